@@ -1,0 +1,21 @@
+"""dottok: a small, fast and exact tokenizer."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from dottok.errors import TokError
+
+if TYPE_CHECKING:
+    from dottok.convert import convert
+    from dottok.convert.registry import CHAT_TOKENS, append_special_tokens
+
+__all__ = ["CHAT_TOKENS", "TokError", "append_special_tokens", "convert"]
+
+
+def __getattr__(name: str) -> object:
+    # The converter loads on first use. Its package is callable, so `dottok.convert` is the function too.
+    if name == "convert":
+        return importlib.import_module("dottok.convert")
+    if name in ("CHAT_TOKENS", "append_special_tokens"):
+        return getattr(importlib.import_module("dottok.convert.registry"), name)
+    raise AttributeError(f"module 'dottok' has no attribute {name!r}")
