@@ -1,0 +1,49 @@
+"""The converter: a source goes through a reader to a Spec, and through the writer to a .tok.
+
+`dottok.convert` names both this package and the public function. Python rebinds the name to the package whenever one
+of its modules is imported, so the package itself is callable.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dottok.convert.sources import Source
+
+
+def convert(
+    source: str | os.PathLike[str] | Source,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    pattern: str | None = None,
+    control: Iterable[str] = (),
+    special_tokens: Iterable[str] | Mapping[str, int] = (),
+    revision: str | None = None,
+) -> bytes:
+    """Converts a tokenizer file, a model folder or a Hub id to a .tok, and writes it to `output` if that is given.
+
+    `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
+    A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
+    or names alone, which follow the highest id in order.
+    """
+    from dottok.convert.pipeline import run
+
+    return run(source, output, pattern=pattern, control=control, special_tokens=special_tokens, revision=revision)
+
+
+class _CallablePackage(ModuleType):
+    __call__ = staticmethod(convert)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Process pools pickle the callable that they are given.
+        from importlib import import_module
+
+        return import_module, (__name__,)
+
+
+sys.modules[__name__].__class__ = _CallablePackage
