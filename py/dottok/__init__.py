@@ -3,13 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from dottok.decoding import DecodeStream
 from dottok.errors import TokError
+from dottok.prompts import Run, Trusted
+from dottok.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from dottok.convert import convert
     from dottok.convert.registry import CHAT_TOKENS, append_special_tokens
 
-__all__ = ["CHAT_TOKENS", "TokError", "append_special_tokens", "convert"]
+__all__ = ["CHAT_TOKENS", "DecodeStream", "Run", "TokError", "Tokenizer", "Trusted", "append_special_tokens", "convert"]
 
 
 def __getattr__(name: str) -> object:

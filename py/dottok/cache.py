@@ -1,0 +1,54 @@
+"""The cache of converted tokenizers behind `Tokenizer.from_pretrained`.
+
+An entry is named by a digest of the source's bytes and of the converter's code, so it can't go stale. It appears
+atomically, and two processes that both make it write the same bytes, so there is no lock.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from dottok import bundled
+from dottok.atomic import write_atomically
+from dottok.convert import convert
+from dottok.convert.sources import load_source
+from dottok.errors import TokError
+
+T = TypeVar("T")
+
+
+def open_converted(source: str | os.PathLike[str], revision: str | None, open_bytes: Callable[[bytes], T]) -> T:
+    loaded = load_source(source, revision=revision)
+    entry = _folder() / f"{hashlib.sha256(_converter_digest() + loaded.digest().encode()).hexdigest()}.tok"
+    # A missing or damaged entry is made again.
+    with suppress(OSError, TokError):
+        return open_bytes(entry.read_bytes())
+
+    data = convert(loaded)
+    # A cache that can't be written costs only time.
+    with suppress(OSError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(entry, data)
+    return open_bytes(data)
+
+
+def _folder() -> Path:
+    if folder := os.environ.get("DOTTOK_CACHE"):
+        return Path(folder)
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "dottok")
+
+
+@cache
+def _converter_digest() -> bytes:
+    """Covers all that decides a conversion, the core included: it normalizes the added tokens."""
+    package = Path(__file__).parent
+    files = [package / "format.py", Path(bundled.NATIVE_LIBRARY), *sorted((package / "convert").rglob("*"))]
+    digest = hashlib.sha256()
+    for path in files:
+        if path.is_file() and path.parent.name != "__pycache__":
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.digest()

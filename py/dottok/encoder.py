@@ -1,0 +1,134 @@
+"""The C ABI's calling convention, once for both backends: opening, scratch, repeated calls and statuses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from dottok import pages
+from dottok.backends import Argument, Backend
+from dottok.errors import TokError
+from dottok.lib import abi
+
+# Each encoder keeps an output buffer and scratch. Only the pages that a call has touched take up memory.
+OUTPUT_SIZE = 2 << 20
+SCRATCH_SIZE = 4 << 20
+
+# Scratch handed over in advance, so that no text is encoded twice just to learn how much it needs.
+SCRATCH_PER_BYTE = 64
+_GUESS_SIZE_MAX = 1 << 30
+
+
+class CallError(TokError):
+    """A status other than OK, with the `result` that explains it."""
+
+    status: int
+    result: int
+
+
+def _check(backend: Backend, status: int, result: int) -> None:
+    if status != abi.OK:
+        message = backend.read(backend.invoke("dottok_strerror", status)).decode()
+        error = CallError(f"{message} (at byte offset {result})" if status == abi.INVALID_UTF8 else message)
+        error.status, error.result = status, result
+        raise error
+
+
+class OpenFile:
+    """A `.tok` and its tables in one backend's memory."""
+
+    def __init__(self, backend: Backend, data: bytes) -> None:
+        self.backend = backend
+        self._file = backend.hold(data)
+        handle = memoryview(bytearray(8))
+        self._tables, size = None, 0
+        while True:
+            status, result = backend.call("dottok_open", (self._file, len(data), handle, self._tables, size))
+            if status != abi.MEMORY_TOO_SMALL:
+                break
+            self._tables, size = backend.allocate(result, dense=True), result
+        _check(backend, status, result)
+        self.handle = backend.pointer(int.from_bytes(handle, "little"))
+
+    def get(self, key: int) -> int | None:
+        value: int = self.backend.invoke("dottok_get", self.handle, key)
+        return None if value == abi.NONE else value
+
+    def metadata(self) -> bytes:
+        pointer, size = self.backend.call("dottok_metadata", (self.handle,))
+        return self.backend.read(pointer, size) if size else b""
+
+
+class Encoder:
+    """A `dottok_encoder` and its buffers, for one thread at a time."""
+
+    def __init__(self, file: OpenFile) -> None:
+        self.file = file
+        self._backend = backend = file.backend
+        self._memory = backend.allocate(abi.ENCODER_SIZE, dense=True)
+        self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, abi.ENCODER_SIZE)
+        self._scratch = backend.allocate(SCRATCH_SIZE, dense=False)
+        self._borrowed_scratch = None
+        backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+        self._output = pages.allocate(OUTPUT_SIZE, dense=False)
+
+        # The output as Core.encode's direct call needs it.
+        self.ids = self._output.cast("I")
+        self.ids_pointer = abi.ffi.from_buffer(self._output)
+        self.count_pointer = abi.ffi.new("size_t *")
+
+    @cached_property
+    def ids_array(self) -> Any:
+        import numpy
+
+        return numpy.frombuffer(self._output, numpy.uint32)
+
+    def call(
+        self, name: str, arguments: Sequence[Argument], input_size: int, item_size: int = 0, capacity: int = 0
+    ) -> tuple[int, memoryview]:
+        """Repeats a call until it has the memory that it asks for. An `item_size` of 0 means that it has no output.
+
+        `input_size` and `capacity` are guesses. Returns `result` and the output, which is valid until the next call.
+        """
+        arguments = (self.handle, *arguments)
+        scratch_size = min(input_size * SCRATCH_PER_BYTE, _GUESS_SIZE_MAX)
+        output_size = min(capacity * item_size, _GUESS_SIZE_MAX)
+        try:
+            return self._repeat(name, arguments, item_size, scratch_size, output_size)
+        except MemoryError:
+            # The guesses are generous: what the call really needs may still be there.
+            pass
+        return self._repeat(name, arguments, item_size, 0, 0)
+
+    def _repeat(
+        self, name: str, arguments: Sequence[Argument], item_size: int, scratch_size: int, output_size: int
+    ) -> tuple[int, memoryview]:
+        output = self._output
+        try:
+            if scratch_size > SCRATCH_SIZE:
+                self._borrow_scratch(scratch_size)
+            while True:
+                if output_size > len(output):
+                    output = pages.allocate(output_size, dense=True)
+                status, result = self._backend.call(name, arguments, output if item_size else None, item_size)
+                if status == abi.OUTPUT_TOO_SMALL:
+                    output_size = result * item_size
+                elif status == abi.MEMORY_TOO_SMALL:
+                    self._borrow_scratch(result)
+                else:
+                    _check(self._backend, status, result)
+                    return result, output[: result * item_size]
+        finally:
+            self._return_scratch()
+
+    def _borrow_scratch(self, size: int) -> None:
+        self._return_scratch()
+        self._borrowed_scratch = self._backend.borrow(size)
+        self._backend.invoke("dottok_encoder_set_scratch", self.handle, self._borrowed_scratch, size)
+
+    def _return_scratch(self) -> None:
+        if self._borrowed_scratch is not None:
+            self._backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+            self._borrowed_scratch = None
+            self._backend.reclaim()

@@ -1,0 +1,27 @@
+"""Memory straight from the operating system: a page costs nothing until it is touched, and is returned when dropped."""
+
+import mmap
+from contextlib import suppress
+
+from dottok.lib.abi import ffi
+
+_HUGE_PAGE_SIZE = 2 << 20
+
+
+def allocate(size: int, *, dense: bool) -> memoryview:
+    """`size` zero bytes. Dense memory will be written from its start on, so huge pages save it most page faults."""
+    huge_size = size - size % _HUGE_PAGE_SIZE if dense and hasattr(mmap, "MADV_HUGEPAGE") else 0
+    try:
+        # A private mapping, because the default one would stay shared with the child of a fork.
+        pages = mmap.mmap(-1, size + (_HUGE_PAGE_SIZE if huge_size else 1), access=mmap.ACCESS_COPY)
+    except (OSError, OverflowError):
+        raise MemoryError from None
+
+    start = -int(ffi.cast("uintptr_t", ffi.from_buffer(pages))) % _HUGE_PAGE_SIZE if huge_size else 0
+    # Only whole huge pages are asked for, so that none holds bytes that nobody uses. A kernel may refuse the advice.
+    with suppress(OSError, AttributeError):
+        if huge_size:
+            pages.madvise(mmap.MADV_HUGEPAGE, start, huge_size)
+        else:
+            pages.madvise(mmap.MADV_NOHUGEPAGE)
+    return memoryview(pages)[start : start + size]

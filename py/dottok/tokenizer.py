@@ -1,0 +1,366 @@
+"""The public Tokenizer. It names the options; the modules that it calls convert types, and the core decides the ids."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, overload
+
+from dottok import batch, budgets, bundled, decoding, inputs, prompts, values, vocabulary
+from dottok.core import Core, id_capacity
+from dottok.errors import TokError
+from dottok.lib import abi
+from dottok.values import Ids, Text, decoding_flags, encoding_flags
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+FilePath = str | os.PathLike[str]
+Module = FilePath | bytes | None
+Side = Literal["left", "right"] | None
+
+_FILE_SIZE_MAX = 256 << 20
+
+
+class Tokenizer:
+    """An opened `.tok`. It is immutable, safe across threads and `fork`, and pickles as its bytes."""
+
+    def __init__(self, data: bytes, *, backend: str = "native", module: Module = None) -> None:
+        if not isinstance(data, (bytes, bytearray, memoryview)):
+            raise TypeError(f"data must be the bytes of a .tok, not {type(data).__name__}; for a path use from_file")
+        self._data = bytes(data)
+        self._backend = "wasm" if module is not None and backend == "native" else backend
+        self._module = module if module is None or isinstance(module, bytes) else _read_file(module)
+        self._core = Core(self._data, self._backend, self._module)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, *, backend: str = "native", module: Module = None) -> Tokenizer:
+        """Opens a `.tok` on the "native" or "wasm" backend. `module` is a WASM module of your own, or its path."""
+        return cls(data, backend=backend, module=module)
+
+    @classmethod
+    def from_file(cls, path: FilePath, *, backend: str = "native", module: Module = None) -> Tokenizer:
+        """Reads a `.tok`. What happens to the file afterwards doesn't affect the tokenizer."""
+        return cls(_read_file(path), backend=backend, module=module)
+
+    @classmethod
+    def from_pretrained(
+        cls, source: FilePath, *, backend: str = "native", module: Module = None, revision: str | None = None
+    ) -> Tokenizer:
+        """Opens a tokenizer file, a model folder or a Hub id. It is converted once, and then loaded from a cache."""
+        from dottok.cache import open_converted
+
+        return open_converted(source, revision, partial(cls, backend=backend, module=module))
+
+    @classmethod
+    def default(cls, *, backend: str = "native", module: Module = None) -> Tokenizer:
+        """The embedded GPT-2."""
+        return cls.from_file(bundled.DEFAULT_TOKENIZER, backend=backend, module=module)
+
+    def to_bytes(self) -> bytes:
+        """The `.tok` that was opened."""
+        return self._data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), backend=self._backend, module=self._module), (self._data,)
+
+    def __repr__(self) -> str:
+        return f"<dottok.Tokenizer vocab_size={self.vocab_size} backend={self._backend!r}>"
+
+    # ---- Encoding ----
+
+    def encode(
+        self,
+        text: Text,
+        pair: Text | None = None,
+        *,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> list[int]:
+        """The ids of a text or a pair, never padded or truncated."""
+        ids: list[int] = self._core.encode(text, pair, add_special_tokens, split_special_tokens, False)
+        return ids
+
+    def encode_to_numpy(
+        self,
+        text: Text,
+        pair: Text | None = None,
+        *,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> NDArray[np.uint32]:
+        """`encode` as an array, which is faster for all but the shortest texts."""
+        ids: NDArray[np.uint32] = self._core.encode(text, pair, add_special_tokens, split_special_tokens, True)
+        return ids
+
+    def encode_batch(
+        self,
+        texts: Iterable[Text],
+        *,
+        threads: int | None = None,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> list[list[int]]:
+        """The ids of each text, on all cores unless `threads` says otherwise."""
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return batch.encode_to_lists(self._core, texts, threads, flags)
+
+    def encode_batch_to_numpy(
+        self,
+        texts: Iterable[Text],
+        *,
+        threads: int | None = None,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """All the ids in one array, and `starts`: those of text i are `ids[starts[i] : starts[i + 1]]`."""
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return batch.encode_to_arrays(self._core, texts, threads, flags)
+
+    def encode_with_offsets(
+        self,
+        text: Text,
+        pair: Text | None = None,
+        *,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids, and for each the start and end of its part of its own text. A template's tokens have (0, 0)."""
+        first, second = values.utf8(text), None if pair is None else values.utf8(pair)
+        flags = encoding_flags(add_special_tokens, split_special_tokens) | values.offset_unit((text, pair))
+        arguments = (first, len(first), second, len(second or b""), flags)
+        size = len(first) + len(second or b"")
+
+        def read(output: memoryview) -> tuple[list[int], list[tuple[int, int]]]:
+            fields = output.cast("I")
+            return fields[::3].tolist(), list(zip(fields[1::3], fields[2::3], strict=True))
+
+        return self._core.fill(
+            "dottok_encode_offsets", arguments, read, item_size=12, capacity=id_capacity(size), input_size=size
+        )
+
+    def count(
+        self,
+        text: Text,
+        *,
+        limit: int | None = None,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> int:
+        """The number of ids. Past `limit` it stops, and returns `limit + 1`."""
+        return budgets.count(self._core, text, limit, encoding_flags(add_special_tokens, split_special_tokens))
+
+    def truncate(
+        self, text: AnyStr, max_tokens: int, *, add_special_tokens: bool = True, split_special_tokens: bool = False
+    ) -> AnyStr:
+        """The longest prefix that ends on a token and a character boundary, and encodes to at most `max_tokens` ids."""
+        return budgets.truncate(self._core, text, max_tokens, encoding_flags(add_special_tokens, split_special_tokens))
+
+    def __call__(
+        self,
+        text: Text | Iterable[Text] | Iterable[tuple[Text, Text]],
+        text_pair: Text | Iterable[Text] | None = None,
+        *,
+        padding: bool | Literal["longest", "max_length", "do_not_pad"] = False,
+        truncation: bool | Literal["longest_first", "only_first", "only_second", "do_not_truncate"] = False,
+        max_length: int | None = None,
+        stride: int = 0,
+        padding_side: Side = None,
+        truncation_side: Side = None,
+        pad_to_multiple_of: int | None = None,
+        return_overflowing_tokens: bool = False,
+        return_token_type_ids: bool | None = None,
+        return_offsets_mapping: bool = False,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> dict[str, NDArray[np.int64]]:
+        """A model's inputs, with one row for each text or overflow window. The names are those of `transformers`."""
+        request = inputs.new_request(
+            padding=padding,
+            truncation=truncation,
+            max_length=max_length,
+            stride=stride,
+            padding_side=padding_side,
+            truncation_side=truncation_side,
+            pad_to_multiple_of=pad_to_multiple_of,
+        )
+        request.overflow, request.offsets = bool(return_overflowing_tokens), bool(return_offsets_mapping)
+        type_ids = self._setting(abi.USES_TYPE_IDS) == 1 if return_token_type_ids is None else return_token_type_ids
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return inputs.model_inputs(self._core, text, text_pair, request, flags, type_ids=type_ids)
+
+    # ---- Prompts ----
+
+    def encode_parts(self, parts: Iterable[Text | prompts.Run]) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of the joined parts, and the span of each `Run`. Only `Trusted` text can give a control token."""
+        return prompts.encode_parts(self._core, parts)
+
+    def expand_media(
+        self,
+        ids: Ids,
+        counts: Ids,
+        *,
+        image_token_id: int | None = None,
+        video_token_id: int | None = None,
+        strict: bool = False,
+    ) -> list[int]:
+        """Repeats each image or video placeholder by its count. A mismatch is a warning, or an error if `strict`."""
+        return prompts.expand_media(self._core, ids, counts, image_token_id, video_token_id, strict)
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Iterable[Any],
+        *,
+        tools: Iterable[Any] | None = ...,
+        add_generation_prompt: bool = ...,
+        continue_final_message: bool = ...,
+        tokenize: Literal[True] = ...,
+        variables: Mapping[str, Any] | None = ...,
+        chat_template: str | None = ...,
+    ) -> list[int]: ...
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Iterable[Any],
+        *,
+        tools: Iterable[Any] | None = ...,
+        add_generation_prompt: bool = ...,
+        continue_final_message: bool = ...,
+        tokenize: Literal[False],
+        variables: Mapping[str, Any] | None = ...,
+        chat_template: str | None = ...,
+    ) -> str: ...
+
+    def apply_chat_template(
+        self,
+        messages: Iterable[Any],
+        *,
+        tools: Iterable[Any] | None = None,
+        add_generation_prompt: bool = False,
+        continue_final_message: bool = False,
+        tokenize: bool = True,
+        variables: Mapping[str, Any] | None = None,
+        chat_template: str | None = None,
+    ) -> list[int] | str:
+        """The ids of a conversation. Every string in the messages, tools and variables is untrusted unless `Trusted`.
+
+        `chat_template` is the name of a stored template, or Jinja source to use instead.
+        """
+        from dottok.chat import render_chat
+
+        parts = render_chat(
+            self._metadata,
+            messages,
+            tools=tools,
+            add_generation_prompt=add_generation_prompt,
+            continue_final_message=continue_final_message,
+            variables=variables,
+            template=chat_template,
+        )
+        return self.encode_parts(parts)[0] if tokenize else "".join(["", *parts])
+
+    # ---- Decoding ----
+
+    def decode(self, ids: Ids, *, skip_special_tokens: bool = False, skip_unknown_ids: bool = False) -> str:
+        """The text of a list or an array of ids."""
+        return decoding.decode(self._core, ids, decoding_flags(skip_special_tokens, skip_unknown_ids))
+
+    def decode_stream(
+        self, prompt_ids: Ids = (), *, skip_special_tokens: bool = False, skip_unknown_ids: bool = False
+    ) -> decoding.DecodeStream:
+        """A stream whose pieces, joined, are the text that `decode` gives after the prompt's."""
+        return decoding.DecodeStream(self._core, prompt_ids, decoding_flags(skip_special_tokens, skip_unknown_ids))
+
+    # ---- The vocabulary ----
+
+    def token_to_id(self, token: str) -> int | None:
+        """The id of a token, named as in the source file, or None."""
+        return vocabulary.token_to_id(self._core, token)
+
+    def id_to_token(self, id: SupportsIndex) -> str | None:
+        """The name of an id, or None."""
+        return vocabulary.id_to_token(self._core, id)
+
+    def token_bytes(self, id: SupportsIndex) -> bytes:
+        """The bytes that an id adds in the middle of a text."""
+        return vocabulary.token_bytes(self._core, id, 1)[0]
+
+    def all_token_bytes(self) -> list[bytes]:
+        """`token_bytes` of every id below `vocab_size`. A gap in the vocabulary has none."""
+        return vocabulary.token_bytes(self._core, 0, self.vocab_size)
+
+    @property
+    def vocab_size(self) -> int:
+        """The highest id plus one, added tokens included."""
+        return self._setting(abi.VOCAB_SIZE) or 0
+
+    @property
+    def bos_token_id(self) -> int | None:
+        return self._setting(abi.BOS_ID)
+
+    @property
+    def eos_token_id(self) -> int | None:
+        return self._setting(abi.EOS_ID)
+
+    @property
+    def pad_token_id(self) -> int | None:
+        return self._setting(abi.PAD_ID)
+
+    @property
+    def unk_token_id(self) -> int | None:
+        return self._setting(abi.UNK_ID)
+
+    @property
+    def bos_token(self) -> str | None:
+        return self._name(self.bos_token_id)
+
+    @property
+    def eos_token(self) -> str | None:
+        return self._name(self.eos_token_id)
+
+    @property
+    def pad_token(self) -> str | None:
+        return self._name(self.pad_token_id)
+
+    @property
+    def unk_token(self) -> str | None:
+        return self._name(self.unk_token_id)
+
+    @property
+    def chat_template(self) -> str | None:
+        """The Jinja source of the default chat template."""
+        return self._metadata["chat_templates"].get("default")
+
+    @property
+    def backend(self) -> str:
+        return self._backend
+
+    def _name(self, id: int | None) -> str | None:
+        return None if id is None else self.id_to_token(id)
+
+    def _setting(self, key: int) -> int | None:
+        if key not in self._settings:
+            self._settings[key] = self._core.use(lambda encoder: encoder.file.get(key))
+        return self._settings[key]
+
+    @cached_property
+    def _settings(self) -> dict[int, int | None]:
+        return {}
+
+    @cached_property
+    def _metadata(self) -> dict[str, dict[str, Any]]:
+        from dottok.metadata import parse_metadata
+
+        return parse_metadata(self._core.use(lambda encoder: encoder.file.metadata()))
+
+
+def _read_file(path: FilePath) -> bytes:
+    # Read, not mapped: the core trusts what it has validated, so the bytes must not change under it.
+    with open(os.fspath(path), "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > _FILE_SIZE_MAX:
+            raise TokError(f"{os.fspath(path)} is past the file size limit of 256 MiB: is it the right file?")
+        return file.readall()
