@@ -1,0 +1,21 @@
+export const SAMPLES = {
+  Mixed: `Tokenizers disagree about almost everything: 1234567 isn't one number.
+Grüße, привет, 你好世界, こんにちは 👋
+if (count >= limit) return ids.slice(0, limit);`,
+
+  Prose: `A language model never sees letters. It sees the pieces that its tokenizer cut, so "strawberry" may be one \
+thing to it and "Strawberries" three. Common words travel whole; rare ones, like antidisestablishmentarianism, arrive \
+in parts.`,
+
+  Code: `def fibonacci(count: int) -> list[int]:
+    numbers = [0, 1]
+    while len(numbers) < count:
+        numbers.append(numbers[-1] + numbers[-2])
+    return numbers[:count]`,
+
+  Scripts: `The weather is nice today.
+今天天气很好。
+Сегодня хорошая погода.
+오늘은 날씨가 좋네요.
+الطقس جميل اليوم.`,
+};
