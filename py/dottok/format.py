@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from dottok.errors import TokError
 
@@ -322,7 +322,7 @@ def _table_flags(array: Sequence[int]) -> int:
     if isinstance(array, bytes):
         return 0
     plain_bits = sum(number.bit_length() for number in array)
-    delta_bits = sum((after - before).bit_length() + 1 for before, after in zip(array, array[1:], strict=False))
+    delta_bits = sum((after - before).bit_length() + 1 for before, after in pairwise(array))
     return _DELTAS if len(array) > 64 and 3 * delta_bits < 2 * plain_bits else 0
 
 

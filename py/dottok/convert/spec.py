@@ -69,6 +69,8 @@ class Charsmap:
 
     blob: bytes = field(repr=False)
     by_grapheme: bool
+    #: Without `by_grapheme`: texts that it leaves alone, such as SentencePiece's user-defined pieces.
+    kept: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class JoinWord:
 
 @dataclass(frozen=True)
 class DropRepeats:
-    pass
+    """CTC's first step. Its other steps may leave a token empty, and the reference then drops it."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,7 @@ class Scoped:
     """A step that applies to some of the tokens only."""
 
     scope: Scope
-    step: Replace | Prepend | Strip | JoinWord
+    step: Replace | Strip | JoinWord
 
 
 Decoder = Replace | Strip | BytesToChars | CharsToBytes | JoinWord | DropRepeats | ByteFallback | Fuse | Scoped
@@ -179,6 +181,8 @@ class Bpe(Model):
     prefix: str = ""
     suffix: str = ""
     fuse_unknown: bool = False
+    #: An unknown token that the source names but lacks. The writer refuses it if any text could need it.
+    missing_unknown: str | None = None
     ignore_merges: bool = False
 
 

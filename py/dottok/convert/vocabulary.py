@@ -1,0 +1,198 @@
+"""A model as the file holds it: its tokens' stored text, its merges or scores, and its part of the model record."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from dottok.convert import spec
+from dottok.convert.alphabets import stored_text
+from dottok.convert.bpe_merges import Merge, live_merges
+from dottok.convert.readers.json_values import brief
+from dottok.errors import TokError
+from dottok.format import (
+    AFFIX_SIZE_MAX,
+    IDS_MAX,
+    TEXT_SIZE_MAX,
+    TOKEN_SIZE_MAX,
+    Alphabet,
+    Container,
+    Kind,
+    ModelFlag,
+    ModelKind,
+)
+
+_KINDS = {
+    spec.Bpe: ModelKind.BPE,
+    spec.Unigram: ModelKind.UNIGRAM,
+    spec.WordPiece: ModelKind.WORDPIECE,
+    spec.WordLevel: ModelKind.WORDLEVEL,
+    spec.LengthMax: ModelKind.LENGTH_MAX,
+}
+#: The bytes that UTF-8 text can have.
+_UTF8_BYTES = frozenset(range(0xF5)) - {0xC0, 0xC1}
+
+
+@dataclass
+class Vocabulary:
+    kind: ModelKind
+    alphabet: Alphabet
+    #: Stored text by id. A name that the alphabet cannot spell is not here.
+    texts: dict[int, bytes]
+    unknown_id: int | None
+    flags: int = 0
+    byte_ids: dict[int, int] = field(default_factory=dict)
+    prefix: bytes = b""
+    suffix: bytes = b""
+    merges: list[Merge] = field(default_factory=list)
+    ranks: list[int] = field(default_factory=list)
+
+    def features(self) -> set[str]:
+        plain = self.alphabet == Alphabet.BYTES and self.unknown_id is None and not self.prefix and not self.suffix
+        return {self.kind.name.lower(), *(["bpe_chars"] if self.kind == ModelKind.BPE and not plain else [])}
+
+    def falls_back_on_every_byte(self) -> bool:
+        return _UTF8_BYTES.issubset(self.byte_ids)
+
+    def made_among(self, ids: Iterable[int]) -> set[int]:
+        """Those of `ids` that the model may give, or needs the text of."""
+        made = {token_id for token_id in ids if token_id in self.texts}
+        if not self.flags & ModelFlag.LIVE_MERGES:
+            return made
+        used = {self.unknown_id, *self.byte_ids.values(), *(result for _, _, result in self.merges)}
+        return {token_id for token_id in made if token_id in used or self._is_looked_up(self.texts[token_id])}
+
+    def _is_looked_up(self, text: bytes) -> bool:
+        chars = text.decode(errors="ignore")
+        if self.flags & ModelFlag.IGNORE_MERGES and chars.encode() == text:
+            return True
+        return len(text if self.alphabet == Alphabet.BYTES else chars) == 1
+
+
+def build_vocabulary(model: spec.Model, alphabet: Alphabet, report: Callable[[float], None]) -> Vocabulary:
+    texts = {token_id: text for token_id, name in sorted(model.tokens.items()) if (text := stored_text(name, alphabet))}
+    _check_sizes(texts)
+    vocabulary = Vocabulary(_KINDS[type(model)], alphabet, texts, model.unknown_id)
+    if isinstance(model, spec.Bpe | spec.Unigram) and alphabet != Alphabet.BYTES:
+        vocabulary.byte_ids = model.byte_ids
+    if isinstance(model, spec.Bpe | spec.WordPiece):
+        vocabulary.prefix = _affix(model.prefix, alphabet)
+    if isinstance(model, spec.Unigram) and model.sentencepiece:
+        vocabulary.flags = ModelFlag.SENTENCEPIECE
+    if isinstance(model, spec.Bpe):
+        vocabulary.suffix = _affix(model.suffix, alphabet)
+        _add_bpe(vocabulary, model, report)
+    return vocabulary
+
+
+def _check_sizes(texts: dict[int, bytes]) -> None:
+    longest = max(texts.values(), key=len, default=b"")
+    if len(longest) > TOKEN_SIZE_MAX:
+        raise TokError(f"a token has {len(longest):,} bytes, over the limit of {TOKEN_SIZE_MAX:,}; remove it")
+    if sum(map(len, texts.values())) > TEXT_SIZE_MAX:
+        raise TokError(f"the tokens' text is over the limit of {TEXT_SIZE_MAX >> 20} MiB; use a smaller vocabulary")
+
+
+def _affix(name: str, alphabet: Alphabet) -> bytes:
+    text = stored_text(name, alphabet) or b""
+    if len(text) > AFFIX_SIZE_MAX:
+        raise TokError(f"the model's prefix or suffix is over the limit of {AFFIX_SIZE_MAX} bytes; shorten it")
+    return text
+
+
+def _add_bpe(vocabulary: Vocabulary, model: spec.Bpe, report: Callable[[float], None]) -> None:
+    texts = vocabulary.texts
+    if not _can_meet_unknown(vocabulary):
+        vocabulary.unknown_id = None
+    elif model.missing_unknown is not None:
+        raise TokError(f"model.unk_token: {brief(model.missing_unknown)} is not in the vocabulary; add it or use null")
+    if model.fuse_unknown and vocabulary.unknown_id is not None:
+        vocabulary.flags |= ModelFlag.FUSE_UNKNOWN
+    if model.ignore_merges:
+        vocabulary.flags |= ModelFlag.IGNORE_MERGES
+
+    ranks: Sequence[int] = model.ranks or range(len(model.merges))
+    stand_ins = {vocabulary.unknown_id, *vocabulary.byte_ids.values()}
+    if model.prefix or model.suffix or any(left in stand_ins or right in stand_ins for left, right, _ in model.merges):
+        kept = [index for index, merge in enumerate(model.merges) if all(token_id in texts for token_id in merge)]
+    else:
+        vocabulary.flags |= ModelFlag.LIVE_MERGES
+        symbols = {name: token_id for token_id in texts if len(name := model.tokens[token_id]) == 1}
+        kept = live_merges(model.merges, ranks, lambda token_id: map(symbols.get, model.tokens[token_id]), report)
+    if len(kept) > IDS_MAX:
+        raise TokError(f"the model has {len(kept):,} merges, over the limit of {IDS_MAX:,}; use a smaller one")
+    vocabulary.merges = [model.merges[index] for index in kept]
+    first_of_rank: dict[int, int] = {}
+    tied_ranks = [first_of_rank.setdefault(ranks[index], place) for place, index in enumerate(kept)]
+    vocabulary.ranks = tied_ranks if len(first_of_rank) < len(kept) else []
+
+
+def _can_meet_unknown(vocabulary: Vocabulary) -> bool:
+    if vocabulary.alphabet != Alphabet.BYTES:
+        return not vocabulary.falls_back_on_every_byte()
+    texts = set(vocabulary.texts.values())
+    forms = {(prefix, suffix) for prefix in (b"", vocabulary.prefix) for suffix in (b"", vocabulary.suffix)}
+    return not all(prefix + bytes([byte]) + suffix in texts for prefix, suffix in forms for byte in _UTF8_BYTES)
+
+
+def write_vocabulary(container: Container, vocabulary: Vocabulary) -> None:
+    texts, merges = vocabulary.texts, vocabulary.merges
+    spelled = _spelled_by_merges(vocabulary)
+    stored = [token_id for token_id in texts if token_id not in spelled]
+    container[Kind.TOKEN_RUNS] = _runs(stored)
+    container[Kind.TOKEN_SIZES] = [len(texts[token_id]) for token_id in stored]
+    container[Kind.TOKEN_BYTES] = b"".join(texts[token_id] for token_id in stored)
+    container[Kind.MERGE_RUNS] = _runs(result for _, _, result in merges)
+    container[Kind.MERGE_LEFTS] = [left for left, _, _ in merges]
+    container[Kind.MERGE_RIGHTS] = [right for _, right, _ in merges]
+    container[Kind.MERGE_RANKS] = vocabulary.ranks
+    if vocabulary.byte_ids:
+        container[Kind.BYTE_IDS] = [vocabulary.byte_ids.get(byte, -1) + 1 for byte in range(256)]
+    container[Kind.PREFIX] = vocabulary.prefix
+    container[Kind.SUFFIX] = vocabulary.suffix
+
+
+def _spelled_by_merges(vocabulary: Vocabulary) -> set[int]:
+    """The tokens whose first mention is a merge that joins exactly their text."""
+    texts = vocabulary.texts
+    mentioned: set[int] = set()
+    spelled: set[int] = set()
+    for merge in vocabulary.merges:
+        left, right, result = merge
+        if result not in mentioned and texts[left] + texts[right] == texts[result]:
+            spelled.add(result)
+        mentioned.update(merge)
+    return spelled
+
+
+def _runs(ids: Iterable[int]) -> list[int]:
+    runs: list[int] = []
+    end = 0
+    for token_id in ids:
+        if runs and token_id == end:
+            runs[-1] += 1
+        else:
+            runs += (token_id - end, 1)
+        end = token_id + 1
+    return runs
+
+
+def write_scores(container: Container, model: spec.Unigram, vocab_size: int) -> None:
+    scores = [*(model.scores.get(token_id, 0.0) for token_id in range(vocab_size)), model.unknown_score]
+    count = len(scores)
+    try:
+        narrow = struct.pack(f"<{count}f", *scores)
+    except OverflowError:
+        raise TokError("a Unigram score is too large for 32 bits; scale the scores down") from None
+    container[Kind.SCORES] = struct.unpack(f"<{count}I", narrow)
+    rounded = struct.unpack(f"<{count}f", narrow)
+    corrections = [exact - near for exact, near in zip(_bits(scores), _bits(rounded), strict=True)]
+    if max(map(abs, corrections)) >= 1 << 31:
+        raise TokError("a Unigram score is too close to 0 for 32 bits; round it to 0")
+    if any(corrections) and not model.sentencepiece:
+        container[Kind.SCORE_CORRECTIONS] = corrections
+
+
+def _bits(numbers: Sequence[float]) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(numbers)}Q", struct.pack(f"<{len(numbers)}d", *numbers))
