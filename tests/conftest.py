@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["native", "wasm"])
+def backend(request):
+    return request.param
