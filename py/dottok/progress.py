@@ -9,7 +9,8 @@ from contextlib import contextmanager
 #: Takes what is being done, and how much of it is done, from 0 to 1.
 Report = Callable[[str, float], None]
 
-_DELAY_SECONDS = 0.5
+#: For tqdm, where `disable=None` means "unless on a terminal".
+BAR_OPTIONS = {"disable": None, "leave": False, "delay": 0.5}
 
 
 @contextmanager
@@ -21,7 +22,7 @@ def progress_bar(*, wanted: bool = True) -> Iterator[Report]:
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-    with tqdm(total=1.0, bar_format=layout, leave=False, delay=_DELAY_SECONDS, miniters=0) as bar:
+    with tqdm(total=1.0, bar_format=layout, miniters=0, **BAR_OPTIONS) as bar:
 
         def report(stage: str, share: float) -> None:
             bar.set_description_str(stage, refresh=False)

@@ -22,7 +22,7 @@ def convert(
     *,
     pattern: str | None = None,
     control: Iterable[str] = (),
-    special_tokens: Iterable[str] | Mapping[str, int] = (),
+    special_tokens: Iterable[str] | Mapping[str, int | None] = (),
     revision: str | None = None,
 ) -> bytes:
     """Converts a tokenizer file, a model folder or a Hub id to a .tok, and writes it to `output` if that is given.
@@ -31,7 +31,7 @@ def convert(
     A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
     or names alone, which follow the highest id in order.
     """
-    from dottok.convert.pipeline import run
+    from dottok.convert.conversion import run
 
     return run(source, output, pattern=pattern, control=control, special_tokens=special_tokens, revision=revision)
 

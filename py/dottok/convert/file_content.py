@@ -5,9 +5,12 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import json
 import re
 import zlib
+from typing import Any
 
+from dottok.convert.readers.json_values import JsonFloat
 from dottok.convert.sources import SOURCE_SIZE_MAX
 from dottok.errors import TokError
 from dottok.format import MAGIC
@@ -15,7 +18,11 @@ from dottok.text_encoding import encoding_by_bom
 
 _GZIP = b"\x1f\x8b"
 _GZIP_LAYERS_MAX = 4
-_WEB_PAGE = re.compile(r"\s*(<!--.*?-->\s*)?<(!doctype\s|html[\s>]|\?xml\s|(head|body|title|h1)>\s*\S.*</)", re.I | re.S)
+_WEB_PAGE = re.compile(
+    r"\s*(<!--.*?-->\s*)?<(!doctype\s|html[\s>]|\?xml\s|(head|body|title|h1)>\s*\S.*</)", re.I | re.S
+)
+_LAST_WORD = re.compile(r"[\w.+\\-]*\s*")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ARCHIVE = "is an archive; unpack it first"
 _OTHER_FILES = {
     MAGIC + b"\x01\x00": "is a .tok already; load it with Tokenizer.from_file or -t",
@@ -71,7 +78,7 @@ def _decode(data: bytes) -> str:
     except UnicodeError as error:
         place = f" at byte {error.start}" if isinstance(error, UnicodeDecodeError) else ""
         raise TokError(
-            f"this is neither a SentencePiece model nor valid {encoding.upper()}{place}; if it is text, save it as UTF-8"
+            f"this is no SentencePiece model, and not valid {encoding.upper()}{place}; if it is text, save it as UTF-8"
         ) from None
     if decoder.getstate()[0]:
         raise TokError("the file is cut short (truncated) inside a character; download it again")
@@ -80,5 +87,26 @@ def _decode(data: bytes) -> str:
 
 def _encoding_by_zeros(data: bytes) -> str:
     """Every source starts with ASCII, which gives away UTF-16 that has no BOM."""
-    zeros = tuple(byte == 0 for byte in data[:4])
-    return {(False, True, False, True): "utf-16-le", (True, False, True, False): "utf-16-be"}.get(zeros, "utf-8")
+    shape = "".join("x" if byte else "0" for byte in data[:4])
+    return {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(shape, "utf-8")
+
+
+def json_of(text: str) -> Any:
+    refuse_web_page(text)
+    if not text.strip():
+        raise TokError("the file is empty; download it again")
+    try:
+        document = json.loads(text, parse_float=JsonFloat)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated string") or _LAST_WORD.fullmatch(text, error.pos):
+            raise TokError("the JSON is cut short (truncated); download the file again") from None
+        raise TokError(f"invalid JSON at line {error.lineno}, column {error.colno} ({error.msg}); mend it") from None
+    except (ValueError, RecursionError):
+        raise TokError("the JSON is over the limit of its nesting or of a number's length; export it again") from None
+    if _SURROGATE_ESCAPE.search(text):
+        try:
+            json.dumps(document, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            found = error.object[error.start]
+            raise TokError(f"the JSON has the lone surrogate {found!a}, which is no text; remove it") from None
+    return document

@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
-import os
-import sys
-from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import constants, errors, snapshot_download
-from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
+from tqdm import tqdm
 
 from dottok.errors import TokError
+from dottok.progress import BAR_OPTIONS
 
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 
 
+class _TerminalBar(tqdm):  # type: ignore[misc]
+    """The client's own bars also go into pipes and logs."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options.pop("name", None)
+        super().__init__(*arguments, **(options | BAR_OPTIONS))
+
+
 def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     """The local folder that holds a model's matching files. Without a network, the Hub's own cache serves."""
-    with ExitStack() as stack:
-        if not (sys.stderr and sys.stderr.isatty()) and not are_progress_bars_disabled():
-            disable_progress_bars()
-            stack.callback(enable_progress_bars)
-        try:
-            return Path(snapshot_download(model_id, revision=revision, allow_patterns=patterns))
-        except Exception as error:
-            # The client lets its HTTP library's exceptions through, and has changed that library twice.
-            if isinstance(error, OSError) and error.filename is not None:
-                raise
-            raise TokError(_explain(error, model_id, revision)) from error
+    try:
+        return Path(snapshot_download(model_id, revision=revision, allow_patterns=patterns, tqdm_class=_TerminalBar))
+    except Exception as error:
+        # The client lets its HTTP library's exceptions through, and has changed that library twice.
+        if isinstance(error, OSError) and error.filename is not None:
+            raise
+        raise TokError(_explain(error, model_id, revision)) from error
 
 
 def _explain(error: Exception, model_id: str, revision: str | None) -> str:
@@ -51,8 +54,7 @@ def _explain(error: Exception, model_id: str, revision: str | None) -> str:
     if status == 403:
         return f"the Hub denied access to {model_id} (HTTP 403); check the name, and {_LOG_IN}"
     if caused_by(errors.OfflineModeIsEnabled) or constants.HF_HUB_OFFLINE:
-        switch = "HF_HUB_OFFLINE" if "HF_HUB_OFFLINE" in os.environ else "offline mode"
-        return f"{model_id} is not a local path and is not cached, and {switch} forbids a download; switch that off"
+        return f"{model_id} is not a local path and is not cached, and the Hub client is offline; unset HF_HUB_OFFLINE"
     reason = f"HTTP {status}" if status else " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
     return (
         f"{model_id} is not a local path, and the Hub is unreachable or cut the download ({reason[:120]});"

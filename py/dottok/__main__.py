@@ -1,0 +1,7 @@
+"""`python -m dottok` is the `dottok` command."""
+
+import sys
+
+from dottok.cli import main
+
+sys.exit(main())

@@ -1,0 +1,71 @@
+"""The `dottok` command. A subcommand's module is imported only when it runs, which keeps start-up short."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from dottok.cli.arguments import parse_arguments
+from dottok.cli.terminal import escaped
+from dottok.errors import TokError
+
+# What a shell reports for a process that SIGINT or SIGPIPE has ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command line and returns its exit status."""
+    if sys.stdout is None:
+        return _fail("standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", str(message))
+            status = _run(argv)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return _PIPE_CLOSED
+    except TokError as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("out of memory; give less input at a time")
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+        place = "" if error.filename is None else f"{error.filename}: "
+        return _fail(f"{place}{error.strerror or error}")
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    try:
+        arguments = parse_arguments(argv)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    module, _, function = arguments.handler.partition(":")
+    return getattr(import_module(f"dottok.cli.{module}"), function)(arguments) or 0
+
+
+def _drop_output() -> None:
+    """Python flushes once more as it exits, and would report the same failure there."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> int:
+    _tell("error", message)
+    return 1
+
+
+def _tell(kind: str, message: str) -> None:
+    print(f"dottok: {kind}: {escaped(message)}", file=sys.stderr)

@@ -1,0 +1,61 @@
+"""`dottok info`."""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterable
+from itertools import groupby
+
+from dottok import Tokenizer
+from dottok.cli.loading import open_tokenizer
+from dottok.cli.terminal import escaped
+from dottok.convert.describe import describe
+
+_LABEL_WIDTH = 17
+_LINE_WIDTH = 110
+#: Models have thousands of numbered spares, such as <unused0>. A longer run than this shows only its ends.
+_RUN_SHOWN_WHOLE = 4
+
+
+def info(arguments: Namespace) -> None:
+    tokenizer = open_tokenizer(arguments.tokenizer)
+    facts = describe(tokenizer.to_bytes())
+    if arguments.json:
+        print(json.dumps(facts, indent=2))
+        return
+
+    origin = f", from {facts['source']}" if facts["source"] else ""
+    merges = [f"{facts['merges']:,} merges"] if facts["merges"] else []
+    rows = {
+        "file": f"{facts['size_bytes']:,} bytes, format {facts['format_version']}{origin}",
+        "model": ", ".join([facts["model"], f"{facts['alphabet']} alphabet", *facts["flags"]]),
+        "vocabulary": ", ".join([f"{facts['vocab_size']:,} ids", *merges, f"{facts['added_tokens']:,} added"]),
+        "normalizer": " -> ".join(facts["normalizer"]),
+        "pre-tokenizer": " -> ".join(facts["pre_tokenizer"]),
+        "decoder": " -> ".join(facts["decoder"]),
+        "single template": _template(tokenizer, facts["single_template"]),
+        "pair template": _template(tokenizer, facts["pair_template"]),
+        "settings": ", ".join(f"{name}={value}" for name, value in facts["settings"].items()),
+        "chat templates": ", ".join(facts["chat_templates"]),
+        "to encode": ", ".join(facts["encode_features"]),
+        "to decode": ", ".join(["decode", *facts["decode_features"]]),
+        "control tokens": ", ".join(_control_tokens(facts["control_tokens"])),
+    }
+    for label, value in rows.items():
+        lines = textwrap.wrap(
+            escaped(value), _LINE_WIDTH - _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False
+        )
+        print(f"{label:<{_LABEL_WIDTH}}" + f"\n{'':<{_LABEL_WIDTH}}".join(lines or ["none"]))
+
+
+def _template(tokenizer: Tokenizer, items: list[str | int]) -> str:
+    return " ".join(item if isinstance(item, str) else tokenizer.id_to_token(item) or str(item) for item in items)
+
+
+def _control_tokens(ids: dict[str, int]) -> Iterable[str]:
+    for _, group in groupby(ids, key=lambda name: re.sub("[0-9]+", "0", name)):
+        shown = [f"{name}={ids[name]}" for name in group]
+        yield from shown if len(shown) <= _RUN_SHOWN_WHOLE else [f"{shown[0]} ... {shown[-1]} ({len(shown):,} such)"]

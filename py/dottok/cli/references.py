@@ -1,0 +1,137 @@
+"""For `dottok verify`: a source as its own library reads it. None of these libraries is a dependency."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from dottok.convert.readers.model_folder import ModelFolder
+from dottok.convert.readers.rank_file import parse_ranks, split_regex
+from dottok.convert.readers.recognition import Recognized, SourceKind, recognize
+from dottok.convert.readers.vocab_files import bpe_family, wordpiece_family
+from dottok.convert.sources import load_source
+from dottok.errors import TokError
+
+T = TypeVar("T")
+
+_TOKENIZERS = "'tokenizers>=0.23.3,<1'"
+
+
+class Reference(NamedTuple):
+    name: str
+    encode: Callable[[str], list[int]]
+    id_count: int
+    #: The library adds no template and looks for no special token.
+    plain_text: bool = False
+
+
+def load_reference(source: str, revision: str | None, pattern: str | None) -> Reference:
+    loaded = load_source(source, revision)
+    folder = ModelFolder(loaded)
+    try:
+        reference = _guarded("its library", lambda: _load(recognize(loaded.data, folder), folder, pattern))
+    except TokError as error:
+        raise TokError(f"{loaded.label}: {error}") from None
+    return reference._replace(encode=lambda text: _guarded(reference.name, lambda: reference.encode(text)))
+
+
+def _guarded(name: str, work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except (KeyboardInterrupt, TokError):
+        raise
+    except BaseException as error:  # A Rust panic is no Exception.
+        reason = " ".join(str(error).split())[:200]
+        raise TokError(f"{name} failed ({reason}); verify with other input, or without --against") from None
+
+
+def _library(module: str, requirement: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise TokError(f"comparing with this source needs its library: pip install {requirement}") from None
+
+
+def _load(found: Recognized, folder: ModelFolder, pattern: str | None) -> Reference:
+    match found.kind:
+        case SourceKind.TOKENIZER_JSON:
+            return _tokenizers(found)
+        case SourceKind.SENTENCEPIECE:
+            processor = _library("sentencepiece", "sentencepiece").SentencePieceProcessor(model_proto=found.content)
+            return Reference("sentencepiece", processor.encode, processor.vocab_size(), plain_text=True)
+        case SourceKind.RANK_FILE:
+            ranks = {token: rank for rank, token in parse_ranks(found.content).items()}
+            tiktoken = _library("tiktoken", "tiktoken")
+            encoding = tiktoken.Encoding("", pat_str=split_regex(pattern), mergeable_ranks=ranks, special_tokens={})
+            return Reference("tiktoken", encoding.encode_ordinary, encoding.n_vocab, plain_text=True)
+        case SourceKind.TEKKEN:
+            return _mistral_common(found.content)
+        case SourceKind.LENGTH_MAX:
+            return _greedy_matcher(found.document)
+        case SourceKind.VOCAB_TXT:
+            return _transformers(wordpiece_family(folder), "vocab.txt", found.content, folder)
+        case SourceKind.VOCAB_JSON:
+            return _transformers(bpe_family(found.document, folder), "vocab.json", found.content, folder)
+
+
+def _tokenizers(found: Recognized) -> Reference:
+    if found.document.get("version") == "2.0":
+        raise TokError('tokenizers 0.23 cannot read the "2.0" dialect; compare with the file that it was saved from')
+    tokenizers = _library("tokenizers", _TOKENIZERS)
+    if not tokenizers.__version__.startswith("0."):
+        raise TokError(f"tokenizers {tokenizers.__version__} is not the reference: pip install {_TOKENIZERS}")
+    tokenizer = tokenizers.Tokenizer.from_str(found.content)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if getattr(tokenizer.model, "dropout", None):
+        tokenizer.model.dropout = None
+    id_count = max(tokenizer.get_vocab().values(), default=-1) + 1
+    return Reference(f"tokenizers {tokenizers.__version__}", lambda text: tokenizer.encode(text).ids, id_count)
+
+
+def _mistral_common(text: str) -> Reference:
+    tekken = _library("mistral_common.tokens.tokenizers.tekken", "mistral-common")
+    with tempfile.TemporaryDirectory() as directory:
+        path = Path(directory, "tekken.json")
+        path.write_bytes(text.encode())
+        tokenizer = tekken.Tekkenizer.from_file(path)
+    return Reference("mistral-common", lambda text: tokenizer.encode(text, False, False), tokenizer.n_words, True)
+
+
+def _transformers(family: str, file_name: str, text: str, folder: ModelFolder) -> Reference:
+    transformers = _library("transformers", "transformers")
+    transformers.logging.set_verbosity_error()
+    files = {name: folder.text(name) or "" for name in folder.names() if "/" not in name} | {file_name: text}
+    with tempfile.TemporaryDirectory() as directory:
+        for name, content in files.items():
+            Path(directory, name).write_bytes(content.encode())
+        tokenizer = getattr(transformers, f"{family}Tokenizer").from_pretrained(directory)
+    return Reference("transformers", tokenizer.encode, len(tokenizer))
+
+
+def _greedy_matcher(document: dict[str, Any]) -> Reference:
+    """Length-max has no library, so this is its definition, written plainly."""
+    ids: dict[str, int] = document["vocab"]
+    special = ["<pad>", "<unk>", "<bos>", "<eos>", *(document.get("special_tokens") or ())]
+    splitter = re.compile(f"({'|'.join(map(re.escape, sorted(special, key=len, reverse=True)))})")
+
+    def encode(text: str) -> list[int]:
+        found = []
+        for index, part in enumerate(splitter.split(text)):
+            spelled = part.encode().decode("latin-1")
+            if index % 2:
+                found.append(ids[part] if part in ids else ids[spelled])
+                continue
+            start = 0
+            while start < len(spelled):
+                keys = (spelled[start : start + size] for size in range(document["max_token_len"], 0, -1))
+                key = next((key for key in keys if key in ids), spelled[start])
+                found.append(ids.get(key, ids["<unk>"]))
+                start += len(key)
+        return found
+
+    return Reference("a plain greedy matcher", encode, max(ids.values()) + 1)

@@ -1,0 +1,54 @@
+"""`dottok add-tokens` and `dottok diff`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterable
+from itertools import islice
+
+from dottok import Tokenizer
+from dottok.atomic import write_atomically
+from dottok.cli.loading import open_tokenizer
+from dottok.cli.terminal import escaped
+from dottok.convert.differences import compare
+from dottok.convert.registry import CHAT_TOKENS, append_special_tokens, reserved_ids
+
+_LINES_SHOWN = 20
+
+
+def add_tokens(arguments: Namespace) -> None:
+    old = open_tokenizer(arguments.tokenizer)
+    names = list(dict.fromkeys(arguments.names or CHAT_TOKENS))
+    data = append_special_tokens(old.to_bytes(), names, multiple=arguments.multiple)
+    new = Tokenizer.from_bytes(data)
+    write_atomically(arguments.output, data)
+
+    for name in names:
+        id = new.token_to_id(name)
+        assert id is not None
+        before = old.id_to_token(id) if id < old.vocab_size else None
+        history = "new" if before is None else "already present" if old.token_to_id(name) == id else f"was {before}"
+        print(escaped(f"{id:>7}  {name}  ({history})"))
+    resize = "no resize" if new.vocab_size == old.vocab_size else "resize the model's embeddings if they have fewer"
+    print(f"Embedding rows: {old.vocab_size} before, {new.vocab_size} after ({resize})")
+    print(f"Reserved slots left: {len(reserved_ids(data))}")
+
+
+def diff(arguments: Namespace) -> int:
+    old, new = open_tokenizer(arguments.old), open_tokenizer(arguments.new)
+    found = compare(old.to_bytes(), new.to_bytes())
+    for label, lines in (("incompatible", found.breaking), ("compatible", found.additions), ("note", found.notes)):
+        _show(label, lines, len(lines))
+    print(f"Embedding rows: {old.vocab_size} before, {new.vocab_size} after")
+    if found.breaking:
+        print(escaped(f"{arguments.new} cannot stand in for {arguments.old}."))
+        return 1
+    print("Only appends or renames reserved slots." if found.additions else "The ids are the same.")
+    return 0
+
+
+def _show(label: str, lines: Iterable[str], count: int) -> None:
+    for line in islice(lines, _LINES_SHOWN):
+        print(f"{label}: {escaped(line)}")
+    if count > _LINES_SHOWN:
+        print(f"{label}: and {count - _LINES_SHOWN:,} more")

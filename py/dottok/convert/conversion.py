@@ -1,0 +1,65 @@
+"""One conversion from start to end: check the arguments, read the source, write the file."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Iterable, Mapping
+
+from dottok.atomic import write_atomically
+from dottok.convert.names import token_names
+from dottok.convert.readers.recognition import read_source
+from dottok.convert.sources import Source, load_source
+from dottok.convert.writer import write
+from dottok.errors import TokError
+from dottok.format import MAGIC
+from dottok.progress import progress_bar
+
+
+def run(
+    source: str | os.PathLike[str] | Source,
+    output: str | os.PathLike[str] | None,
+    *,
+    pattern: str | None,
+    control: Iterable[str],
+    special_tokens: Iterable[str] | Mapping[str, int | None],
+    revision: str | None,
+) -> bytes:
+    for name, value in (("pattern", pattern), ("revision", revision)):
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+    control_names = token_names(control, "control")
+    given_ids = special_tokens if isinstance(special_tokens, Mapping) else {}
+    special_ids = {
+        name: None if (id := given_ids.get(name)) is None else operator.index(id)
+        for name in token_names(special_tokens, "special_tokens")
+    }
+    if not isinstance(source, Source):
+        source = load_source(source, revision)
+    if output is not None:
+        _check_output(os.fspath(output), source)
+
+    with progress_bar() as report:
+        try:
+            report("Reading", 0.0)
+            spec = read_source(source, pattern, special_ids)
+            spec.control += control_names
+            data = write(spec, report)
+        except TokError as error:
+            raise TokError(f"{source.label}: {error}") from None
+    if output is not None:
+        write_atomically(output, data)
+    return data
+
+
+def _check_output(path: str, source: Source) -> None:
+    """A slip of the hand must not cost the user the source, or its settings."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        if file.read(len(MAGIC)) == MAGIC:
+            return
+        file.seek(0)
+        inputs = [data for data in (source.data, *source.companions.values()) if len(data) == os.path.getsize(path)]
+        if any(inputs) and file.read() in inputs:
+            raise TokError(f"{path} is one of the source's own files; write the .tok under another name")
