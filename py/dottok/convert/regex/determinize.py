@@ -1,6 +1,6 @@
 """Turns a pattern into an automaton whose states are the ways still open to a backtracking engine, best first."""
 
-from dottok.convert.regex.conditions import TRUE
+from dottok.convert.regex.conditions import FALSE, TRUE
 from dottok.convert.regex.program import After, Program
 from dottok.convert.regex.stepper import ARRIVED, Move, Stepper
 from dottok.convert.regex.syntax import Choice, Node, Refusal, descendants, width
@@ -82,7 +82,12 @@ class _Builder:
 
         k = 0
         kept: list[Move] = []
+        beaten = FALSE  # The condition on which a better way has matched.
         for target, condition in stepper.distinct(moves):
+            if beaten and not stepper.conditions.unless(condition, beaten):
+                continue
+            if target < 0:
+                beaten = stepper.conditions.either(beaten, condition)
             if target < 0 and condition == TRUE:
                 k = -target
                 break  # Worse ways can no longer win.

@@ -1,4 +1,4 @@
-"""Makes an automaton as small as it can be and numbers it in a fixed order, so that like behaviour gives like tables."""
+"""Makes an automaton as small as it can be and numbers it in a fixed order, so like behaviour gives like tables."""
 
 from collections import defaultdict
 

@@ -32,7 +32,7 @@ def _posix_sets() -> dict[str, CodePointSet]:
         "digit": category("Nd"),
         "graph": graph,
         "lower": binary("Lowercase"),
-        "print": graph | category("Z") | CodePointSet.of("\x85"),
+        "print": graph | category("Z"),
         "punct": category("P", "S"),
         "space": whitespace(),
         "upper": binary("Uppercase"),

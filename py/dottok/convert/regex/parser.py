@@ -36,6 +36,7 @@ REPEAT_MAX = 100_000
 _QUANTIFIER = r"[?*+]|\{([0-9]+)\}|\{(?!,\})([0-9]*),([0-9]*)\}"
 _SIMPLE_BOUNDS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _LINE_BREAK = Atomic(Choice((Concat((char("\r"), char("\n"))), char("\n\v\f\r\x85\u2028\u2029"))))
+_ESCAPED_ATOMS: dict[str, Node] = {"R": _LINE_BREAK, "N": Char(~NEWLINE), "O": Char(ANY)}
 _UNSUPPORTED_GROUPS = {"(": "a conditional group", "~": "an absent group", "|": "a branch reset group"}
 
 
@@ -157,7 +158,7 @@ class _Parser(CharParser):
         if not self.oniguruma and self.peek(r"[bB]\{"):
             raise Refusal(r"the boundary \b{...}")
         letter = self.pattern[self.position : self.position + 1]
-        if node := self.anchors.get(letter) or {"R": _LINE_BREAK, "N": Char(~NEWLINE), "O": Char(ANY)}.get(letter):
+        if node := self.anchors.get(letter) or _ESCAPED_ATOMS.get(letter):
             self.position += 1
             return node
         if found := self.take(r"([1-9])(?![0-9])|k<(\w+)>|k'(\w+)'"):

@@ -70,6 +70,8 @@ class Capture:
 
 @dataclass(frozen=True)
 class Backreference:
+    """Only one to a single character is ever compiled."""
+
     number: int
 
 
@@ -111,7 +113,7 @@ def descendants(node: Node) -> list[Node]:
 def width(node: Node) -> tuple[int, int | None]:
     """The fewest and the most characters in a match; None for no bound."""
     match node:
-        case Char():
+        case Char() | Backreference():
             return 1, 1
         case Concat(parts) | Choice(parts):
             widths = [width(part) for part in parts]
@@ -124,6 +126,4 @@ def width(node: Node) -> tuple[int, int | None]:
             return fewest * node.least, None if longest is None or node.most is None else longest * node.most
         case Atomic(body) | Capture(body):
             return width(body)
-        case Backreference():
-            return 0, None
     return 0, 0

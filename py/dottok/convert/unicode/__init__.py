@@ -13,7 +13,7 @@ from dottok.convert.unicode.classes import (
 )
 from dottok.convert.unicode.forms import UnicodeForm, unicode_form
 from dottok.convert.unicode.maps import CharMap, bert_clean, bert_strip_marks, lowercase, nmt, strip_accents
-from dottok.convert.unicode.precompiled import Charsmap, charsmap, charsmap_rules, longest_match_charsmap
+from dottok.convert.unicode.precompiled import Charsmap, charsmap
 from dottok.convert.unicode.properties import whitespace
 
 __all__ = [
@@ -24,10 +24,8 @@ __all__ = [
     "bert_clean",
     "bert_strip_marks",
     "charsmap",
-    "charsmap_rules",
     "digit_classes",
     "edge_classes",
-    "longest_match_charsmap",
     "lowercase",
     "nmt",
     "numeric",

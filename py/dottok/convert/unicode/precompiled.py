@@ -5,7 +5,6 @@ The blob is a 32-bit size, a double-array trie of that many bytes, and the repla
 
 import struct
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -67,7 +66,7 @@ def _check_finite(edges: _Edges, root: int) -> None:
     count_prefixes(root, 0)
 
 
-def charsmap_rules(blob: bytes, *, only_shortest: bool = False) -> dict[str, str]:
+def _read_rules(blob: bytes, *, only_shortest: bool) -> dict[str, str]:
     """Every key and its replacement; or only those that can be the shortest match in a short cluster."""
     if not blob:
         return {}
@@ -101,23 +100,36 @@ def charsmap_rules(blob: bytes, *, only_shortest: bool = False) -> dict[str, str
         raise _damaged("has a key or a replacement that is not UTF-8") from None
 
 
-def longest_match_charsmap(rules: Mapping[str, str]) -> Charsmap:
-    """The tables that replace the longest key at each position, as SentencePiece does."""
-    if any(len(key) > _KEY_CHARS_MAX for key in rules):
-        raise TokError(f"a normalization rule has a key of more than {_KEY_CHARS_MAX} characters; shorten it")
-    values: dict[str, int] = {}
-    trie = Trie.from_mapping({key: values.setdefault(rules[key], len(values) + 1) for key in sorted(rules)})
-    singles = CodePointSet.of({ord(key) for key in rules if len(key) == 1})
-    seconds = CodePointSet.of({ord(key[1]) for key in rules if len(key) > 1})
-    table = CharTable.from_bits([(singles, _IS_KEY), (seconds, _IS_SECOND)])
-    return Charsmap(table, trie, tuple(text.encode() for text in values), None)
+def _with_kept(rules: dict[str, str], kept: tuple[str, ...]) -> dict[str, str]:
+    """A kept text maps to itself, and wins over any longer key."""
+    short = tuple(text for text in kept if 0 < len(text) <= _KEY_CHARS_MAX)
+    for text in (text for text in kept if len(text) > _KEY_CHARS_MAX):
+        # It is too long to be a key, which does no harm where no key can start inside it.
+        endings = tuple(text[-size:] for size in range(1, _KEY_CHARS_MAX))
+        if any(key in text or key.startswith(endings) for key in rules):
+            raise TokError(
+                f"the piece {text[:20]!r}... needs protecting from the normalizer; shorten it to 64 characters"
+            )
+    protected = set(short)
+    others = (key for key in rules if not any(key[:size] in protected for size in range(1, len(key))))
+    return {key: rules[key] for key in others} | {text: text for text in short}
 
 
 @lru_cache(maxsize=4)
-def charsmap(blob: bytes, *, sentencepiece: bool) -> Charsmap:
-    """Follows SentencePiece, or else the reference, which goes by grapheme clusters."""
-    tables = longest_match_charsmap(charsmap_rules(blob, only_shortest=not sentencepiece))
+def charsmap(blob: bytes, *, sentencepiece: bool, kept: tuple[str, ...] = ()) -> Charsmap:
+    """Follows the reference, or else SentencePiece, which leaves the `kept` texts as they are."""
+    rules = _read_rules(blob, only_shortest=not sentencepiece)
+    if any(len(key) > _KEY_CHARS_MAX for key in rules):
+        raise _damaged(f"has a key of more than {_KEY_CHARS_MAX} characters")
+    if rules and kept:
+        rules = _with_kept(rules, kept)
+    values: dict[str, int] = {}
+    trie = Trie.from_mapping({key: values.setdefault(rules[key], len(values) + 1) for key in sorted(rules)})
+    strings = tuple(text.encode() for text in values)
+    singles = CodePointSet.of({ord(key) for key in rules if len(key) == 1})
+    seconds = CodePointSet.of({ord(key[1]) for key in rules if len(key) > 1})
+    table = CharTable.from_bits([(singles, _IS_KEY), (seconds, _IS_SECOND)])
     if sentencepiece:
-        return tables
+        return Charsmap(table, trie, strings, None)
     classes, clusters = cluster_machine()
-    return tables._replace(table=tables.table.combined(classes, int.__or__), clusters=clusters)
+    return Charsmap(table.combined(classes, int.__or__), trie, strings, clusters)

@@ -5,7 +5,15 @@ from functools import cache
 from dottok.convert.tables import CodePointSet
 from dottok.convert.unicode.data import load_group, load_set, load_sets
 
-_MORE_ALIASES = {"Combining_Mark": "M", "Qaac": "Coptic", "Qaai": "Inherited"}
+_MORE_ALIASES = {
+    "Combining_Mark": "M",
+    "punct": "P",
+    "cntrl": "Cc",
+    "digit": "Nd",
+    "space": "White_Space",
+    "Qaac": "Coptic",
+    "Qaai": "Inherited",
+}
 
 
 def loose_name(name: str) -> str:
