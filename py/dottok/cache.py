@@ -17,12 +17,15 @@ from dottok.atomic import write_atomically
 from dottok.convert import convert
 from dottok.convert.sources import load_source
 from dottok.errors import TokError
+from dottok.format import MAGIC
 
 T = TypeVar("T")
 
 
 def open_converted(source: str | os.PathLike[str], revision: str | None, open_bytes: Callable[[bytes], T]) -> T:
     loaded = load_source(source, revision=revision)
+    if loaded.data.startswith(MAGIC):
+        return open_bytes(loaded.data)
     entry = _folder() / f"{hashlib.sha256(_converter_digest() + loaded.digest().encode()).hexdigest()}.tok"
     # A missing or damaged entry is made again.
     with suppress(OSError, TokError):
