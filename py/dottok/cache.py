@@ -26,7 +26,7 @@ def open_converted(source: str | os.PathLike[str], revision: str | None, open_by
     loaded = load_source(source, revision=revision)
     if loaded.data.startswith(MAGIC):
         return open_bytes(loaded.data)
-    entry = _folder() / f"{hashlib.sha256(_converter_digest() + loaded.digest().encode()).hexdigest()}.tok"
+    entry = cache_folder() / f"{hashlib.sha256(_converter_digest() + loaded.digest().encode()).hexdigest()}.tok"
     # A missing or damaged entry is made again.
     with suppress(OSError, TokError):
         return open_bytes(entry.read_bytes())
@@ -39,7 +39,7 @@ def open_converted(source: str | os.PathLike[str], revision: str | None, open_by
     return open_bytes(data)
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     if folder := os.environ.get("DOTTOK_CACHE"):
         return Path(folder)
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "dottok")

@@ -19,8 +19,10 @@ except OSError as error:
 class NativeBackend:
     shared = True
 
-    def __init__(self) -> None:
-        if library is None:
+    def __init__(self, path: str | None = None) -> None:
+        """Uses the bundled library, unless `path` names another."""
+        self._library = library if path is None else ffi.dlopen(path)
+        if self._library is None:
             raise TokError(f'the native library did not load: reinstall dottok, or use backend="wasm" ({_failure})')
 
     def hold(self, data: bytes) -> Pointer:
@@ -42,7 +44,7 @@ class NativeBackend:
         return bytes(ffi.string(pointer) if size is None else ffi.unpack(pointer, size))
 
     def invoke(self, name: str, *arguments: Argument) -> Any:
-        return getattr(library, name)(*arguments)
+        return getattr(self._library, name)(*arguments)
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
@@ -54,4 +56,4 @@ class NativeBackend:
         if output is not None:
             passed += ffi.from_buffer(output), len(output) // item_size
         result = ffi.new("size_t *")
-        return getattr(library, name)(*passed, result), result[0]
+        return getattr(self._library, name)(*passed, result), result[0]
