@@ -17,8 +17,8 @@ BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/do
 
 # What `dottok build` and `dottok playground` read, and its place in the wheel.
 SHIPPED_SOURCES = {
-    "build.zig": "dottok/core/build.zig",
-    "zig": "dottok/core/zig",
+    "build.zig": "dottok/sources/build.zig",
+    "zig": "dottok/sources/zig",
     "wasm/playground": "dottok/playground/web/playground",
     "wasm/src": "dottok/playground/web/src",
 }

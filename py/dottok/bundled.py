@@ -9,3 +9,7 @@ _LIBRARY_NAME = {"darwin": "libdottok.dylib", "win32": "dottok.dll"}.get(sys.pla
 NATIVE_LIBRARY = os.path.join(_PACKAGE, "lib", _LIBRARY_NAME)
 WASM_MODULE = os.path.join(_PACKAGE, "lib", "dottok.wasm")
 DEFAULT_TOKENIZER = os.path.join(_PACKAGE, "gpt2.tok")
+
+# The folder with build.zig: a wheel carries a copy, and a checkout has it at its root.
+_SOURCES = os.path.join(_PACKAGE, "sources")
+ZIG_PROJECT = _SOURCES if os.path.isdir(_SOURCES) else os.path.dirname(os.path.dirname(_PACKAGE))
