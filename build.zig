@@ -1,0 +1,106 @@
+const std = @import("std");
+const Feature = @import("zig/features.zig").Feature;
+
+const Settings = struct { features: u64, safe: bool, strip: bool };
+
+/// On x86-64 the encoding kernel is compiled a second time, for AVX2, and chosen at run time.
+const Role = enum { only, with_wide_kernel, wide_kernel };
+
+pub fn build(b: *std.Build) void {
+    const names = b.option([]const u8, "features", "Comma-separated features, or 'all' (default: none)") orelse "";
+    const settings: Settings = .{
+        .features = parseFeatures(names),
+        .safe = b.option(bool, "safe", "Keep Zig's run-time checks, which trap") orelse false,
+        .strip = b.option(bool, "strip", "Leave out symbols (default: true)") orelse true,
+    };
+    const target = b.standardTargetOptions(.{ .default_target = .{ .cpu_model = .baseline } });
+
+    install(b, "native", "Build the native library", native(b, settings, target, .dynamic));
+    install(b, "wasm", "Build the WASM module", wasm(b, settings));
+
+    const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
+    const everything: Settings = .{ .features = parseFeatures("all"), .safe = true, .strip = false };
+    const tests = module(b, everything, "zig/tests.zig", target, .debug, .only);
+    test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
+}
+
+fn install(b: *std.Build, name: []const u8, description: []const u8, artifact: *std.Build.Step.Compile) void {
+    const step = b.step(name, description);
+    step.dependOn(&b.addInstallArtifact(artifact, .{}).step);
+    b.getInstallStep().dependOn(step);
+}
+
+fn parseFeatures(names: []const u8) u64 {
+    var bits: u64 = 0;
+    var iterator = std.mem.tokenizeAny(u8, names, ", ");
+    while (iterator.next()) |name| {
+        if (std.mem.eql(u8, name, "all")) {
+            for (std.enums.values(Feature)) |feature| bits |= feature.bit();
+        } else if (std.meta.stringToEnum(Feature, name)) |feature| {
+            bits |= feature.withNeeds();
+        } else {
+            std.process.fatal("unknown feature '{s}': zig/features.zig lists them", .{name});
+        }
+    }
+    return bits;
+}
+
+fn module(
+    b: *std.Build,
+    settings: Settings,
+    root: []const u8,
+    target: std.Build.ResolvedTarget,
+    optimize: std.lang.Optimize,
+    role: Role,
+) *std.Build.Module {
+    const options = b.addOptions();
+    options.addOption(u64, "features", settings.features);
+    options.addOption(bool, "has_wide_kernel", role == .with_wide_kernel);
+    const result = b.createModule(.{
+        .root_source_file = b.path(root),
+        .target = target,
+        .optimize = if (settings.safe and optimize != .debug) .safe else optimize,
+        .strip = settings.strip,
+        .pic = if (target.result.cpu.arch.isWasm()) null else true,
+        .single_threaded = true, // The core starts no thread and shares nothing that changes.
+        .unwind_tables = if (settings.strip) .none else null,
+    });
+    result.addOptions("build_options", options);
+    return result;
+}
+
+fn native(
+    b: *std.Build,
+    settings: Settings,
+    target: std.Build.ResolvedTarget,
+    linkage: std.lang.LinkMode,
+) *std.Build.Step.Compile {
+    const wide = target.result.cpu.arch == .x86_64 and settings.features & Feature.simd.bit() != 0;
+    const root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
+    if (wide) {
+        var query = target.query;
+        query.cpu_model = .{ .explicit = &std.Target.x86.cpu.x86_64_v3 };
+        const kernel = module(b, settings, "zig/wide_root.zig", b.resolveTargetQuery(query), .fast, .wide_kernel);
+        root.addObject(b.addObject(.{ .name = "dottok_wide", .root_module = kernel }));
+    }
+    return b.addLibrary(.{ .name = "dottok", .linkage = linkage, .root_module = root });
+}
+
+fn wasm(b: *std.Build, settings: Settings) *std.Build.Step.Compile {
+    const cpu = std.Target.wasm;
+    var query: std.Target.Query = .{
+        .cpu_arch = .wasm32,
+        .os_tag = .freestanding,
+        .cpu_model = .{ .explicit = &cpu.cpu.mvp },
+    };
+    // Every engine with SIMD also has these two. Without SIMD the module is plain MVP.
+    if (settings.features & Feature.simd.bit() != 0) {
+        query.cpu_features_add = cpu.featureSet(&.{ .simd128, .bulk_memory, .sign_ext });
+    }
+    const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);
+    const result = b.addExecutable(.{ .name = "dottok", .root_module = root });
+    result.entry = .disabled;
+    result.rdynamic = true;
+    result.stack_size = 128 * 1024;
+    return result;
+}

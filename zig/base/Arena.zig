@@ -1,0 +1,58 @@
+//! Hands out the caller's memory, like a stack. Every block is aligned to a cache line, and `overread` bytes after it
+//! may be read.
+
+const Arena = @This();
+const bytes = @import("bytes.zig");
+
+pub const alignment = 64;
+pub const overread = 64;
+pub const Error = error{MemoryTooSmall};
+
+start: usize,
+top: usize,
+end: usize,
+/// After a failure: the size that would have been enough so far.
+needed: u64 = 0,
+
+pub fn init(memory: ?*anyopaque, size: usize) Arena {
+    const start = aligned(@intFromPtr(memory));
+    const usable = (size -| (alignment + overread)) & ~@as(usize, alignment - 1);
+    return .{ .start = start, .top = start, .end = start + usable };
+}
+
+inline fn aligned(size: usize) usize {
+    return (size + alignment - 1) & ~@as(usize, alignment - 1);
+}
+
+pub inline fn free(arena: *const Arena) usize {
+    return arena.end - arena.top;
+}
+
+/// Records that `size` more bytes were wanted.
+pub fn fail(arena: *Arena, size: u64) Error {
+    arena.needed = arena.top - arena.start + size;
+    return error.MemoryTooSmall;
+}
+
+fn take(arena: *Arena, size: u64) Error![*]align(alignment) u8 {
+    if (size > arena.free()) return arena.fail(size);
+    defer arena.top += aligned(@intCast(size));
+    return @ptrFromInt(arena.top);
+}
+
+pub inline fn alloc(arena: *Arena, comptime T: type, count: usize) Error![]T {
+    const items: [*]T = @ptrCast(try arena.take(@as(u64, count) * @sizeOf(T)));
+    return items[0..count];
+}
+
+/// Like `alloc`, with every byte set to `byte`.
+pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Error![]T {
+    const items = try arena.alloc(T, count);
+    bytes.fillLines(@ptrCast(items.ptr), count * @sizeOf(T), byte);
+    return items;
+}
+
+/// Gives back all from the address `end` on.
+pub inline fn keepUpTo(arena: *Arena, end: *const anyopaque) void {
+    arena.top = aligned(@intFromPtr(end));
+}

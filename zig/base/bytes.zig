@@ -1,0 +1,98 @@
+//! Primitives on raw bytes, with vectors where the build has them. They are `inline` because a small build would leave
+//! them as calls.
+
+const std = @import("std");
+const builtin = @import("builtin");
+
+pub const simd = @import("../features.zig").has(.simd);
+pub const lanes = if (builtin.cpu.has(.x86, .avx2)) 32 else 16;
+pub const Vector = @Vector(lanes, u8);
+
+comptime {
+    std.debug.assert(builtin.cpu.arch.endian() == .little);
+}
+
+pub inline fn load(comptime T: type, at: [*]const u8) T {
+    return @as(*align(1) const T, @ptrCast(at)).*;
+}
+
+pub inline fn store(comptime T: type, at: [*]u8, value: T) void {
+    @as(*align(1) T, @ptrCast(at)).* = value;
+}
+
+pub inline fn splat(byte: u8) Vector {
+    return @splat(byte);
+}
+
+/// One bit for each lane, the first lane lowest.
+pub inline fn bits(flags: @Vector(lanes, bool)) u32 {
+    return @as(@Int(.unsigned, lanes), @bitCast(flags));
+}
+
+const ramp: [64]u8 = @as([32]u8, @splat(0)) ++ @as([32]u8, @splat(0xFF));
+
+/// 32 bytes: `size` zeros and then 0xFF, which UTF-8 never has. ORed in, they blank out what follows a short string.
+pub inline fn blanks(size: usize) [*]const u8 {
+    return @as([*]const u8, &ramp) + (32 - size);
+}
+
+/// Copies in whole blocks, so it may read and write up to 16 bytes too many.
+pub inline fn copyOver(to: [*]u8, from: [*]const u8, size: usize) void {
+    const Block = if (simd) @Vector(16, u8) else u64;
+    var done: usize = 0;
+    while (true) {
+        store(Block, to + done, load(Block, from + done));
+        done += @sizeOf(Block);
+        if (done >= size) return;
+    }
+}
+
+/// Fills whole cache lines. The stores are volatile to keep them from becoming a call to a bytewise memset.
+pub fn fillLines(to: [*]u8, size: usize, byte: u8) void {
+    if (builtin.cpu.has(.wasm, .bulk_memory)) return @memset(to[0 .. (size + 63) & ~@as(usize, 63)], byte);
+    const Block = if (simd) @Vector(16, u8) else u64;
+    const block: Block = if (simd) @splat(byte) else @as(u64, byte) * 0x0101010101010101;
+    var done: usize = 0;
+    while (done < size) : (done += 64) {
+        const line: *volatile [64 / @sizeOf(Block)]Block = @ptrCast(@alignCast(to + done));
+        inline for (0..line.len) |index| line[index] = block;
+    }
+}
+
+pub fn commonPrefix(a: []const u8, b: []const u8) usize {
+    const size = @min(a.len, b.len);
+    var at: usize = 0;
+    while (at < size and a[at] == b[at]) at += 1;
+    return at;
+}
+
+pub inline fn startsWith(text: []const u8, prefix: []const u8) bool {
+    return commonPrefix(text, prefix) == prefix.len;
+}
+
+pub inline fn equal(a: []const u8, b: []const u8) bool {
+    return a.len == b.len and startsWith(a, b);
+}
+
+/// Skips whole vectors that hold none of `needles`. The result is at a needle, or near the end of the text.
+pub inline fn skipUntil(text: []const u8, from: usize, needles: []const u8) usize {
+    var at = from;
+    while (simd and at + lanes <= text.len) : (at += lanes) {
+        const block = load(Vector, text.ptr + at);
+        var found: u32 = 0;
+        for (needles) |needle| found |= bits(block == splat(needle));
+        if (found != 0) return at + @ctz(found);
+    }
+    return at;
+}
+
+/// The first position from `from` that is not ASCII, or the end.
+pub inline fn skipAscii(text: []const u8, from: usize) usize {
+    var at = from;
+    while (simd and at + lanes <= text.len) : (at += lanes) {
+        const found = bits(load(Vector, text.ptr + at) >= splat(0x80));
+        if (found != 0) return at + @ctz(found);
+    }
+    while (at < text.len and text[at] < 0x80) at += 1;
+    return at;
+}

@@ -1,0 +1,65 @@
+//! The one list of feature flags. A flag may make a file refuse to open; it never changes an id.
+
+/// The order is permanent: it gives the bits of a file's feature masks and of DOTTOK_FEATURE_MISSING.
+pub const Feature = enum(u6) {
+    // What a file may need.
+    bpe,
+    bpe_chars,
+    unigram,
+    wordpiece,
+    wordlevel,
+    length_max,
+    added_tokens,
+    scan_gpt2,
+    scan_cl100k,
+    scan_o200k,
+    scan_deepseek,
+    split_classes,
+    split,
+    fixed_length,
+    regex,
+    replace,
+    prepend,
+    strip,
+    char_map,
+    unicode_forms,
+    charsmap,
+    byte_chars,
+    decoder_steps,
+    // What a program may call.
+    decode,
+    stream,
+    names,
+    batch,
+    offsets,
+    budgets,
+    model_inputs,
+    parts,
+    media,
+    // How fast it runs.
+    simd,
+
+    pub const file_count = @backingInt(Feature.decode);
+
+    pub fn bit(feature: Feature) u64 {
+        return @as(u64, 1) << @backingInt(feature);
+    }
+
+    /// The feature, and those without which it is of no use.
+    pub fn withNeeds(feature: Feature) u64 {
+        return feature.bit() | switch (feature) {
+            .bpe_chars => Feature.bpe.bit(),
+            .decoder_steps, .stream => Feature.decode.bit(),
+            else => 0,
+        };
+    }
+};
+
+pub const enabled: u64 = @import("build_options").features;
+
+pub inline fn has(comptime feature: Feature) bool {
+    return comptime enabled & feature.bit() != 0;
+}
+
+/// Whether any call follows each byte back to the original text.
+pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has(.parts);

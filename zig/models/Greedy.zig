@@ -1,0 +1,89 @@
+//! The two models that take the longest token again and again: WordPiece and length-max.
+
+const Greedy = @This();
+const Arena = @import("../base/Arena.zig");
+const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
+const limits = @import("../base/limits.zig");
+const utf8 = @import("../base/utf8.zig");
+const Error = @import("../base/status.zig").Error;
+const File = @import("../format/File.zig");
+const PrefixFilter = @import("../tables/PrefixFilter.zig");
+const Vocabulary = @import("../tables/Vocabulary.zig");
+const no_id = limits.no_id;
+
+vocabulary: *const Vocabulary,
+filter: PrefixFilter,
+by_bytes: bool,
+prefix: []const u8,
+word_chars_max: u32,
+
+pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, prefix: []const u8) Error!void {
+    const by_bytes = file.model.kind == .length_max;
+    greedy.* = .{
+        .vocabulary = vocabulary,
+        .filter = try .build(arena, vocabulary, by_bytes),
+        .by_bytes = by_bytes,
+        .prefix = prefix,
+        .word_chars_max = file.model.word_chars_max,
+    };
+}
+
+const Match = struct { id: u32, end: u32 };
+
+/// The longest token that is `text[start - prefix_size..end]`, where `text` is the piece's, or a copy of it.
+fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: []const u8, start: usize, prefix_size: usize) Match {
+    var match: Match = .{ .id = no_id, .end = @intCast(start + 1) };
+    var end = start;
+    while (end < text.len) {
+        end = if (greedy.by_bytes) end + 1 else utf8.next(text, end);
+        const string = (text.ptr + start - prefix_size)[0 .. prefix_size + end - start];
+        const hint = greedy.filter.get(string);
+        if (hint & PrefixFilter.may_be_token != 0) {
+            const id = greedy.vocabulary.findAllowed(work, string, piece, start, end);
+            if (id != no_id) match = .{ .id = id, .end = @intCast(end) };
+        }
+        if (hint & PrefixFilter.may_grow == 0) break;
+    }
+    return match;
+}
+
+/// `piece` may be read ahead of.
+pub fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+    var start: usize = 0;
+    while (start < piece.bytes.len) {
+        const match = greedy.longest(work, piece, piece.bytes, start, 0);
+        if (match.id == no_id) try greedy.vocabulary.emitUnknown(work, piece, start, match.end) else work.emit(match.id, piece, start, match.end);
+        start = match.end;
+    }
+}
+
+/// `piece` may be read ahead of.
+pub fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+    const size = piece.bytes.len;
+    const vocabulary = greedy.vocabulary;
+    if (size > greedy.word_chars_max) {
+        var char_count: usize = 0;
+        for (piece.bytes) |byte| char_count += @intFromBool(!utf8.continues(byte));
+        if (char_count > greedy.word_chars_max) return vocabulary.emitUnknown(work, piece, 0, size);
+    }
+    const whole = vocabulary.findAllowed(work, piece.bytes, piece, 0, size);
+    if (whole != no_id) return work.emit(whole, piece, 0, size);
+    // In a copy, the prefix is written over what has been matched, just before the rest.
+    const prefix = greedy.prefix;
+    const text = (try work.join(prefix, piece.bytes))[prefix.len..];
+    const matches = try work.scratch.alloc(Match, size);
+    var count: usize = 0;
+    var start: usize = 0;
+    while (start < size) : (count += 1) {
+        for (prefix, text.ptr + start - prefix.len) |byte, *place| place.* = byte;
+        matches[count] = greedy.longest(work, piece, text, start, if (start == 0) 0 else prefix.len);
+        if (matches[count].id == no_id) return vocabulary.emitUnknown(work, piece, 0, size);
+        start = matches[count].end;
+    }
+    start = 0;
+    for (matches[0..count]) |match| {
+        work.emit(match.id, piece, start, match.end);
+        start = match.end;
+    }
+}

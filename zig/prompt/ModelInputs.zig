@@ -1,0 +1,202 @@
+//! Truncates, windows and pads a batch into the matrices that a model takes, as the reference does.
+
+const ModelInputs = @This();
+const Error = @import("../base/status.zig").Error;
+const Encoder = @import("../tokenizer/Encoder.zig");
+const Tokenizer = @import("../tokenizer/Tokenizer.zig");
+const Batch = @import("Batch.zig");
+const offsets = @import("offsets.zig");
+
+/// dottok_inputs.
+pub const Request = extern struct {
+    pairs: u32,
+    padding: enum(u32) { off, stored, longest, max_length, _ },
+    truncation: Truncation,
+    max_length: u32,
+    stride: u32,
+    padding_side: u32,
+    truncation_side: u32,
+    pad_to_multiple_of: u32,
+    overflow: u32,
+    offsets: u32,
+    row_count: u32,
+    width: u32,
+};
+const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
+const side_left = 2;
+
+encoder: *Encoder,
+request: Request,
+template: []const Tokenizer.Item,
+sequences: []const offsets.Sequence,
+/// How many tokens the texts of a row may have together.
+room: usize = ~@as(usize, 0),
+/// Null while rows are only measured.
+output: ?[*]i64 = null,
+row_count: usize = 0,
+length_min: usize = ~@as(usize, 0),
+length_max: usize = 0,
+
+/// Returns the size of the matrices, and writes them if they fit.
+pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) Error!usize {
+    const tokenizer = encoder.tokenizer;
+    const in_range = request.pairs | request.overflow | request.offsets <= 1 and request.padding_side | request.truncation_side < 4 and
+        @backingInt(request.padding) <= 3 and @backingInt(request.truncation) <= 4;
+    if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
+    const sequences = try encoder.work.scratch.alloc(offsets.Sequence, batch.ends.len);
+    var inputs: ModelInputs = .{ .encoder = encoder, .request = request.*, .template = tokenizer.templates[request.pairs], .sequences = sequences };
+    try inputs.takeStoredSettings();
+    for (sequences, 0..) |*sequence, index| {
+        sequence.* = try offsets.collect(encoder, try batch.text(encoder, index), if (request.offsets != 0) .offsets else .off, encoder.options);
+    }
+    try inputs.visitRows();
+    const width = try inputs.paddedWidth();
+    const size = (width * (3 + 2 * request.offsets) + 1) *| inputs.row_count;
+    if (size > 1 << 28) return error.LimitInputSize;
+    request.row_count = @intCast(inputs.row_count);
+    request.width = @intCast(width);
+    if (size > output.len) return @intCast(size);
+    inputs.request.row_count = request.row_count;
+    inputs.request.width = request.width;
+    inputs.output = output.ptr;
+    inputs.row_count = 0;
+    try inputs.visitRows();
+    return @intCast(size);
+}
+
+fn takeStoredSettings(inputs: *ModelInputs) Error!void {
+    const request = &inputs.request;
+    const tokenizer = inputs.encoder.tokenizer;
+    // A side is stored as 0 or 1, plus one, which is also how a request names it.
+    if (request.padding_side == 0) request.padding_side = tokenizer.settings[@backingInt(Tokenizer.Setting.pads_left)];
+    if (request.truncation_side == 0) request.truncation_side = tokenizer.settings[@backingInt(Tokenizer.Setting.truncates_left)];
+    if (request.pad_to_multiple_of == 0) request.pad_to_multiple_of = tokenizer.setting(.pad_multiple) orelse 0;
+    if (request.stride == 0) request.stride = tokenizer.setting(.stride) orelse 0;
+    if (request.truncation == .off) return;
+    if (request.truncation == .stored) request.truncation = @fromBackingInt(2 + @as(u32, @min(tokenizer.setting(.truncate_strategy) orelse 0, 2)));
+    const length = if (request.max_length != 0) request.max_length else tokenizer.setting(.truncate_length) orelse return error.NoMaxLength;
+    const added_count = if (inputs.encoder.options.no_special_tokens) 0 else Tokenizer.addedCount(inputs.template);
+    if (length < added_count) return error.BudgetTooSmall;
+    inputs.room = length - added_count;
+}
+
+fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
+    const request = &inputs.request;
+    const tokenizer = inputs.encoder.tokenizer;
+    var width: u64 = inputs.length_max;
+    if (request.padding != .off) {
+        const stored = tokenizer.setting(.pad_length);
+        const asked = if (request.max_length != 0) request.max_length else stored orelse tokenizer.setting(.truncate_length);
+        if (request.padding == .max_length) width = asked orelse return error.NoMaxLength;
+        if (request.padding == .stored and stored != null) width = @max(width, asked.?);
+        const multiple = @max(request.pad_to_multiple_of, 1);
+        width = (width + multiple - 1) / multiple * multiple;
+    }
+    // Rows that are all too long stay as they are.
+    if (inputs.length_min == inputs.length_max and width <= inputs.length_max) return inputs.length_max;
+    if (inputs.row_count == 0) return width;
+    if (request.padding == .off or width < inputs.length_max) return error.RaggedBatch;
+    return if (tokenizer.setting(.pad_id) == null) error.NoPadToken else width;
+}
+
+/// How many tokens of each text a row keeps.
+fn keptCounts(inputs: *const ModelInputs, counts: [2]usize) Error![2]usize {
+    const room = inputs.room;
+    if (counts[0] + counts[1] <= room) return counts;
+    var kept = [2]usize{ 0, 0 };
+    if (room == 0) return kept;
+    if (inputs.request.truncation == .longest_first) {
+        const shorter = @intFromBool(counts[0] > counts[1]);
+        kept[shorter] = @min(counts[shorter], room / 2);
+        kept[1 - shorter] = room - kept[shorter];
+    } else {
+        const whole = @intFromBool(inputs.request.truncation == .only_first);
+        if (counts[whole] >= room) return error.CannotTruncate;
+        kept[whole] = counts[whole];
+        kept[1 - whole] = room - counts[whole];
+    }
+    return kept;
+}
+
+/// The windows over one text. With nothing kept, the first is empty and the second is the whole text.
+const Windows = struct {
+    token_count: usize,
+    size: usize,
+    step: usize = 0,
+    count: usize = 1,
+
+    fn range(windows: Windows, index: usize, from_left: bool) [2]usize {
+        const start = index * windows.step;
+        const end = if (windows.size == 0 and index != 0) windows.token_count else @min(start + windows.size, windows.token_count);
+        return if (from_left) .{ windows.token_count - end, windows.token_count - start } else .{ start, end };
+    }
+};
+
+fn visitRows(inputs: *ModelInputs) Error!void {
+    const request = &inputs.request;
+    const text_count = request.pairs + 1;
+    for (0..inputs.sequences.len / text_count) |sample| {
+        const sequences = inputs.sequences[sample * text_count ..][0..text_count];
+        const counts = [2]usize{ sequences[0].count(), if (text_count == 2) sequences[1].count() else 0 };
+        var windows: [2]Windows = undefined;
+        for (&windows, counts, try inputs.keptCounts(counts)) |*text, count, kept| {
+            text.* = .{ .token_count = count, .size = kept };
+            if (request.overflow == 0 or kept >= count) continue;
+            text.count = 2;
+            if (kept == 0) continue;
+            if (request.stride >= kept) return error.StrideTooLarge;
+            text.step = kept - request.stride;
+            text.count += (count - kept - 1) / text.step;
+        }
+        // The reference's order: the first row, A's later windows with each of B's, then A's first with B's later ones.
+        try inputs.visitRow(sample, sequences, windows, .{ 0, 0 });
+        for (1..windows[0].count + 1) |turn| {
+            const a = turn % windows[0].count;
+            for (@intFromBool(a == 0)..windows[1].count) |b| try inputs.visitRow(sample, sequences, windows, .{ a, b });
+        }
+    }
+}
+
+fn visitRow(inputs: *ModelInputs, sample: usize, sequences: []const offsets.Sequence, windows: [2]Windows, indexes: [2]usize) Error!void {
+    const encoder = inputs.encoder;
+    const request = &inputs.request;
+    const first_id = Tokenizer.Item.first_id;
+    var ranges: [2][2]usize = undefined;
+    for (&ranges, windows, indexes) |*range, text, index| range.* = text.range(index, request.truncation_side == side_left);
+    var length: usize = 0;
+    for (inputs.template) |item| {
+        length +|= if (item.content < first_id) ranges[item.content][1] - ranges[item.content][0] else @intFromBool(!encoder.options.no_special_tokens);
+    }
+    inputs.length_min = @min(inputs.length_min, length);
+    inputs.length_max = @max(inputs.length_max, length);
+    const row = inputs.row_count;
+    inputs.row_count += 1;
+    if (inputs.row_count > 1 << 24) return error.LimitInputSize;
+    const output = inputs.output orelse return;
+    output[3 * @as(usize, request.row_count) * request.width + row] = @intCast(sample);
+    const tokenizer = encoder.tokenizer;
+    const pad_count = request.width - length;
+    const pads_left = request.padding_side == side_left;
+    var cell = row * request.width + if (pads_left) 0 else length;
+    for (0..pad_count) |_| inputs.write(&cell, .{ tokenizer.setting(.pad_id).?, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
+    cell = row * request.width + if (pads_left) pad_count else 0;
+    for (inputs.template) |item| {
+        if (item.content >= first_id) {
+            if (!encoder.options.no_special_tokens) inputs.write(&cell, .{ item.content - first_id, 0, 0 }, item.type_id, 1);
+            continue;
+        }
+        const start, const end = ranges[item.content];
+        const type_id = if (indexes[item.content] != 0 and tokenizer.flags.plain_overflow_types) item.content else item.type_id;
+        for (start..end) |index| inputs.write(&cell, sequences[item.content].get(encoder, index, index == start), type_id, 1);
+    }
+}
+
+fn write(inputs: *const ModelInputs, cell: *usize, token: [3]u32, type_id: u32, attends: u1) void {
+    const matrix_size = @as(usize, inputs.request.row_count) * inputs.request.width;
+    const output = inputs.output.? + cell.*;
+    output[0] = token[0];
+    output[matrix_size] = type_id;
+    output[2 * matrix_size] = attends;
+    if (inputs.request.offsets != 0) output[3 * matrix_size + inputs.request.row_count + cell.* ..][0..2].* = .{ token[1], token[2] };
+    cell.* += 1;
+}

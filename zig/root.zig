@@ -1,0 +1,7 @@
+//! The root of the native library and of the WASM module.
+
+pub const panic = @import("std").debug.no_panic;
+
+comptime {
+    @import("abi/exports.zig").exportAll();
+}

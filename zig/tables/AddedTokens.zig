@@ -1,0 +1,154 @@
+//! The added tokens: their strings and flags, and the longest one at a position.
+
+const AddedTokens = @This();
+const Arena = @import("../base/Arena.zig");
+const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
+const status = @import("../base/status.zig");
+const File = @import("../format/File.zig");
+const CharTable = @import("CharTable.zig");
+const Loader = @import("Loader.zig");
+const Strings = @import("Strings.zig");
+const Vocabulary = @import("Vocabulary.zig");
+const must = status.must;
+
+pub const Flags = packed struct(u8) {
+    special: bool,
+    control: bool,
+    normalized: bool,
+    single_word: bool,
+    lstrip: bool,
+    rstrip: bool,
+    own_pattern: bool,
+    own_output: bool,
+};
+
+pub const Token = struct { pattern: []const u8, id: u32, flags: Flags };
+
+/// The bits of the edge classes.
+pub const whitespace = 1;
+pub const word = 2;
+
+/// The raw tokens, or the normalized ones.
+pub const Group = struct {
+    /// By first byte: the tokens that start with it.
+    ranges: [256]Text.Range,
+    first_byte_count: usize,
+    /// The first bytes, while they are few enough to search for by vector.
+    first_bytes: [8]u8,
+};
+
+tokens: []const Token,
+strings: Strings,
+groups: [2]Group,
+/// Counted down from the highest id: the index of an added token. Other entries are never written or read.
+indexes: []u32,
+id_count: u32,
+edge_classes: ?*const CharTable,
+
+/// How many ids there are from the lowest added one up.
+fn idSpan(file: *const File) u32 {
+    var ids = file.numbers(.added_ids);
+    var lowest = file.model.id_count;
+    while (ids.left() != 0) lowest = @min(lowest, ids.next());
+    return file.model.id_count - lowest;
+}
+
+pub fn memorySize(file: *const File) u64 {
+    return @as(u64, file.count(.added_ids)) * (@sizeOf(Token) + 12) + 4 * idSpan(file) + 4 * Arena.alignment;
+}
+
+/// `added` starts as zeros.
+pub fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabulary) status.Error!void {
+    const file = loader.file;
+    var ids = file.numbers(.added_ids);
+    var all_flags = file.numbers(.added_flags);
+    const sizes = file.numbers(.added_sizes);
+    try must(all_flags.count == ids.count and sizes.count == 3 * ids.count);
+    added.strings = try .build(loader.arena, sizes, try file.text(.added_bytes));
+    added.id_count = file.model.id_count;
+    added.indexes = try loader.arena.alloc(u32, idSpan(file));
+    added.edge_classes = if (file.model.edge_classes == 0) null else try loader.chars(file.model.edge_classes);
+    try must(added.edge_classes != null or !file.model.flags.trim_offsets);
+    const tokens = try loader.arena.alloc(Token, ids.count);
+    added.tokens = tokens;
+    for (tokens, 0..) |*token, index| {
+        const id = ids.next();
+        const flag_bits = all_flags.next();
+        try must(id < added.id_count and flag_bits < 256 and !vocabulary.entries[id].is(Vocabulary.Entry.added));
+        const flags: Flags = @bitCast(@as(u8, @intCast(flag_bits)));
+        try must(added.edge_classes != null or !(flags.single_word or flags.lstrip or flags.rstrip));
+        vocabulary.entries[id].place |= Vocabulary.Entry.added;
+        if (flags.control) vocabulary.entries[id].place |= Vocabulary.Entry.control;
+        added.indexes[added.id_count - 1 - id] = @intCast(index);
+        token.* = .{ .pattern = added.strings.get(3 * index + @intFromBool(flags.own_pattern)), .id = id, .flags = flags };
+        try must(index == 0 or inOrder(&tokens[index - 1], token));
+        if (token.pattern.len == 0) continue;
+        try file.need(.added_tokens);
+        const group = &added.groups[@intFromBool(flags.normalized)];
+        const range = &group.ranges[token.pattern[0]];
+        if (range.end == 0) {
+            range.start = @intCast(index);
+            group.first_bytes[group.first_byte_count % group.first_bytes.len] = token.pattern[0];
+            group.first_byte_count += 1;
+        }
+        range.end = @intCast(index + 1);
+    }
+}
+
+fn inOrder(first: *const Token, second: *const Token) bool {
+    if (first.flags.normalized != second.flags.normalized) return second.flags.normalized;
+    const common = bytes.commonPrefix(first.pattern, second.pattern);
+    return first.pattern.len == 0 or byteAfter(first, common) < byteAfter(second, common);
+}
+
+/// The byte at `depth` plus one, or 0 at the end: what the tokens are sorted by.
+inline fn byteAfter(token: *const Token, depth: usize) u32 {
+    return if (depth < token.pattern.len) @as(u32, token.pattern[depth]) + 1 else 0;
+}
+
+/// `id` is that of an added token.
+pub inline fn indexOf(added: *const AddedTokens, id: u32) usize {
+    return added.indexes[added.id_count - 1 - id];
+}
+
+pub inline fn name(added: *const AddedTokens, index: usize) []const u8 {
+    return added.strings.get(3 * index);
+}
+
+pub inline fn output(added: *const AddedTokens, index: usize) []const u8 {
+    return added.strings.get(3 * index + @as(usize, if (added.tokens[index].flags.own_output) 2 else 0));
+}
+
+/// The longest token that the call allows at `start`.
+pub fn longestAt(added: *const AddedTokens, group: *const Group, work: *const Work, text: *const Text, start: usize) ?*const Token {
+    const rest = text.bytes[start..];
+    var low: usize = group.ranges[rest[0]].start;
+    var high: usize = group.ranges[rest[0]].end;
+    var longest: ?*const Token = null;
+    var depth: usize = 1;
+    // All of tokens[low..high] start with rest[0..depth], and the shortest comes first.
+    while (low < high) : (depth += 1) {
+        const first = &added.tokens[low];
+        const whole = first.pattern.len == depth;
+        if (whole and !(first.flags.control and work.isUntrusted(text, start, start + depth))) longest = first;
+        if (depth == rest.len) break;
+        low = added.firstAbove(low, high, depth, rest[depth]);
+        high = added.firstAbove(low, high, depth, @as(u32, rest[depth]) + 1);
+    }
+    return longest;
+}
+
+fn firstAbove(added: *const AddedTokens, from: usize, to: usize, depth: usize, key: u32) usize {
+    // Most tokens share long prefixes, so the answer is usually at one end.
+    if (from == to or byteAfter(&added.tokens[from], depth) > key) return from;
+    if (byteAfter(&added.tokens[to - 1], depth) <= key) return to;
+    var low = from;
+    var high = to;
+    while (low < high) {
+        const middle = (low + high) / 2;
+        if (byteAfter(&added.tokens[middle], depth) > key) high = middle else low = middle + 1;
+    }
+    return low;
+}

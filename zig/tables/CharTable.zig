@@ -1,0 +1,111 @@
+//! A 16-bit value for each code point, in blocks of 64. Blocks inside one run are shared.
+
+const CharTable = @This();
+const Arena = @import("../base/Arena.zig");
+const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
+const Numbers = @import("../format/Numbers.zig");
+const must = status.must;
+
+const point_count = 0x110000;
+const block_size = 64;
+const block_count = point_count / block_size;
+
+/// For each 64 code points, the number of their block. The first two blocks are ASCII.
+blocks: [*]const u16,
+values: [*]const u16,
+value_max: u32,
+
+pub inline fn get(table: *const CharTable, point: u32) u32 {
+    return table.values[@as(usize, table.blocks[point / block_size]) * block_size + point % block_size];
+}
+
+pub const Classified = struct { value: u32, size: u32 };
+
+pub inline fn at(table: *const CharTable, text: []const u8, position: usize) Classified {
+    if (text[position] < 0x80) return .{ .value = table.values[text[position]], .size = 1 };
+    const char = utf8.decode(text, position);
+    return .{ .value = table.get(char.point), .size = char.size };
+}
+
+/// `at` as a call, for places where size matters more than speed.
+pub fn lookUp(table: *const CharTable, text: []const u8, position: usize) Classified {
+    const char = utf8.char(text, position);
+    return .{ .value = table.get(char.point), .size = char.size };
+}
+
+/// The size of the run of at most `count_max` characters with a bit of `mask` that starts `text`.
+pub fn leading(table: *const CharTable, text: []const u8, mask: u32, count_max: u32) struct { size: usize, count: u32 } {
+    var size: usize = 0;
+    var count: u32 = 0;
+    while (size < text.len and count < count_max) : (count += 1) {
+        const char = table.lookUp(text, size);
+        if (char.value & mask == 0) break;
+        size += char.size;
+    }
+    return .{ .size = size, .count = count };
+}
+
+/// Where the run of at most `count_max` characters with a bit of `mask` that ends `text` starts.
+pub fn trailingStart(table: *const CharTable, text: []const u8, mask: u32, count_max: u32) usize {
+    var start = text.len;
+    var count: u32 = 0;
+    while (start > 0 and count < count_max) : (count += 1) {
+        const before = utf8.previous(text, start);
+        if (table.lookUp(text, before).value & mask == 0) break;
+        start = before;
+    }
+    return start;
+}
+
+/// The most blocks that these run lengths take, or 0 if they don't cover the code points.
+fn blocksNeeded(run_lengths: Numbers) usize {
+    var lengths = run_lengths;
+    var end: u64 = 0;
+    var needed: usize = 3;
+    while (lengths.left() != 0) {
+        const first = end / block_size;
+        end += lengths.next();
+        // One for the block in which the run ends, and one for all those that it fills.
+        needed += @intCast(@min(end / block_size - first, 2));
+    }
+    return if (end == point_count) needed else 0;
+}
+
+pub fn memorySize(lengths: Numbers) usize {
+    const needed = blocksNeeded(lengths);
+    return if (needed == 0) 0 else 2 * (block_count + needed * block_size) + 2 * Arena.alignment;
+}
+
+pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Error!CharTable {
+    var lengths = run_lengths;
+    var values = run_values;
+    const needed = blocksNeeded(lengths);
+    try must(needed != 0 and lengths.count == values.count);
+    const blocks = try arena.alloc(u16, block_count);
+    const filled = try arena.alloc(u16, needed * block_size);
+    var value_max: u32 = 0;
+    var point: usize = 0;
+    var used: usize = 0;
+    while (lengths.left() != 0) {
+        const start = point;
+        const end = point + lengths.next();
+        const value = values.next();
+        value_max = @max(value_max, value);
+        while (point < end) {
+            if (point % block_size == 0) {
+                const repeats = point >= @max(start + block_size, 128) and point + block_size <= end;
+                blocks[point / block_size] = @intCast(used / block_size - @intFromBool(repeats));
+                if (repeats) {
+                    point += block_size;
+                    continue;
+                }
+            }
+            filled[used] = @truncate(value);
+            used += 1;
+            point += 1;
+        }
+    }
+    try must(value_max <= 0xFFFF);
+    return .{ .blocks = blocks.ptr, .values = filled.ptr, .value_max = value_max };
+}

@@ -1,0 +1,101 @@
+//! Builds the structures that references name, each only once, however many steps share it.
+
+const Loader = @This();
+const Arena = @import("../base/Arena.zig");
+const limits = @import("../base/limits.zig");
+const status = @import("../base/status.zig");
+const File = @import("../format/File.zig");
+const Numbers = @import("../format/Numbers.zig");
+const Automaton = @import("Automaton.zig");
+const CharTable = @import("CharTable.zig");
+const Strings = @import("Strings.zig");
+const Trie = @import("Trie.zig");
+const Error = status.Error;
+
+/// What has been built from one section; all zeros at first.
+const Built = struct { numbers: ?[*]const u32, chars: ?*const CharTable, strings: ?*const Strings };
+
+file: *File,
+arena: *Arena,
+built: []Built,
+
+pub fn memorySize(file: *const File) u64 {
+    var size: u64 = Arena.alignment;
+    for (1..file.descriptors.len + 1) |reference| {
+        size += @sizeOf(Built);
+        if (!file.isTable(reference)) continue;
+        // Which structure a section is part of is not known yet, so there is room for each.
+        const section = file.numbersAt(reference);
+        size += 8 * @as(u64, section.count) + 5 * Arena.alignment + CharTable.memorySize(section);
+    }
+    return size;
+}
+
+pub fn init(file: *File, arena: *Arena) Error!Loader {
+    return .{ .file = file, .arena = arena, .built = try arena.filled(Built, file.descriptors.len, 0) };
+}
+
+fn table(loader: *Loader, reference: u32) Error!Numbers {
+    try status.must(loader.file.isTable(reference));
+    return loader.file.numbersAt(reference);
+}
+
+pub fn readAll(loader: *Loader, section: Numbers) Error![]const u32 {
+    var reader = section;
+    const all = try loader.arena.alloc(u32, reader.count);
+    reader.fill(all);
+    return all;
+}
+
+pub fn numbers(loader: *Loader, reference: u32) Error![]const u32 {
+    const section = try loader.table(reference);
+    const built = &loader.built[reference - 1];
+    if (built.numbers == null) built.numbers = (try loader.readAll(section)).ptr;
+    return built.numbers.?[0..section.count];
+}
+
+pub fn text(loader: *Loader, reference: u32) Error![]const u8 {
+    if ((try loader.table(reference)).count > limits.token_size_max) return error.LimitTokenSize;
+    return loader.file.textAt(reference);
+}
+
+pub fn chars(loader: *Loader, reference: u32) Error!*const CharTable {
+    const lengths = try loader.table(reference);
+    const built = &loader.built[reference - 1];
+    if (built.chars == null) {
+        const made = try loader.arena.alloc(CharTable, 1);
+        made[0] = try .build(loader.arena, lengths, try loader.table(reference + 1));
+        built.chars = &made[0];
+    }
+    return built.chars.?;
+}
+
+pub fn strings(loader: *Loader, reference: u32) Error!*const Strings {
+    const sizes = try loader.table(reference);
+    const built = &loader.built[reference - 1];
+    if (built.strings == null) {
+        _ = try loader.table(reference + 1);
+        const made = try loader.arena.alloc(Strings, 1);
+        made[0] = try .build(loader.arena, sizes, try loader.file.textAt(reference + 1));
+        built.strings = &made[0];
+    }
+    return built.strings.?;
+}
+
+pub fn trie(loader: *Loader, reference: u32, value_max: usize) Error!Trie {
+    var parts: [4][]const u32 = undefined;
+    for (&parts, 0..) |*part, index| part.* = try loader.numbers(reference + @as(u32, @intCast(index)));
+    const result: Trie = .{ .edge_ends = parts[0], .labels = parts[1], .targets = parts[2], .values = parts[3] };
+    try result.validate(value_max);
+    return result;
+}
+
+pub fn automaton(loader: *Loader, reference: u32) Error!Automaton {
+    const result: Automaton = .{
+        .classes = (try loader.chars(reference)).*,
+        .starts = try loader.numbers(reference + 2),
+        .transitions = try loader.numbers(reference + 3),
+    };
+    try result.validate();
+    return result;
+}

@@ -1,0 +1,68 @@
+//! A decoder's steps, sorted by what they work on.
+
+const Decoder = @This();
+const features = @import("../features.zig");
+const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
+const Loader = @import("../tables/Loader.zig");
+const Step = @import("../tables/Step.zig");
+const must = status.must;
+
+/// What a stream has room for after `fuse`.
+pub const held_step_count_max = 16;
+pub const held_size_max = 64;
+
+drops_repeats: bool,
+/// For each token.
+token_steps: []const Step,
+byte_fallback: ?*const Step,
+/// For each token, once runs of fallback bytes have become one.
+run_steps: []const Step,
+/// For the whole text.
+text_steps: []const Step,
+/// Whether a token's text depends on whether it is the last.
+looks_ahead: bool,
+/// Whether the tokens' texts are just joined.
+joins_only: bool,
+can_stream: bool,
+
+/// `decoder` starts as zeros.
+pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
+    var steps = try Step.loadAll(loader, .decoder);
+    decoder.can_stream = true;
+    decoder.joins_only = steps.len != 0 and steps[0].operation == .fuse;
+    if (steps.len == 1 and decoder.joins_only) return must(steps[0].scope == .all);
+    try must(steps.len != 0);
+    try loader.file.need(.decoder_steps);
+    decoder.drops_repeats = steps[0].operation == .drop_repeats;
+    steps = steps[@intFromBool(decoder.drops_repeats)..];
+    var group = &decoder.token_steps;
+    group.* = steps[0..0];
+    for (steps, 1..) |*step, next| {
+        const fused = group == &decoder.text_steps;
+        try must(step.operation != .drop_repeats);
+        try must(!fused or (step.scope == .all and (step.operation == .replace or step.operation == .strip)));
+        if (step.scope == .last or step.scope == .not_last) decoder.looks_ahead = true;
+        if (step.operation == .fuse or step.operation == .byte_fallback) {
+            if (step.operation == .byte_fallback) {
+                try must(decoder.byte_fallback == null);
+                decoder.byte_fallback = step;
+            }
+            group = if (step.operation == .fuse) &decoder.text_steps else &decoder.run_steps;
+            group.* = steps[next..next];
+            continue;
+        }
+        group.len += 1;
+        if (group != &decoder.token_steps and !streams(step, fused)) decoder.can_stream = false;
+    }
+    try must(group == &decoder.text_steps and !(decoder.looks_ahead and decoder.byte_fallback != null));
+    if (decoder.text_steps.len > held_step_count_max) decoder.can_stream = false;
+}
+
+/// A stream sends a run of bytes a character at a time, and holds back only so much of the whole text.
+fn streams(step: *const Step, fused: bool) bool {
+    if (!features.has(.stream)) return false;
+    if (step.operation == .strip) return fused and step.arguments.strip.right_max <= held_size_max / 4;
+    const literal = step.matcher.literal;
+    return literal.len != 0 and literal.len <= if (fused) held_size_max else utf8.next(literal, 0);
+}

@@ -1,0 +1,186 @@
+//! One thread's state, and the way of a text through the stages to the model.
+
+const Encoder = @This();
+const features = @import("../features.zig");
+const Arena = @import("../base/Arena.zig");
+const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
+const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
+const AddedSplitter = @import("../stages/AddedSplitter.zig");
+const rewrite = @import("../stages/rewrite.zig");
+const split = @import("../stages/split.zig");
+const AddedTokens = @import("../tables/AddedTokens.zig");
+const Cache = @import("../tables/Cache.zig");
+const Tokenizer = @import("Tokenizer.zig");
+const wide_kernel = @import("wide_kernel.zig");
+const Error = status.Error;
+
+/// The flags of dottok.h.
+pub const Options = packed struct(u32) {
+    no_special_tokens: bool = false,
+    split_special_tokens: bool = false,
+    unit_chars: bool = false,
+    unit_utf16: bool = false,
+    text_continues: bool = false,
+    skip_special_tokens: bool = false,
+    skip_unknown_ids: bool = false,
+    flush: bool = false,
+    unused: u24 = 0,
+};
+
+pub const size_min = 163840;
+const own_scratch_size_min = 64 << 10;
+
+tokenizer: *const Tokenizer,
+options: Options,
+cache: Cache,
+own_scratch: Arena,
+work: Work,
+
+pub fn init(tokenizer: *const Tokenizer, memory: Arena) Arena.Error!*Encoder {
+    var arena = memory;
+    const encoder = &(try arena.alloc(Encoder, 1))[0];
+    encoder.tokenizer = tokenizer;
+    encoder.cache = try .init(&arena, own_scratch_size_min, tokenizer.idCount());
+    arena.start = arena.top;
+    encoder.own_scratch = arena;
+    encoder.work.scratch = arena;
+    return encoder;
+}
+
+/// Starts a call that reads `input`.
+pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void {
+    encoder.options = options;
+    try encoder.work.begin(input);
+    if (options.unused != 0) return error.BadArgument;
+}
+
+/// `bytes` as a text, if it is valid. `offset` is what it starts at, for the error.
+pub fn validText(encoder: *Encoder, bytes: []const u8, offset: usize) error{InvalidUtf8}!Text {
+    const valid_size = utf8.validSize(bytes);
+    if (valid_size != bytes.len) {
+        encoder.work.detail = offset + valid_size;
+        return error.InvalidUtf8;
+    }
+    return .{ .bytes = bytes, .origin_size = if (features.has(.prepend) and bytes.len != 0) utf8.next(bytes, 0) else 0 };
+}
+
+/// Outputs one text or two in their template.
+pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text) Error!void {
+    const work = &encoder.work;
+    for (encoder.tokenizer.templates[texts.len - 1]) |item| {
+        if (item.content < Tokenizer.Item.first_id) {
+            try encoder.encode(&texts[item.content]);
+        } else if (!encoder.options.no_special_tokens) {
+            work.push(item.content - Tokenizer.Item.first_id);
+        }
+    }
+}
+
+/// Outputs the ids of a text, with no template.
+pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
+    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) return status.check(wide_kernel.encode(encoder, text));
+    return encoder.encodeHere(text);
+}
+
+pub fn encodeHere(encoder: *Encoder, text: *const Text) Error!void {
+    // Each text of a pair may lie anywhere. Those of a batch could be read on into the next, but that gains little.
+    encoder.work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
+    return encoder.splitAdded(text, false);
+}
+
+/// Splits out the raw or the normalized added tokens, and sends the gaps on.
+fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void {
+    const added = &encoder.tokenizer.added;
+    var splitter: AddedSplitter = .{
+        .added = added,
+        .group = &added.groups[@intFromBool(normalized)],
+        .text = text,
+        .skips_special = encoder.options.split_special_tokens,
+    };
+    while (true) {
+        const gap_start = splitter.taken;
+        const match = if (features.has(.added_tokens)) splitter.next(&encoder.work) else null;
+        const gap_end = if (match) |found| found.start else text.bytes.len;
+        if (gap_start < gap_end) {
+            const mark = encoder.work.scratch.top;
+            defer encoder.work.scratch.top = mark;
+            const gap = text.slice(gap_start, gap_end);
+            if (normalized) try encoder.preTokenize(0, &gap) else try encoder.splitAdded(&try encoder.normalize(&gap), true);
+        }
+        encoder.emitAdded(text, match orelse return);
+    }
+}
+
+/// The reference trims an added token's offsets by the text that it matched, so that is measured here.
+inline fn emitAdded(encoder: *Encoder, text: *const Text, match: AddedSplitter.Match) void {
+    if (!encoder.work.wantsOffsets()) return encoder.work.push(match.id);
+    const spaces = encoder.edgeSpaces(text.bytes[match.start..match.end], false);
+    encoder.work.pushToken(match.id, Work.span(text, match.start, match.end), spaces[0], spaces[1]);
+}
+
+/// How much whitespace `trim_offsets` finds at each end of a token's name, in the call's unit. In a name, GPT-2's
+/// character for the space counts too; in `raw_bytes`, only the space does.
+pub fn edgeSpaces(encoder: *const Encoder, name: []const u8, raw_bytes: bool) [2]u32 {
+    var spaces: [2]u32 = .{ 0, 0 };
+    if (!encoder.tokenizer.flags.trim_offsets) return spaces;
+    const classes = encoder.tokenizer.added.edge_classes.?;
+    var all_spaces = true;
+    var at: usize = 0;
+    while (at < name.len) {
+        const char = if (raw_bytes) utf8.Char{ .point = name[at], .size = 1 } else utf8.char(name, at);
+        at += char.size;
+        const is_space = if (raw_bytes) char.point == ' ' else char.point == 'Ġ' or classes.get(char.point) & AddedTokens.whitespace != 0;
+        const in_bytes = !encoder.options.unit_chars and !encoder.options.unit_utf16 and char.point != 'Ġ';
+        spaces[1] = if (is_space) spaces[1] + if (in_bytes) char.size else 1 else 0;
+        all_spaces = all_spaces and is_space;
+        if (all_spaces) spaces[0] = spaces[1];
+    }
+    return spaces;
+}
+
+pub fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
+    var text = raw.*;
+    if (rewrite.any) for (encoder.tokenizer.normalizer) |*step| {
+        if (text.bytes.len == 0) break;
+        const before = text;
+        text = try rewrite.apply(step, &encoder.work, &before);
+    };
+    return text;
+}
+
+/// Runs the pre-tokenizer from `first_step` on, and then the model.
+fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!void {
+    const work = &encoder.work;
+    const tokenizer = encoder.tokenizer;
+    const mark = work.scratch.top;
+    defer work.scratch.top = mark;
+    var text = piece.*;
+    for (tokenizer.pre_tokenizer[first_step..], first_step..) |*step, index| {
+        if (split.any and step.splits()) return encoder.splitAndEncode(index, &text);
+        const before = text;
+        if (rewrite.any) text = try rewrite.apply(step, work, &before);
+        if (text.bytes.len == 0) return;
+    }
+    return tokenizer.model.encode(work, &encoder.cache, &text);
+}
+
+fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
+    const work = &encoder.work;
+    const pieces = try work.scratch.alloc(Text.Range, Cache.batch_size);
+    var cursor: split.Cursor = .{};
+    while (cursor.at < text.bytes.len) {
+        const count = try split.next(&encoder.tokenizer.pre_tokenizer[index], work, text.bytes, &cursor, pieces);
+        if (index == encoder.tokenizer.cached_step) {
+            try encoder.cache.encodeAll(work, text, pieces[0..count], .piece, encoder, encodeUncached);
+        } else for (pieces[0..count]) |piece| {
+            try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
+        }
+    }
+}
+
+fn encodeUncached(context: *const anyopaque, _: *Work, _: *Cache, piece: *const Text) Error!void {
+    const encoder: *Encoder = @ptrCast(@alignCast(@constCast(context)));
+    return encoder.preTokenize(encoder.tokenizer.cached_step + 1, piece);
+}

@@ -1,0 +1,126 @@
+//! An opened `.tok`. It lives in the caller's memory and never changes.
+
+const Tokenizer = @This();
+const features = @import("../features.zig");
+const Arena = @import("../base/Arena.zig");
+const limits = @import("../base/limits.zig");
+const status = @import("../base/status.zig");
+const File = @import("../format/File.zig");
+const Model = @import("../models/Model.zig");
+const AddedTokens = @import("../tables/AddedTokens.zig");
+const CharTable = @import("../tables/CharTable.zig");
+const Loader = @import("../tables/Loader.zig");
+const Step = @import("../tables/Step.zig");
+const Decoder = @import("Decoder.zig");
+const wide_kernel = @import("wide_kernel.zig");
+const Error = status.Error;
+const must = status.must;
+
+pub const Item = extern struct {
+    /// 0 for the text A, 1 for B, or else an id plus two.
+    content: u32,
+    type_id: u32,
+
+    pub const first_id = 2;
+};
+
+pub const Setting = enum(u32) {
+    bos_id,
+    eos_id,
+    pad_id,
+    unknown_id,
+    image_id,
+    video_id,
+    pad_type_id,
+    pads_left,
+    pad_length,
+    pad_multiple,
+    truncate_length,
+    truncates_left,
+    truncate_strategy,
+    stride,
+};
+pub const setting_count = @backingInt(Setting.stride) + 1;
+
+flags: File.Flags,
+alphabet: File.Alphabet,
+model: Model,
+added: AddedTokens,
+normalizer: []const Step,
+pre_tokenizer: []const Step,
+/// The splitting step whose pieces are cached, together with all that later steps do to them.
+cached_step: usize,
+decoder: Decoder,
+/// For one text, and for a pair.
+templates: [2][]const Item,
+boundaries: ?*const CharTable,
+/// Each is its value plus one, or 0.
+settings: [setting_count]u32,
+metadata: []const u8,
+uses_wide_kernel: bool,
+
+pub inline fn setting(tokenizer: *const Tokenizer, key: Setting) ?u32 {
+    const stored = tokenizer.settings[@backingInt(key)];
+    return if (stored == 0) null else stored - 1;
+}
+
+pub inline fn idCount(tokenizer: *const Tokenizer) usize {
+    return tokenizer.model.vocabulary.entries.len;
+}
+
+/// Whether `id` is a token of the model or an added one.
+pub inline fn knows(tokenizer: *const Tokenizer, id: u32) bool {
+    return id < tokenizer.idCount() and tokenizer.model.vocabulary.entries[id].place != 0;
+}
+
+/// How many ids a template adds.
+pub fn addedCount(template: []const Item) u32 {
+    var count: u32 = 0;
+    for (template) |item| count += @intFromBool(item.content >= Item.first_id);
+    return count;
+}
+
+/// At least what `open` takes.
+pub fn memorySize(file: *const File) u64 {
+    const own = @sizeOf(Tokenizer) + 2 * limits.template_item_count_max * @sizeOf(Item) + 8 * Arena.alignment;
+    return own + Loader.memorySize(file) + Step.memorySize(file) + Model.memorySize(file) + AddedTokens.memorySize(file);
+}
+
+pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
+    const tokenizer = &(try arena.filled(Tokenizer, 1, 0))[0];
+    tokenizer.flags = file.model.flags;
+    tokenizer.alphabet = file.model.alphabet;
+    try tokenizer.model.open(file, arena);
+    var loader: Loader = try .init(file, arena);
+    tokenizer.normalizer = try Step.loadAll(&loader, .normalizer);
+    tokenizer.pre_tokenizer = try Step.loadAll(&loader, .pre_tokenizer);
+    tokenizer.cached_step = chooseCachedStep(tokenizer.pre_tokenizer);
+    if (features.has(.decode)) try tokenizer.decoder.open(&loader);
+    for (&tokenizer.templates, [_]File.Kind{ .single_template, .pair_template }) |*template, kind| {
+        const count = file.count(kind);
+        try must(count != 0 and count % 2 == 0);
+        if (count > 2 * limits.template_item_count_max) return error.LimitSteps;
+        template.* = @ptrCast(try loader.readAll(file.numbers(kind)));
+        for (template.*) |item| try must(item.content < file.model.id_count + Item.first_id and (item.content != 1 or kind == .pair_template));
+    }
+    var boundaries = file.numbers(.boundaries);
+    if (features.has(.budgets) and boundaries.count != 0) tokenizer.boundaries = try loader.chars(boundaries.next());
+    var settings = file.numbers(.settings);
+    settings.fill(&tokenizer.settings);
+    for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| try must(id_plus_one <= file.model.id_count);
+    tokenizer.metadata = try file.text(.metadata);
+    try tokenizer.added.open(&loader, &tokenizer.model.vocabulary);
+    tokenizer.uses_wide_kernel = wide_kernel.isUsable();
+    return tokenizer;
+}
+
+/// The last step that really finds words. A split at a literal after it, such as Metaspace's, is better left behind
+/// the cache, unless a step in between depends on where the piece stands.
+fn chooseCachedStep(steps: []const Step) usize {
+    var chosen = steps.len;
+    for (steps, 0..) |*step, index| {
+        if (features.has(.prepend) and step.operation == .prepend and step.arguments.prepend.flags.at_origin) chosen = steps.len;
+        if (step.splits() and (chosen == steps.len or step.matcher.literal.len == 0)) chosen = index;
+    }
+    return chosen;
+}

@@ -1,0 +1,39 @@
+//! On x86-64 the library holds `Encoder.encodeHere` twice: for every CPU, and for those with AVX2.
+
+const status = @import("../base/status.zig");
+
+pub const exists = @import("build_options").has_wide_kernel;
+pub const symbol = "dottok_encode_wide";
+pub const Function = fn (encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code;
+pub const encode = @extern(*const Function, .{ .name = symbol, .visibility = .hidden });
+
+const Registers = struct { eax: u32, ebx: u32, ecx: u32 };
+
+fn cpuid(leaf: u32) Registers {
+    var eax: u32 = undefined;
+    var ebx: u32 = undefined;
+    var ecx: u32 = undefined;
+    asm volatile ("cpuid"
+        : [_] "={eax}" (eax),
+          [_] "={ebx}" (ebx),
+          [_] "={ecx}" (ecx),
+        : [_] "{eax}" (leaf),
+          [_] "{ecx}" (@as(u32, 0)),
+        : .{ .edx = true });
+    return .{ .eax = eax, .ebx = ebx, .ecx = ecx };
+}
+
+/// Whether the CPU has all of x86-64-v3, and the system saves its registers.
+pub fn isUsable() bool {
+    if (!exists) return false;
+    const fma_movbe_popcnt_osxsave_avx_f16c = 1 << 12 | 1 << 22 | 1 << 23 | 1 << 27 | 1 << 28 | 1 << 29;
+    const bmi_avx2_bmi2 = 1 << 3 | 1 << 5 | 1 << 8;
+    const lzcnt = 1 << 5;
+    if (~cpuid(1).ecx & fma_movbe_popcnt_osxsave_avx_f16c != 0) return false;
+    if (~cpuid(7).ebx & bmi_avx2_bmi2 != 0 or cpuid(0x80000001).ecx & lzcnt == 0) return false;
+    const saved_state = asm volatile ("xgetbv"
+        : [_] "={eax}" (-> u32),
+        : [_] "{ecx}" (@as(u32, 0)),
+        : .{ .edx = true });
+    return saved_state & 0b110 == 0b110;
+}
