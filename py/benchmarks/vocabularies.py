@@ -1,0 +1,57 @@
+"""A model's tokenizer in the format that each library loads fastest."""
+
+import base64
+import functools
+import json
+from pathlib import Path
+
+from dottok.convert.alphabets import bytes_to_chars
+from support import zoo
+
+from .cache import cached_file
+from .peers import CannotRunError, Peer, python_of, run_in, run_job
+
+GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+RANKED_MODELS = ("gpt2", "llama3", "gpt-oss")  # Byte-level, with one regex and no normalizer.
+BUILT_IN_ENCODINGS = {"gpt2": "r50k_base", "gpt-oss": "o200k_base"}
+
+
+@functools.cache
+def source_path(model: str) -> Path:
+    return Path(zoo.source_path(model))
+
+
+def write_ranks(source: Path, output: Path) -> None:
+    """In the compact JSON form that tiktoken's npm package ships."""
+    document = json.loads(source.read_bytes())
+    byte_of = {bytes_to_chars(bytes([byte])): byte for byte in range(256)}
+    names = sorted(document["model"]["vocab"], key=document["model"]["vocab"].get)
+    tokens = (base64.b64encode(bytes(byte_of[char] for char in name)).decode() for name in names)
+    steps = document["pre_tokenizer"].get("pretokenizers")
+    pattern = steps[0]["pattern"]["Regex"] if steps else GPT2_PATTERN
+    output.write_text(json.dumps({"pat_str": pattern, "bpe_ranks": "! 0 " + " ".join(tokens)}))
+
+
+@functools.cache
+def vocabulary(peer: Peer, model: str) -> str:
+    """What the peer's loader takes: a path, or the name of a vocabulary that it has built in."""
+    source, key = source_path(model), (model, peer.title)
+    match peer.vocabulary:
+        case "tok":
+            path = zoo.tok_path(model)
+        case "json":
+            path = source
+        case "tkz":
+            script = "import sys, tokie; tokie.Tokenizer.from_json(sys.argv[1]).save(sys.argv[2])"
+            command = [python_of(peer), "-c", script, str(source)]
+            path = cached_file("vocabularies", key, lambda output: run_in(peer, [*command, str(output)]), ".tkz")
+        case "kit":
+            job = {"task": "save_kit", "file": source}
+            path = cached_file("vocabularies", key, lambda output: run_job(peer, job | {"output": output}), ".kit")
+        case "ranks" if model in RANKED_MODELS:
+            path = cached_file("vocabularies", model, lambda output: write_ranks(source, output), ".json")
+        case "built-in" if model in BUILT_IN_ENCODINGS:
+            return BUILT_IN_ENCODINGS[model]
+        case _:
+            raise CannotRunError("no such model")
+    return str(path)

@@ -1,0 +1,121 @@
+"""Each Python library behind one interface, through its fastest calls.
+
+An adapter imports its library and returns a loader, so that load time leaves imports out. No template is applied.
+"""
+
+import base64
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Loaded(NamedTuple):
+    encode: Callable[[str], Any]  # To anything that numpy takes as an array of ids.
+    decode: Callable[[Any], str]
+    decodes_arrays: bool  # Whether `decode` is faster on a numpy array than on a list.
+    tokenizer: Any
+
+
+Loader = Callable[[str], Loaded]
+
+
+def dottok() -> Loader:
+    from dottok import Tokenizer
+
+    def load(path: str) -> Loaded:
+        tok = Tokenizer.from_file(path)
+        return Loaded(lambda text: tok.encode_to_numpy(text, add_special_tokens=False), tok.decode, True, tok)
+
+    return load
+
+
+def fastokens() -> Loader:
+    from fastokens._native import Tokenizer
+
+    def load(path: str) -> Loaded:
+        tok = Tokenizer.from_file(path)
+        return Loaded(lambda text: np.frombuffer(tok.encode_batch_flat([text])[0], np.uint32), tok.decode, False, tok)
+
+    return load
+
+
+def gigatoken() -> Loader:
+    from gigatoken import Tokenizer
+
+    def load(path: str) -> Loaded:
+        tok = Tokenizer(path).backend
+        return Loaded(tok.encode, lambda ids: tok.decode(ids).decode(errors="replace"), True, tok)
+
+    return load
+
+
+def tokie() -> Loader:
+    from tokie import Tokenizer
+
+    def load(path: str) -> Loaded:
+        tok = Tokenizer.from_file(path)
+        return Loaded(lambda text: tok.encode_batch_flat([text], False)[0], tok.decode, False, tok)
+
+    return load
+
+
+def tiktoken() -> Loader:
+    from tiktoken import Encoding
+
+    def load(path: str) -> Loaded:
+        source = json.loads(Path(path).read_bytes())
+        tokens = source["bpe_ranks"].split(" ")[2:]
+        ranks = {base64.b64decode(token): rank for rank, token in enumerate(tokens)}
+        tok = Encoding(path, pat_str=source["pat_str"], mergeable_ranks=ranks, special_tokens={})
+        return Loaded(lambda text: tok.encode_to_numpy(text, disallowed_special=()), tok.decode, False, tok)
+
+    return load
+
+
+def tokenizers_1() -> Loader:
+    library: Any = __import__("tokenizers")  # The type checker sees the reference's version of this name.
+    library.set_max_threads(1)
+
+    def load(path: str) -> Loaded:
+        source = library.Tokenizer.from_file(path)
+        source.padding = source.truncation = None
+        tok = source.compile()
+        return Loaded(
+            lambda text: np.from_dlpack(tok.encode(text, add_special_tokens=False).ids_dlpack),
+            lambda ids: tok.decode(ids, False),
+            True,
+            tok,
+        )
+
+    return load
+
+
+def tokenizers_0() -> Loader:
+    from tokenizers import Tokenizer
+
+    def load(path: str) -> Loaded:
+        tok = Tokenizer.from_file(path)
+        tok.no_padding()
+        tok.no_truncation()
+        return Loaded(
+            lambda text: tok.encode_batch_fast([text], add_special_tokens=False)[0].ids,
+            lambda ids: tok.decode(ids, False),
+            False,
+            tok,
+        )
+
+    return load
+
+
+ADAPTERS = {
+    "dottok": dottok,
+    "fastokens": fastokens,
+    "gigatoken": gigatoken,
+    "tokie": tokie,
+    "tiktoken": tiktoken,
+    "tokenizers-1": tokenizers_1,
+    "tokenizers-0": tokenizers_0,
+}

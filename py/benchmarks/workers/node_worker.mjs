@@ -1,0 +1,113 @@
+// Does one job with one JS library, as python_worker.py does. It runs in the folder where that library is installed.
+
+import { createHash } from "node:crypto";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+
+const job = JSON.parse(process.argv[2]);
+const require = createRequire(`${process.cwd()}/`);
+const importFile = (path) => import(pathToFileURL(path).href);
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+// An adapter imports its library's JS and returns a loader, which is timed: it compiles any WASM, reads the
+// vocabulary and returns the fastest call from a string to ids. No template is applied.
+const adapters = {
+  async "dottok-wasm"() {
+    const { fromBytes } = await importFile(job.loader);
+    const options = { addSpecialTokens: false };
+    return (path) => {
+      const tok = fromBytes(readFileSync(path), readFileSync(job.module));
+      return (text) => tok.encode(text, options);
+    };
+  },
+
+  async "gpt-tokenizer"() {
+    await importFile("node_modules/gpt-tokenizer/esm/GptEncoding.js");
+    return async (encoding) => {
+      const { encode } = await importFile(`node_modules/gpt-tokenizer/esm/encoding/${encoding}.js`);
+      const options = { disallowedSpecial: new Set() };
+      return (text) => encode(text, options);
+    };
+  },
+
+  // This and kitoken compile their module as they are required.
+  "tiktoken-lite": () => (path) => {
+    const source = readJson(path);
+    const tok = new (require("tiktoken/lite").Tiktoken)(source.bpe_ranks, {}, source.pat_str);
+    return (text) => tok.encode_ordinary(text);
+  },
+
+  kitoken: () => (path) => {
+    const tok = new (require("kitoken/node").Kitoken)(readFileSync(path));
+    return (text) => tok.encode(text, true);
+  },
+
+  "tokenizers-js"() {
+    const { Tokenizer } = require("@huggingface/tokenizers");
+    return (path) => {
+      const tok = new Tokenizer(readJson(path), {});
+      return (text) => tok.encode(text, { add_special_tokens: false }).ids;
+    };
+  },
+
+  "web-tokenizers"() {
+    // The package is a CommonJS script that calls itself a module, so Node takes it only under another name.
+    copyFileSync(require.resolve("@mlc-ai/web-tokenizers"), "web-tokenizers.cjs");
+    const { Tokenizer } = require("./web-tokenizers.cjs");
+    return async (path) => {
+      const tok = await Tokenizer.fromJSON(readFileSync(path));
+      return (text) => tok.encode(text);
+    };
+  },
+};
+
+function now() {
+  if (!job.cpu_time) return performance.now() / 1e3;
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+function digest(ids) {
+  const array = ArrayBuffer.isView(ids) ? ids : Uint32Array.from(ids);
+  return createHash("sha1").update(array).digest("hex").slice(0, 8);
+}
+
+// Each document is decoded apart, so that it is a flat string and not a slice of a longer one.
+function readDocuments(path) {
+  const bytes = readFileSync(path);
+  const documents = [];
+  for (let start = 0, end; (end = bytes.indexOf(0, start)) >= 0; start = end + 1) {
+    documents.push(bytes.toString("utf8", start, end));
+  }
+  return documents;
+}
+
+// Ids are checked afterwards: the engine compiles in the background, and would gain from any pause in the clock.
+const tasks = {
+  async encode(load, documents) {
+    const encode = await load(job.file);
+    encode("Hello world"); // Some libraries finish loading in their first call, which the load time counts.
+    const rows = [];
+    const start = now();
+    for (const text of documents) {
+      rows.push(encode(text));
+      if (now() - start > job.seconds_max) break;
+    }
+    return { seconds: now() - start, digests: rows.map(digest) };
+  },
+
+  async first_ids(load, [text]) {
+    const start = now();
+    const ids = (await load(job.file))(text);
+    return { seconds: now() - start, digests: [digest(ids)] };
+  },
+};
+
+if (job.task === "save_kit") {
+  writeFileSync(job.output, require("kitoken/node").Kitoken.from_tokenizers(readFileSync(job.file)).to_bytes());
+  console.log("[]");
+} else {
+  const documents = readDocuments(job.inputs[0]);
+  console.log(JSON.stringify([await tasks[job.task](await adapters[job.peer](), documents)]));
+}

@@ -1,0 +1,150 @@
+"""Does one job with one Python library: takes the job as JSON in its argument, and prints its answers as JSON.
+
+A job's `inputs` are files of documents, each followed by a NUL. There is one answer for each.
+"""
+
+import gc
+import hashlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+if not __package__:  # Run by path, in a peer's environment.
+    sys.path[0] = str(Path(__file__).parents[1])
+    __package__ = "workers"
+
+from .adapters import ADAPTERS, Loader
+
+Job = dict[str, Any]
+Answer = dict[str, Any]
+
+FIRST_TEXT = "Hello world"  # Some libraries finish loading in their first call, which the load time counts.
+
+
+def read_documents(path: str) -> list[str]:
+    return Path(path).read_bytes().decode().split("\0")[:-1]
+
+
+def digest(output: Any) -> str:
+    data = output.encode() if isinstance(output, str) else np.asarray(output, np.uint32).tobytes()
+    return hashlib.sha1(data).hexdigest()[:8]
+
+
+def clock(job: Job) -> Callable[[], float]:
+    return time.process_time if job["cpu_time"] else time.perf_counter
+
+
+def status_bytes(field: str) -> int:
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
+
+
+def time_each(job: Job, call: Callable[[Any], Any], items: Iterable[Any]) -> Answer:
+    """Outputs are dropped as they come, as an app would drop them; checking them is not timed."""
+    now, seconds, digests = clock(job), 0.0, []
+    for item in items:
+        start = now()
+        output = call(item)
+        seconds += now() - start
+        digests.append(digest(output))
+        if seconds > job["seconds_max"]:
+            break
+    return {"seconds": seconds, "digests": digests}
+
+
+def encode(job: Job, load: Loader) -> Iterator[Answer]:
+    loaded = load(job["file"])
+    loaded.encode(FIRST_TEXT)
+    for path in job["inputs"]:
+        yield time_each(job, loaded.encode, read_documents(path))
+
+
+def call(job: Job, load: Loader) -> Iterator[Answer]:
+    """The calls are too short to time one by one."""
+    encode_text, now = load(job["file"]).encode, clock(job)
+    encode_text(FIRST_TEXT)
+    for path in job["inputs"]:
+        texts = read_documents(path)
+        start = now()
+        for text in texts:
+            encode_text(text)
+        yield {"seconds": now() - start, "digests": [digest(encode_text(text)) for text in texts]}
+
+
+def decode(job: Job, load: Loader) -> Iterator[Answer]:
+    loaded = load(job["file"])
+    for path in job["ids"]:
+        with np.load(path) as saved:
+            rows = [row if loaded.decodes_arrays else row.tolist() for row in saved.values()]
+        yield time_each(job, loaded.decode, rows)
+
+
+def first_ids(job: Job, load: Loader) -> Iterator[Answer]:
+    kept = []  # Freeing the tokenizer is no part of loading it.
+
+    def load_and_encode(text: str) -> Any:
+        kept.append(load(job["file"]))
+        return kept[0].encode(text)
+
+    yield time_each(job, load_and_encode, read_documents(job["inputs"][0]))
+
+
+def memory(job: Job, load: Loader) -> Iterator[Answer]:
+    """Documents stay bytes until their turn: a str would keep the UTF-8 copy that a library asks of it."""
+    documents = Path(job["inputs"][0]).read_bytes().split(b"\0")[:-1]
+    digest([0])
+    before = status_bytes("VmRSS")
+    loaded = load(job["file"])
+    answer = time_each(job, loaded.encode, (document.decode() for document in documents))
+    yield answer | {"memory_bytes": status_bytes("VmRSS") - before}
+
+
+def batch(job: Job, load: Loader) -> Iterator[Answer]:
+    tok, texts = load(job["file"]).tokenizer, read_documents(job["inputs"][0])
+    tok.encode_batch_to_numpy([FIRST_TEXT])
+    start = time.perf_counter()
+    ids, starts = tok.encode_batch_to_numpy(texts, threads=job["threads"], add_special_tokens=False)
+    seconds = time.perf_counter() - start
+    yield {"seconds": seconds, "digests": [digest(row) for row in np.split(ids, starts[1 : len(texts)])]}
+
+
+def scale(job: Job, load: Loader) -> Iterator[Answer]:
+    """One long document, through the call named by `stage`, with the peak of memory."""
+    loaded, (text,) = load(job["file"]), read_documents(job["inputs"][0])
+    loaded.encode(FIRST_TEXT)
+    if job["stage"] == "decode":
+        yield time_each(job, loaded.decode, [loaded.encode(text)])
+    elif job["stage"] == "offsets":
+        with_offsets = loaded.tokenizer.encode_with_offsets
+        yield time_each(job, lambda text: with_offsets(text, add_special_tokens=False)[0], [text])
+    else:
+        Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+        before, now = status_bytes("VmRSS"), clock(job)
+        start = now()
+        ids = loaded.encode(text)
+        yield {"seconds": now() - start, "memory_bytes": status_bytes("VmHWM") - before, "digests": [digest(ids)]}
+
+
+def expect(job: Job, load: Loader) -> Iterator[Answer]:
+    """The reference's answers. Where `ids` are named, it saves them there and digests the decoded text."""
+    loaded = load(job["file"])
+    for index, path in enumerate(job["inputs"]):
+        rows = (loaded.encode(text) for text in read_documents(path))
+        if job["ids"]:
+            lists = list(rows)
+            np.savez(job["ids"][index], *(np.array(row, np.uint32) for row in lists))
+            rows = (loaded.decode(row) for row in lists)
+        yield {"digests": [digest(row) for row in rows]}
+
+
+if __name__ == "__main__":
+    this_job = json.loads(sys.argv[1])
+    task = {task.__name__: task for task in (encode, call, decode, first_ids, memory, batch, scale, expect)}
+    loader = ADAPTERS[this_job["peer"]]()
+    gc.collect()
+    gc.disable()
+    print(json.dumps(list(task[this_job["task"]](this_job, loader))))
