@@ -58,7 +58,7 @@ pub fn encode(point: u32, buffer: *[4]u8) []const u8 {
     var rest = point;
     var at = size - 1;
     while (at > 0) : (at -= 1) {
-        buffer[at] = @intCast(0x80 | rest & 0x3F);
+        buffer[at] = @intCast(0x80 | (rest & 0x3F));
         rest >>= 6;
     }
     buffer[0] = @truncate(if (size == 1) rest else rest | @as(u32, 0xF00) >> @intCast(size));

@@ -40,7 +40,7 @@ length_max: usize = 0,
 /// Returns the size of the matrices, and writes them if they fit.
 pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) Error!usize {
     const tokenizer = encoder.tokenizer;
-    const in_range = request.pairs | request.overflow | request.offsets <= 1 and request.padding_side | request.truncation_side < 4 and
+    const in_range = request.pairs | request.overflow | request.offsets <= 1 and @max(request.padding_side, request.truncation_side) <= side_left and
         @backingInt(request.padding) <= 3 and @backingInt(request.truncation) <= 4;
     if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
     const sequences = try encoder.work.scratch.alloc(offsets.Sequence, batch.ends.len);
