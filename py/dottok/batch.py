@@ -7,7 +7,7 @@ import threading
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dottok import values
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # Long enough that the Python around a call is small beside it, and short enough that the threads finish together.
-_CHUNK_LENGTH = 1 << 16
+_CHUNK_LENGTH = 80_000
+_CAPACITY_GUESS_MAX = 1 << 28
 
 
 class PackedTexts:
@@ -36,7 +37,9 @@ class PackedTexts:
                 encoded = list(map(str.encode, texts))
             except (TypeError, UnicodeEncodeError):
                 encoded = list(map(values.utf8, texts))
-            self._ends = list(accumulate(map(len, encoded)))
+            sizes = list(map(len, encoded))
+            self._ends = list(accumulate(sizes))
+            self.longest = max(sizes, default=0)
             self.data = b"".join(encoded)
         except MemoryError:
             raise OutOfMemoryError from None
@@ -52,60 +55,79 @@ class PackedTexts:
         return TokError(f"text {self._first + index} is not valid UTF-8 at byte offset {offset}: decode it first")
 
 
-def encode_to_lists(core: Core, texts: object, threads: int | None, flags: int) -> list[list[int]]:
-    lists: list[list[int]] = []
-    for ids, ends in _encode_chunks(core, texts, _thread_count(threads), flags, values.read_list):
-        lists += [ids[start:end] for start, end in pairwise([0, *ends])]
-    return lists
+def encode_to_lists(core: Core, batch: object, threads: int | None, flags: int) -> list[list[int]]:
+    texts = values.as_list(batch, "texts")
+    chunks, _ = _cut_into_chunks(texts)
+
+    def encode(index: int) -> list[list[int]]:
+        ids, ends = _encode_chunk(core, texts, chunks[index], flags, values.read_list)
+        return [ids[start:end] for start, end in pairwise([0, *ends])]
+
+    return list(chain.from_iterable(_map_in_threads(encode, len(chunks), threads)))
 
 
 def encode_to_arrays(
-    core: Core, texts: object, threads: int | None, flags: int
+    core: Core, batch: object, threads: int | None, flags: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    import numpy
+    texts = values.as_list(batch, "texts")
+    chunks, length = _cut_into_chunks(texts)
 
-    threads = _thread_count(threads)
-    chunks = _encode_chunks(core, texts, threads, flags, values.read_array)
-    id_starts = [0, *accumulate(len(ids) for ids, _ in chunks)]
+    def encode(index: int) -> None:
+        joined.add(index, *_encode_chunk(core, texts, chunks[index], flags, values.read_array))
+
     try:
-        all_ids = numpy.concatenate([numpy.empty(0, numpy.uint32), *(ids for ids, _ in chunks)])
+        joined = _JoinedChunks(len(texts), min(id_capacity(length, len(texts)), _CAPACITY_GUESS_MAX))
+        _map_in_threads(encode, len(chunks), threads)
     except MemoryError:
         raise OutOfMemoryError from None
-    starts = numpy.frombuffer(b"".join([bytes(4), *(ends for _, ends in chunks)]), numpy.uint32).astype(numpy.int64)
-    starts[1:] += numpy.repeat(numpy.array(id_starts[:-1], numpy.int64), [len(ends) for _, ends in chunks])
-    return all_ids, starts
+    return joined.finish()
 
 
-def _thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return values.whole_number(threads, "threads", least=1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class _JoinedChunks:
+    """Lays each chunk behind the one before as soon as both are there, while other threads go on encoding."""
+
+    def __init__(self, text_count: int, capacity: int) -> None:
+        import numpy
+
+        self._numpy = numpy
+        self._ids = numpy.empty(capacity, numpy.uint32)
+        self._starts = numpy.zeros(text_count + 1, numpy.int64)
+        self._early: dict[int, tuple[NDArray[np.uint32], array[int]]] = {}
+        self._chunk_count = self._text_count = self._id_count = 0
+        self._lock = threading.Lock()
+
+    def add(self, index: int, ids: NDArray[np.uint32], ends: array[int]) -> None:
+        self._early[index] = ids, ends
+        # A thread that finds the lock taken goes back to encoding. A later call, or `finish`, lays its chunk.
+        if self._lock.acquire(blocking=False):
+            try:
+                self._lay_ready_chunks()
+            finally:
+                self._lock.release()
+
+    def finish(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        self._lay_ready_chunks()
+        self._ids.resize(self._id_count, refcheck=False)
+        return self._ids, self._starts
+
+    def _lay_ready_chunks(self) -> None:
+        while self._chunk_count in self._early:
+            ids, ends = self._early.pop(self._chunk_count)
+            start, stop = self._id_count, self._id_count + len(ids)
+            if stop > len(self._ids):
+                laid, self._ids = self._ids[:start], self._numpy.empty(2 * stop, self._numpy.uint32)
+                self._ids[:start] = laid
+            self._ids[start:stop] = ids
+            starts = self._starts[self._text_count + 1 :][: len(ends)]
+            starts[:] = ends
+            starts += start
+            self._chunk_count += 1
+            self._text_count += len(ends)
+            self._id_count = stop
 
 
-def _encode_chunks(
-    core: Core, batch: object, threads: int, flags: int, read: Callable[[memoryview], T]
-) -> list[tuple[T, array[int]]]:
-    """For each chunk of the batch, its ids and where each text's end among them."""
-    texts = values.as_list(batch, "texts")
-
-    def encode(bounds: tuple[int, int]) -> tuple[T, array[int]]:
-        start, stop = bounds
-        packed = PackedTexts(texts[start:stop], start)
-        size = len(packed.data)
-        ends = array("I", bytes(4 * (stop - start)))
-        arguments = (*packed.arguments, flags, memoryview(ends).cast("B"))
-        capacity = id_capacity(size, stop - start)
-        try:
-            return core.fill(
-                "dottok_encode_batch", arguments, read, item_size=4, capacity=capacity, input_size=size
-            ), ends
-        except CallError as error:
-            raise packed.explain(error) from None
-
-    return _map_in_threads(encode, _chunk_bounds(texts), threads)
-
-
-def _chunk_bounds(texts: list[Any]) -> list[tuple[int, int]]:
+def _cut_into_chunks(texts: list[Any]) -> tuple[list[slice], int]:
+    """Neighbouring texts in chunks of about equal length, and the length of them all."""
     try:
         starts = [0, *accumulate(map(len, texts))]
     except TypeError:
@@ -115,14 +137,38 @@ def _chunk_bounds(texts: list[Any]) -> list[tuple[int, int]]:
     cuts = [0]
     while cuts[-1] < len(texts):
         cuts.append(min(bisect_left(starts, starts[cuts[-1]] + _CHUNK_LENGTH), len(texts)))
-    return list(pairwise(cuts))
+    return [slice(start, stop) for start, stop in pairwise(cuts)], starts[-1]
 
 
-def _map_in_threads(work: Callable[[Any], T], jobs: list[Any], threads: int) -> list[T]:
+def _encode_chunk(
+    core: Core, texts: list[Any], chunk: slice, flags: int, read: Callable[[memoryview], T]
+) -> tuple[T, array[int]]:
+    """The chunk's ids, and where each text's end among them."""
+    packed = PackedTexts(texts[chunk], chunk.start)
+    count = chunk.stop - chunk.start
+    ends = array("I", bytes(4 * count))
+    arguments = (*packed.arguments, flags, memoryview(ends).cast("B"))
+    capacity = id_capacity(len(packed.data), count)
+    try:
+        ids = core.fill(
+            "dottok_encode_batch", arguments, read, item_size=4, capacity=capacity, input_size=packed.longest
+        )
+    except CallError as error:
+        raise packed.explain(error) from None
+    return ids, ends
+
+
+def _thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return values.whole_number(threads, "threads", least=1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _map_in_threads(work: Callable[[int], T], job_count: int, threads: int | None) -> list[T]:
     """The calling thread works too. The others end with the call, so a fork finds no pool in a broken state."""
-    results: list[Any] = [None] * len(jobs)
+    results: list[Any] = [None] * job_count
     errors: dict[int, BaseException] = {}
-    waiting = list(reversed(range(len(jobs))))
+    waiting = list(reversed(range(job_count)))
 
     def drain() -> None:
         while True:
@@ -131,14 +177,14 @@ def _map_in_threads(work: Callable[[Any], T], jobs: list[Any], threads: int) -> 
             except IndexError:
                 return
             try:
-                results[index] = work(jobs[index])
+                results[index] = work(index)
             except BaseException as error:
                 errors[index] = error
                 waiting.clear()
 
     started = []
     try:
-        for _ in range(min(threads, len(jobs)) - 1):
+        for _ in range(min(_thread_count(threads), job_count) - 1):
             thread = threading.Thread(target=drain, name="dottok-batch")
             try:
                 thread.start()

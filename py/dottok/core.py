@@ -91,7 +91,8 @@ class Core:
     def encode(self, text: Any, pair: Any, add_special_tokens: bool, split_special_tokens: bool, as_array: bool) -> Any:
         data = utf8(text)
         size = len(data)
-        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        plain = add_special_tokens and not split_special_tokens
+        flags = 0 if plain else encoding_flags(add_special_tokens, split_special_tokens)
 
         # A short text takes less time than the general path's Python would. On any failure that path takes over.
         if pair is None and size <= _DIRECT_SIZE_MAX and self._direct_encode:

@@ -65,8 +65,7 @@ def model_inputs(
     if request.offsets:
         flags |= values.offset_unit(texts)
     arguments = (*packed.arguments, flags, values.struct_buffer(request))
-    longest = max(map(len, texts), default=0)
-    capacity = 5 * (len(packed.data) + len(texts) * max(request.max_length, min(longest, 512) + 8))
+    capacity = 5 * (len(packed.data) + len(texts) * max(request.max_length, min(packed.longest, 512) + 8))
 
     def read(output: memoryview) -> dict[str, NDArray[np.int64]]:
         numbers = numpy.frombuffer(output, numpy.int64)
