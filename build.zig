@@ -1,4 +1,5 @@
 const std = @import("std");
+const Step = std.Build.Step;
 const Feature = @import("zig/features.zig").Feature;
 
 const Settings = struct { features: u64, safe: bool, strip: bool };
@@ -14,9 +15,16 @@ pub fn build(b: *std.Build) void {
         .strip = b.option(bool, "strip", "Leave out symbols (default: true)") orelse true,
     };
     const target = b.standardTargetOptions(.{ .default_target = .{ .cpu_model = .baseline } });
+    const linkage = b.option(std.lang.LinkMode, "linkage", "Of the native library (default: dynamic, but for iOS)");
+    const headers = b.addInstallDirectory(.{
+        .source_dir = b.path("zig/include"),
+        .install_dir = .header,
+        .install_subdir = "",
+    });
 
-    install(b, "native", "Build the native library", native(b, settings, target, .dynamic));
-    install(b, "wasm", "Build the WASM module", wasm(b, settings));
+    install(b, "native", "Build the native library", native(b, settings, target, linkage)).dependOn(&headers.step);
+    _ = install(b, "wasm", "Build the WASM module", wasm(b, settings));
+    installPlatforms(b, settings, linkage).dependOn(&headers.step);
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
     const everything: Settings = .{ .features = parseFeatures("all"), .safe = true, .strip = false };
@@ -24,10 +32,28 @@ pub fn build(b: *std.Build) void {
     test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
 }
 
-fn install(b: *std.Build, name: []const u8, description: []const u8, artifact: *std.Build.Step.Compile) void {
+fn install(b: *std.Build, name: []const u8, description: []const u8, artifact: *Step.Compile) *Step {
     const step = b.step(name, description);
     step.dependOn(&b.addInstallArtifact(artifact, .{}).step);
     b.getInstallStep().dependOn(step);
+    return step;
+}
+
+fn installPlatforms(b: *std.Build, settings: Settings, linkage: ?std.lang.LinkMode) *Step {
+    const step = b.step("platforms", "Cross-compile the library for all of zig/platforms.txt, each into its own folder");
+    var lines = std.mem.tokenizeAny(u8, @embedFile("zig/platforms.txt"), "\r\n");
+    while (lines.next()) |line| {
+        if (line[0] == '#') continue;
+        const name, const triple = std.mem.cutScalar(u8, line, ' ').?;
+        const query = std.Target.Query.parse(.{ .arch_os_abi = triple }) catch unreachable;
+        const folder: Step.InstallArtifact.Options.Dir = .{ .override = .{ .custom = name } };
+        const library = native(b, settings, b.resolveTargetQuery(query), linkage);
+        step.dependOn(&b.addInstallArtifact(library, .{
+            .dest_dir = folder,
+            .implib_dir = if (library.producesImplib()) folder else .disabled,
+        }).step);
+    }
+    return step;
 }
 
 fn parseFeatures(names: []const u8) u64 {
@@ -73,8 +99,8 @@ fn native(
     b: *std.Build,
     settings: Settings,
     target: std.Build.ResolvedTarget,
-    linkage: std.lang.LinkMode,
-) *std.Build.Step.Compile {
+    linkage: ?std.lang.LinkMode,
+) *Step.Compile {
     const wide = target.result.cpu.arch == .x86_64 and settings.features & Feature.simd.bit() != 0;
     const root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
     if (wide) {
@@ -83,10 +109,18 @@ fn native(
         const kernel = module(b, settings, "zig/wide_root.zig", b.resolveTargetQuery(query), .fast, .wide_kernel);
         root.addObject(b.addObject(.{ .name = "dottok_wide", .root_module = kernel }));
     }
-    return b.addLibrary(.{ .name = "dottok", .linkage = linkage, .root_module = root });
+    const result = b.addLibrary(.{
+        .name = "dottok",
+        // Without Apple's SDK, nothing can be linked for iOS.
+        .linkage = linkage orelse if (target.result.os.tag == .ios) .static else .dynamic,
+        .root_module = root,
+    });
+    // Android devices may have 16 KB pages, and Google Play requires libraries that load there.
+    if (target.result.abi.isAndroid()) result.link_z_max_page_size = 16384;
+    return result;
 }
 
-fn wasm(b: *std.Build, settings: Settings) *std.Build.Step.Compile {
+fn wasm(b: *std.Build, settings: Settings) *Step.Compile {
     const cpu = std.Target.wasm;
     var query: std.Target.Query = .{
         .cpu_arch = .wasm32,
