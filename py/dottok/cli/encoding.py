@@ -88,6 +88,7 @@ def _in_batches(arguments: Namespace, take: Callable[[list[Text]], None], *, lin
                 batch, chars = [], 0
         if batch:
             take(batch)
+        report("Encoding", 1.0)
 
 
 def _texts(reader: TextReader, paths: list[str], lines: bool) -> Iterator[Text]:

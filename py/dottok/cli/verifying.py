@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import random
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from dottok import Tokenizer
 from dottok.cli.loading import open_tokenizer
@@ -12,25 +11,8 @@ from dottok.cli.terminal import escaped
 from dottok.cli.text_input import TextReader, label_of
 from dottok.errors import TokError
 from dottok.progress import progress_bar
+from dottok.sample_texts import sample_texts
 
-_SAMPLES = (
-    "",
-    " ",
-    "Hello, world! It's 9:45; they'RE here, and we'll pay $1,234,567.89.",
-    "  two leading spaces,   three inside, and two trailing  ",
-    "line one\r\nline two\n\n\n\tindented\n",
-    "def area(r: float) -> float:\n    return 3.14159 * r**2  # camelCase_and_snake/path/to\n",
-    "Ça coûte 5 €, naïve Straße, İstanbul, ΟΔΟΣ; e\u0301 a\u0323\u0307 ﬁ ½ Ｆｕｌｌ",
-    "Привет, мир! Γειά σου κόσμε. Բարեւ. გამარჯობა.",
-    "你好，世界。こんにちは、カタカナ。안녕하세요 \u1112\u1161\u11ab",
-    "مرحبا بالعالم שלום नमस्ते दुनिया สวัสดีครับ ሰላም",
-    "👩\u200d👩\u200d👧 🇳🇱 ❤\ufe0f 𠜎 \U000e0041",
-    "\x00\x01\x7f\x85\xa0\u200b\u2028\u3000\ufeff\ufffd▁",
-    "a" * 300 + " " * 50 + "7" * 40,
-)
-_RANDOM_TEXTS = 300
-_TOKENS_PER_TEXT = 24
-_TOKENS_AT_EACH_END = 300
 _DIFFERENCES_SHOWN = 5
 
 _Encode = Callable[[str], list[int]]
@@ -54,22 +36,22 @@ def verify(arguments: Namespace) -> int:
         # Tokens that were appended since the conversion are not the reference's to know.
         id_count = min(id_count, reference.id_count)
 
-    texts = [*((repr(text[:60]), text) for text in (*_SAMPLES, *_vocabulary_texts(native, id_count))), *files]
+    texts = [*((repr(text[:60]), text) for text in sample_texts(native, id_count)), *files]
     differences: list[str] = []
     with progress_bar() as report:
         for index, (label, text) in enumerate(texts):
             report("Verifying", index / len(texts))
-            for name, ours, theirs in comparisons:
-                if difference := _difference(ours(text), theirs(text), name):
-                    differences.append(f"{label}: {difference}")
+            problems = [_difference(ours(text), theirs(text), name) for name, ours, theirs in comparisons]
             ids = native.encode(text)
             if native.decode(ids) != wasm.decode(ids):
-                differences.append(f"{label}: native and wasm decode differently")
+                problems.append("native and wasm decode differently")
+            if any(problems):
+                differences.append(f"{label}: {'; '.join(filter(None, problems))}")
 
     for difference in differences[:_DIFFERENCES_SHOWN]:
         print(escaped(difference))
     if differences:
-        raise TokError(f"{len(differences):,} differences on {len(texts):,} texts; is this the file's own source?")
+        raise TokError(f"{len(differences):,} of {len(texts):,} texts differ; is this the file's own source?")
     *others, last = ["native", *(name for name, _, _ in comparisons)]
     print(f"ok: {', '.join(others)} and {last} give the same ids on {len(texts):,} texts")
     if arguments.against is None:
@@ -79,16 +61,6 @@ def verify(arguments: Namespace) -> int:
 
 def _encode_like(tokenizer: Tokenizer, plain_text: bool) -> _Encode:
     return lambda text: tokenizer.encode(text, add_special_tokens=not plain_text, split_special_tokens=plain_text)
-
-
-def _vocabulary_texts(tokenizer: Tokenizer, id_count: int) -> Iterator[str]:
-    """Texts of the file's own tokens: random ones, and those at both ends, where the special tokens are."""
-    generator = random.Random(0)
-    ids = range(id_count)
-    ends = sorted({*ids[:_TOKENS_AT_EACH_END], *ids[-_TOKENS_AT_EACH_END:]})
-    groups = [ends[start : start + _TOKENS_PER_TEXT] for start in range(0, len(ends), _TOKENS_PER_TEXT)]
-    groups += [generator.choices(ids, k=_TOKENS_PER_TEXT) for _ in range(_RANDOM_TEXTS if ids else 0)]
-    return (tokenizer.decode(group, skip_unknown_ids=True) for group in groups)
 
 
 def _difference(ours: list[int], theirs: list[int], name: str) -> str | None:

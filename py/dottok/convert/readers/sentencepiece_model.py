@@ -19,6 +19,10 @@ SOURCE = "sentencepiece"
 _UNIGRAM, _BPE, _CHAR = 1, 2, 4
 _UNKNOWN_PENALTY = 10.0
 _FLOAT32_MAX = float.fromhex("0x1.fffffep127")
+#: Keeps the text "<0x41>" from giving that byte's piece: every other path through it scores higher.
+_NEVER_BEST = -(2.0**100)
+#: A noncharacter, which no normalization rule touches.
+_KEEPER = "\U0010ffff"
 _BYTE_PIECE = re.compile("<0x([0-9A-F]{2})>")
 
 
@@ -131,6 +135,8 @@ def _unigram(pieces: list[_Piece]) -> spec.Unigram:
     for piece in pieces:
         if piece.kind == _Kind.USER_DEFINED:
             scores[piece.id] = _float32(0.1 * (len(piece.name.encode()) - 1))
+        elif piece.kind == _Kind.BYTE:
+            scores[piece.id] = _NEVER_BEST
     tokens = {id: pieces[id].name for id in sorted(scores)}
     return spec.Unigram(tokens=tokens, scores=scores, unknown_score=unknown_score, sentencepiece=True)
 
@@ -185,36 +191,38 @@ def _added_tokens(pieces: list[_Piece], model: spec.Model, unknown_surface: str)
 
 def _normalizer(proto: Any, pieces: list[_Piece]) -> list[spec.Rewrite]:
     options = proto.normalizer_spec
-    user_defined = tuple(piece.name for piece in pieces if piece.kind == _Kind.USER_DEFINED)
-    space = SPACE_MARK if options.escape_whitespaces else " "
+    blob, squeezes = options.precompiled_charsmap, options.remove_extra_whitespaces
     behind = proto.trainer_spec.treat_whitespace_as_suffix
+    space = SPACE_MARK if options.escape_whitespaces else " "
+    user_defined = tuple(piece.name for piece in pieces if piece.kind == _Kind.USER_DEFINED)
 
     steps: list[spec.Rewrite] = []
     replacements = [name.encode() for name in user_defined]
-    rules_see_spaces = False
-    if options.precompiled_charsmap:
-        steps.append(spec.Charsmap(options.precompiled_charsmap, by_grapheme=False, kept=user_defined))
-        tables = unicode.charsmap(options.precompiled_charsmap, sentencepiece=True, kept=user_defined)
-        replacements += tables.strings
-        rules_see_spaces = ord(" ") in tables.trie.labels
-
-    if options.remove_extra_whitespaces:
+    if blob:
+        steps.append(spec.Charsmap(blob, by_grapheme=False, kept=user_defined))
+        replacements += unicode.charsmap(blob, sentencepiece=True, kept=user_defined).strings
+    if squeezes:
         if any(b"  " in text for text in replacements):
             raise TokError("remove_extra_whitespaces with two spaces in a rule or user-defined piece is not supported")
         steps += [spec.Strip(U32_MAX, 0, " "), spec.Replace(spec.Regex(" {2,}"), " ")]
     if options.escape_whitespaces:
         steps.append(spec.Replace(" ", SPACE_MARK))
-    if options.remove_extra_whitespaces:
-        steps.append(spec.Strip(0, U32_MAX, space))
-
+    trim = [spec.Strip(0, U32_MAX, space)] if squeezes else []
     if not options.add_dummy_prefix:
-        return steps
-    if options.remove_extra_whitespaces or b"" not in replacements:
-        return [*steps, spec.Prepend(space, behind=behind)]
-    # A text that the rules delete whole keeps its added space, so that space goes in first.
-    if rules_see_spaces:
-        raise TokError("add_dummy_prefix with rules that both delete text and match spaces is not supported")
-    return [spec.Prepend(" ", behind=behind), *steps]
+        return [*steps, *trim]
+    pad = spec.Prepend(space, behind=behind)
+    if not (behind if squeezes else b"" in replacements):
+        return [*steps, *trim, pad]
+
+    # Here a text that shrinks to nothing still gets its space, unless it was blank. Steps drop an empty text, so a
+    # keeper stands behind it and then in front of it, until the space is on.
+    rules = {" ": " "} | (unicode.charsmap_rules(blob) if squeezes else {})
+    blanks = "".join(key for key, text in rules.items() if text == " " and len(key) == 1 and key not in user_defined)
+    start: list[spec.Rewrite]
+    start = [*([spec.Strip(U32_MAX, 0, blanks)] if squeezes else []), spec.Prepend(_KEEPER, behind=True), *steps]
+    if not behind:
+        return [*start, pad, spec.Strip(0, 1, _KEEPER)]
+    return [*start, spec.Prepend(_KEEPER), spec.Strip(0, 1, _KEEPER), *trim, pad, spec.Strip(1, 0, _KEEPER)]
 
 
 def _decoder(proto: Any, pieces: list[_Piece]) -> list[spec.Decoder]:
