@@ -1,6 +1,6 @@
 // What the page reports is measured here, in this browser.
 
-import { load } from "../src/core.js";
+import { fromBytes } from "../src/core.js";
 
 /** @import { EncodeOptions, Tokenizer } from "../types/core.js" */
 
@@ -9,8 +9,10 @@ import { load } from "../src/core.js";
  * @typedef {{ tokenizer: Tokenizer, loadMs: number, gzipBytes: number, runtime: Runtime }} Model
  */
 
-/** Browsers round the clock, so a shorter time says nothing. */
-const MEASURABLE_MS = 3;
+/** Browsers round the clock, so a much shorter time says nothing. */
+const ROUND_MS = 4;
+const ROUNDS = 8;
+const PAUSE_MS = 20;
 
 /** @type {(file: Blob) => Promise<number>} */
 const gzipSize = async (file) =>
@@ -33,20 +35,33 @@ export const openRuntime = async (file) => ({
 export async function openModel(file, runtime) {
   const bytes = await file.arrayBuffer();
   const start = performance.now();
-  const tokenizer = await load(bytes, runtime.module);
+  const tokenizer = fromBytes(bytes, runtime.module);
   const loadMs = performance.now() - start;
   return { tokenizer, loadMs, gzipBytes: await gzipSize(file), runtime };
 }
 
-/**
- * A short text is encoded again and again, which flatters the word cache; `passes` says so.
- * @type {(tokenizer: Tokenizer, text: string, options: EncodeOptions) => { passes: number, passMs: number }}
- */
-export function timeEncoding(tokenizer, text, options) {
+/** @type {(tokenizer: Tokenizer, text: string, options: EncodeOptions) => number} */
+export function timeOnePass(tokenizer, text, options) {
   const start = performance.now();
-  for (let passes = 1; ; passes *= 2) {
-    for (let pass = passes >> 1; pass < passes; pass++) tokenizer.encode(text, options);
-    const elapsedMs = performance.now() - start;
-    if (elapsedMs >= MEASURABLE_MS) return { passes, passMs: elapsedMs / passes };
+  tokenizer.encode(text, options);
+  return performance.now() - start;
+}
+
+/**
+ * For a text that is too short to time once. It pauses between rounds, and gives up when `isStale` says so.
+ * @type {(tokenizer: Tokenizer, text: string, options: EncodeOptions, isStale: () => boolean) => Promise<number>}
+ */
+export async function timeBestPass(tokenizer, text, options, isStale) {
+  let bestMs = Infinity;
+  for (let round = 0; round < ROUNDS; round++) {
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    if (isStale()) break;
+    const start = performance.now();
+    let passes = 0;
+    for (; !passes || performance.now() - start < ROUND_MS; passes += 4) {
+      for (let pass = 0; pass < 4; pass++) tokenizer.encode(text, options);
+    }
+    bestMs = Math.min(bestMs, (performance.now() - start) / passes);
   }
+  return bestMs;
 }

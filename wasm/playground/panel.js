@@ -2,7 +2,7 @@
 
 import { find } from "./dom.js";
 import { rounded, size, whole } from "./figures.js";
-import { timeEncoding } from "./measure.js";
+import { timeBestPass, timeOnePass } from "./measure.js";
 import { drawTokens } from "./token-view.js";
 
 /** @import { Model } from "./measure.js" */
@@ -10,6 +10,7 @@ import { drawTokens } from "./token-view.js";
 
 /** Drawing, not encoding, is what a long text would wait for. */
 const PAGE_TOKENS = 500;
+const ONE_PASS_BYTES_MIN = 50_000;
 
 export class Panel {
   root = /** @type {HTMLElement} */ (
@@ -39,15 +40,23 @@ export class Panel {
       load: `${rounded(loadMs)} ms`,
     });
     try {
-      const { passes, passMs } = timeEncoding(tokenizer, text, { addSpecialTokens });
-      const { ids, offsets } = tokenizer.encodeWithOffsets(text, { addSpecialTokens });
-      this.#encoding = { tokenizer, text, ids, offsets };
+      const options = { addSpecialTokens };
+      // Timed first, while the word cache has not seen this text.
+      const passMs = sizeBytes >= ONE_PASS_BYTES_MIN ? timeOnePass(tokenizer, text, options) : undefined;
+      const encoding = (this.#encoding = { tokenizer, text, ...tokenizer.encodeWithOffsets(text, options) });
+      const { ids } = encoding;
       this.#write({
         count: whole(ids.length),
         "count-note": text && ids.length ? `${rounded(sizeBytes / ids.length)} bytes each` : "",
-        speed: text ? `${rounded(sizeBytes / passMs / 1e3)} MB/s` : "–",
-        "speed-note": !text ? "" : passes > 1 ? "repeated, so warm" : `one pass, ${rounded(passMs)} ms`,
       });
+      if (!text) this.#write({ speed: "–", "speed-note": "" });
+      else if (passMs) this.#writeSpeed(sizeBytes, passMs, `one pass, ${rounded(passMs)} ms`);
+      else {
+        const isStale = () => this.#encoding != encoding;
+        timeBestPass(tokenizer, text, options, isStale).then((bestMs) => {
+          if (!isStale()) this.#writeSpeed(sizeBytes, bestMs, "repeated, so warm");
+        });
+      }
       if (this.#first >= ids.length) this.#first = 0;
       this.#draw();
     } catch (error) {
@@ -93,6 +102,11 @@ export class Panel {
     } catch {
       this.#write({ copy: "The browser refused to copy" });
     }
+  }
+
+  /** @type {(sizeBytes: number, passMs: number, note: string) => void} */
+  #writeSpeed(sizeBytes, passMs, note) {
+    this.#write({ speed: `${rounded(sizeBytes / passMs / 1e3)} MB/s`, "speed-note": note });
   }
 
   /** @param {string} name */

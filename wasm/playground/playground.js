@@ -1,6 +1,7 @@
 // Wires the page: the text, the list of tokenizers, and two panels that show them.
 
 import { element, find } from "./dom.js";
+import { Editor } from "./editor.js";
 import { size, whole } from "./figures.js";
 import { download, openModel, openRuntime } from "./measure.js";
 import { Panel } from "./panel.js";
@@ -12,7 +13,7 @@ import { SAMPLES } from "./samples.js";
 const INSTANT_LENGTH_MAX = 20_000;
 const PAUSE_MS = 150;
 
-const textArea = find("#text", HTMLTextAreaElement);
+const editor = new Editor(updateSoon);
 const showIds = find("#show-ids", HTMLInputElement);
 const special = find("#special", HTMLInputElement);
 const compare = find("#compare", HTMLInputElement);
@@ -44,7 +45,7 @@ function addModel(name, open) {
 
 async function update() {
   const thisUpdate = ++latestUpdate;
-  const text = textArea.value;
+  const { text } = editor;
   const input = { text, sizeBytes: new TextEncoder().encode(text).length, addSpecialTokens: special.checked };
   find("#text-size").textContent = input.sizeBytes < 1000 ? `${whole(input.sizeBytes)} bytes` : size(input.sizeBytes);
   panels[1].root.hidden = !compare.checked;
@@ -56,6 +57,11 @@ async function update() {
       if (thisUpdate == latestUpdate) panel.fail(error);
     }
   }
+}
+
+function updateSoon() {
+  clearTimeout(pauseTimer);
+  pauseTimer = window.setTimeout(update, editor.text.length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0);
 }
 
 /**
@@ -92,7 +98,7 @@ async function addServedModels() {
 for (const [name, sample] of Object.entries(SAMPLES)) {
   const button = element("button", "", name);
   button.onclick = () => {
-    textArea.value = sample;
+    editor.text = sample;
     update();
   };
   find("#samples").append(button);
@@ -108,10 +114,6 @@ for (const panel of panels) {
   find("#panels").append(panel.root);
 }
 
-textArea.oninput = () => {
-  clearTimeout(pauseTimer);
-  pauseTimer = window.setTimeout(update, textArea.textLength > INSTANT_LENGTH_MAX ? PAUSE_MS : 0);
-};
 special.onchange = compare.onchange = update;
 showIds.onchange = () => document.body.classList.toggle("without-ids", !showIds.checked);
 
@@ -130,6 +132,6 @@ document.ondrop = (event) => {
   openFiles([...event.dataTransfer.files], panel);
 };
 
-textArea.value = SAMPLES.Mixed;
+editor.text = SAMPLES.Mixed;
 panels[1].root.hidden = true;
 Promise.all([runtime, addServedModels()]).then(update, report);

@@ -7,19 +7,27 @@ import { element } from "./dom.js";
 
 const HUES = [250, 155, 42, 340, 200];
 const CHIP_LENGTH_MAX = 200;
-const INVISIBLE = /[\p{Cc}\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]/gu;
+/** Joiners and variation selectors are left to do their work, unless they begin the chip. */
+const INVISIBLE = /^\p{DI}|[\p{Cc}\p{Bidi_Control}\u00ad\u200b\u2060\ufeff]/gu;
 
 /** @type {(character: string) => string} */
 function standIn(character) {
   if (character == "\n") return "↵";
   if (character == "\t") return "⇥";
-  const code = character.charCodeAt(0);
+  const code = /** @type {number} */ (character.codePointAt(0));
   return code < 32 ? String.fromCharCode(0x2400 + code) : `‹${code.toString(16).toUpperCase().padStart(4, "0")}›`;
 }
 
 /** @type {(text: string) => string} */
 const visible = (text) =>
   (text.length > CHIP_LENGTH_MAX ? `${text.slice(0, CHIP_LENGTH_MAX)}…` : text).replace(INVISIBLE, standIn);
+
+/** @type {(text: string) => HTMLElement} */
+function label(text) {
+  const span = element("span", "label");
+  span.append(...text.split(/( +)/).map((run, index) => (index % 2 ? element("i", "spaces", run) : run)));
+  return span;
+}
 
 /**
  * The lines that show the tokens from `first` up to `last`. Tokens that share a character share a chip.
@@ -51,8 +59,9 @@ export function drawTokens({ tokenizer, text, ids, offsets }, first, last) {
     const names = visible(chipIds.map((id) => tokenizer.idToToken(id)).join(" "));
     const source = text.slice(start, end);
     const chip = Object.assign(element("span", source ? "token" : "token added"), { title: names });
+    chip.classList.toggle("unknown", chipIds[0] === tokenizer.unkTokenId && source != tokenizer.idToToken(chipIds[0]));
     chip.style.setProperty("--hue", `${HUES[chips % HUES.length]}`);
-    chip.append(element("span", "", visible(source) || names), element("small", "", chipIds.join(" ")));
+    chip.append(label(visible(source) || names), element("small", "", chipIds.join(" ")));
     add(chip, source);
   }
   return lines;

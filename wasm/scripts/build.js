@@ -50,11 +50,8 @@ try {
   const module = buildModule(findPython());
   mkdirSync(dist, { recursive: true });
   writeFileSync(join(dist, "dottok.wasm"), module);
-  // One character for each byte. Base64 would hide the bytes' repeats from gzip.
-  const literal = module
-    .toString("latin1")
-    .replace(/["\\\n\r<]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`);
-  writeFileSync(join(dist, "embedded.js"), `export default "${literal}";\n`);
+  // Base64 would hide the bytes' repeats from gzip, and raw characters break in a page that is not served as UTF-8.
+  writeFileSync(join(dist, "embedded.js"), `export default "${module.toString("hex")}";\n`);
   copyFileSync(join(repository, "LICENSE"), join(dist, "LICENSE"));
 } catch (error) {
   console.error(error);

@@ -8,12 +8,18 @@ export { Run, TokError, Trusted } from "./core.js";
 /** @type {Uint8Array<ArrayBuffer> | undefined} */
 let code;
 
+/**
+ * The low bits of "0" to "9" are 0 to 9. Those of "a" to "f" are 1 to 6, and bit 6 is set.
+ * @type {(index: number) => number}
+ */
+const digit = (index) => (embedded.charCodeAt(index) & 15) + 9 * (embedded.charCodeAt(index) >> 6);
+
 const moduleBytes = () => {
   // Node's own conversion saves a millisecond of start-up.
-  code ??= globalThis.Buffer?.from(embedded, "latin1");
+  code ??= globalThis.Buffer?.from(embedded, "hex");
   if (!code) {
-    code = new Uint8Array(embedded.length);
-    for (let index = 0; index < code.length; index++) code[index] = embedded.charCodeAt(index);
+    code = new Uint8Array(embedded.length / 2);
+    for (let index = 0; index < code.length; index++) code[index] = 16 * digit(2 * index) + digit(2 * index + 1);
   }
   return code;
 };

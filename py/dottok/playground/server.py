@@ -61,8 +61,11 @@ def _tokenizer_files(paths: list[Path]) -> dict[str, bytes]:
     names = [path.name for path in paths]
     files, listing = {}, []
     for index, path in enumerate(paths):
-        # Opened here so that a wrong file is reported in the terminal, and never served.
-        files[f"/{index}.tok"] = Tokenizer.from_file(path).to_bytes()
+        try:
+            # Opened here so that a wrong file is reported in the terminal, and never served.
+            files[f"/{index}.tok"] = Tokenizer.from_file(path).to_bytes()
+        except TokError as error:
+            raise TokError(f"{path}: {error}") from None
         listing.append({"name": path.name if names.count(path.name) == 1 else str(path), "url": f"{index}.tok"})
     return files | {"/tokenizers.json": json.dumps(listing).encode()}
 

@@ -199,7 +199,7 @@ const markJson = (json, twin) => {
   [...json.matchAll(JSON_STRING)].forEach(({ 0: literal, index }, position) => {
     // A key is the same in both.
     if (twins[position] == '"trusted"' && literal != twins[position]) {
-      mask = mask.padEnd(index, "0").padEnd(index + literal.length, "1");
+      mask = mask.padEnd(index + 1, "0").padEnd(index + literal.length - 1, "1");
     }
   });
   return { text: json, mask: mask.padEnd(json.length, "0") };

@@ -1,0 +1,55 @@
+"""wasm/examples, and the `js` blocks of the documentation."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from support import zoo
+from web.servers import ask_workerd, static_site
+from web.tools import PACKAGE, REPOSITORY, npm_tool, read_page, run
+
+JS_BLOCK = re.compile(r"^```js\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A line of the form `expression; // => value` is checked.
+SHOWN_VALUE = re.compile(r"^(.*); // => (.*)$", re.MULTILINE)
+PRELUDE = """import { deepEqual } from "node:assert/strict";
+const shows = (value, shown) => deepEqual(ArrayBuffer.isView(value) ? Array.from(value) : value, shown);
+"""
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+@pytest.fixture(scope="module")
+def examples(project):
+    folder = project / "examples"
+    shutil.copytree(PACKAGE / "examples", folder, ignore=shutil.ignore_patterns("node_modules", "dist"))
+    shutil.copy(project / "gpt2.tok", folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["vite-page", "web-worker"])
+def test_a_page_built_by_plain_vite(project, examples, name):
+    run(npm_tool("vite"), "build", name, cwd=examples)
+    with static_site(examples / name / "dist") as (url, _):
+        assert read_page(project, url) == "15496 995"
+
+
+def test_the_cloudflare_worker_counts_tokens(examples, tmp_path):
+    text = "Hello world, 你好 👋"
+    answer = ask_workerd(examples, "cloudflare-worker/worker.js", tmp_path, text.encode())
+    assert json.loads(answer) == {"tokens": len(zoo.reference("gpt2").encode(text).ids)}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.exists() and JS_BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_documentations_blocks_run_in_order(project, page):
+    """They run in Node, beside a .tok of each zoo model that they name and a module called custom.wasm."""
+    script = "\n".join(JS_BLOCK.findall(page.read_text("utf-8")))
+    folder = project / f"docs-{page.stem}"
+    folder.mkdir()
+    for name in re.findall(r"([\w.-]+)\.tok\b", script):
+        shutil.copy(zoo.tok_path(name if name in zoo.JSON_NAMES else "gpt2"), folder / f"{name}.tok")
+    shutil.copy(project / "node_modules" / "dottok" / "dist" / "dottok.wasm", folder / "custom.wasm")
+    (folder / "page.js").write_text(PRELUDE + SHOWN_VALUE.sub(r"shows(\1, \2);", script), "utf-8")
+    run("node", "page.js", cwd=folder)
