@@ -86,7 +86,9 @@ def test_a_model_converts_like_its_folder_and_only_its_tokenizer_is_fetched(hub,
 
 def test_a_model_without_tokenizer_json(hub):
     hub.files = {"vocab.txt": "\n".join(BERT_WORDS).encode(), "config.json": b'{"model_type": "bert"}'}
+    hub.files["voice/large.model"] = b"weights"
     assert Tokenizer.from_bytes(convert("owner/model")).encode("hello") == [2, 5, 3]
+    assert hub.fetched == {"vocab.txt", "config.json"}
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,7 @@ def test_whispers_empty_token_keeps_its_row(tmp_path):
         ("enp6 5\n", {}, "duplicate id 5"),
         ("YQ== 9000\n", {}, "duplicates of one token"),
         ("enp 9000\n", {}, "not base64"),
+        pytest.param("enp6" * 2000 + " 9000", {}, "limit of 4,096", id="long"),
         ("enp6", {}, "cut short"),
         ("enp6 99999999\n", {}, "limit"),
     ],

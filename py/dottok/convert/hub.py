@@ -24,8 +24,13 @@ class _TerminalBar(tqdm):  # type: ignore[misc]
 
 def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     """The local folder that holds a model's matching files. Without a network, the Hub's own cache serves."""
+    # A `*` also matches a slash, and other components of a model have their own folders.
+    ignored = [] if any("/" in pattern for pattern in patterns) else ["*/*"]
     try:
-        return Path(snapshot_download(model_id, revision=revision, allow_patterns=patterns, tqdm_class=_TerminalBar))
+        folder = snapshot_download(
+            model_id, revision=revision, allow_patterns=patterns, ignore_patterns=ignored, tqdm_class=_TerminalBar
+        )
+        return Path(folder)
     except Exception as error:
         # The client lets its HTTP library's exceptions through, and has changed that library twice.
         if isinstance(error, OSError) and error.filename is not None:

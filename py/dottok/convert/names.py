@@ -1,4 +1,4 @@
-"""Checks the token names that a caller gives."""
+"""Checks on token names, from a caller or from a source."""
 
 from __future__ import annotations
 
@@ -24,3 +24,9 @@ def token_names(names: Iterable[str], argument: str) -> list[str]:
             raise TokError(f"a token name has {size:,} bytes; the limit is 1 to {TOKEN_SIZE_MAX:,}")
     # A set's order changes from run to run, and the order decides ids.
     return sorted(listed) if isinstance(names, set | frozenset) else list(dict.fromkeys(listed))
+
+
+def check_token_sizes(tokens: Iterable[bytes]) -> None:
+    """A reader calls this before it tries each way to cut a token, which takes the square of its size."""
+    if (size := max(map(len, tokens), default=0)) > TOKEN_SIZE_MAX:
+        raise TokError(f"a token has {size:,} bytes, over the limit of {TOKEN_SIZE_MAX:,}; remove it")

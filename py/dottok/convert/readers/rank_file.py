@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dottok.convert import regex, spec
 from dottok.convert.alphabets import bytes_to_chars
 from dottok.convert.bpe_merges import merges_by_splitting
+from dottok.convert.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import IDS_MAX, Behavior
 
@@ -20,7 +21,7 @@ _UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 def is_rank_file(text: str) -> bool:
     lines = [line for line in text[:4096].split("\n") if line.strip()][:2]
-    return bool(lines) and all((match := _LINE.fullmatch(line)) and len(match[1]) % 4 == 0 for line in lines)
+    return len(lines) == 2 and all((match := _LINE.fullmatch(line)) and len(match[1]) % 4 == 0 for line in lines)
 
 
 def read_rank_file(text: str, pattern: str | None, special_tokens: Mapping[str, int | None]) -> spec.Spec:
@@ -79,6 +80,7 @@ def token_from_base64(spelled: str, where: str) -> bytes:
 
 def byte_pair_spec(source: str, tokens: dict[int, bytes], pattern: str) -> spec.Spec:
     """tiktoken's algorithm: of the adjacent parts that spell a token, those with the lowest id merge first."""
+    check_token_sizes(tokens.values())
     ids: dict[bytes, int] = {}
     for id, token in tokens.items():
         if ids.setdefault(token, id) != id:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dottok.convert import spec, unicode
 from dottok.convert.alphabets import SPACE_MARK
 from dottok.convert.bpe_merges import merges_by_splitting
+from dottok.convert.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import U32_MAX, Scope, Setting
 
@@ -105,6 +106,7 @@ def _text(field: str | bytes) -> str:
 
 def _pieces(proto: Any) -> list[_Piece]:
     pieces = [_Piece(id, _text(one.piece), one.score, _Kind(one.type)) for id, one in enumerate(proto.pieces)]
+    check_token_sizes(piece.name.encode() for piece in pieces)
     ids: dict[str, int] = {}
     for piece in pieces:
         if not piece.name or not math.isfinite(piece.score):
@@ -198,9 +200,10 @@ def _normalizer(proto: Any, pieces: list[_Piece]) -> list[spec.Rewrite]:
 
     steps: list[spec.Rewrite] = []
     replacements = [name.encode() for name in user_defined]
-    if blob:
+    rules = unicode.charsmap(blob, sentencepiece=True, kept=user_defined) if blob else None
+    if rules:
         steps.append(spec.Charsmap(blob, by_grapheme=False, kept=user_defined))
-        replacements += unicode.charsmap(blob, sentencepiece=True, kept=user_defined).strings
+        replacements += rules.strings
     if squeezes:
         if any(b"  " in text for text in replacements):
             raise TokError("remove_extra_whitespaces with two spaces in a rule or user-defined piece is not supported")
@@ -216,10 +219,10 @@ def _normalizer(proto: Any, pieces: list[_Piece]) -> list[spec.Rewrite]:
 
     # Here a text that shrinks to nothing still gets its space, unless it was blank. Steps drop an empty text, so a
     # keeper stands behind it and then in front of it, until the space is on.
-    rules = {" ": " "} | (unicode.charsmap_rules(blob) if squeezes else {})
-    blanks = "".join(key for key, text in rules.items() if text == " " and len(key) == 1 and key not in user_defined)
-    start: list[spec.Rewrite]
-    start = [*([spec.Strip(U32_MAX, 0, blanks)] if squeezes else []), spec.Prepend(_KEEPER, behind=True), *steps]
+    start: list[spec.Rewrite] = [spec.Prepend(_KEEPER, behind=True), *steps]
+    if squeezes:
+        blanks = [key for key, value in rules.trie.items() if rules.strings[value - 1] == b" "] if rules else []
+        start.insert(0, spec.Strip(U32_MAX, 0, " " + "".join(key for key in blanks if len(key) == 1)))
     if not behind:
         return [*start, pad, spec.Strip(0, 1, _KEEPER)]
     return [*start, spec.Prepend(_KEEPER), spec.Strip(0, 1, _KEEPER), *trim, pad, spec.Strip(1, 0, _KEEPER)]

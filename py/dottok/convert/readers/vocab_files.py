@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from dottok.convert import regex
+from dottok.convert.names import check_token_sizes
 from dottok.convert.readers.json_templates import read_post_processor
 from dottok.convert.readers.json_values import Node, brief
 from dottok.convert.readers.model_folder import ModelFolder
@@ -174,6 +175,7 @@ def _split_then(pattern: str, byte_level: dict[str, Any]) -> dict[str, Any]:
 
 def _check_merges_are_whole(spec: Spec, ids: dict[str, int], family: str) -> None:
     """A merges.txt that is cut short still reads. It leaves tokens that are two others joined, and have no merge."""
+    check_token_sizes(name.encode("latin-1", "replace") for name in ids)
     made = {result for _, _, result in spec.model.merges}  # type: ignore[attr-defined]
     suffix = _WORD_END if family == "CLIP" else ""
     unmade = [name for name, id in ids.items() if id not in made and len(name.removesuffix(suffix)) > 1]
