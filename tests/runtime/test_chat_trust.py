@@ -1,0 +1,102 @@
+"""Trust through a template's operations. The template writes T and the caller U, so the text shows the truth."""
+
+import random
+
+import pytest
+from transformers.utils.chat_template_utils import render_jinja_template
+
+from dottok import TokError, Trusted
+from dottok.chat import render_chat
+
+MESSAGES = [{"role": "user"}]
+
+# Each makes a string from the strings A and B. None adds a letter of its own.
+FOLLOWED = [
+    "A + B", "A ~ B ~ 7", "A * 2", "A[1:]", "A[::-1]", "(A + 'T')[0]", "A | trim", "A.strip('T')", "A.lstrip()",
+    "A.rstrip('U ')", "A.removeprefix('T')", "A.removesuffix('U')", "A.split(' ')[-1]", "A.split() | join(B)",
+    "A.split('T ', 1) | last", "A.rsplit(None, 1) | join('T')", "A.splitlines() | join", "A.partition(' ')[2]",
+    "B.join(A.rpartition(' '))", "A.replace(' ', B)", "A | replace('U', 'T', 1)", "[A, B, 3] | join(', ')",
+    "[{'k': A}] | join(attribute='k')", "[A, B] | map('trim') | join", "A | list | join", "A | string", "A | reverse",
+    "A | lower | upper", "A.title().upper()", "A | capitalize | upper", "'T{}T{x}{}'.format(A, 1, x=B)",
+    "'T%sT%d' % (A, 1)", "'%(x)sT' | format(x=A)", "A | indent(2)", "nothing | default(A)", "A if B else 'T'",
+    "{'_': [A, B]} | tojson(indent=1)", "macro(A)",
+]  # fmt: skip
+OTHERS = [
+    "A | title", "A | center(12)", "A | urlencode", "A | e", "(A | safe) + B", "B + (A | safe)", "[A, B] | string",
+    "A.swapcase()", "'T{:>9}'.format(A)", "'{}'.format({A: B})", "'{0!r}'.format(A)", "'%5s' % [A]", "A | pprint",
+    "A.replace('', B)", "A | wordwrap(3)", "'T{x}'.format_map({'x': A})", "{A: B} | tojson", "A.zfill(9)",
+]  # fmt: skip
+
+
+def render(source, **variables):
+    options = {"tools": None, "add_generation_prompt": False, "continue_final_message": False}
+    metadata = {"chat_templates": {}, "special_tokens": {}}
+    return render_chat(metadata, MESSAGES, variables=variables, template=source, **options)
+
+
+def letters(parts, *, trusted):
+    return set("".join(part for part in parts if isinstance(part, Trusted) == trusted).upper())
+
+
+def random_expression(rng, forms, depth):
+    if depth == 0:
+        return rng.choice(["u", "v", "t", "'T T'", "(' T' + u + 'T\\n')", "(v ~ 'T')"])
+    first, second = (f"({random_expression(rng, forms, rng.randrange(depth))})" for _ in "AB")
+    return rng.choice(forms).replace("A", "\0").replace("B", second).replace("\0", first)
+
+
+def random_renderings(forms, count):
+    rng = random.Random(count)
+    for _ in range(count):
+        source = "{% macro macro(x) %}T{{ x }}{% endmacro %}{{ " + random_expression(rng, forms, 3) + " }}"
+        variables = {name: "".join(rng.choices('UU \n"', k=rng.randint(0, 5))) for name in "uv"} | {"t": Trusted("T ")}
+        [expected], _ = render_jinja_template([MESSAGES], chat_template=source, **variables)
+        parts = render(source, **variables)
+        assert "".join(parts) == expected, (source, variables)
+        yield parts, (source, variables)
+
+
+def test_followed_operations_keep_exactly_the_trust_of_each_character():
+    for parts, case in random_renderings(FOLLOWED, 300):
+        assert "U" not in letters(parts, trusted=True), case
+        assert "T" not in letters(parts, trusted=False), case
+
+
+def test_other_operations_never_trust_the_callers_text():
+    for parts, case in random_renderings(FOLLOWED + OTHERS * 3, 200):
+        assert "U" not in letters(parts, trusted=True), case
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{% set x %}T{{ u }}{% endset %}{{ x }}",
+        "{% filter trim %} T{{ u }} {% endfilter %}",
+        "{% generation %}T{{ u }}{% endgeneration %}",
+        "{% set ns = namespace(x='') %}{% for c in 'T' + u %}{% set ns.x = ns.x + c %}{% endfor %}{{ ns.x }}",
+        "{% macro m() %}T{{ caller() }}{% endmacro %}{% call m() %}{{ u }}{% endcall %}",
+        "{% for key in {'T': 1, u: 2} %}{{ key }}{% if loop.last %}{% break %}{% endif %}{% endfor %}",
+        "{% raw %}T{% endraw %}{{ u }}",
+        "{{ ('T' + u) | safe }}",
+        "{{ 't' | title }}{{ u }}",
+    ],
+)
+def test_statements_keep_trust(source):
+    parts = render(source, u="U")
+    assert parts == ["T", "U"]
+    assert [type(part) for part in parts] == [Trusted, str]
+
+
+def test_a_piece_is_not_mistaken_for_the_same_text_inside_a_trusted_separator():
+    [part] = render("{{ ('<a><b>' + u).split('<a><b>')[1] }}", u="<a>")
+    assert part == "<a>" and not isinstance(part, Trusted)
+
+
+def test_numbers_are_trusted():
+    [part] = render("<|image_{{ n }}{{ '_' ~ n ~ '_' + n | string }}|>", n=2)
+    assert part == "<|image_2_2_2|>" and isinstance(part, Trusted)
+
+
+def test_a_template_cannot_reach_the_record_of_trust():
+    with pytest.raises(TokError, match="unsafe"):
+        render("{{ u._mask.hex() }}", u="U")

@@ -1,0 +1,141 @@
+import json
+import random
+
+import numpy as np
+import pytest
+
+from dottok import TokError
+from support import zoo
+from support.samples import app_texts, opened, reference_of, with_pad_token
+
+FIELDS = {
+    "input_ids": "ids",
+    "token_type_ids": "type_ids",
+    "attention_mask": "attention_mask",
+    "offset_mapping": "offsets",
+}
+
+
+def reference_inputs(reference, batch, options, pad_id):
+    """What the reference gives, with overflow windows as further rows."""
+    try:
+        if options["truncation"]:
+            reference.enable_truncation(
+                options["max_length"],
+                stride=options["stride"],
+                strategy=options["truncation"],
+                direction=options["truncation_side"],
+            )
+        reference.enable_padding(
+            direction=options["padding_side"],
+            pad_id=pad_id,
+            length=options["max_length"] if options["padding"] == "max_length" else None,
+            pad_to_multiple_of=options["pad_to_multiple_of"],
+        )
+        encodings = reference.encode_batch(batch, add_special_tokens=options["add_special_tokens"])
+    finally:
+        reference.no_truncation()
+        reference.no_padding()
+
+    overflow = options["return_overflowing_tokens"]
+    rows = [(n, row) for n, first in enumerate(encodings) for row in [first, *(first.overflowing if overflow else [])]]
+    inputs = {key: [np.array(getattr(row, field)).tolist() for _, row in rows] for key, field in FIELDS.items()}
+    return inputs | ({"overflow_to_sample_mapping": [n for n, _ in rows]} if overflow else {})
+
+
+def random_options(rng, pairs):
+    truncation = rng.choice([False, "longest_first", "longest_first", "only_first", *["only_second"] * pairs])
+    return {
+        "truncation": truncation,
+        "padding": rng.choice(["longest", "max_length"]) if truncation else "longest",
+        "max_length": rng.randint(14, 40),
+        "stride": rng.choice([0, 0, 1, 3]),
+        "truncation_side": rng.choice(["left", "right"]),
+        "padding_side": rng.choice(["left", "right"]),
+        "pad_to_multiple_of": rng.choice([None, None, 8]),
+        "return_overflowing_tokens": rng.random() < 0.6,
+        "add_special_tokens": rng.random() < 0.8,
+    }
+
+
+@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+def test_truncation_overflow_and_padding_equal_the_references(name, backend):
+    tok, reference = with_pad_token(name, backend), reference_of(name)
+    texts = [text[:60] for text in app_texts(name)]
+    rng = random.Random(name)
+    compared = 0
+    for _ in range(40):
+        pairs = rng.random() < 0.5
+        batch = [tuple(rng.sample(texts, 2)) if pairs else rng.choice(texts) for _ in range(rng.randint(1, 3))]
+        options = random_options(rng, pairs)
+        try:
+            expected = reference_inputs(reference, batch, options, tok.pad_token_id)
+        except BaseException as error:
+            # A stride as long as the window is a panic there, which is not an Exception.
+            assert "too short" in str(error) or "stride" in str(error)
+            if "too short" in str(error) or options["return_overflowing_tokens"]:
+                with pytest.raises(TokError):
+                    tok(batch, **options)
+            continue
+        got = tok(batch, return_token_type_ids=True, return_offsets_mapping=True, **options)
+        assert {key: array.tolist() for key, array in got.items()} == expected, (ascii(batch), options)
+        compared += 1
+    assert compared >= 20
+
+
+def test_one_text_gives_one_row_of_int64(backend):
+    inputs = opened("bert-uncased", backend)("Hello", "there")
+    assert {key: array.tolist() for key, array in inputs.items()} == {
+        "input_ids": [reference_of("bert-uncased").encode("Hello", "there").ids],
+        "token_type_ids": [[0, 0, 0, 1, 1]],
+        "attention_mask": [[1] * 5],
+    }
+    assert all(
+        array.dtype == np.int64 and array.flags.c_contiguous and array.flags.writeable for array in inputs.values()
+    )
+
+
+def test_type_ids_come_by_default_only_where_the_model_takes_them(backend):
+    assert list(opened("roberta", backend)("Hello")) == ["input_ids", "attention_mask"]
+    assert "token_type_ids" not in opened("bert-uncased", backend)("Hello", return_token_type_ids=False)
+
+
+def test_two_lists_are_pairs(backend):
+    tok = opened("bert-uncased", backend)
+    expected = [reference_of("bert-uncased").encode(*pair).ids for pair in [("a", "c"), ("b", "d")]]
+    assert tok(["a", "b"], ["c", "d"])["input_ids"].tolist() == expected
+
+
+def test_empty_inputs_keep_two_dimensions(backend):
+    assert opened("gpt2", backend)([])["input_ids"].shape == (0, 0)
+    assert opened("gpt2", backend)(["", ""])["input_ids"].shape == (2, 0)
+
+
+def test_stored_settings_apply_only_once_asked_for(backend):
+    stored = json.loads(zoo.source_path("minilm").read_bytes())
+    tok, text = opened("minilm", backend), "word " * 600
+    assert tok(text)["input_ids"].shape == (1, 602)
+    assert tok(text, truncation=True)["input_ids"].shape == (1, stored["truncation"]["max_length"])
+    assert tok("word", padding=True)["input_ids"].shape == (1, stored["padding"]["strategy"]["Fixed"])
+    assert tok("word", padding="longest")["input_ids"].shape == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "options", "cause"),
+    [
+        ("bert-uncased", [["a", "b c"]], {}, "pad"),
+        ("gpt2", [["a", "b c"]], {"padding": True}, "pad"),
+        ("bert-uncased", ["a b c"], {"truncation": True, "max_length": 1}, "template"),
+        ("bert-uncased", ["a b c"], {"truncation": "only_second", "max_length": 3}, "truncat"),
+        ("bert-uncased", ["a"], {"padding": "yes"}, "padding must be one of"),
+        ("bert-uncased", ["a"], {"padding_side": "top"}, "padding_side must be one of"),
+        ("bert-uncased", ["a"], {"max_length": 0}, "max_length"),
+        ("bert-uncased", ["a"], {"stride": -1}, "stride"),
+        ("bert-uncased", [["a"], ["b", "c"]], {}, "one pair for each"),
+        ("bert-uncased", [[b"a", b"b\xff"]], {}, "text 1 .* offset 1"),
+        ("bert-uncased", [["a"] * 9999], {"padding": "max_length", "max_length": 2**32 - 1}, "limit|memory|large"),
+    ],
+)
+def test_impossible_requests_name_their_cause(name, arguments, options, cause, backend):
+    with pytest.raises(TokError, match=cause):
+        opened(name, backend)(*arguments, **options)
