@@ -45,11 +45,16 @@ pub inline fn alloc(arena: *Arena, comptime T: type, count: usize) Error![]T {
     return items[0..count];
 }
 
-/// Like `alloc`, with every byte set to `byte`.
+fn takeFilled(arena: *Arena, size: u64, byte: u8) Error![*]align(alignment) u8 {
+    const block = try arena.take(size);
+    bytes.fillLines(block, @intCast(size), byte);
+    return block;
+}
+
+/// Like `alloc`, with every byte set to `byte`, up to the end of the last cache line.
 pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Error![]T {
-    const items = try arena.alloc(T, count);
-    bytes.fillLines(@ptrCast(items.ptr), count * @sizeOf(T), byte);
-    return items;
+    const items: [*]T = @ptrCast(try arena.takeFilled(@as(u64, count) * @sizeOf(T), byte));
+    return items[0..count];
 }
 
 /// Gives back all from the address `end` on.

@@ -4,6 +4,7 @@ const Work = @This();
 const features = @import("../features.zig");
 const Arena = @import("Arena.zig");
 const Text = @import("Text.zig");
+const bytes = @import("bytes.zig");
 const limits = @import("limits.zig");
 
 /// What the spans of a text are for.
@@ -30,7 +31,7 @@ pub const Token = extern struct {
 };
 
 pub const stage_size = 1024;
-/// Past `stage_size` there is room for one cache entry or short piece, so that hot loops check once for each.
+/// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
 pub const stage_slack = 128;
 
 scratch: Arena,
@@ -97,15 +98,29 @@ pub inline fn count(work: *const Work) usize {
     return work.flushed +| work.staged;
 }
 
+fn deliver(work: *Work, words: []const u32) void {
+    const size = @min(words.len, work.capacity -| work.flushed);
+    if (size != 0) @memcpy(work.output[work.flushed..][0..size], words[0..size]);
+    work.flushed +|= words.len;
+}
+
 pub fn flush(work: *Work) void {
-    const size = @min(work.staged, work.capacity -| work.flushed);
-    if (size != 0) @memcpy(work.output[work.flushed..][0..size], work.stage[0..size]);
-    work.flushed = work.count();
+    work.deliver(work.stage[0..work.staged]);
     work.staged = 0;
 }
 
+/// `words` may be read ahead of. Afterwards the stage has `stage_slack` places free.
+pub inline fn pushAll(work: *Work, words: []const u32) void {
+    if (work.staged + words.len > stage_size) {
+        work.flush();
+        return work.deliver(words);
+    }
+    bytes.copyOver(@ptrCast(work.stage[work.staged..].ptr), @ptrCast(words.ptr), 4 * words.len);
+    work.staged += words.len;
+}
+
 pub fn push(work: *Work, word: u32) void {
-    if (work.staged >= stage_size) work.flush();
+    if (work.staged >= stage_size + stage_slack / 2) work.flush();
     work.stage[work.staged] = word;
     work.staged += 1;
 }

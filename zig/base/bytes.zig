@@ -47,9 +47,13 @@ pub inline fn copyOver(to: [*]u8, from: [*]const u8, size: usize) void {
     }
 }
 
+pub inline fn copy32(to: [*]u8, from: [*]const u8) void {
+    const Block = if (simd) Vector else u64;
+    inline for (0..32 / @sizeOf(Block)) |index| store(Block, to + index * @sizeOf(Block), load(Block, from + index * @sizeOf(Block)));
+}
+
 /// Fills whole cache lines. The stores are volatile to keep them from becoming a call to a bytewise memset.
-pub fn fillLines(to: [*]u8, size: usize, byte: u8) void {
-    if (builtin.cpu.has(.wasm, .bulk_memory)) return @memset(to[0 .. (size + 63) & ~@as(usize, 63)], byte);
+pub inline fn fillLines(to: [*]u8, size: usize, byte: u8) void {
     const Block = if (simd) @Vector(16, u8) else u64;
     const block: Block = if (simd) @splat(byte) else @as(u64, byte) * 0x0101010101010101;
     var done: usize = 0;
@@ -57,6 +61,20 @@ pub fn fillLines(to: [*]u8, size: usize, byte: u8) void {
         const line: *volatile [64 / @sizeOf(Block)]Block = @ptrCast(@alignCast(to + done));
         inline for (0..line.len) |index| line[index] = block;
     }
+}
+
+pub const can_prefetch = !builtin.cpu.arch.isWasm();
+
+/// Starts to fetch the cache line of `address`, which must be readable. WASM has no instruction for it, so it reads.
+pub inline fn prefetch(address: *const anyopaque) void {
+    if (can_prefetch) @prefetch(@as(*const u8, @ptrCast(address)), .{}) else _ = @as(*const volatile u8, @ptrCast(address)).*;
+}
+
+pub inline fn least(comptime count: usize, numbers: *const [count]u32) u32 {
+    if (simd) return @reduce(.Min, @as(@Vector(count, u32), numbers.*));
+    var result = numbers[0];
+    for (numbers[1..]) |number| result = @min(result, number);
+    return result;
 }
 
 pub fn commonPrefix(a: []const u8, b: []const u8) usize {

@@ -6,7 +6,7 @@ pub const id_bits = 21;
 /// The one 21-bit number that is never an id.
 pub const no_id: u32 = (1 << id_bits) - 1;
 pub const id_count_max = no_id;
-pub const text_size_max = 128 << 20;
+pub const text_size_max = (128 << 20) - 1;
 pub const token_size_max = 4096;
 pub const affix_size_max = 64;
 pub const step_count_max = 128;

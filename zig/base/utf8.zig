@@ -4,7 +4,7 @@ const std = @import("std");
 const bytes = @import("bytes.zig");
 
 pub const replacement = "\u{FFFD}";
-pub const Char = struct { point: u32, size: u32 };
+pub const Char = packed struct(u64) { point: u32, size: u32 };
 
 pub inline fn continues(byte: u8) bool {
     return byte & 0xC0 == 0x80;

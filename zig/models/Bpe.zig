@@ -1,177 +1,164 @@
-//! Byte-pair encoding. A piece is looked up whole, or else cut into fragments that are cached, or else merged.
+//! Byte-pair encoding. Pieces are cut into fragments; a fragment is taken from the cache, or else looked up whole, or
+//! else merged.
 
 const Bpe = @This();
-const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
-const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const Cache = @import("../tables/Cache.zig");
+const Sieve = @import("../tables/Sieve.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Joins = @import("Joins.zig");
+const Lanes = @import("Lanes.zig");
 const Merges = @import("Merges.zig");
+const Speller = @import("Speller.zig");
+const RankTree = @import("RankTree.zig");
+const Entry = Vocabulary.Entry;
 const Error = status.Error;
+const Range = Text.Range;
 const no_id = limits.no_id;
 
 vocabulary: *const Vocabulary,
 merges: Merges,
 joins: Joins,
-/// Whether every character gives symbols that spell it, so that no dropped or fused one reaches across a cut.
+speller: Speller,
 can_cut: bool,
-flags: File.Flags,
-by_bytes: bool,
-/// Whether a symbol is always just `single_byte_ids` of a byte.
-plain: bool,
-prefix: []const u8,
-suffix: []const u8,
-single_byte_ids: [256]u32,
+ignore_merges: bool,
 
 pub fn memorySize(file: *const File) u64 {
-    return Merges.memorySize(file) + Joins.memory_size;
+    return Merges.memorySize(file) + Joins.memory_size + Speller.memory_size;
 }
 
 pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, prefix: []const u8, suffix: []const u8) Error!void {
     bpe.vocabulary = vocabulary;
-    bpe.flags = file.model.flags;
-    bpe.by_bytes = file.model.alphabet == .bytes;
-    bpe.plain = bpe.by_bytes and file.model.unknown_plus_one == 0 and prefix.len + suffix.len == 0;
-    if (!bpe.plain) try file.need(.bpe_chars);
-    bpe.prefix = prefix;
-    bpe.suffix = suffix;
+    bpe.ignore_merges = file.model.flags.ignore_merges;
     bpe.joins = try .init(arena);
     try bpe.merges.open(file, arena, vocabulary, bpe.joins);
     try vocabulary.finish(file, arena);
-    bpe.can_cut = bpe.flags.live_merges;
-    var string: [16]u8 = @splat(0);
-    for (&bpe.single_byte_ids, 0..) |*id, byte| {
-        string[0] = @intCast(byte);
-        id.* = vocabulary.find(string[0..1]);
-        const in_utf8 = byte < 0xC0 or (byte >= 0xC2 and byte <= 0xF4);
-        const spelled = id.* != no_id and (bpe.by_bytes or byte < 0x80);
-        if (in_utf8 and !spelled and (bpe.by_bytes or vocabulary.byte_ids[byte] == no_id)) bpe.can_cut = false;
-    }
-}
-
-/// `piece` may be read ahead of.
-pub fn encode(bpe: *const Bpe, work: *Work, cache: *Cache, piece: *const Text) Error!void {
-    if (bpe.emitWhole(work, piece, if (bpe.flags.ignore_merges) Vocabulary.Entry.has_text else Vocabulary.Entry.merged)) return;
-    if (!bpe.can_cut) return bpe.merge(work, piece);
-    var fragments: [Cache.batch_size]Text.Range = undefined;
-    var at: usize = 0;
-    while (at < piece.bytes.len) {
-        const count = bpe.joins.cut(piece.bytes, at, &fragments);
-        if (at == 0 and count == 1 and fragments[0].end == piece.bytes.len) return bpe.merge(work, piece);
-        try cache.encodeAll(work, piece, fragments[0..count], .fragment, bpe, encodeFragment);
-        at = fragments[count - 1].end;
-    }
-}
-
-fn encodeFragment(context: *const anyopaque, work: *Work, _: *Cache, fragment: *const Text) Error!void {
-    const bpe: *const Bpe = @ptrCast(@alignCast(context));
-    if (!bpe.emitWhole(work, fragment, Vocabulary.Entry.merged)) try bpe.merge(work, fragment);
-}
-
-fn emitWhole(bpe: *const Bpe, work: *Work, piece: *const Text, flag: u32) bool {
-    const id = bpe.vocabulary.findAllowed(work, piece.bytes, piece, 0, piece.bytes.len);
-    if (id == no_id or !bpe.vocabulary.entries[id].is(flag)) return false;
-    work.emit(id, piece, 0, piece.bytes.len);
-    return true;
-}
-
-fn merge(bpe: *const Bpe, work: *Work, piece: *const Text) Error!void {
-    const mark = work.scratch.top;
-    defer work.scratch.top = mark;
-    // With byte fallback, each character can bring its prefix along.
-    const growth = if (bpe.plain or bpe.by_bytes) 0 else @as(u64, bpe.prefix.len) * piece.bytes.len + bpe.suffix.len;
-    if (growth > limits.input_size_max) return error.LimitInputSize;
-    const count_max = piece.bytes.len + @as(usize, @intCast(growth));
-    const buffer = try work.scratch.alloc(u32, count_max + 2);
-    var symbols: Symbols = .{ .ids = buffer.ptr + 1, .starts = null };
-    if (piece.tracked() != null) symbols.starts = (try work.scratch.alloc(u32, count_max + 1)).ptr;
-    if (bpe.plain and symbols.starts == null) {
-        for (piece.bytes) |byte| {
-            symbols.ids[symbols.count] = bpe.single_byte_ids[byte];
-            symbols.count += @intFromBool(bpe.single_byte_ids[byte] != no_id);
-        }
-    } else if (features.has(.bpe_chars) or features.tracking) {
-        bpe.spell(work, piece, &symbols);
-    }
-    if (symbols.count == 0) return;
-    if (symbols.count <= Merges.short_count_max and symbols.starts == null and bpe.merges.ranks == null) {
-        buffer[0] = no_id;
-        buffer[symbols.count + 1] = no_id;
-        return bpe.merges.applyShort(work, buffer.ptr, symbols.count);
-    }
-    var long: Merges.Long = .{
-        .merges = &bpe.merges,
-        .vocabulary = bpe.vocabulary,
-        .work = work,
-        .piece = piece,
-        .symbols = symbols.ids[0..symbols.count],
-        .starts = symbols.starts orelse symbols.ids,
+    try bpe.speller.open(file, arena, vocabulary, prefix, suffix, if (bpe.merges.results == null) bpe.joins else null);
+    // A character that is dropped or fused would reach across a cut.
+    bpe.can_cut = file.model.flags.live_merges and bpe.speller.spellsEverything();
+    // A piece that is a token must stay whole, even if no merge makes that token.
+    if (bpe.ignore_merges) for (vocabulary.entries) |entry| {
+        if (entry.is(Entry.merged)) continue;
+        const token = vocabulary.textOf(entry);
+        for (1..@max(token.len, 1)) |at| bpe.joins.add(token[0..at], token[at..], no_id);
     };
-    try long.apply();
 }
 
-const Symbols = struct {
-    ids: [*]u32,
-    starts: ?[*]u32,
-    count: usize = 0,
-    /// As in the reference, offsets add up the symbols' sizes, so a dropped character shifts them.
-    size: usize = 0,
-
-    inline fn add(symbols: *Symbols, id: u32, size: usize) void {
-        symbols.ids[symbols.count] = id;
-        symbols.count += 1;
-        if (!features.tracking) return;
-        if (symbols.starts) |starts| {
-            starts[symbols.count - 1] = @intCast(symbols.size);
-            symbols.size += size;
-            starts[symbols.count] = @intCast(symbols.size);
+/// The pieces may be read ahead of. ASCII `words` are not worth cutting. The caller gives back the scratch.
+pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: []const Range, words: bool) Error!void {
+    const bytes_used = text.bytes[0..pieces[pieces.len - 1].end];
+    var foreign = if (!bpe.can_cut) bytes_used.len else if (words) bytes.skipAscii(bytes_used, pieces[0].start) else 0;
+    var batch: Batch = .{ .bpe = bpe, .work = work, .cache = cache, .text = text, .pieces = pieces };
+    if (foreign == bytes_used.len) return batch.encode(pieces);
+    const fragments = try work.scratch.alloc(Range, Sieve.batch_size + 2);
+    var count: usize = 0;
+    for (pieces) |piece| {
+        var rest = piece;
+        while (rest.start < rest.end) {
+            if (foreign < piece.end) {
+                count += bpe.joins.cut(text.bytes[0..rest.end], rest.start, fragments[count..]);
+            } else {
+                fragments[count] = rest;
+                count += 1;
+            }
+            rest.start = fragments[count - 1].end;
+            if (count < Sieve.batch_size) continue;
+            try batch.encode(fragments[0..count]);
+            count = 0;
         }
+        if (foreign < piece.end) foreign = bytes.skipAscii(bytes_used, piece.end);
+    }
+    try batch.encode(fragments[0..count]);
+}
+
+const Batch = struct {
+    bpe: *const Bpe,
+    work: *Work,
+    cache: Cache,
+    text: *const Text,
+    /// The pieces from that of the latest fragment on.
+    pieces: []const Range,
+
+    const in_tree = 0xFFFFFFFF;
+    const in_lanes = 0x80000000;
+
+    fn encode(batch: *Batch, fragments: []const Range) Error!void {
+        const work = batch.work;
+        const mark = work.scratch.top;
+        defer work.scratch.top = mark;
+        var sieve: Sieve = undefined;
+        try sieve.init(batch.cache, work, batch.text, fragments, .fragment);
+        const lanes = &(try work.scratch.alloc(Lanes, 1))[0];
+        var rest = sieve.misses;
+        while (rest.len != 0) {
+            const misses = rest[0..@min(rest.len, Lanes.count_max)];
+            rest = rest[misses.len..];
+            var searches: [Lanes.count_max]Vocabulary.Search = undefined;
+            for (misses, searches[0..misses.len]) |miss, *search| search.string = batch.text.bytes[miss.piece.start..miss.piece.end];
+            batch.bpe.vocabulary.findAll(searches[0..misses.len]);
+            var plans: [Lanes.count_max]u32 = undefined;
+            lanes.clear();
+            for (misses, searches[0..misses.len], plans[0..misses.len]) |miss, search, *way| way.* = batch.plan(lanes, miss.piece, search.id);
+            lanes.run(&batch.bpe.merges);
+            for (misses, searches[0..misses.len], plans[0..misses.len]) |*miss, search, way| {
+                sieve.reach(miss);
+                if (way == in_tree) {
+                    try batch.mergeInTree(&batch.text.slice(miss.piece.start, miss.piece.end));
+                } else if (way >= in_lanes) {
+                    lanes.emit(way - in_lanes, work);
+                } else {
+                    work.emit(way, batch.text, miss.piece.start, miss.piece.end);
+                }
+                if (!batch.dependsOnBeingWhole(search.id)) sieve.remember(miss);
+            }
+        }
+        sieve.finish();
+    }
+
+    /// Under `ignore_merges`, a token that no merge makes stands for a whole piece but not for a fragment of one.
+    inline fn dependsOnBeingWhole(batch: *const Batch, id: u32) bool {
+        if (!batch.bpe.ignore_merges or !batch.bpe.can_cut or id == no_id) return false;
+        const entry = batch.bpe.vocabulary.entries[id];
+        return !entry.is(Entry.merged) and entry.size > 1;
+    }
+
+    /// The fragment's id, or how it will be merged. `id` is that of its text.
+    inline fn plan(batch: *Batch, lanes: *Lanes, fragment: Range, id: u32) u32 {
+        const bpe = batch.bpe;
+        if (id != no_id and !bpe.vocabulary.bans(batch.work, id, batch.text, fragment.start, fragment.end)) {
+            if (bpe.vocabulary.entries[id].is(Entry.merged)) return id;
+            while (batch.pieces[0].end < fragment.end) batch.pieces = batch.pieces[1..];
+            if (bpe.ignore_merges and batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end) return id;
+        }
+        const piece = batch.text.slice(fragment.start, fragment.end);
+        if (piece.tracked() != null or bpe.merges.ranks != null or bpe.speller.countMax(piece.bytes.len) > Lanes.symbol_room) return in_tree;
+        const count = bpe.speller.spell(batch.work, &piece, lanes.nextSymbols(), null);
+        return if (count == 0 or count > Lanes.symbol_count_max) in_tree else @intCast(in_lanes + lanes.add(&bpe.merges, count));
+    }
+
+    fn mergeInTree(batch: *const Batch, piece: *const Text) Error!void {
+        const bpe = batch.bpe;
+        const scratch = &batch.work.scratch;
+        const mark = scratch.top;
+        defer scratch.top = mark;
+        const count_max = bpe.speller.countMax(piece.bytes.len);
+        if (count_max > 2 * limits.input_size_max) return error.LimitInputSize;
+        const symbols = try scratch.alloc(u32, @intCast(count_max));
+        const starts = if (piece.tracked() == null) null else (try scratch.alloc(u32, symbols.len + 1)).ptr;
+        var tree: RankTree = .{
+            .merges = &bpe.merges,
+            .vocabulary = bpe.vocabulary,
+            .work = batch.work,
+            .piece = piece,
+            .symbols = symbols[0..bpe.speller.spell(batch.work, piece, symbols.ptr, starts)],
+            .starts = starts orelse symbols.ptr,
+        };
+        try tree.apply();
     }
 };
-
-/// The starting symbols in the general case, as docs/format.md describes them.
-fn spell(bpe: *const Bpe, work: *const Work, piece: *const Text, symbols: *Symbols) void {
-    const vocabulary = bpe.vocabulary;
-    const text = piece.bytes;
-    var buffer: [2 * limits.affix_size_max + 4 + 16]u8 = undefined;
-    var unknown_size: usize = 0;
-    var at: usize = 0;
-    while (at < text.len) {
-        const size = if (bpe.by_bytes or text[at] < 0x80) 1 else utf8.char(text, at).size;
-        const end = at + size;
-        defer at = end;
-        var string = text[at..end];
-        if (bpe.prefix.len + bpe.suffix.len != 0) {
-            var used: usize = 0;
-            for ([_][]const u8{ if (at == 0) "" else bpe.prefix, string, if (end == text.len) bpe.suffix else "" }) |part| {
-                @memcpy(buffer[used..][0..part.len], part);
-                used += part.len;
-            }
-            string = buffer[0..used];
-        }
-        const id = if (string.len == 1) bpe.single_byte_ids[string[0]] else vocabulary.find(string);
-        const known = id != no_id and !vocabulary.bans(work, id, piece, at, end);
-        if (!known and !bpe.by_bytes and vocabulary.canSpellBytes(work, string, piece, at, end)) {
-            for (string) |byte| symbols.add(vocabulary.byte_ids[byte], 1);
-            continue;
-        }
-        if (unknown_size != 0 and (known or !bpe.flags.fuse_unknown)) {
-            symbols.add(vocabulary.unknown_id, unknown_size);
-            unknown_size = 0;
-        }
-        if (known) {
-            symbols.add(id, size);
-        } else if (vocabulary.unknown_id != no_id) {
-            unknown_size += size;
-        } else if (work.tracking != .offsets) {
-            symbols.size += size;
-        }
-    }
-    if (unknown_size != 0) symbols.add(vocabulary.unknown_id, unknown_size);
-}

@@ -12,13 +12,17 @@ const utf8 = @import("../base/utf8.zig");
 
 const byte_pair_count = 1 << 16;
 const hash_bits = 20;
-pub const memory_size = (byte_pair_count + (1 << hash_bits)) / 8;
+const bits_size = (byte_pair_count + (1 << hash_bits)) / 8;
+const seam_count = 1 << 12;
+pub const memory_size = bits_size + 4 * seam_count;
 
 /// An exact bit for each pair of bytes, and then a filter of the pairs of whole characters that aren't both ASCII.
 bits: [*]u8,
+/// By a hash of the two bytes: the lowest result of a merge that joins a part of a character to its neighbour.
+first_splitters: [*]u32,
 
 pub fn init(arena: *Arena) Arena.Error!Joins {
-    return .{ .bits = (try arena.filled(u8, memory_size, 0)).ptr };
+    return .{ .bits = (try arena.filled(u8, bits_size, 0)).ptr, .first_splitters = (try arena.filled(u32, seam_count, 0xFF)).ptr };
 }
 
 inline fn bytePair(before: u8, after: u8) usize {
@@ -27,6 +31,10 @@ inline fn bytePair(before: u8, after: u8) usize {
 
 inline fn charPair(before: u32, after: u32) usize {
     return byte_pair_count + ((before *% 0x9E3779B1 +% after) *% 0x85EBCA6B >> 32 - hash_bits);
+}
+
+pub inline fn firstSplitter(joins: Joins, before: u8, after: u8) *u32 {
+    return &joins.first_splitters[(@as(usize, before) * 67 + after) % seam_count];
 }
 
 inline fn isSet(joins: Joins, bit: usize) usize {
@@ -44,7 +52,7 @@ inline fn charAt(at: [*]const u8, size: usize) u32 {
 }
 
 /// Both parts may be read ahead of, and neither is empty.
-pub inline fn add(joins: Joins, left: []const u8, right: []const u8) void {
+pub inline fn add(joins: Joins, left: []const u8, right: []const u8, result: u32) void {
     var bit = bytePair(left[left.len - 1], right[0]);
     if (bit & 0x8080 != 0) {
         if (utf8.continues(right[0])) return;
@@ -52,6 +60,9 @@ pub inline fn add(joins: Joins, left: []const u8, right: []const u8) void {
         const size = charSize(right[0]);
         if (!utf8.continues(last[0]) and charSize(last[0]) == last.len and size <= right.len) {
             bit = charPair(charAt(last.ptr, last.len), charAt(right.ptr, size));
+        } else {
+            const first = joins.firstSplitter(left[left.len - 1], right[0]);
+            first.* = @min(first.*, result);
         }
     }
     joins.bits[bit / 8] |= @as(u8, 1) << @intCast(bit % 8);

@@ -56,11 +56,11 @@ pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
 }
 
 /// The caller gives back the scratch that this takes.
-pub inline fn encode(model: *const Model, work: *Work, cache: *Cache, unpadded: *const Text) Error!void {
+pub inline fn encode(model: *const Model, work: *Work, cache: Cache, unpadded: *const Text) Error!void {
     var piece = unpadded.*;
     piece.bytes = try work.padded(piece.bytes);
     switch (model.kind) {
-        .bpe => if (has(.bpe)) try model.bpe.encode(work, cache, &piece),
+        .bpe => if (has(.bpe)) try model.bpe.encode(work, cache, &piece, &.{.{ .start = 0, .end = @intCast(piece.bytes.len) }}, false),
         .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece),
         .wordpiece => if (has(.wordpiece)) try model.greedy.encodeWordPiece(work, &piece),
         .length_max => if (has(.length_max)) try model.greedy.encodeLengthMax(work, &piece),

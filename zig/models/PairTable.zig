@@ -27,12 +27,12 @@ pub fn init(arena: *Arena, pair_count: usize) Arena.Error!PairTable {
     return .{ .buckets = try arena.filled(Bucket, bucketCount(pair_count), 0xFF) };
 }
 
-const Place = struct { key: u64, bucket: usize, spill_slot: usize };
+pub const Place = struct { key: u64, bucket: u32, spill_slot: u32 };
 
-inline fn locate(table: *const PairTable, left: u32, right: u32) Place {
-    const key = (@as(u64, left) << limits.id_bits | right) << limits.id_bits;
-    const hash = (@as(u64, left) *% 0x9E3779B97F4A7C15 ^ @as(u64, right) *% 0xD6E8FEB86659FD93) >> 32;
-    return .{ .key = key, .bucket = @intCast(hash * table.buckets.len >> 32), .spill_slot = @intCast(hash & 3) };
+pub inline fn locate(table: PairTable, left: u32, right: u32) Place {
+    const pair = @as(u64, left) << limits.id_bits | right;
+    const hash = (pair *% 0x9E3779B97F4A7C15) >> 32;
+    return .{ .key = pair << limits.id_bits, .bucket = @intCast(hash * table.buckets.len >> 32), .spill_slot = @intCast(hash & 3) };
 }
 
 inline fn valueIn(bucket: *const Bucket, key: u64) u64 {
@@ -42,27 +42,23 @@ inline fn valueIn(bucket: *const Bucket, key: u64) u64 {
     return @min(@min(first, second) >> 1, absent);
 }
 
-pub inline fn get(table: *const PairTable, left: u32, right: u32) u32 {
-    const place = table.locate(left, right);
-    const bucket = &table.buckets[place.bucket];
-    const value: u32 = @intCast(valueIn(bucket, place.key));
-    if (bucket[place.spill_slot] & unspilled != 0) return value;
-    return table.getSpilled(place.key, place.bucket, place.spill_slot);
-}
-
-noinline fn getSpilled(table: *const PairTable, key: u64, first_bucket: usize, spill_slot: usize) u32 {
-    var index = first_bucket;
-    for (0..limits.probe_count_max) |_| {
-        const value: u32 = @intCast(valueIn(&table.buckets[index], key));
-        if (value != absent or table.buckets[index][spill_slot] & unspilled != 0) return value;
+pub inline fn get(table: PairTable, place: Place) u32 {
+    var index: usize = place.bucket;
+    var probe_count: usize = 0;
+    while (true) : (probe_count += 1) {
+        const bucket = &table.buckets[index];
+        const value: u32 = @intCast(valueIn(bucket, place.key));
+        if (bucket[place.spill_slot] & unspilled != 0) {
+            @branchHint(.likely);
+            return value;
+        }
+        if (value != absent or probe_count == limits.probe_count_max) return value;
         index = if (index + 1 == table.buckets.len) 0 else index + 1;
     }
-    return absent;
 }
 
-pub inline fn put(table: *PairTable, left: u32, right: u32, value: u32) status.Error!void {
-    const place = table.locate(left, right);
-    var index = place.bucket;
+pub inline fn put(table: PairTable, place: Place, value: u32) status.Error!void {
+    var index: usize = place.bucket;
     for (0..limits.probe_count_max) |_| {
         const bucket = &table.buckets[index];
         try status.must(valueIn(bucket, place.key) == absent);

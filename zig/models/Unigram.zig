@@ -4,6 +4,7 @@ const Unigram = @This();
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
@@ -53,6 +54,8 @@ const Lattice = struct {
     sums: [*]f64,
     ring_mask: usize,
     rounds: bool,
+    /// The first position from which no step has been offered.
+    next_start: usize = 0,
 
     /// SentencePiece keeps its 32-bit sums small by moving them all back to zero now and then.
     inline fn sumAt(lattice: *const Lattice, position: usize) f64 {
@@ -65,9 +68,9 @@ const Lattice = struct {
     inline fn offer(lattice: *const Lattice, end: usize, step: u32, exact_sum: f64) void {
         const sum: f64 = if (lattice.rounds) @as(f32, @floatCast(exact_sum)) else exact_sum;
         const best = &lattice.sums[end & lattice.ring_mask];
-        if (lattice.steps[end] != unreached and !(sum > best.*)) return;
-        best.* = sum;
-        lattice.steps[end] = step;
+        const better = @intFromBool(lattice.steps[end] == unreached) | @intFromBool(sum > best.*) != 0;
+        best.* = if (better) sum else best.*;
+        lattice.steps[end] = if (better) step else lattice.steps[end];
     }
 };
 
@@ -76,39 +79,57 @@ pub fn encode(unigram: *const Unigram, work: *Work, piece: *const Text) Error!vo
     const text = piece.bytes;
     var ring_size: usize = 8;
     while (ring_size <= unigram.filter.token_size_max) ring_size *= 2;
-    const lattice: Lattice = .{
+    var lattice: Lattice = .{
         .steps = try work.scratch.filled(u32, text.len + 1, 0xFF),
         .sums = (try work.scratch.alloc(f64, ring_size)).ptr,
         .ring_mask = ring_size - 1,
         .rounds = unigram.sentencepiece,
     };
     lattice.sums[0] = 0;
+    var searches: [256]Vocabulary.Search = undefined;
+    var count: usize = 0;
     var start: usize = 0;
-    while (start < text.len) {
-        const sum = lattice.sumAt(start);
-        const char_end = utf8.next(text, start);
-        var end = char_end;
-        var char_is_known = false;
-        while (true) : (end = utf8.next(text, end)) {
-            const hint = unigram.filter.get(text[start..end]);
-            if (hint & PrefixFilter.may_be_token != 0) {
-                const id = unigram.vocabulary.findAllowed(work, text[start..end], piece, start, end);
-                if (id != no_id) {
-                    lattice.offer(end, id, sum + unigram.scores[id]);
-                    if (end == char_end) char_is_known = true;
-                }
+    while (start < text.len) : (start = utf8.next(text, start)) {
+        // The first character is always searched for, because it is a step even if it is unknown.
+        var end = utf8.next(text, start);
+        var hint = unigram.filter.get(text[start..end]) | PrefixFilter.may_be_token;
+        while (true) {
+            searches[count].string = text[start..end];
+            count += hint & PrefixFilter.may_be_token;
+            if (count == searches.len) {
+                try unigram.extend(work, piece, &lattice, &searches);
+                count = 0;
             }
             if (hint & PrefixFilter.may_grow == 0 or end == text.len) break;
+            end = utf8.next(text, end);
+            hint = unigram.filter.get(text[start..end]);
         }
-        if (!char_is_known) {
-            const step: u32 = @intCast(unknown_step + char_end - start);
-            lattice.offer(char_end, step, sum + unigram.scores[unigram.scores.len - 1]);
-            // The reference fails as soon as it prefers an unknown character, on the final path or not.
-            if (unigram.vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
-        }
-        start = char_end;
     }
+    try unigram.extend(work, piece, &lattice, searches[0..count]);
     try unigram.emitPath(work, piece, lattice.steps);
+}
+
+/// Offers the steps that `searches` find. They come in order of their starts, and then of their ends.
+fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, lattice: *Lattice, searches: []Vocabulary.Search) Error!void {
+    const vocabulary = unigram.vocabulary;
+    vocabulary.findAll(searches);
+    const unknown_index = unigram.scores.len - 1;
+    for (searches) |search| bytes.prefetch(&unigram.scores[@min(search.id, unknown_index)]);
+    for (searches) |search| {
+        const start = @intFromPtr(search.string.ptr) - @intFromPtr(piece.bytes.ptr);
+        const end = start + search.string.len;
+        const is_first_char = start == lattice.next_start;
+        if (is_first_char) lattice.next_start = end;
+        const sum = lattice.sumAt(start);
+        if (search.id != no_id and !vocabulary.bans(work, search.id, piece, start, end)) {
+            lattice.offer(end, search.id, sum + unigram.scores[search.id]);
+        } else if (is_first_char) {
+            const step: u32 = @intCast(unknown_step + search.string.len);
+            lattice.offer(end, step, sum + unigram.scores[unknown_index]);
+            // The reference fails as soon as it prefers an unknown character, on the final path or not.
+            if (vocabulary.unknown_id == no_id and lattice.steps[end] == step) return error.NoUnknownToken;
+        }
+    }
 }
 
 inline fn sizeOf(unigram: *const Unigram, step: u32) usize {

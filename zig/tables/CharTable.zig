@@ -20,7 +20,7 @@ pub inline fn get(table: *const CharTable, point: u32) u32 {
     return table.values[@as(usize, table.blocks[point / block_size]) * block_size + point % block_size];
 }
 
-pub const Classified = struct { value: u32, size: u32 };
+pub const Classified = packed struct(u64) { value: u32, size: u32 };
 
 pub inline fn at(table: *const CharTable, text: []const u8, position: usize) Classified {
     if (text[position] < 0x80) return .{ .value = table.values[text[position]], .size = 1 };

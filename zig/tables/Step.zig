@@ -72,7 +72,7 @@ pub inline fn splits(step: *const Step) bool {
 
 pub fn memorySize(file: *const File) u64 {
     const count = @as(u64, file.count(.normalizer)) + file.count(.pre_tokenizer) + file.count(.decoder);
-    return @min(count / number_count, 3 * limits.step_count_max) * @sizeOf(Step) + 3 * Arena.alignment;
+    return @as(u64, @min(count / number_count, 3 * limits.step_count_max)) * @sizeOf(Step) + 3 * Arena.alignment;
 }
 
 /// A bit for each operation that a list allows.

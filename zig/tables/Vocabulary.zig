@@ -17,12 +17,14 @@ pub const Entry = extern struct {
     place: u32 align(2),
     size: u16,
 
-    const flag_bits = 4;
+    const flag_bits = 5;
     pub const has_text = 1;
     /// A live merge makes it, so a piece that equals it needs no merging.
     pub const merged = 2;
     pub const added = 4;
     pub const control = 8;
+    /// It is made from single bytes by merges that all rank before any that uses it.
+    pub const orderly = 16;
 
     pub inline fn is(entry: Entry, flags: u32) bool {
         return entry.place & flags != 0;
@@ -79,20 +81,31 @@ pub inline fn quickHash(string: []const u8) u64 {
     return if (string.len > 16) mix(state, bytes.load(u64, string.ptr + string.len - 8)) else state;
 }
 
-/// The slot that holds `string`, or else the empty one where it belongs, with the bits that go above its id.
-inline fn probe(vocabulary: *const Vocabulary, string: []const u8) struct { slot: ?*u32, tag: u32 } {
+inline fn fullHash(string: []const u8) u64 {
     var hash = quickHash(string);
     var at: usize = 16;
-    while (at + 8 < string.len) : (at += 8) hash = mix(hash, bytes.load(u64, string.ptr + at));
-    const tag = @as(u32, @truncate(hash)) << limits.id_bits;
-    var index: usize = @intCast((hash >> 32) * vocabulary.slots.len >> 32);
+    while (at + 8 < @min(string.len, limits.token_size_max)) : (at += 8) hash = mix(hash, bytes.load(u64, string.ptr + at));
+    return hash;
+}
+
+inline fn home(vocabulary: *const Vocabulary, hash: u64) usize {
+    return @intCast((hash >> 32) * vocabulary.slots.len >> 32);
+}
+
+inline fn tagOf(hash: u64) u32 {
+    return @as(u32, @truncate(hash)) << limits.id_bits;
+}
+
+/// The slot that holds `string`, or else the empty one where it belongs. With no string, any slot with its tag will do.
+inline fn probe(vocabulary: *const Vocabulary, hash: u64, string: ?[]const u8) ?*u32 {
+    var index = vocabulary.home(hash);
     for (0..limits.probe_count_max) |_| {
         const slot = &vocabulary.slots[index];
-        if (slot.* == empty_slot) return .{ .slot = slot, .tag = tag };
-        if (slot.* ^ tag < no_id and same(vocabulary.text(slot.* ^ tag), string)) return .{ .slot = slot, .tag = tag };
+        const id = slot.* ^ tagOf(hash);
+        if (slot.* == empty_slot or (id < no_id and (string == null or same(vocabulary.text(id), string.?)))) return slot;
         index = if (index + 1 == vocabulary.slots.len) 0 else index + 1;
     }
-    return .{ .slot = null, .tag = tag };
+    return null;
 }
 
 inline fn same(a: []const u8, b: []const u8) bool {
@@ -104,8 +117,26 @@ inline fn same(a: []const u8, b: []const u8) bool {
 
 /// The id of `string`, which may be read ahead of; or `no_id`.
 pub fn find(vocabulary: *const Vocabulary, string: []const u8) u32 {
-    if (string.len > limits.token_size_max) return no_id;
-    return (vocabulary.probe(string).slot orelse return no_id).* & no_id;
+    return (vocabulary.probe(fullHash(string), string) orelse return no_id).* & no_id;
+}
+
+pub const Search = struct { string: []const u8, hash: u64 = undefined, id: u32 = undefined };
+
+/// `find` for many strings. A look-up reads a slot, an entry and a text, each found through the one before; doing each
+/// of those for all the strings in turn lets the reads overlap.
+pub fn findAll(vocabulary: *const Vocabulary, searches: []Search) void {
+    for (searches) |*search| {
+        search.hash = fullHash(search.string);
+        bytes.prefetch(&vocabulary.slots[vocabulary.home(search.hash)]);
+    }
+    for (searches) |*search| {
+        search.id = if (vocabulary.probe(search.hash, null)) |slot| slot.* & no_id else no_id;
+        bytes.prefetch(vocabulary.entries.ptr + @min(search.id, vocabulary.entries.len));
+    }
+    for (searches) |*search| if (search.id != no_id) bytes.prefetch(vocabulary.text(search.id).ptr);
+    for (searches) |*search| {
+        if (search.id != no_id and !same(vocabulary.text(search.id), search.string)) search.id = vocabulary.find(search.string);
+    }
 }
 
 /// Like `find`, but never a token that the call bans.
@@ -174,10 +205,19 @@ pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []
 pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
     vocabulary.slots = try arena.filled(u32, slotCount(vocabulary.entries.len), 0xFF);
-    for (vocabulary.entries, 0..) |entry, id| {
-        if (!entry.is(Entry.has_text)) continue;
-        const found = vocabulary.probe(vocabulary.textOf(entry));
-        (found.slot orelse return error.LimitVocabulary).* = found.tag | @as(u32, @intCast(id));
+    // Each token is hashed some turns before it is placed, so that its slot can be fetched meanwhile.
+    var hashes: [16]u64 = undefined;
+    const entries = vocabulary.entries;
+    for (0..entries.len + hashes.len) |ahead| {
+        const hash = &hashes[ahead % hashes.len];
+        const id = ahead -% hashes.len;
+        if (id < entries.len and entries[id].is(Entry.has_text)) {
+            const slot = vocabulary.probe(hash.*, vocabulary.textOf(entries[id])) orelse return error.LimitVocabulary;
+            slot.* = tagOf(hash.*) | @as(u32, @intCast(id));
+        }
+        if (ahead >= entries.len) continue;
+        hash.* = fullHash(vocabulary.textOf(entries[ahead]));
+        bytes.prefetch(&vocabulary.slots[vocabulary.home(hash.*)]);
     }
     try must(file.model.unknown_plus_one <= file.model.id_count);
     vocabulary.unknown_id = file.model.unknown_plus_one -% 1 & no_id;

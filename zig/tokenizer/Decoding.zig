@@ -146,7 +146,7 @@ fn copyRemembered(decoding: *Decoding, ids: []const u32) usize {
     for (ids, 0..) |id, index| {
         const entry = cache.decoded(id) orelse return index;
         if (size + 64 > output.len) return index;
-        bytes.copyOver(output.ptr + size, &entry.value, 32);
+        bytes.copy32(output.ptr + size, &entry.value);
         size += entry.count;
     }
     return ids.len;
@@ -195,7 +195,7 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     if (decoder.drops_repeats and state.token_count != 0 and state.last_id == id) return;
     if (decoder.looks_ahead) try decoding.sendLast(.not_last);
     const position: Position = .{ .first = state.token_count == 0 };
-    state.token_count = @min(state.token_count, 1) + 1;
+    state.token_count = if (position.first) 1 else 2;
     state.last_id = id;
     state.sent_size = 0;
     if (decoder.looks_ahead) return;

@@ -12,6 +12,7 @@ const rewrite = @import("../stages/rewrite.zig");
 const split = @import("../stages/split.zig");
 const AddedTokens = @import("../tables/AddedTokens.zig");
 const Cache = @import("../tables/Cache.zig");
+const Sieve = @import("../tables/Sieve.zig");
 const Tokenizer = @import("Tokenizer.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
@@ -163,24 +164,46 @@ fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!v
         if (rewrite.any) text = try rewrite.apply(step, work, &before);
         if (text.bytes.len == 0) return;
     }
-    return tokenizer.model.encode(work, &encoder.cache, &text);
+    return tokenizer.model.encode(work, encoder.cache, &text);
 }
 
 fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
     const work = &encoder.work;
-    const pieces = try work.scratch.alloc(Text.Range, Cache.batch_size);
+    const room = try work.scratch.alloc(Text.Range, Sieve.batch_size);
     var cursor: split.Cursor = .{};
     while (cursor.at < text.bytes.len) {
-        const count = try split.next(&encoder.tokenizer.pre_tokenizer[index], work, text.bytes, &cursor, pieces);
-        if (index == encoder.tokenizer.cached_step) {
-            try encoder.cache.encodeAll(work, text, pieces[0..count], .piece, encoder, encodeUncached);
-        } else for (pieces[0..count]) |piece| {
-            try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
+        const pieces = room[0..try split.next(&encoder.tokenizer.pre_tokenizer[index], work, text.bytes, &cursor, room)];
+        if (index != encoder.tokenizer.cached_step) {
+            for (pieces) |piece| try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
+        } else if (pieces.len != 0) {
+            try encoder.encodeCached(text, pieces);
         }
     }
 }
 
-fn encodeUncached(context: *const anyopaque, _: *Work, _: *Cache, piece: *const Text) Error!void {
-    const encoder: *Encoder = @ptrCast(@alignCast(@constCast(context)));
-    return encoder.preTokenize(encoder.tokenizer.cached_step + 1, piece);
+fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.Range) Error!void {
+    const work = &encoder.work;
+    const tokenizer = encoder.tokenizer;
+    const mark = work.scratch.top;
+    defer work.scratch.top = mark;
+    var text = whole.slice(0, pieces[pieces.len - 1].end);
+    if (!work.canOverread(text.bytes)) {
+        const start = pieces[0].start;
+        for (pieces) |*piece| piece.* = .{ .start = piece.start - start, .end = piece.end - start };
+        text = whole.slice(start, text.bytes.len);
+        text.bytes = try work.padded(text.bytes);
+    }
+    const next_step = tokenizer.cached_step + 1;
+    // BPE has a cache loop of its own, which is faster.
+    if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
+        if (next_step == tokenizer.pre_tokenizer.len) return tokenizer.model.bpe.encode(work, encoder.cache, &text, pieces, true);
+    }
+    var sieve: Sieve = undefined;
+    try sieve.init(encoder.cache, work, &text, pieces, .piece);
+    for (sieve.misses) |*miss| {
+        sieve.reach(miss);
+        try encoder.preTokenize(next_step, &text.slice(miss.piece.start, miss.piece.end));
+        sieve.remember(miss);
+    }
+    sieve.finish();
 }

@@ -106,4 +106,6 @@ pub fn apply(step: *const Step, writer: *Writer) Error!void {
         at += char.size;
     }
     try mapper.mapCluster(start, at);
+    // Where the first character was deleted, the reference takes the first one that is left for the start of the text.
+    if (writer.source.origin_size != 0 and writer.done != 0 and writer.origin_size == 0) writer.origin_size = 1;
 }

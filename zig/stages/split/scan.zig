@@ -18,7 +18,7 @@ pub fn next(step: *const Step, text: []const u8, position: *usize, pieces: []Ran
     var count: usize = 0;
     while (at < text.len and count + ascii_window.size <= pieces.len) {
         const ascii_ahead = at + 8 <= text.len and bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0;
-        var ends = if (windows and ascii_ahead) ascii_window.pieceEnds(&scanner, at) else 0;
+        var ends: u64 = if (windows and ascii_ahead) ascii_window.pieceEnds(&scanner, at) else 0;
         if (ends == 0) {
             const end = scanner.pieceEnd(at);
             pieces[count] = .{ .start = @intCast(at), .end = @intCast(end) };
