@@ -168,6 +168,13 @@ def test_t5_folder_has_its_sentinels_and_eos():
     assert tokenizer.encode(text) == zoo.reference("t5").encode(text).ids
 
 
+def test_too_many_sentinels_are_refused(tmp_path):
+    data = sentencepiece_model(model_type="bpe", **OPTIONS["llama"])
+    write_files(tmp_path, {"spiece.model": data, "tokenizer_config.json": {"extra_ids": 10**9}})
+    with pytest.raises(TokError, match="over the limit"):
+        convert(tmp_path)
+
+
 def test_llama_folder_has_its_bos_and_added_tokens(tmp_path):
     data = sentencepiece_model(model_type="bpe", **OPTIONS["llama"])
     processor = SentencePieceProcessor(model_proto=data)

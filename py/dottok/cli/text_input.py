@@ -125,7 +125,7 @@ def _wide_encoding(start: bytes) -> str | None:
         ("utf-16-le", 2, 0),
         ("utf-16-be", 2, 1),
     ):
-        if len(start) >= 2 * width and len(start) % width == 0 and 0 in start:
+        if len(start) >= 2 * width and len(start) % width == 0 and (0 in start or len(start) >= 8):
             shares = [sum(byte < 9 for byte in start[lane::width]) * width / len(start) for lane in range(width)]
             if shares.pop(low_byte) < 0.5 and min(shares) > 0.8:
                 return encoding

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import warnings
 
+from dottok.convert.added_tokens import check_id_count
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.token_templates import add_bos_and_eos, token_ids
 from dottok.convert.spec import AddedToken, Spec
-from dottok.format import IDS_MAX
 
 #: Classes that keep the library's ids, and whether they add BOS and EOS by default.
 _PLAIN = {
@@ -40,5 +40,7 @@ def _add_sentinels(spec: Spec, count: int) -> None:
     ids = token_ids(spec)
     if "<extra_id_0>" not in ids:
         last = max(ids.values()) + count
-        numbers = range(min(count, IDS_MAX))
-        spec.added_tokens += [AddedToken(last - number, f"<extra_id_{number}>", special=True) for number in numbers]
+        check_id_count(last + 1)
+        spec.added_tokens += [
+            AddedToken(last - number, f"<extra_id_{number}>", special=True) for number in range(count)
+        ]
