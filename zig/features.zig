@@ -26,6 +26,10 @@ pub const Feature = enum(u6) {
     charsmap,
     byte_chars,
     decoder_steps,
+    added_edges,
+    compose,
+    byte_fallback,
+    last_scope,
     // What a program may call.
     decode,
     stream,
@@ -38,6 +42,7 @@ pub const Feature = enum(u6) {
     media,
     // How fast it runs.
     simd,
+    fast_bpe,
 
     pub const file_count = @backingInt(Feature.decode);
 
@@ -48,7 +53,10 @@ pub const Feature = enum(u6) {
     /// The feature, and those without which it is of no use.
     pub fn withNeeds(feature: Feature) u64 {
         return feature.bit() | switch (feature) {
-            .bpe_chars => Feature.bpe.bit(),
+            .bpe_chars, .fast_bpe => Feature.bpe.bit(),
+            .added_edges => Feature.added_tokens.bit(),
+            .compose => Feature.unicode_forms.bit(),
+            .byte_fallback, .last_scope => Feature.decoder_steps.withNeeds(),
             .decoder_steps, .stream => Feature.decode.bit(),
             else => 0,
         };
@@ -63,3 +71,7 @@ pub inline fn has(comptime feature: Feature) bool {
 
 /// Whether any call follows each byte back to the original text.
 pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has(.parts);
+
+/// Whether any step changes a text.
+pub const rewrites = has(.replace) or has(.prepend) or has(.strip) or has(.char_map) or has(.unicode_forms) or
+    has(.charsmap) or has(.byte_chars) or has(.decoder_steps);

@@ -97,13 +97,12 @@ fn openFile(file: *File, data: []const u8, memory: ?*anyopaque, capacity: usize,
     try read;
     if (capacity < needed) return error.MemoryTooSmall;
     var arena: Arena = .init(memory, capacity);
-    // The size is enough for every file whose counts agree with each other.
-    return Tokenizer.open(file, &arena) catch |err| if (err == error.MemoryTooSmall) error.Malformed else err;
+    return Tokenizer.open(file, &arena);
 }
 
 pub fn encoder_init(tokenizer: *const Tokenizer, memory: ?*anyopaque, size: usize) callconv(.c) ?*Encoder {
     if (memory == null or size < Encoder.size_min) return null;
-    return Encoder.init(tokenizer, .init(memory, size)) catch null;
+    return Encoder.init(tokenizer, .init(memory, size));
 }
 
 pub fn encoder_set_scratch(encoder: *Encoder, scratch: ?*anyopaque, size: usize) callconv(.c) void {
@@ -113,7 +112,7 @@ pub fn encoder_set_scratch(encoder: *Encoder, scratch: ?*anyopaque, size: usize)
 pub fn get(tokenizer: *const Tokenizer, key: u32) callconv(.c) u32 {
     if (key < Tokenizer.setting_count) return tokenizer.settings[key] -% 1;
     if (key == 64) return @intCast(tokenizer.idCount());
-    if (key != 65) return 0xFFFFFFFF;
+    if (key != 65 or !features.has(.model_inputs)) return 0xFFFFFFFF;
     // As in `transformers`: the models that tell A from B, and wrap both in tokens of their own.
     const template = tokenizer.templates[1];
     var type_ids: u32 = 0;

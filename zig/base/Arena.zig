@@ -45,16 +45,22 @@ pub inline fn alloc(arena: *Arena, comptime T: type, count: usize) Error![]T {
     return items[0..count];
 }
 
-fn takeFilled(arena: *Arena, size: u64, byte: u8) Error![*]align(alignment) u8 {
-    const block = try arena.take(size);
-    bytes.fillLines(block, @intCast(size), byte);
+/// Like `alloc`, with every byte set to `byte`, up to the end of the last cache line.
+pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Error![]T {
+    const items = try arena.alloc(T, count);
+    bytes.fillLines(@ptrCast(items.ptr), count * @sizeOf(T), byte);
+    return items;
+}
+
+noinline fn takePlanned(arena: *Arena, size: usize, fill: ?u8) [*]align(alignment) u8 {
+    const block = arena.take(size) catch @trap();
+    if (fill) |byte| bytes.fillLines(block, size, byte);
     return block;
 }
 
-/// Like `alloc`, with every byte set to `byte`, up to the end of the last cache line.
-pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Error![]T {
-    const items: [*]T = @ptrCast(try arena.takeFilled(@as(u64, count) * @sizeOf(T), byte));
-    return items[0..count];
+/// A block that a `memorySize` has counted, so it cannot fail; filled like `filled`, unless `fill` is null.
+pub inline fn planned(arena: *Arena, comptime T: type, count: usize, fill: ?u8) []T {
+    return @as([*]T, @ptrCast(arena.takePlanned(count * @sizeOf(T), fill)))[0..count];
 }
 
 /// Gives back all from the address `end` on.

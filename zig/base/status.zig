@@ -2,6 +2,7 @@
 
 const features = @import("../features.zig");
 const Feature = features.Feature;
+const has = features.has;
 
 pub const Error = error{
     OutputTooSmall,
@@ -41,37 +42,37 @@ pub const Code = i32;
 pub const feature_missing: Code = 64;
 
 /// Row `i` has code `i + 1`. A message is linked only into builds that can give it.
-const table = [_]struct { Error, ?Feature, []const u8 }{
-    .{ error.OutputTooSmall, null, "the output buffer is too small: pass the size reported" },
-    .{ error.MemoryTooSmall, null, "the memory is too small: pass the size reported" },
-    .{ error.InvalidUtf8, null, "the text is not valid UTF-8: convert it" },
-    .{ error.UnknownId, null, "an id is not in the vocabulary: check the tokenizer, or skip unknown ids" },
-    .{ error.NeedMoreText, .budgets, "pass more of the text" },
-    .{ error.NotFound, .names, "the token is not in the vocabulary" },
-    .{ error.BadArgument, null, "an argument is out of range" },
-    .{ error.NotTok, null, "this is not a .tok file: make one with dottok convert" },
-    .{ error.IsJson, null, "this is JSON, not a .tok file: make one with dottok convert" },
-    .{ error.IsHtml, null, "this is an HTML page, not a .tok file: check the URL" },
-    .{ error.IsDraftTok, null, "this is Hugging Face's draft format, not a .tok file: make one with dottok convert" },
-    .{ error.Truncated, null, "the .tok file is truncated: download or convert it again" },
-    .{ error.Damaged, null, "the .tok file is damaged (wrong checksum or size): download or convert it again" },
-    .{ error.TooNew, null, "the .tok file needs a newer reader: upgrade dottok" },
-    .{ error.Malformed, null, "the .tok file is malformed: download or convert it again" },
-    .{ error.LimitFileSize, null, "the .tok file is over the limit on file size: see docs/limits.md" },
-    .{ error.LimitVocabulary, null, "the .tok file is over the limit on vocabulary size: see docs/limits.md" },
-    .{ error.LimitTokenSize, null, "the .tok file is over the limit on token length: see docs/limits.md" },
-    .{ error.LimitSteps, null, "the .tok file is over the limit on steps or automaton size: see docs/limits.md" },
-    .{ error.LimitGrowth, null, "the .tok file is over the limit on text growth: see docs/limits.md" },
-    .{ error.LimitInputSize, null, "the input is over the limit of 1 GiB: split it" },
-    .{ error.LimitWork, null, "the text is over the limit on regex and rewriting steps: split it" },
-    .{ error.NoUnknownToken, null, "the text is not in the vocabulary, and the tokenizer has no unknown token" },
-    .{ error.CannotStream, .stream, "this decoder cannot stream (such as a regex Replace after Fuse): use decode" },
-    .{ error.BudgetTooSmall, null, "the token budget is below the template's own size: raise it" },
-    .{ error.CannotTruncate, .model_inputs, "the text to truncate is missing or too short: use longest_first" },
-    .{ error.StrideTooLarge, .model_inputs, "the stride is not below the length left for the text: lower it" },
-    .{ error.NoMaxLength, .model_inputs, "the tokenizer has no stored length: pass max_length" },
-    .{ error.NoPadToken, .model_inputs, "the tokenizer has no pad token: convert it from a folder that names one" },
-    .{ error.RaggedBatch, .model_inputs, "the rows differ in length: ask for padding or truncation" },
+const table = [_]struct { Error, bool, []const u8 }{
+    .{ error.OutputTooSmall, true, "the output buffer is too small: pass the size reported" },
+    .{ error.MemoryTooSmall, true, "the memory is too small: pass the size reported" },
+    .{ error.InvalidUtf8, true, "the text is not valid UTF-8: convert it" },
+    .{ error.UnknownId, true, "an id is not in the vocabulary: check the tokenizer, or skip unknown ids" },
+    .{ error.NeedMoreText, has(.budgets), "pass more of the text" },
+    .{ error.NotFound, has(.names), "the token is not in the vocabulary" },
+    .{ error.BadArgument, true, "an argument is out of range" },
+    .{ error.NotTok, true, "this is not a .tok file: make one with dottok convert" },
+    .{ error.IsJson, true, "this is JSON, not a .tok file: make one with dottok convert" },
+    .{ error.IsHtml, true, "this is an HTML page, not a .tok file: check the URL" },
+    .{ error.IsDraftTok, true, "this is Hugging Face's draft format, not a .tok file: make one with dottok convert" },
+    .{ error.Truncated, true, "the .tok file is truncated: download or convert it again" },
+    .{ error.Damaged, true, "the .tok file is damaged (wrong checksum or size): download or convert it again" },
+    .{ error.TooNew, true, "the .tok file needs a newer reader: upgrade dottok" },
+    .{ error.Malformed, true, "the .tok file is malformed: download or convert it again" },
+    .{ error.LimitFileSize, true, "the .tok file is over the limit on file size: see docs/limits.md" },
+    .{ error.LimitVocabulary, true, "the .tok file is over the limit on vocabulary size: see docs/limits.md" },
+    .{ error.LimitTokenSize, true, "the .tok file is over the limit on token length: see docs/limits.md" },
+    .{ error.LimitSteps, true, "the .tok file is over the limit on steps or automaton size: see docs/limits.md" },
+    .{ error.LimitGrowth, has(.replace) or has(.byte_chars), "the .tok file is over the limit on text growth: see docs/limits.md" },
+    .{ error.LimitInputSize, true, "the input is over the limit of 1 GiB: split it" },
+    .{ error.LimitWork, features.rewrites or has(.regex) or features.tracking or has(.stream) or has(.names), "the text is over the limit on regex and rewriting steps: split it" },
+    .{ error.NoUnknownToken, has(.unigram) or has(.wordpiece) or has(.wordlevel) or has(.length_max), "the text is not in the vocabulary, and the tokenizer has no unknown token" },
+    .{ error.CannotStream, has(.stream), "this decoder cannot stream (such as a regex Replace after Fuse): use decode" },
+    .{ error.BudgetTooSmall, has(.budgets) or has(.model_inputs), "the token budget is below the template's own size: raise it" },
+    .{ error.CannotTruncate, has(.model_inputs), "the text to truncate is missing or too short: use longest_first" },
+    .{ error.StrideTooLarge, has(.model_inputs), "the stride is not below the length left for the text: lower it" },
+    .{ error.NoMaxLength, has(.model_inputs), "the tokenizer has no stored length: pass max_length" },
+    .{ error.NoPadToken, has(.model_inputs), "the tokenizer has no pad token: convert it from a folder that names one" },
+    .{ error.RaggedBatch, has(.model_inputs), "the rows differ in length: ask for padding or truncation" },
 };
 
 const errors = list: {
@@ -92,11 +93,11 @@ pub fn check(number: Code) Error!void {
 /// NUL-terminated messages in the order of their codes: this is smaller than an array of pointers.
 const messages = text: {
     var text: [:0]const u8 = "no error\x00";
-    for (table) |row| text = text ++ (if (row[1] == null or features.has(row[1].?)) row[2] else "") ++ "\x00";
+    for (table) |row| text = text ++ (if (row[1]) row[2] else "") ++ "\x00";
     for (table.len + 1..feature_missing) |_| text = text ++ "\x00";
     for (@typeInfo(Feature).@"enum".field_names[0..Feature.file_count]) |name| {
         const lacking = "this build lacks the feature '" ++ name ++ "': make one with dottok build";
-        text = text ++ (if (features.has(@field(Feature, name))) "" else lacking) ++ "\x00";
+        text = text ++ (if (has(@field(Feature, name))) "" else lacking) ++ "\x00";
     }
     break :text text;
 };

@@ -41,6 +41,12 @@ pub const Kind = enum(u8) {
 };
 const kind_count = @backingInt(Kind.metadata) + 1;
 
+const text_kinds = mask: {
+    var mask: u32 = 0;
+    for ([_]Kind{ .token_bytes, .prefix, .suffix, .added_bytes, .metadata }) |kind| mask |= 1 << @backingInt(kind);
+    break :mask mask;
+};
+
 const Header = extern struct { magic: u32, version: u16, section_count: u16, file_size: u32, checksum: u32 };
 const Descriptor = extern struct { kind: u16, flags: u8, width: u8, count: u32, offset: u32, size: u32 };
 const skippable = 1;
@@ -110,7 +116,7 @@ fn identify(data: []const u8) Error {
     return error.NotTok;
 }
 
-pub fn checkSum(data: []const u8) Error!void {
+pub noinline fn checkSum(data: []const u8) Error!void {
     if (crc32.ofBoth(data[0..12], data[16..]) != bytes.load(Header, data.ptr).checksum) return error.Damaged;
 }
 
@@ -134,6 +140,7 @@ pub fn read(file: *File, data: []const u8) Error!void {
         }
         try must(section.flags < 8 and section.width -% 1 < 4 and @as(u64, section.count) * section.width == section.size);
         try must(file.references[section.kind] == 0 or section.kind == @backingInt(Kind.table));
+        try must(text_kinds >> @intCast(section.kind) & 1 == 0 or isPlain(section.width, section.flags));
         file.references[section.kind] = @intCast(reference);
     }
     try file.readModel();
@@ -155,7 +162,7 @@ fn readModel(file: *File) Error!void {
     if (model.text_size > limits.text_size_max) return error.LimitVocabulary;
 }
 
-fn lacks(file: *File, feature_number: u8) Error {
+pub fn lacks(file: *File, feature_number: u8) Error {
     file.missing_feature = feature_number;
     return error.FeatureMissing;
 }
@@ -189,12 +196,13 @@ pub fn isTable(file: *const File, reference: usize) bool {
     return reference -% 1 < file.descriptors.len and file.descriptors[reference - 1].kind == @backingInt(Kind.table);
 }
 
-pub fn textAt(file: *const File, reference: usize) Error![]const u8 {
-    const section = file.numbersAt(reference);
-    try must(section.width == 1 and section.flags <= skippable);
-    return section.data[0..section.count];
+/// Whether a section's bytes are its numbers.
+pub inline fn isPlain(width: u32, flags: u32) bool {
+    return width == 1 and flags <= skippable;
 }
 
-pub inline fn text(file: *const File, kind: Kind) Error![]const u8 {
-    return file.textAt(file.references[@backingInt(kind)]);
+/// `kind` is one of `text_kinds`.
+pub fn text(file: *const File, kind: Kind) []const u8 {
+    const section = file.numbers(kind);
+    return section.data[0..section.count];
 }

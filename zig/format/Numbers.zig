@@ -16,8 +16,9 @@ pub inline fn left(numbers: *const Numbers) u32 {
     return numbers.count - numbers.index;
 }
 
-/// The caller has checked that one is left.
-pub inline fn nextInline(numbers: *Numbers) u32 {
+/// The next number, or 0 past the end.
+pub fn next(numbers: *Numbers) u32 {
+    if (numbers.left() == 0) return 0;
     const at = numbers.data + numbers.index;
     const stride: usize = numbers.count;
     numbers.index += 1;
@@ -29,11 +30,6 @@ pub inline fn nextInline(numbers: *Numbers) u32 {
     if (numbers.flags & summed != 0) value +%= numbers.sum;
     numbers.sum = value;
     return value;
-}
-
-/// The next number, or 0 past the end.
-pub fn next(numbers: *Numbers) u32 {
-    return if (numbers.left() == 0) 0 else numbers.nextInline();
 }
 
 pub fn fill(numbers: *Numbers, into: []u32) void {

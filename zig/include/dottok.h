@@ -112,7 +112,7 @@ enum {
     DOTTOK_IMAGE_ID = 4,
     DOTTOK_VIDEO_ID = 5,
     DOTTOK_VOCAB_SIZE = 64,    /* the highest id plus one */
-    DOTTOK_USES_TYPE_IDS = 65  /* 1 if the model's inputs usually include token type ids */
+    DOTTOK_USES_TYPE_IDS = 65  /* [model_inputs] 1 if the model's inputs usually include token type ids */
 };
 
 /* One of the numbers above, or another setting by its index in docs/format.md; DOTTOK_NONE if it is not set. */

@@ -2,6 +2,7 @@
 //! else merged.
 
 const Bpe = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
@@ -36,7 +37,7 @@ pub fn memorySize(file: *const File) u64 {
 pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, prefix: []const u8, suffix: []const u8) Error!void {
     bpe.vocabulary = vocabulary;
     bpe.ignore_merges = file.model.flags.ignore_merges;
-    bpe.joins = try .init(arena);
+    bpe.joins = .init(arena);
     try bpe.merges.open(file, arena, vocabulary, bpe.joins);
     try vocabulary.finish(file, arena);
     try bpe.speller.open(file, arena, vocabulary, prefix, suffix, if (bpe.merges.results == null) bpe.joins else null);
@@ -85,8 +86,9 @@ const Batch = struct {
     /// The pieces from that of the latest fragment on.
     pieces: []const Range,
 
-    const in_tree = 0xFFFFFFFF;
-    const in_lanes = 0x80000000;
+    /// How a fragment is encoded, if not in the lane of that number.
+    const as_whole = Lanes.count_max;
+    const in_tree = Lanes.count_max + 1;
 
     fn encode(batch: *Batch, fragments: []const Range) Error!void {
         const work = batch.work;
@@ -94,31 +96,46 @@ const Batch = struct {
         defer work.scratch.top = mark;
         var sieve: Sieve = undefined;
         try sieve.init(batch.cache, work, batch.text, fragments, .fragment);
-        const lanes = &(try work.scratch.alloc(Lanes, 1))[0];
-        var rest = sieve.misses;
-        while (rest.len != 0) {
-            const misses = rest[0..@min(rest.len, Lanes.count_max)];
-            rest = rest[misses.len..];
-            var searches: [Lanes.count_max]Vocabulary.Search = undefined;
-            for (misses, searches[0..misses.len]) |miss, *search| search.string = batch.text.bytes[miss.piece.start..miss.piece.end];
-            batch.bpe.vocabulary.findAll(searches[0..misses.len]);
-            var plans: [Lanes.count_max]u32 = undefined;
-            lanes.clear();
-            for (misses, searches[0..misses.len], plans[0..misses.len]) |miss, search, *way| way.* = batch.plan(lanes, miss.piece, search.id);
-            lanes.run(&batch.bpe.merges);
-            for (misses, searches[0..misses.len], plans[0..misses.len]) |*miss, search, way| {
-                sieve.reach(miss);
-                if (way == in_tree) {
-                    try batch.mergeInTree(&batch.text.slice(miss.piece.start, miss.piece.end));
-                } else if (way >= in_lanes) {
-                    lanes.emit(way - in_lanes, work);
-                } else {
-                    work.emit(way, batch.text, miss.piece.start, miss.piece.end);
-                }
-                if (!batch.dependsOnBeingWhole(search.id)) sieve.remember(miss);
+        if (features.has(.fast_bpe) and batch.text.tracked() == null and batch.bpe.merges.ranks == null) {
+            const lanes = &(try work.scratch.alloc(Lanes, 1))[0];
+            var done: usize = 0;
+            while (done < sieve.misses.len) : (done += Lanes.count_max) {
+                try batch.encodeSideBySide(&sieve, lanes, sieve.misses[done..@min(done + Lanes.count_max, sieve.misses.len)]);
             }
+        } else for (sieve.misses) |*miss| {
+            const fragment = batch.text.slice(miss.piece.start, miss.piece.end);
+            const id = batch.bpe.vocabulary.findAllowed(work, fragment.bytes, &fragment, 0, fragment.bytes.len);
+            sieve.reach(miss);
+            if (batch.takesWhole(miss.piece, id)) work.emit(id, &fragment, 0, fragment.bytes.len) else try batch.mergeInTree(&fragment);
+            if (!batch.dependsOnBeingWhole(id)) sieve.remember(miss);
         }
         sieve.finish();
+    }
+
+    fn encodeSideBySide(batch: *Batch, sieve: *Sieve, lanes: *Lanes, misses: []const Sieve.Miss) Error!void {
+        const bpe = batch.bpe;
+        var storage: [Lanes.count_max]Vocabulary.Search = undefined;
+        const searches = storage[0..misses.len];
+        for (misses, searches) |miss, *search| search.string = batch.text.bytes[miss.piece.start..miss.piece.end];
+        bpe.vocabulary.findAll(searches);
+        var ways: [Lanes.count_max]u32 = undefined;
+        lanes.clear();
+        for (misses, searches, ways[0..misses.len]) |miss, search, *way| {
+            way.* = if (batch.takesWhole(miss.piece, search.id)) as_whole else in_tree;
+            if (way.* == as_whole or bpe.speller.countMax(search.string.len) > Lanes.symbol_room) continue;
+            const count = bpe.speller.spell(batch.work, &.{ .bytes = search.string }, lanes.nextSymbols(), null);
+            if (count != 0 and count <= Lanes.symbol_count_max) way.* = @intCast(lanes.add(&bpe.merges, count));
+        }
+        lanes.run(&bpe.merges);
+        for (misses, searches, ways[0..misses.len]) |*miss, search, way| {
+            sieve.reach(miss);
+            switch (way) {
+                as_whole => batch.work.push(search.id),
+                in_tree => try batch.mergeInTree(&.{ .bytes = search.string }),
+                else => lanes.emit(way, batch.work),
+            }
+            if (!batch.dependsOnBeingWhole(search.id)) sieve.remember(miss);
+        }
     }
 
     /// Under `ignore_merges`, a token that no merge makes stands for a whole piece but not for a fragment of one.
@@ -128,18 +145,12 @@ const Batch = struct {
         return !entry.is(Entry.merged) and entry.size > 1;
     }
 
-    /// The fragment's id, or how it will be merged. `id` is that of its text.
-    inline fn plan(batch: *Batch, lanes: *Lanes, fragment: Range, id: u32) u32 {
-        const bpe = batch.bpe;
-        if (id != no_id and !bpe.vocabulary.bans(batch.work, id, batch.text, fragment.start, fragment.end)) {
-            if (bpe.vocabulary.entries[id].is(Entry.merged)) return id;
-            while (batch.pieces[0].end < fragment.end) batch.pieces = batch.pieces[1..];
-            if (bpe.ignore_merges and batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end) return id;
-        }
-        const piece = batch.text.slice(fragment.start, fragment.end);
-        if (piece.tracked() != null or bpe.merges.ranks != null or bpe.speller.countMax(piece.bytes.len) > Lanes.symbol_room) return in_tree;
-        const count = bpe.speller.spell(batch.work, &piece, lanes.nextSymbols(), null);
-        return if (count == 0 or count > Lanes.symbol_count_max) in_tree else @intCast(in_lanes + lanes.add(&bpe.merges, count));
+    /// Whether the fragment gives `id`, that of its text, with no merging.
+    inline fn takesWhole(batch: *Batch, fragment: Range, id: u32) bool {
+        if (id == no_id) return false;
+        if (batch.bpe.vocabulary.entries[id].is(Entry.merged)) return true;
+        while (batch.pieces[0].end < fragment.end) batch.pieces = batch.pieces[1..];
+        return batch.bpe.ignore_merges and batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end;
     }
 
     fn mergeInTree(batch: *const Batch, piece: *const Text) Error!void {

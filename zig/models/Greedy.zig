@@ -18,11 +18,11 @@ by_bytes: bool,
 prefix: []const u8,
 word_chars_max: u32,
 
-pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, prefix: []const u8) Error!void {
+pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, prefix: []const u8) void {
     const by_bytes = file.model.kind == .length_max;
     greedy.* = .{
         .vocabulary = vocabulary,
-        .filter = try .build(arena, vocabulary, by_bytes),
+        .filter = .build(arena, vocabulary, by_bytes),
         .by_bytes = by_bytes,
         .prefix = prefix,
         .word_chars_max = file.model.word_chars_max,

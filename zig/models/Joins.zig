@@ -5,6 +5,7 @@
 //! only some bytes of a character is recorded by the two bytes at it.
 
 const Joins = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
 const bytes = @import("../base/bytes.zig");
@@ -21,8 +22,8 @@ bits: [*]u8,
 /// By a hash of the two bytes: the lowest result of a merge that joins a part of a character to its neighbour.
 first_splitters: [*]u32,
 
-pub fn init(arena: *Arena) Arena.Error!Joins {
-    return .{ .bits = (try arena.filled(u8, bits_size, 0)).ptr, .first_splitters = (try arena.filled(u32, seam_count, 0xFF)).ptr };
+pub fn init(arena: *Arena) Joins {
+    return .{ .bits = arena.planned(u8, bits_size, 0).ptr, .first_splitters = arena.planned(u32, seam_count, 0xFF).ptr };
 }
 
 inline fn bytePair(before: u8, after: u8) usize {
@@ -60,7 +61,7 @@ pub inline fn add(joins: Joins, left: []const u8, right: []const u8, result: u32
         const size = charSize(right[0]);
         if (!utf8.continues(last[0]) and charSize(last[0]) == last.len and size <= right.len) {
             bit = charPair(charAt(last.ptr, last.len), charAt(right.ptr, size));
-        } else {
+        } else if (features.has(.fast_bpe)) {
             const first = joins.firstSplitter(left[left.len - 1], right[0]);
             first.* = @min(first.*, result);
         }

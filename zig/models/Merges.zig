@@ -1,6 +1,7 @@
 //! The merges of a BPE model.
 
 const Merges = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
@@ -40,21 +41,22 @@ pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Voca
     var rights = file.numbers(.merge_rights);
     var stored_ranks = file.numbers(.merge_ranks);
     try must(rights.count == lefts.count and (stored_ranks.count == 0 or stored_ranks.count == lefts.count));
-    const ranks = try arena.alloc(u32, stored_ranks.count);
+    const ranks = arena.planned(u32, stored_ranks.count, null);
     stored_ranks.fill(ranks);
     for (ranks, 0..) |rank, index| try must(rank <= index);
-    const results = if (resultsAscend(file)) null else (try arena.alloc(u32, lefts.count)).ptr;
-    const pairs: PairTable = try .init(arena, lefts.count);
+    const results = if (resultsAscend(file)) null else arena.planned(u32, lefts.count, null).ptr;
+    const pairs: PairTable = .init(arena, lefts.count);
     merges.* = .{ .pairs = pairs, .results = results, .ranks = if (ranks.len == 0) null else ranks.ptr };
     const merged_flag: u32 = if (file.model.flags.live_merges) Entry.merged else 0;
     // In groups, so that the parts' texts and the pairs' buckets can be fetched ahead.
     var done: usize = 0;
     while (lefts.left() != 0) {
-        var group: [64][2]u32 = undefined;
+        var group: [if (bytes.can_prefetch) 64 else 1][2]u32 = undefined;
         const count = @min(group.len, lefts.left());
         for (group[0..count]) |*parts| {
-            parts.* = .{ lefts.nextInline(), rights.nextInline() };
+            parts.* = .{ lefts.next(), rights.next() };
             try must(@max(parts[0], parts[1]) < vocabulary.entries.len);
+            if (!bytes.can_prefetch) continue;
             bytes.prefetch(&pairs.buckets[pairs.locate(parts[0], parts[1]).bucket]);
             for (parts) |id| bytes.prefetch(vocabulary.text(id).ptr);
         }
@@ -68,7 +70,7 @@ pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Voca
             if (!vocabulary.entries[result].is(Entry.has_text)) {
                 try vocabulary.join(result, left_text, right_text);
                 const orderly = (left.size == 1 or left.is(Entry.orderly)) and (right.size == 1 or right.is(Entry.orderly));
-                if (orderly) vocabulary.entries[result].place |= Entry.orderly;
+                if (features.has(.fast_bpe) and orderly) vocabulary.entries[result].place |= Entry.orderly;
             }
             vocabulary.entries[result].place |= merged_flag;
             if (left.size != 0 and right.size != 0) joins.add(left_text, right_text, result);

@@ -33,8 +33,8 @@ pub fn memorySize(file: *const File) u64 {
 
 pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
     const vocabulary = &model.vocabulary;
-    const prefix = try file.text(.prefix);
-    const suffix = try file.text(.suffix);
+    const prefix = file.text(.prefix);
+    const suffix = file.text(.suffix);
     if (@max(prefix.len, suffix.len) > limits.affix_size_max) return error.LimitTokenSize;
     model.kind = file.model.kind;
     try vocabulary.begin(file, arena);
@@ -52,7 +52,7 @@ pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
         .wordpiece => try file.need(.wordpiece),
         .length_max => try file.need(.length_max),
     }
-    if (has(.wordpiece) or has(.length_max)) try model.greedy.open(file, arena, vocabulary, prefix);
+    if (has(.wordpiece) or has(.length_max)) model.greedy.open(file, arena, vocabulary, prefix);
 }
 
 /// The caller gives back the scratch that this takes.

@@ -23,8 +23,8 @@ pub fn memorySize(pair_count: usize) usize {
     return bucketCount(pair_count) * @sizeOf(Bucket) + Arena.alignment;
 }
 
-pub fn init(arena: *Arena, pair_count: usize) Arena.Error!PairTable {
-    return .{ .buckets = try arena.filled(Bucket, bucketCount(pair_count), 0xFF) };
+pub fn init(arena: *Arena, pair_count: usize) PairTable {
+    return .{ .buckets = arena.planned(Bucket, bucketCount(pair_count), 0xFF) };
 }
 
 pub const Place = struct { key: u64, bucket: u32, spill_slot: u32 };

@@ -32,7 +32,7 @@ pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *co
     var singles = file.numbers(.scores);
     var corrections = file.numbers(.score_corrections);
     try status.must(singles.count == file.model.id_count + 1 and (corrections.count == 0 or corrections.count == singles.count));
-    const scores = try arena.alloc(f64, singles.count);
+    const scores = arena.planned(f64, singles.count, null);
     for (scores) |*score| {
         const single = singles.next();
         try status.must(single & 0x7F800000 != 0x7F800000);
@@ -41,7 +41,7 @@ pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *co
     }
     unigram.* = .{
         .vocabulary = vocabulary,
-        .filter = try .build(arena, vocabulary, false),
+        .filter = .build(arena, vocabulary, false),
         .scores = scores,
         .sentencepiece = file.model.flags.sentencepiece,
     };

@@ -1,6 +1,7 @@
 //! Finds the added tokens of one group in a text, as the reference does.
 
 const AddedSplitter = @This();
+const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
@@ -36,7 +37,7 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
         var match: Match = .{ .id = token.id, .start = at, .end = at + token.pattern.len };
         at = match.end;
         if (token.flags.special and splitter.skips_special) continue;
-        if (splitter.added.edge_classes != null and !splitter.fitEdges(token.flags, &match)) continue;
+        if (features.has(.added_edges) and splitter.added.edge_classes != null and !splitter.fitEdges(token.flags, &match)) continue;
         splitter.at = at;
         splitter.taken = match.end;
         return match;

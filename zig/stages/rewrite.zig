@@ -14,9 +14,6 @@ const unicode_form = @import("rewrite/unicode_form.zig");
 const has = features.has;
 const Error = Writer.Error;
 
-pub const any = has(.replace) or has(.prepend) or has(.strip) or has(.char_map) or has(.unicode_forms) or
-    has(.charsmap) or has(.byte_chars) or has(.decoder_steps);
-
 /// The result is `text` itself, a part of it, or a new text in scratch.
 pub fn apply(step: *const Step, work: *Work, text: *const Text) Error!Text {
     var writer: Writer = .init(work, text);

@@ -66,19 +66,22 @@ pub fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabulary) statu
     var all_flags = file.numbers(.added_flags);
     const sizes = file.numbers(.added_sizes);
     try must(all_flags.count == ids.count and sizes.count == 3 * ids.count);
-    added.strings = try .build(loader.arena, sizes, try file.text(.added_bytes));
+    added.strings = try .build(loader.arena, sizes, file.text(.added_bytes));
     added.id_count = file.model.id_count;
-    added.indexes = try loader.arena.alloc(u32, idSpan(file));
+    added.indexes = loader.arena.planned(u32, idSpan(file), null);
     added.edge_classes = if (file.model.edge_classes == 0) null else try loader.chars(file.model.edge_classes);
     try must(added.edge_classes != null or !file.model.flags.trim_offsets);
-    const tokens = try loader.arena.alloc(Token, ids.count);
+    const tokens = loader.arena.planned(Token, ids.count, null);
     added.tokens = tokens;
     for (tokens, 0..) |*token, index| {
         const id = ids.next();
         const flag_bits = all_flags.next();
         try must(id < added.id_count and flag_bits < 256 and !vocabulary.entries[id].is(Vocabulary.Entry.added));
         const flags: Flags = @bitCast(@as(u8, @intCast(flag_bits)));
-        try must(added.edge_classes != null or !(flags.single_word or flags.lstrip or flags.rstrip));
+        if (flags.single_word or flags.lstrip or flags.rstrip) {
+            try file.need(.added_edges);
+            try must(added.edge_classes != null);
+        }
         vocabulary.entries[id].place |= Vocabulary.Entry.added;
         if (flags.control) vocabulary.entries[id].place |= Vocabulary.Entry.control;
         added.indexes[added.id_count - 1 - id] = @intCast(index);

@@ -35,10 +35,10 @@ mask: u32,
 narrow_ids: bool,
 
 /// Takes the most of the arena that is a power of two and leaves `spare` bytes.
-pub fn init(arena: *Arena, spare: usize, id_count: usize) Arena.Error!Cache {
+pub fn init(arena: *Arena, spare: usize, id_count: usize) Cache {
     var count: u32 = 1 << 15;
     while (count * @sizeOf(Entry) + spare > arena.free()) count /= 2;
-    return .{ .entries = (try arena.filled(Entry, count, 0)).ptr, .mask = count - 1, .narrow_ids = bytes.simd and id_count <= 0x10000 };
+    return .{ .entries = arena.planned(Entry, count, 0).ptr, .mask = count - 1, .narrow_ids = bytes.simd and id_count <= 0x10000 };
 }
 
 /// A piece that is too long gives a key with no blank, which no entry holds.

@@ -82,8 +82,8 @@ pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Er
     var values = run_values;
     const needed = blocksNeeded(lengths);
     try must(needed != 0 and lengths.count == values.count);
-    const blocks = try arena.alloc(u16, block_count);
-    const filled = try arena.alloc(u16, needed * block_size);
+    const blocks = arena.planned(u16, block_count, null);
+    const filled = arena.planned(u16, needed * block_size, null);
     var value_max: u32 = 0;
     var point: usize = 0;
     var used: usize = 0;

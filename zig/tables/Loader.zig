@@ -31,8 +31,8 @@ pub fn memorySize(file: *const File) u64 {
     return size;
 }
 
-pub fn init(file: *File, arena: *Arena) Error!Loader {
-    return .{ .file = file, .arena = arena, .built = try arena.filled(Built, file.descriptors.len, 0) };
+pub fn init(file: *File, arena: *Arena) Loader {
+    return .{ .file = file, .arena = arena, .built = arena.planned(Built, file.descriptors.len, 0) };
 }
 
 fn table(loader: *Loader, reference: u32) Error!Numbers {
@@ -40,9 +40,9 @@ fn table(loader: *Loader, reference: u32) Error!Numbers {
     return loader.file.numbersAt(reference);
 }
 
-pub fn readAll(loader: *Loader, section: Numbers) Error![]const u32 {
+pub fn readAll(loader: *Loader, section: Numbers) []const u32 {
     var reader = section;
-    const all = try loader.arena.alloc(u32, reader.count);
+    const all = loader.arena.planned(u32, reader.count, null);
     reader.fill(all);
     return all;
 }
@@ -50,20 +50,26 @@ pub fn readAll(loader: *Loader, section: Numbers) Error![]const u32 {
 pub fn numbers(loader: *Loader, reference: u32) Error![]const u32 {
     const section = try loader.table(reference);
     const built = &loader.built[reference - 1];
-    if (built.numbers == null) built.numbers = (try loader.readAll(section)).ptr;
+    if (built.numbers == null) built.numbers = loader.readAll(section).ptr;
     return built.numbers.?[0..section.count];
 }
 
+fn tableBytes(loader: *Loader, reference: u32) Error![]const u8 {
+    const section = try loader.table(reference);
+    try status.must(File.isPlain(section.width, section.flags));
+    return section.data[0..section.count];
+}
+
 pub fn text(loader: *Loader, reference: u32) Error![]const u8 {
-    if ((try loader.table(reference)).count > limits.token_size_max) return error.LimitTokenSize;
-    return loader.file.textAt(reference);
+    const all = try loader.tableBytes(reference);
+    return if (all.len > limits.token_size_max) error.LimitTokenSize else all;
 }
 
 pub fn chars(loader: *Loader, reference: u32) Error!*const CharTable {
     const lengths = try loader.table(reference);
     const built = &loader.built[reference - 1];
     if (built.chars == null) {
-        const made = try loader.arena.alloc(CharTable, 1);
+        const made = loader.arena.planned(CharTable, 1, null);
         made[0] = try .build(loader.arena, lengths, try loader.table(reference + 1));
         built.chars = &made[0];
     }
@@ -74,9 +80,8 @@ pub fn strings(loader: *Loader, reference: u32) Error!*const Strings {
     const sizes = try loader.table(reference);
     const built = &loader.built[reference - 1];
     if (built.strings == null) {
-        _ = try loader.table(reference + 1);
-        const made = try loader.arena.alloc(Strings, 1);
-        made[0] = try .build(loader.arena, sizes, try loader.file.textAt(reference + 1));
+        const made = loader.arena.planned(Strings, 1, null);
+        made[0] = try .build(loader.arena, sizes, try loader.tableBytes(reference + 1));
         built.strings = &made[0];
     }
     return built.strings.?;

@@ -33,8 +33,8 @@ pub inline fn get(filter: *const PrefixFilter, string: []const u8) u8 {
 }
 
 /// Prefixes end on character boundaries, unless `by_bytes`.
-pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) Arena.Error!PrefixFilter {
-    var filter: PrefixFilter = .{ .cells = try arena.filled(u8, cellCount(vocabulary.entries.len), 0), .token_size_max = 0 };
+pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) PrefixFilter {
+    var filter: PrefixFilter = .{ .cells = arena.planned(u8, cellCount(vocabulary.entries.len), 0), .token_size_max = 0 };
     for (vocabulary.entries) |entry| {
         const token = vocabulary.textOf(entry);
         filter.token_size_max = @max(filter.token_size_max, token.len);

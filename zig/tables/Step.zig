@@ -88,7 +88,7 @@ pub fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
     var numbers = loader.file.numbers(kind);
     try must(numbers.count % number_count == 0);
     if (numbers.count > limits.step_count_max * number_count) return error.LimitSteps;
-    const steps = try loader.arena.filled(Step, numbers.count / number_count, 0);
+    const steps = loader.arena.planned(Step, numbers.count / number_count, 0);
     // In 1/256ths, rounded up.
     var growth: u64 = 256;
     for (steps) |*step| {
@@ -138,7 +138,9 @@ fn load(step: *Step, loader: *Loader) Error!usize {
             try file.need(.unicode_forms);
             step.chars = try loader.chars(arguments[0]);
             try step.loadMapping(loader, arguments[1], arguments[2]);
-            if (arguments[3] != 0) step.trie = try loader.trie(arguments[3], 0x10FFFF);
+            if (arguments[3] == 0) return 3;
+            try file.need(.compose);
+            step.trie = try loader.trie(arguments[3], 0x10FFFF);
             return 4;
         },
         .charsmap => {
@@ -159,6 +161,7 @@ fn load(step: *Step, loader: *Loader) Error!usize {
             return 0;
         },
         .join_word => {
+            try file.need(.decoder_steps);
             if (arguments[0] != 0) step.text = try loader.text(arguments[0]);
             return 1;
         },
@@ -190,6 +193,7 @@ fn load(step: *Step, loader: *Loader) Error!usize {
             return 1;
         },
         .byte_fallback => {
+            try file.need(.byte_fallback);
             try must(arguments[0] < 2);
             return 1;
         },

@@ -20,7 +20,7 @@ pub inline fn get(strings: *const Strings, index: usize) []const u8 {
 
 pub fn build(arena: *Arena, string_sizes: Numbers, bytes: []const u8) status.Error!Strings {
     var sizes = string_sizes;
-    const starts = try arena.alloc(u32, sizes.count + 1);
+    const starts = arena.planned(u32, sizes.count + 1, null);
     var end: u32 = 0;
     for (starts) |*start| {
         start.* = end;

@@ -1,6 +1,7 @@
 //! The model's tokens: text by id, and id by text.
 
 const Vocabulary = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
@@ -81,7 +82,7 @@ pub inline fn quickHash(string: []const u8) u64 {
     return if (string.len > 16) mix(state, bytes.load(u64, string.ptr + string.len - 8)) else state;
 }
 
-inline fn fullHash(string: []const u8) u64 {
+fn fullHash(string: []const u8) u64 {
     var hash = quickHash(string);
     var at: usize = 16;
     while (at + 8 < @min(string.len, limits.token_size_max)) : (at += 8) hash = mix(hash, bytes.load(u64, string.ptr + at));
@@ -97,7 +98,7 @@ inline fn tagOf(hash: u64) u32 {
 }
 
 /// The slot that holds `string`, or else the empty one where it belongs. With no string, any slot with its tag will do.
-inline fn probe(vocabulary: *const Vocabulary, hash: u64, string: ?[]const u8) ?*u32 {
+fn probe(vocabulary: *const Vocabulary, hash: u64, string: ?[]const u8) ?*u32 {
     var index = vocabulary.home(hash);
     for (0..limits.probe_count_max) |_| {
         const slot = &vocabulary.slots[index];
@@ -108,7 +109,7 @@ inline fn probe(vocabulary: *const Vocabulary, hash: u64, string: ?[]const u8) ?
     return null;
 }
 
-inline fn same(a: []const u8, b: []const u8) bool {
+fn same(a: []const u8, b: []const u8) bool {
     if (a.len != b.len) return false;
     const ours = head(a);
     const theirs = head(b);
@@ -151,6 +152,7 @@ fn slotCount(id_count: usize) usize {
 
 /// With no merges, the texts are used where they lie, if the file goes on far enough after them.
 fn borrowsTexts(file: *const File) bool {
+    if (!features.has(.unigram)) return false; // Only Unigram vocabularies are large enough to matter.
     const stored = file.numbers(.token_bytes);
     const after = @intFromPtr(file.data.ptr + file.data.len) -% @intFromPtr(stored.data + stored.count);
     return file.model.kind != .bpe and stored.count != 0 and after >= Arena.overread;
@@ -164,15 +166,15 @@ pub fn memorySize(file: *const File) u64 {
 
 /// Takes in the stored tokens. Merged ones follow by `join`, and then `finish` makes the index.
 pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
-    const stored = try file.text(.token_bytes);
+    const stored = file.text(.token_bytes);
     const model = &file.model;
     try must(stored.len <= model.text_size);
-    vocabulary.entries = try arena.filled(Entry, model.id_count, 0);
+    vocabulary.entries = arena.planned(Entry, model.id_count, 0);
     vocabulary.texts_capacity = model.text_size;
     if (borrowsTexts(file)) {
         vocabulary.texts = @constCast(stored.ptr);
     } else {
-        vocabulary.texts = (try arena.alloc(u8, model.text_size + 16)).ptr;
+        vocabulary.texts = arena.planned(u8, model.text_size + 16, null).ptr;
         @memcpy(vocabulary.texts, stored);
     }
     vocabulary.texts_size = 0;
@@ -204,9 +206,9 @@ pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []
 
 pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
-    vocabulary.slots = try arena.filled(u32, slotCount(vocabulary.entries.len), 0xFF);
+    vocabulary.slots = arena.planned(u32, slotCount(vocabulary.entries.len), 0xFF);
     // Each token is hashed some turns before it is placed, so that its slot can be fetched meanwhile.
-    var hashes: [16]u64 = undefined;
+    var hashes: [if (bytes.can_prefetch) 16 else 1]u64 = undefined;
     const entries = vocabulary.entries;
     for (0..entries.len + hashes.len) |ahead| {
         const hash = &hashes[ahead % hashes.len];
@@ -217,7 +219,7 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.
         }
         if (ahead >= entries.len) continue;
         hash.* = fullHash(vocabulary.textOf(entries[ahead]));
-        bytes.prefetch(&vocabulary.slots[vocabulary.home(hash.*)]);
+        if (bytes.can_prefetch) bytes.prefetch(&vocabulary.slots[vocabulary.home(hash.*)]);
     }
     try must(file.model.unknown_plus_one <= file.model.id_count);
     vocabulary.unknown_id = file.model.unknown_plus_one -% 1 & no_id;

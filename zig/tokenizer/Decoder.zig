@@ -26,6 +26,14 @@ looks_ahead: bool,
 joins_only: bool,
 can_stream: bool,
 
+pub inline fn fallsBack(decoder: *const Decoder) bool {
+    return features.has(.byte_fallback) and decoder.byte_fallback != null;
+}
+
+pub inline fn looksAhead(decoder: *const Decoder) bool {
+    return features.has(.last_scope) and decoder.looks_ahead;
+}
+
 /// `decoder` starts as zeros.
 pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
     var steps = try Step.loadAll(loader, .decoder);
@@ -42,7 +50,10 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
         const fused = group == &decoder.text_steps;
         try must(step.operation != .drop_repeats);
         try must(!fused or (step.scope == .all and (step.operation == .replace or step.operation == .strip)));
-        if (step.scope == .last or step.scope == .not_last) decoder.looks_ahead = true;
+        if (step.scope == .last or step.scope == .not_last) {
+            try loader.file.need(.last_scope);
+            decoder.looks_ahead = true;
+        }
         if (step.operation == .fuse or step.operation == .byte_fallback) {
             if (step.operation == .byte_fallback) {
                 try must(decoder.byte_fallback == null);

@@ -66,7 +66,7 @@ pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool)
     const scratch = &encoder.work.scratch;
     try encoder.work.allow(4 * @as(u64, ids.len));
     var decoding: Decoding = .{ .encoder = encoder, .decoder = &encoder.tokenizer.decoder, .state = state, .flushes = flushes or !has_stream };
-    if (has_steps and decoding.decoder.byte_fallback != null) {
+    if (decoding.decoder.fallsBack()) {
         decoding.run = (try scratch.alloc(u8, ids.len + 4))[0..state.run.held.get().len];
         @memcpy(decoding.run, state.run.held.get());
     }
@@ -113,8 +113,8 @@ fn addAll(decoding: *Decoding, ids: []const u32) Error!void {
         if (has_steps) try decoding.add(id) else try decoding.append(storedText(decoding.encoder, id));
     }
     if (!has_steps) return;
-    if (decoding.decoder.looks_ahead) try decoding.sendLast(if (decoding.flushes) .last else .either);
-    if (decoding.state.run.is_open != 0) try decoding.sendRun(decoding.flushes);
+    if (decoding.decoder.looksAhead()) try decoding.sendLast(if (decoding.flushes) .last else .either);
+    if (decoding.decoder.fallsBack() and decoding.state.run.is_open != 0) try decoding.sendRun(decoding.flushes);
     if (has_stream) decoding.state.run.held.set(decoding.run);
 }
 
@@ -193,16 +193,16 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     const state = decoding.state;
     const work = &decoding.encoder.work;
     if (decoder.drops_repeats and state.token_count != 0 and state.last_id == id) return;
-    if (decoder.looks_ahead) try decoding.sendLast(.not_last);
+    if (decoder.looksAhead()) try decoding.sendLast(.not_last);
     const position: Position = .{ .first = state.token_count == 0 };
     state.token_count = if (position.first) 1 else 2;
     state.last_id = id;
     state.sent_size = 0;
-    if (decoder.looks_ahead) return;
+    if (decoder.looksAhead()) return;
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     const token = try applyAll(work, decoder.token_steps, storedText(decoding.encoder, id), position);
-    if (decoder.byte_fallback != null) {
+    if (decoder.fallsBack()) {
         if (fallbackByte(token)) |byte| {
             if (state.run.is_open == 0) state.run = .{ .is_open = 1, .is_first = @intFromBool(position.first), .is_invalid = 0, .held = state.run.held };
             decoding.run.len += 1;
@@ -238,7 +238,7 @@ fn sendLast(decoding: *Decoding, known: enum { last, not_last, either }) Error!v
 /// Sends the run of fallback bytes, but for a cut character if the run may go on.
 fn sendRun(decoding: *Decoding, ends: bool) Error!void {
     const run = &decoding.state.run;
-    const per_invalid_byte = (decoding.decoder.byte_fallback orelse return).arguments.per_invalid_byte != 0;
+    const per_invalid_byte = decoding.decoder.byte_fallback.?.arguments.per_invalid_byte != 0;
     var rest = decoding.run;
     while (rest.len != 0) {
         var size = if (run.is_invalid != 0) 0 else utf8.validSize(rest);

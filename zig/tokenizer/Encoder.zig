@@ -39,11 +39,12 @@ cache: Cache,
 own_scratch: Arena,
 work: Work,
 
-pub fn init(tokenizer: *const Tokenizer, memory: Arena) Arena.Error!*Encoder {
+/// `memory` has at least `size_min` bytes.
+pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     var arena = memory;
-    const encoder = &(try arena.alloc(Encoder, 1))[0];
+    const encoder = &arena.planned(Encoder, 1, null)[0];
     encoder.tokenizer = tokenizer;
-    encoder.cache = try .init(&arena, own_scratch_size_min, tokenizer.idCount());
+    encoder.cache = .init(&arena, own_scratch_size_min, tokenizer.idCount());
     arena.start = arena.top;
     encoder.own_scratch = arena;
     encoder.work.scratch = arena;
@@ -143,7 +144,7 @@ pub fn edgeSpaces(encoder: *const Encoder, name: []const u8, raw_bytes: bool) [2
 
 pub fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
     var text = raw.*;
-    if (rewrite.any) for (encoder.tokenizer.normalizer) |*step| {
+    if (features.rewrites) for (encoder.tokenizer.normalizer) |*step| {
         if (text.bytes.len == 0) break;
         const before = text;
         text = try rewrite.apply(step, &encoder.work, &before);
@@ -161,7 +162,7 @@ fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!v
     for (tokenizer.pre_tokenizer[first_step..], first_step..) |*step, index| {
         if (split.any and step.splits()) return encoder.splitAndEncode(index, &text);
         const before = text;
-        if (rewrite.any) text = try rewrite.apply(step, work, &before);
+        if (features.rewrites) text = try rewrite.apply(step, work, &before);
         if (text.bytes.len == 0) return;
     }
     return tokenizer.model.encode(work, encoder.cache, &text);

@@ -87,11 +87,11 @@ pub fn memorySize(file: *const File) u64 {
 }
 
 pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
-    const tokenizer = &(try arena.filled(Tokenizer, 1, 0))[0];
+    const tokenizer = &arena.planned(Tokenizer, 1, 0)[0];
     tokenizer.flags = file.model.flags;
     tokenizer.alphabet = file.model.alphabet;
     try tokenizer.model.open(file, arena);
-    var loader: Loader = try .init(file, arena);
+    var loader: Loader = .init(file, arena);
     tokenizer.normalizer = try Step.loadAll(&loader, .normalizer);
     tokenizer.pre_tokenizer = try Step.loadAll(&loader, .pre_tokenizer);
     tokenizer.cached_step = chooseCachedStep(tokenizer.pre_tokenizer);
@@ -100,7 +100,7 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
         const count = file.count(kind);
         try must(count != 0 and count % 2 == 0);
         if (count > 2 * limits.template_item_count_max) return error.LimitSteps;
-        template.* = @ptrCast(try loader.readAll(file.numbers(kind)));
+        template.* = @ptrCast(loader.readAll(file.numbers(kind)));
         for (template.*) |item| try must(item.content < file.model.id_count + Item.first_id and (item.content != 1 or kind == .pair_template));
     }
     var boundaries = file.numbers(.boundaries);
@@ -108,7 +108,7 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
     var settings = file.numbers(.settings);
     settings.fill(&tokenizer.settings);
     for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| try must(id_plus_one <= file.model.id_count);
-    tokenizer.metadata = try file.text(.metadata);
+    tokenizer.metadata = file.text(.metadata);
     try tokenizer.added.open(&loader, &tokenizer.model.vocabulary);
     tokenizer.uses_wide_kernel = wide_kernel.isUsable();
     return tokenizer;

@@ -46,7 +46,7 @@ pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
     const work = &encoder.work;
     const middle: Decoding.Position = .{ .first = false };
     var text = try Decoding.applyAll(work, decoder.token_steps, Decoding.storedText(encoder, id), middle);
-    if (decoder.byte_fallback != null) {
+    if (decoder.fallsBack()) {
         if (Decoding.fallbackByte(text)) |byte| text = try work.join(&.{byte}, "");
     }
     text = try Decoding.applyAll(work, decoder.run_steps, text, middle);

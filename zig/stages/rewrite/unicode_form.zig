@@ -1,5 +1,6 @@
 //! NFC, NFD, NFKC and NFKD. Only runs of characters that may change are decomposed, ordered and composed.
 
+const features = @import("../../features.zig");
 const Writer = @import("../../base/Writer.zig");
 const bytes = @import("../../base/bytes.zig");
 const utf8 = @import("../../base/utf8.zig");
@@ -29,7 +30,7 @@ const hangul = struct {
 pub fn apply(step: *const Step, writer: *Writer) Error!void {
     const text = writer.source.bytes;
     const classes = step.chars.*;
-    const composes = step.trie.values.len != 0;
+    const composes = features.has(.compose) and step.trie.values.len != 0;
     var at: usize = 0;
     var handled: usize = 0;
     while (at < text.len) {
@@ -74,7 +75,7 @@ fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: usize, co
     try writer.work.spend(count);
     const ordered = (items + count + 4)[0..count];
     changed = order(items[0..count], ordered) or changed;
-    const result = if (composes) ordered[0..compose(step, ordered)] else ordered;
+    const result = if (features.has(.compose) and composes) ordered[0..compose(step, ordered)] else ordered;
     if (!changed and result.len == count) return;
     try writer.keep(start);
     at = start;
