@@ -2,6 +2,8 @@
 
 python tests/check_regex.py --patterns FILE    a JSON list of regexes, or of objects with a "regex"
 python tests/check_regex.py --random 20000 [--dialect fancy_regex] [--seed N]
+
+Oniguruma's patterns go through the converter and the core; fancy_regex's are run by support/plain_regex.py.
 """
 
 import argparse
@@ -14,8 +16,10 @@ from pathlib import Path
 import tiktoken
 from tokenizers import Regex, normalizers, pre_tokenizers
 
+from dottok import Tokenizer, TokError
 from dottok.convert.regex import compile_regex
-from dottok.errors import TokError
+from dottok.core import Core
+from support.documents import convert_document
 from support.plain_regex import find_all
 from support.random_regex import probing_texts, random_pattern
 
@@ -50,8 +54,22 @@ def plain_results(pattern, dialect, texts):
             yield spans, MARK.join(text[start:end] for start, end in gaps)
 
 
-def compare(pattern, dialect, rng, more_texts=(), count=40):
-    """ "equal", "invalid" if the engine itself rejects the pattern, or a line that starts "refused" or "differs"."""
+def core_results(pattern, backend, texts):
+    """As `oniguruma_results`. Every piece is one unknown token, so the offsets are the pieces."""
+
+    def load(**stage):
+        model = {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}
+        return convert_document({"version": "1.0", "model": model, **stage})
+
+    regex = {"pattern": {"Regex": pattern}}
+    split = load(pre_tokenizer={"type": "Split", "behavior": "Removed", "invert": True, **regex})
+    replace = load(normalizer={"type": "Replace", "content": MARK, **regex})
+    splitter, replacer = Tokenizer.from_bytes(split, backend=backend), Core(replace, backend)
+    return [(splitter.encode_with_offsets(text)[1], replacer.normalize(text).decode()) for text in texts]
+
+
+def compare(pattern, dialect, rng, more_texts=(), count=40, backend=None):
+    """Says "equal", "invalid" if the engine itself rejects the pattern, or starts with "refused" or "differs"."""
     reference = oniguruma_results if dialect == "oniguruma" else fancy_regex_results
     try:
         reference(pattern, [])
@@ -61,9 +79,8 @@ def compare(pattern, dialect, rng, more_texts=(), count=40):
         texts = [*probing_texts(rng, pattern, dialect, count), *more_texts]
     except TokError as error:
         return f"refused: {error}"
-    for text, expected, got in zip(
-        texts, reference(pattern, texts), plain_results(pattern, dialect, texts), strict=True
-    ):
+    ours = core_results(pattern, backend, texts) if backend else plain_results(pattern, dialect, texts)
+    for text, expected, got in zip(texts, reference(pattern, texts), ours, strict=True):
         if got != expected:
             return f"differs: {pattern!r} on {text[:80]!r}: expected {expected!r:.200}, got {got!r:.200}"
     return "equal"
@@ -78,14 +95,15 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng = random.Random(options.seed)
+    backend = "native" if options.dialect == "oniguruma" else None
     if options.patterns:
         entries = json.loads(options.patterns.read_bytes())
         patterns = [entry["regex"] if isinstance(entry, dict) else entry for entry in entries]
         runs = [char * size + end for char in "1 a" for size in (*range(1, 20), 511, 513, 1021) for end in ("", "x.")]
         texts = runs if options.dialect == "oniguruma" else []
-        outcomes = (compare(pattern, options.dialect, rng, texts, count=1000) for pattern in patterns)
+        outcomes = (compare(pattern, options.dialect, rng, texts, 1000, backend) for pattern in patterns)
     else:
-        outcomes = (compare(random_pattern(rng), options.dialect, rng) for _ in range(options.random))
+        outcomes = (compare(random_pattern(rng), options.dialect, rng, backend=backend) for _ in range(options.random))
     counts = Counter()
     for outcome in outcomes:
         counts[outcome.partition(":")[0]] += 1

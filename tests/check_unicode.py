@@ -23,10 +23,16 @@ from support import zoo
 BATCH_SIZE = 64
 
 
+def is_vacant(char):
+    """Whether its plane is unassigned or private. One context is enough there."""
+    return ord(char) >> 16 not in (0, 1, 2, 3, 14)
+
+
 def differences(ours, theirs, contexts, chars):
     """The texts on which the two disagree. A context has a slot, {0}, for the character."""
     for start in range(0, len(chars), BATCH_SIZE):
-        texts = [context.format(char) for char in chars[start : start + BATCH_SIZE] for context in contexts]
+        batch = chars[start : start + BATCH_SIZE]
+        texts = [context.format(char) for char in batch for context in contexts[: 1 if is_vacant(char) else None]]
         joined = "".join(texts)
         if ours(joined) != theirs(joined):
             yield from [text for text in texts if ours(text) != theirs(text)] or [joined]
@@ -46,7 +52,7 @@ def check_bert(chars):
 
 
 def check_form(name, chars):
-    decomposed = "".join(map(normalizers.NFD().normalize_str, chars))
+    decomposed = "".join(nfd for char in chars if (nfd := normalizers.NFD().normalize_str(char)) != char)
     contexts = ["a{0}\u0301", "e\u0345{0}\u0334", "\u1100{0}\u1161", "\uac00{0}\u11a8"]
     ours, theirs = partial(plain.apply_form, unicode.unicode_form(name)), getattr(normalizers, name)().normalize_str
     yield from differences(ours, theirs, contexts, chars)

@@ -82,11 +82,11 @@ class _Builder:
 
         k = 0
         kept: list[Move] = []
-        beaten = FALSE  # The condition on which a better way has matched.
+        beaten = FALSE  # The condition on which a better way has matched in the last few characters.
         for target, condition in stepper.distinct(moves):
             if beaten and not stepper.conditions.unless(condition, beaten):
                 continue
-            if target < 0:
+            if -_BACK_MAX <= target < 0:
                 beaten = stepper.conditions.either(beaten, condition)
             if target < 0 and condition == TRUE:
                 k = -target
