@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, overload
 from dottok import batch, budgets, bundled, decoding, inputs, prompts, values, vocabulary
 from dottok.core import Core, id_capacity
 from dottok.errors import TokError
+from dottok.format import FILE_SIZE_MAX
 from dottok.lib import abi
 from dottok.values import Ids, Text, decoding_flags, encoding_flags
 
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 Module = FilePath | bytes | None
 Side = Literal["left", "right"] | None
-
-_FILE_SIZE_MAX = 256 << 20
 
 
 class Tokenizer:
@@ -34,6 +33,7 @@ class Tokenizer:
         self._backend = "wasm" if module is not None and backend == "native" else backend
         self._module = module if module is None or isinstance(module, bytes) else _read_file(module)
         self._core = Core(self._data, self._backend, self._module)
+        self._settings: dict[int, int | None] = {}
 
     @classmethod
     def from_bytes(cls, data: bytes, *, backend: str = "native", module: Module = None) -> Tokenizer:
@@ -348,10 +348,6 @@ class Tokenizer:
         return self._settings[key]
 
     @cached_property
-    def _settings(self) -> dict[int, int | None]:
-        return {}
-
-    @cached_property
     def _metadata(self) -> dict[str, dict[str, Any]]:
         from dottok.metadata import parse_metadata
 
@@ -361,6 +357,6 @@ class Tokenizer:
 def _read_file(path: FilePath) -> bytes:
     # Read, not mapped: the core trusts what it has validated, so the bytes must not change under it.
     with open(os.fspath(path), "rb", buffering=0) as file:
-        if os.fstat(file.fileno()).st_size > _FILE_SIZE_MAX:
+        if os.fstat(file.fileno()).st_size > FILE_SIZE_MAX:
             raise TokError(f"{os.fspath(path)} is past the file size limit of 256 MiB: is it the right file?")
         return file.readall()

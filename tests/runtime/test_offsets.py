@@ -41,6 +41,11 @@ def test_offsets_into_bytes_count_bytes(name, backend):
     assert opened(name, backend).encode_with_offsets(text.encode()) == (ids, in_bytes)
 
 
+@pytest.mark.parametrize("text", ["\x04!", "\U000629ac/\u32a5", "\U00091df8\U0010ffff''"])
+def test_offsets_after_a_byte_that_the_vocabulary_lacks(text, backend):
+    assert opened("smollm2", backend).encode_with_offsets(text) == expected(reference_of("smollm2"), text)
+
+
 def test_a_surrogate_counts_as_one_character(backend):
     reference = reference_of("gpt2")
     got = opened("gpt2", backend).encode_with_offsets("a\ud83d\ude00 b\udc00 c")

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 import tokenizers
+from tokenizers import normalizers
 
 from dottok import Run, Tokenizer, TokError, Trusted, convert
 from support import zoo
@@ -123,6 +124,27 @@ def test_a_token_that_merges_make_can_be_named_as_control(backend, tmp_path):
     assert tok.encode_parts(["cab"])[0] == [2, 0, 1]
     assert tok.encode_parts([Trusted("ca"), "b"])[0] == [2, 0, 1]
     assert tok.encode_parts([Trusted("cab")])[0] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("normalizer", "marker", "text"),
+    [
+        (normalizers.NFC(), "é<é", "e\u0301<e\u0301"),
+        (normalizers.NFC(), "<가", "<\u1100\u1161"),
+        (normalizers.Replace("xy", "<s>"), "<s>", "xy"),
+        (normalizers.Replace(tokenizers.Regex("x+y"), "<"), "<s>", "xxys>"),
+        (normalizers.Replace("x", ""), "<s>", "<xs>"),
+    ],
+)
+def test_one_untrusted_character_spoils_all_that_a_normalizer_makes_from_it(normalizer, marker, text, tmp_path):
+    reference = tokenizers.Tokenizer(tokenizers.models.BPE({"?": 0}, [], unk_token="?"))
+    reference.normalizer = normalizer
+    reference.add_special_tokens([tokenizers.AddedToken(marker, normalized=True, special=True)])
+    reference.save(str(tmp_path / "tokenizer.json"))
+    tok = Tokenizer.from_bytes(convert(tmp_path))
+    assert tok.encode_parts([Trusted(text)])[0] == [1]
+    for at, char in enumerate(text):
+        assert set(tok.encode_parts([Trusted(text[:at]), char, Trusted(text[at + 1 :])])[0]) == {0}, at
 
 
 def test_runs_report_their_spans(backend):

@@ -14,8 +14,9 @@ _PAGE_SIZE = 1 << 16
 _ALIGNMENT = 64
 _MESSAGE_SIZE_MAX = 512
 
-# WASM memory never shrinks, so an instance that one call has grown by more than this is dropped.
-_SPARE_SIZE_MAX = 32 << 20
+# WASM memory never shrinks, so an instance that has grown by more than this is dropped. Most of it is scratch that
+# was never touched.
+_SPARE_SIZE_MAX = 256 << 20
 
 # The functions that exist only in builds with a feature.
 _FEATURES = {
