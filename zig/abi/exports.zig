@@ -106,7 +106,7 @@ pub fn encoder_init(tokenizer: *const Tokenizer, memory: ?*anyopaque, size: usiz
 }
 
 pub fn encoder_set_scratch(encoder: *Encoder, scratch: ?*anyopaque, size: usize) callconv(.c) void {
-    encoder.work.scratch = if (scratch == null or size == 0) encoder.own_scratch else .init(scratch, size);
+    encoder.work.scratch = if (scratch == null or size <= encoder.own_scratch.end - encoder.own_scratch.start) encoder.own_scratch else .init(scratch, size);
 }
 
 pub fn get(tokenizer: *const Tokenizer, key: u32) callconv(.c) u32 {

@@ -104,13 +104,13 @@ pub inline fn skipUntil(text: []const u8, from: usize, needles: []const u8) usiz
     return at;
 }
 
-/// The first position from `from` that is not ASCII, or the end.
-pub inline fn skipAscii(text: []const u8, from: usize) usize {
+/// The first position from `from` whose byte is at least `floor`, or the end.
+pub inline fn skipBelow(text: []const u8, from: usize, comptime floor: u8) usize {
     var at = from;
     while (simd and at + lanes <= text.len) : (at += lanes) {
-        const found = bits(load(Vector, text.ptr + at) >= splat(0x80));
+        const found = bits(load(Vector, text.ptr + at) >= splat(floor));
         if (found != 0) return at + @ctz(found);
     }
-    while (at < text.len and text[at] < 0x80) at += 1;
+    while (at < text.len and text[at] < floor) at += 1;
     return at;
 }

@@ -100,8 +100,8 @@ dottok_status dottok_open(const void *file, size_t file_size, const dottok_token
 /* Makes an encoder, which also decodes, in `memory`. Returns NULL if `size` is below DOTTOK_ENCODER_SIZE_MIN. */
 dottok_encoder *dottok_encoder_init(const dottok_tokenizer *tokenizer, void *memory, size_t size);
 
-/* Gives the encoder other scratch than the little that it has of its own; a size of 0 goes back to that. Scratch holds
- * nothing between calls. */
+/* Gives the encoder other scratch than the little that it has of its own; a smaller size, such as 0, goes back to
+ * that. Scratch holds nothing between calls. */
 void dottok_encoder_set_scratch(dottok_encoder *encoder, void *scratch, size_t size);
 
 enum {

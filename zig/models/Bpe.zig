@@ -51,31 +51,37 @@ pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, pref
     };
 }
 
-/// The pieces may be read ahead of. ASCII `words` are not worth cutting. The caller gives back the scratch.
+/// The pieces may be read ahead of. If they are `words`, only those with characters of three bytes or more are worth
+/// cutting: they are the scripts that are written without spaces. The caller gives back the scratch.
 pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: []const Range, words: bool) Error!void {
-    const bytes_used = text.bytes[0..pieces[pieces.len - 1].end];
-    var foreign = if (!bpe.can_cut) bytes_used.len else if (words) bytes.skipAscii(bytes_used, pieces[0].start) else 0;
+    const used = text.bytes[0..pieces[pieces.len - 1].end];
+    var next_to_cut = if (!bpe.can_cut) used.len else if (words) firstWideChar(used, pieces[0].start) else 0;
     var batch: Batch = .{ .bpe = bpe, .work = work, .cache = cache, .text = text, .pieces = pieces };
-    if (foreign == bytes_used.len) return batch.encode(pieces);
+    if (next_to_cut == used.len) return batch.encode(pieces);
     const fragments = try work.scratch.alloc(Range, Sieve.batch_size + 2);
     var count: usize = 0;
     for (pieces) |piece| {
-        var rest = piece;
-        while (rest.start < rest.end) {
-            if (foreign < piece.end) {
-                count += bpe.joins.cut(text.bytes[0..rest.end], rest.start, fragments[count..]);
+        var start = piece.start;
+        while (start < piece.end) {
+            if (next_to_cut < piece.end) {
+                count += bpe.joins.cut(used[0..piece.end], start, fragments[count..]);
+                start = fragments[count - 1].end;
             } else {
-                fragments[count] = rest;
+                fragments[count] = piece;
                 count += 1;
+                start = piece.end;
             }
-            rest.start = fragments[count - 1].end;
             if (count < Sieve.batch_size) continue;
             try batch.encode(fragments[0..count]);
             count = 0;
         }
-        if (foreign < piece.end) foreign = bytes.skipAscii(bytes_used, piece.end);
+        if (next_to_cut < piece.end) next_to_cut = firstWideChar(used, piece.end);
     }
     try batch.encode(fragments[0..count]);
+}
+
+fn firstWideChar(text: []const u8, from: usize) usize {
+    return bytes.skipBelow(text, from, 0xE0);
 }
 
 const Batch = struct {
@@ -170,6 +176,7 @@ const Batch = struct {
             .symbols = symbols[0..bpe.speller.spell(batch.work, piece, symbols.ptr, starts)],
             .starts = starts orelse symbols.ptr,
         };
+        if (features.tracking and batch.work.tracking == .offsets) tree.piece = try bpe.speller.shiftAsReference(batch.work, piece, tree.symbols, starts.?);
         try tree.apply();
     }
 };

@@ -70,7 +70,7 @@ pub inline fn add(joins: Joins, left: []const u8, right: []const u8, result: u32
 }
 
 /// Fills `fragments` with the next ones of `text`, which may be read ahead of, from `from` on. Returns how many.
-pub fn cut(joins: Joins, text: []const u8, from: usize, fragments: []Range) usize {
+pub noinline fn cut(joins: Joins, text: []const u8, from: usize, fragments: []Range) usize {
     var count: usize = 0;
     var size = charSize(text[from]);
     var before = charAt(text.ptr + from, size);

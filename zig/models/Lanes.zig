@@ -62,7 +62,7 @@ inline fn ask(pairs: PairTable, key: *u32, left: u32, right: u32) Query {
     return .{ .place = place, .key = key };
 }
 
-pub fn run(lanes: *Lanes, merges: *const Merges) void {
+pub noinline fn run(lanes: *Lanes, merges: *const Merges) void {
     const pairs = merges.pairs;
     var active: [count_max]u32 = undefined;
     var active_count = lanes.count;

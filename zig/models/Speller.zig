@@ -5,6 +5,7 @@ const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const byte_chars = @import("../base/byte_chars.zig");
 const limits = @import("../base/limits.zig");
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
@@ -107,6 +108,26 @@ fn spellPlain(speller: *const Speller, text: []const u8, ids: [*]u32) usize {
 
 inline fn outranks(speller: *const Speller, id: u32, text: []const u8, seam: usize) bool {
     return seam == 0 or seam == text.len or id < speller.joins.?.firstSplitter(text[seam - 1], text[seam]).*;
+}
+
+/// The reference's offsets shift after a dropped byte, and they shift within the UTF-8 of the byte-level spelling. This
+/// gives the piece in that spelling, and rewrites `starts` to match.
+pub fn shiftAsReference(speller: *const Speller, work: *Work, piece: *const Text, symbols: []const u32, starts: [*]u32) Error!*const Text {
+    if (!speller.plain or symbols.len == piece.bytes.len) return piece;
+    const spans = try work.scratch.alloc(Text.Range, 2 * piece.bytes.len);
+    var size: usize = 0;
+    for (piece.bytes, piece.tracked().?) |byte, span| {
+        spans[size..][0..2].* = .{ span, span };
+        size += spelledSize(byte);
+    }
+    for (symbols, 0..) |id, index| starts[index + 1] = starts[index] + spelledSize(speller.vocabulary.text(id)[0]);
+    const spelled = &(try work.scratch.alloc(Text, 1))[0];
+    spelled.* = .{ .bytes = piece.bytes.ptr[0..size], .spans = spans.ptr }; // Only its size is used.
+    return spelled;
+}
+
+fn spelledSize(byte: u8) u32 {
+    return if (byte_chars.toChar(byte) < 0x80) 1 else 2;
 }
 
 const Symbols = struct {

@@ -29,7 +29,7 @@ flushed: usize = 0,
 staged: usize = 0,
 
 /// The pieces may be read ahead of. The caller gives back the scratch that this takes.
-pub fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Text.Range, role: Cache.Role) Arena.Error!void {
+pub noinline fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Text.Range, role: Cache.Role) Arena.Error!void {
     const misses = try work.scratch.alloc(Miss, pieces.len);
     const hits = try work.scratch.alloc(u32, pieces.len * Cache.id_places);
     const base = text.bytes.ptr;

@@ -63,6 +63,8 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
             group.* = steps[next..next];
             continue;
         }
+        // Nothing repairs the text after these steps.
+        if (fused) for ([_][]const u8{ step.matcher.literal, step.text }) |string| try must(utf8.validSize(string) == string.len);
         group.len += 1;
         if (group != &decoder.token_steps and !streams(step, fused)) decoder.can_stream = false;
     }

@@ -35,7 +35,7 @@ pub fn apply(step: *const Step, writer: *Writer) Error!void {
     var handled: usize = 0;
     while (at < text.len) {
         if (text[at] < 0x80) {
-            at = bytes.skipAscii(text, at);
+            at = bytes.skipBelow(text, at, 0x80);
             continue;
         }
         const char = classes.at(text, at);

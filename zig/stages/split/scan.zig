@@ -11,7 +11,7 @@ const has = features.has;
 
 pub const any = has(.scan_gpt2) or has(.scan_cl100k) or has(.scan_o200k) or has(.scan_deepseek);
 
-pub fn next(step: *const Step, text: []const u8, position: *usize, pieces: []Range) usize {
+pub noinline fn next(step: *const Step, text: []const u8, position: *usize, pieces: []Range) usize {
     const scanner: Scanner = .init(step, text);
     const windows = bytes.simd and (scanner.digits_max <= 3 or scanner.digits_max == Scanner.unlimited);
     var at = position.*;
