@@ -68,7 +68,13 @@ def _normalizing_core(normalizer: list[Step]) -> Core:
 def _pattern(token: AddedToken, lists: StepLists, core: Callable[[], Core]) -> bytes:
     if token.pattern is not None:
         return (swap(token.pattern) if token.normalized and lists.normalizer_swaps else token.pattern).encode()
-    return core().normalize(token.name) if token.normalized and lists.normalizer else token.name.encode()
+    if not (token.normalized and lists.normalizer):
+        return token.name.encode()
+    pattern = core().normalize(token.name)
+    if not pattern:
+        # The reference would match it everywhere, and so cut every text into single characters.
+        raise TokError(f"the added token {brief(token.name)} normalizes to nothing; set its `normalized` to false")
+    return pattern
 
 
 def _output(token: AddedToken, pattern: bytes, lists: StepLists, is_spelling: bool) -> bytes:

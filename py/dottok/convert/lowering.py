@@ -32,6 +32,7 @@ _PLAIN_OPS = {
 }
 _MERGING = (Behavior.MERGED_WITH_PREVIOUS, Behavior.MERGED_WITH_NEXT)
 _DEEPSEEK_SPLITS = 3
+_WHOLE_TEXT_REWRITES = (Op.STRIP, Op.MAP, Op.UNICODE_FORM, Op.CHARSMAP, Op.BYTES_TO_CHARS)
 
 
 def lower_encoder(components: Sequence[spec.PreTokenizer]) -> list[Step]:
@@ -43,6 +44,24 @@ def lower_encoder(components: Sequence[spec.PreTokenizer]) -> list[Step]:
         steps.append(scanner or _lower(components[index]))
         index += _DEEPSEEK_SPLITS if scanner else 1
     return steps
+
+
+def check_insertions(steps: Sequence[Step]) -> None:
+    """Text that stands before the first character has no offsets in the reference, and its next rewrite doubles it."""
+    for index, step in enumerate(steps):
+        if _inserts_at_start(step) and any(later.op in _WHOLE_TEXT_REWRITES for later in steps[index + 1 :]):
+            raise TokError(
+                "normalizer: a Replace that can match nothing at the start of the text is not supported before a "
+                "normalizer other than Replace and Prepend, or before ByteLevel; use Prepend instead"
+            )
+
+
+def _inserts_at_start(step: Step) -> bool:
+    if step.op != Op.REPLACE or isinstance(step.args[0], str) or not step.args[1]:
+        return False
+    automaton, count = step.args[0], step.args[0].class_count
+    first_row = automaton.starts[count] * count
+    return any(move >> 16 for move in automaton.transitions[first_row + 1 : first_row + count])
 
 
 def lower_decoder(components: Sequence[spec.Decoder]) -> list[Step]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dottok.convert.alphabets import SPACE_MARK, chars_to_bytes, swap
-from dottok.convert.lowering import lower_decoder, lower_encoder
+from dottok.convert.lowering import check_insertions, lower_decoder, lower_encoder
 from dottok.convert.simplify import does_nothing, simplify
 from dottok.convert.spec import Bpe, LengthMax, Spec, Unigram
 from dottok.convert.steps import UNLESS_PRESENT, Step
@@ -32,6 +32,7 @@ class StepLists:
 
 def build_step_lists(spec: Spec) -> StepLists:
     plain = StepLists(lower_encoder(spec.normalizer), lower_encoder(spec.pre_tokenizer), lower_decoder(spec.decoder))
+    check_insertions(plain.normalizer + plain.pre_tokenizer)
     lists = _on_bytes(plain, spec) or _swapped(plain, spec) or plain
     if isinstance(spec.model, LengthMax) and lists.alphabet != Alphabet.BYTES:
         raise TokError("a length-max model works on bytes; give it a ByteLevel pre-tokenizer and decoder")

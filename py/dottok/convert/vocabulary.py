@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from dottok.convert import spec
 from dottok.convert.alphabets import stored_text
 from dottok.convert.bpe_merges import Merge, live_merges
+from dottok.convert.names import check_token_sizes
 from dottok.convert.readers.json_values import brief
 from dottok.errors import TokError
 from dottok.format import (
     AFFIX_SIZE_MAX,
     IDS_MAX,
     TEXT_SIZE_MAX,
-    TOKEN_SIZE_MAX,
     Alphabet,
     Container,
     Kind,
@@ -87,9 +87,7 @@ def build_vocabulary(model: spec.Model, alphabet: Alphabet, report: Callable[[fl
 
 
 def _check_sizes(texts: dict[int, bytes]) -> None:
-    longest = max(texts.values(), key=len, default=b"")
-    if len(longest) > TOKEN_SIZE_MAX:
-        raise TokError(f"a token has {len(longest):,} bytes, over the limit of {TOKEN_SIZE_MAX:,}; remove it")
+    check_token_sizes(texts.values())
     if sum(map(len, texts.values())) > TEXT_SIZE_MAX:
         raise TokError(f"the tokens' text is over the limit of {TEXT_SIZE_MAX >> 20} MiB; use a smaller vocabulary")
 

@@ -24,6 +24,7 @@ from dottok.format import (
     Field,
     Kind,
     ModelFlag,
+    Op,
     Setting,
     feature_bits,
 )
@@ -62,6 +63,8 @@ def _build_container(spec: Spec, report: Report) -> Container:
     entries = build_entries(spec, lists, vocabulary)
     for token_id in {entry.id for entry in entries} - vocabulary.made_among(entry.id for entry in entries):
         vocabulary.texts.pop(token_id, None)
+    if lists.decoder[0].op == Op.DROP_REPEATS:
+        _check_distinct(vocabulary.texts | {entry.id: entry.output for entry in entries})
 
     container = Container()
     container[Kind.MODEL] = [0] * len(Field)
@@ -82,6 +85,12 @@ def _build_container(spec: Spec, report: Report) -> Container:
     if isinstance(spec.model, Unigram):
         write_scores(container, spec.model, vocab_size)
     return container
+
+
+def _check_distinct(outputs: dict[int, bytes]) -> None:
+    """The reference tells a repeat by its text, and the core by its id."""
+    if len(set(outputs.values())) < len(outputs):
+        raise TokError("decoder: CTC with two tokens of the same text is not supported; remove one of them")
 
 
 def _model_record(

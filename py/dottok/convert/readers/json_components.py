@@ -93,6 +93,13 @@ def _replace(node: Node) -> list[spec.Replace]:
     return [spec.Replace(_pattern(node["pattern"]), node["content"].text())]
 
 
+def _prepend(node: Node) -> list[spec.Rewrite]:
+    if not node["prepend"].text():
+        # In the reference it takes the first character's offsets away, and later steps then double that character.
+        node.fail("a Prepend with no text is not supported; remove it")
+    return [spec.Prepend(node["prepend"].text())]
+
+
 def _bert_normalizer(node: Node) -> list[spec.Rewrite]:
     lowercase = node["lowercase"].flag()
     strip_accents = node["strip_accents"].flag(lowercase)
@@ -174,7 +181,7 @@ _NORMALIZERS: Readers[spec.Rewrite] = {
     "NFKD": lambda _: [spec.UnicodeForm("NFKD")],
     "Nmt": lambda _: [spec.MapChars("nmt")],
     "Precompiled": _precompiled,
-    "Prepend": lambda node: [spec.Prepend(node["prepend"].text())],
+    "Prepend": _prepend,
     "Replace": _replace,
     "Strip": lambda node: [spec.Strip(U32_MAX * node["strip_left"].flag(), U32_MAX * node["strip_right"].flag())],
     "StripAccents": lambda _: [spec.MapChars("strip_accents")],

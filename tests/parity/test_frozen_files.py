@@ -1,0 +1,53 @@
+"""Files of format version 1, which every later runtime must read alike. They are never regenerated.
+
+Each .json has the ids and the decoded text that the source's own library gave. A new file may be added, with a digest
+of its own.
+"""
+
+import hashlib
+import json
+
+import pytest
+
+import dottok
+from dottok.format import FEATURES, Alphabet, Container, Field, Kind, ModelFlag, ModelKind, Op, Scope, feature_names
+from support.downloads import ROOT
+
+_FOLDER = ROOT / "tests/fixtures"
+_NAMES = (
+    *("bpe_affixes", "bpe_bytes", "bpe_sentencepiece", "length_max", "unigram", "unigram_sentencepiece"),
+    *("wordlevel", "wordlevel_cl100k", "wordpiece"),
+)
+_SHA256 = "8f70587be74b0a7b829153da96f33fb225b2e4ee1eadda2074b8056c19c68151"
+
+
+def read(name, suffix):
+    return (_FOLDER / f"{name}.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize("name", _NAMES)
+def test_ids_and_text_never_change(name, backend):
+    tokenizer = dottok.Tokenizer.from_bytes(read(name, "tok"), backend=backend)
+    cases = json.loads(read(name, "json"))["cases"]
+    assert [tokenizer.encode(case["text"]) for case in cases] == [case["ids"] for case in cases]
+    assert [tokenizer.decode(case["ids"]) for case in cases] == [case["decoded"] for case in cases]
+
+
+def test_the_files_are_the_original_ones():
+    content = b"".join(read(name, suffix) for name in _NAMES for suffix in ("json", "tok"))
+    assert hashlib.sha256(content).hexdigest() == _SHA256
+
+
+def test_together_they_use_all_of_the_format():
+    containers = [Container.from_bytes(read(name, "tok")) for name in _NAMES]
+    records = [container[Kind.MODEL] for container in containers]
+    lists = (Kind.NORMALIZER, Kind.PRE_TOKENIZER, Kind.DECODER)
+    steps = [step for container in containers for kind in lists for step in container.steps(kind)]
+    assert {section.kind for container in containers for section in container.sections} == set(Kind)
+    assert {step[0] for step in steps} == set(Op)
+    assert {step[1] for step in steps} == set(Scope)
+    assert {record[Field.KIND] for record in records} == set(ModelKind)
+    assert {record[Field.ALPHABET] for record in records} == set(Alphabet)
+    assert {flag for flag in ModelFlag for record in records if record[Field.FLAGS] & flag} == set(ModelFlag)
+    needed = [record[Field.ENCODE_FEATURES] | record[Field.DECODE_FEATURES] for record in records]
+    assert {name for bits in needed for name in feature_names(bits)} == set(FEATURES)

@@ -1,0 +1,13 @@
+import random
+
+import pytest
+
+from check_scalars import NAMES, SCALARS, differing
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_sample_of_scalar_values_gives_the_reference_ids(name, backend):
+    rng = random.Random(f"{name} {backend}")
+    assigned_planes = SCALARS[: SCALARS.index(0x20000)]
+    sample = [*range(0x400), *rng.sample(assigned_planes, 4000), *rng.sample(SCALARS, 500)]
+    assert list(differing(name, sample, backend)) == []

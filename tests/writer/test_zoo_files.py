@@ -1,0 +1,77 @@
+"""What the zoo's files cost, and which path they take."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+import dottok
+from dottok import bundled
+from dottok.convert.describe import describe
+from dottok.format import Container
+from support import zoo
+
+#: In KB: raw, and after gzip -9.
+_BUDGETS = {
+    "gpt2": (330, 190),
+    "llama3": (850, 500),
+    "deepseek-v4": (880, 500),
+    "gpt-oss": (1300, 780),
+    "gemma3": (1800, 1150),
+    "bert-uncased": (None, 150),
+    "t5": (None, 360),
+    "xlm-roberta": (None, 1950),
+    "qwen3": (None, 600),
+}
+
+
+def described(name):
+    return describe(zoo.tok_path(name).read_bytes())
+
+
+@pytest.mark.parametrize("name", _BUDGETS)
+def test_size_budget(name):
+    data, (raw_kb, gzip_kb) = zoo.tok_path(name).read_bytes(), _BUDGETS[name]
+    assert raw_kb is None or len(data) <= 1000 * raw_kb
+    assert len(gzip.compress(data, 9)) <= 1000 * gzip_kb
+
+
+@pytest.mark.parametrize(
+    ("name", "alphabet", "features"),
+    [
+        ("gpt2", "bytes", "bpe added_tokens scan_gpt2"),
+        ("llama3", "bytes", "bpe added_tokens scan_cl100k"),
+        ("cl100k", "bytes", "bpe added_tokens scan_cl100k"),
+        ("gpt-oss", "bytes", "bpe added_tokens scan_o200k"),
+        ("deepseek-v4", "bytes", "bpe added_tokens scan_deepseek"),
+        ("gemma3", "swapped", "bpe bpe_chars added_tokens replace"),
+        ("bert-uncased", "text", "wordpiece added_tokens split_classes char_map unicode_forms"),
+        ("xlm-roberta", "swapped", "unigram added_tokens split_classes prepend charsmap"),
+    ],
+)
+def test_takes_the_fast_path(name, alphabet, features):
+    description = described(name)
+    assert (description["alphabet"], description["encode_features"]) == (alphabet, features.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "control", "plain"),
+    [
+        ("qwen3", ["<|im_start|>", "<think>", "<tool_call>", "<|fim_prefix|>"], []),
+        ("deepseek-v4", ["<｜User｜>", "<｜Assistant｜>"], []),
+        ("gemma3", ["<start_of_turn>", "<bos>"], ["\n", "\n\n", "▁▁", "<table>"]),
+    ],
+)
+def test_control_tokens(name, control, plain):
+    found = described(name)["control_tokens"]
+    assert [token for token in control + plain if token in found] == control
+
+
+def test_the_embedded_gpt2_is_a_fresh_conversion():
+    assert Path(bundled.DEFAULT_TOKENIZER).read_bytes() == dottok.convert(zoo.source_path("gpt2"))
+
+
+@pytest.mark.parametrize("name", ["gpt2", "t5", "mistral-v1"])
+def test_a_container_is_written_back_as_it_was_read(name):
+    data = zoo.tok_path(name).read_bytes()
+    assert Container.from_bytes(data).to_bytes() == data
