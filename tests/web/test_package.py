@@ -40,8 +40,7 @@ def test_the_constants_are_the_headers():
     expected = {name: int(value, 0) for name, value in re.findall(r"DOTTOK_(\w+)(?: =)? (\d\w*)", header)}
     expected["STREAM_WORDS"] = int(re.search(r"state\[(\d+)\]", header)[1])
     constants = re.findall(r"export const (\w+) = (\w+);", (PACKAGE / "src" / "abi.js").read_text())
-    # loading.test.js checks the features' bits.
-    ours = {name: int(value, 0) for name, value in constants if name in expected or not name.startswith("FEATURE_")}
+    ours = {name: int(value, 0) for name, value in constants}
     assert len(ours) > 20
     assert ours == {name: expected.get(name) for name in ours}
 

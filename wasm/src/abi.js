@@ -6,7 +6,6 @@ export const MEMORY_TOO_SMALL = 2;
 export const UNKNOWN_ID = 4;
 export const NEED_MORE_TEXT = 5;
 export const NOT_FOUND = 6;
-export const FEATURE_MISSING = 64;
 
 export const NO_SPECIAL_TOKENS = 1;
 export const SPLIT_SPECIAL_TOKENS = 2;
@@ -30,13 +29,3 @@ export const PART_RUN = 2;
 export const NONE = 0xffffffff;
 export const ENCODER_SIZE = 2228224;
 export const STREAM_WORDS = 320;
-
-// Bit numbers in zig/features.zig.
-export const FEATURE_DECODE = 23;
-export const FEATURE_STREAM = 24;
-export const FEATURE_NAMES = 25;
-export const FEATURE_OFFSETS = 27;
-export const FEATURE_BUDGETS = 28;
-export const FEATURE_MODEL_INPUTS = 29;
-export const FEATURE_PARTS = 30;
-export const FEATURE_MEDIA = 31;

@@ -6,7 +6,6 @@
 
 import {
   ENCODER_SIZE,
-  FEATURE_MISSING,
   MEMORY_TOO_SMALL,
   NEED_MORE_TEXT,
   NONE,
@@ -28,8 +27,20 @@ const OUTPUT_GUESS_BYTES_MAX = 1 << 28;
 const utf8Encoder = new TextEncoder();
 const utf8Decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+/** @type {<T>(allocate: () => T) => T} */
+const allocating = (allocate) => {
+  try {
+    return allocate();
+  } catch (error) {
+    fail("out of memory", error);
+  }
+};
+
 /** @type {(bytes: Uint8Array) => string} */
-export const toText = (bytes) => utf8Decoder.decode(bytes);
+export const toText = (bytes) => allocating(() => utf8Decoder.decode(bytes));
+
+/** @type {<T>(view: { slice(start?: number, end?: number): T }, start?: number, end?: number) => T} */
+export const copy = (view, start, end) => allocating(() => view.slice(start, end));
 
 /** @type {(address: number) => number} */
 const aligned = (address) => Math.ceil(address / 8) * 8;
@@ -96,10 +107,10 @@ export const open = (instance, file) => {
      * Calls `name(encoder, ...layOut(), [output, capacity,] result)`, again if it asks for more memory. Gives the
      * result, or with `Output` a view that lasts until the next call; undefined for "not found" and "need more text".
      * `group` is the number of the view's elements in one of the function's.
-     * @type {<T = number>(name: string, feature: number, layOut: () => number[], Output?: View<T>, group?: number) => T}
+     * @type {<T = number>(name: string, feature: string, layOut: () => number[], Output?: View<T>, group?: number) => T}
      */
     call: (name, feature, layOut, Output, group = 1) => {
-      const run = wasm[name] ?? failWith(FEATURE_MISSING + feature);
+      const run = wasm[name] ?? fail(`this module lacks the feature "${feature}"; add it to \`dottok build\``);
       for (let outputSize = 0; ;) {
         inputEnd = inputAt;
         const numbers = layOut();
@@ -145,7 +156,7 @@ export const open = (instance, file) => {
     },
 
     /** @type {(address: number, count: number) => Uint32Array<ArrayBuffer>} */
-    getWords: (address, count) => words.slice(address / 4, address / 4 + count),
+    getWords: (address, count) => copy(words, address / 4, address / 4 + count),
 
     /** @type {(key: number) => number | undefined} */
     setting: (key) => {

@@ -3,7 +3,7 @@
 import * as abi from "./abi.js";
 import { array, choice, flagsOf, integer, integers, string } from "./arguments.js";
 import { fail } from "./error.js";
-import { toText } from "./instance.js";
+import { copy, toText } from "./instance.js";
 import { Run, Trusted } from "./parts.js";
 
 /** @import { ModelInputs, Tokenizer } from "../types/tokenizer.js" */
@@ -47,11 +47,11 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
   const encode = (text, options) => {
     const flags = flagsOf(options, PAIR_OPTIONS);
     const pair = options?.pair;
-    return (
+    return copy(
       pair == null
-        ? call("dottok_encode", 0, () => [...putText(string(text)), flags], Uint32Array)
-        : call("dottok_encode_pair", 0, () => [...putPair(text, pair), flags], Uint32Array)
-    ).slice();
+        ? call("dottok_encode", "", () => [...putText(string(text)), flags], Uint32Array)
+        : call("dottok_encode_pair", "", () => [...putPair(text, pair), flags], Uint32Array),
+    );
   };
 
   /**
@@ -63,7 +63,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
       if (/** @type {number} */ (string(text).codePointAt(length - 1)) > 0xffff) length++;
       const continues = length < text.length ? abi.TEXT_CONTINUES : 0;
       const layOut = () => [...putText(text.slice(0, length)), flags + continues, budget];
-      const result = call(name, abi.FEATURE_BUDGETS, layOut);
+      const result = call(name, "budgets", layOut);
       if (result !== undefined) return result;
     }
   };
@@ -73,7 +73,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
     let startsAt = 0;
     const layOut = () => [firstId, count, (startsAt = putWords(new Uint32Array(count + 1))) + 4];
     return {
-      bytes: call("dottok_token_bytes", abi.FEATURE_STREAM, layOut, Uint8Array).slice(),
+      bytes: copy(call("dottok_token_bytes", "stream", layOut, Uint8Array)),
       starts: getWords(startsAt, count + 1),
     };
   };
@@ -102,9 +102,10 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
     encodeWithOffsets: (text, options) => {
       const flags = flagsOf(options, PAIR_OPTIONS) + abi.UNIT_UTF16;
       const layOut = () => [...putPair(text, options?.pair), flags];
-      const tokens = call("dottok_encode_offsets", abi.FEATURE_OFFSETS, layOut, Uint32Array, 3);
-      const ids = new Uint32Array(tokens.length / 3);
-      const offsets = new Uint32Array(2 * ids.length);
+      const tokens = call("dottok_encode_offsets", "offsets", layOut, Uint32Array, 3);
+      // Two arrays of the right sizes, filled below.
+      const ids = copy(tokens, 0, tokens.length / 3);
+      const offsets = copy(tokens, ids.length);
       for (let index = 0; index < ids.length; index++) {
         ids[index] = tokens[3 * index];
         offsets[2 * index] = tokens[3 * index + 1];
@@ -145,21 +146,21 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
         const endsAt = putWords(sizes.map((size) => (end += size)));
         return [textsAt, endsAt, texts.length, flags, (inputsAt = putWords([+!!pairs, ...fields, 0, 0]))];
       };
-      const output = call("dottok_model_inputs", abi.FEATURE_MODEL_INPUTS, layOut, BigInt64Array);
+      const output = call("dottok_model_inputs", "model_inputs", layOut, BigInt64Array);
       const [rows, width] = getWords(inputsAt + 40, 2);
       const cells = rows * width;
       /** @type {ModelInputs} */
       const inputs = {
         dims: [rows, width],
-        input_ids: output.slice(0, cells),
-        attention_mask: output.slice(2 * cells, 3 * cells),
+        input_ids: copy(output, 0, cells),
+        attention_mask: copy(output, 2 * cells, 3 * cells),
       };
       if (withTypeIds ? withTypeIds > 1 : setting(abi.USES_TYPE_IDS)) {
-        inputs.token_type_ids = output.slice(cells, 2 * cells);
+        inputs.token_type_ids = copy(output, cells, 2 * cells);
       }
       if (options.returnOverflowingTokens)
-        inputs.overflow_to_sample_mapping = output.slice(3 * cells, 3 * cells + rows);
-      if (options.returnOffsetsMapping) inputs.offset_mapping = output.slice(3 * cells + rows);
+        inputs.overflow_to_sample_mapping = copy(output, 3 * cells, 3 * cells + rows);
+      if (options.returnOffsetsMapping) inputs.offset_mapping = copy(output, 3 * cells + rows);
       return inputs;
     },
 
@@ -176,7 +177,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
         );
         return [textsAt, (partsAt = putWords(records)), list.length];
       };
-      const ids = call("dottok_encode_parts", abi.FEATURE_PARTS, layOut, Uint32Array).slice();
+      const ids = copy(call("dottok_encode_parts", "parts", layOut, Uint32Array));
       const records = getWords(partsAt, 4 * list.length);
       const runSpans = list.flatMap((part, index) => {
         const start = records[4 * index + 3];
@@ -197,7 +198,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
         counts.length,
         (mediaAt = putWords(media)),
       ];
-      const expanded = call("dottok_expand_media", abi.FEATURE_MEDIA, layOut, Uint32Array).slice();
+      const expanded = copy(call("dottok_expand_media", "media", layOut, Uint32Array));
       const [placeholders] = getWords(mediaAt + 8, 1);
       if (placeholders != counts.length) {
         report(`the ids have ${placeholders} image or video placeholders, but there are ${counts.length} counts`);
@@ -208,7 +209,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
     decode: (ids, options) => {
       const flags = flagsOf(options, DECODE_OPTIONS);
       const layOut = () => [putWords(integers(ids)), ids.length, flags];
-      return toText(call("dottok_decode", abi.FEATURE_DECODE, layOut, Uint8Array));
+      return toText(call("dottok_decode", "decode", layOut, Uint8Array));
     },
 
     decodeStream: (promptIds = [], options) => {
@@ -219,7 +220,7 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
       const feed = (ids, flush) => {
         let stateAt = 0;
         const layOut = () => [(stateAt = putWords(state)), putWords(integers(ids)), ids.length, flags + flush];
-        const text = toText(call("dottok_decode_stream", abi.FEATURE_STREAM, layOut, Uint8Array));
+        const text = toText(call("dottok_decode_stream", "stream", layOut, Uint8Array));
         state = getWords(stateAt, abi.STREAM_WORDS);
         return text;
       };
@@ -227,10 +228,10 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
       return { step: (id) => feed([id], 0), flush: () => feed([], abi.FLUSH) };
     },
 
-    tokenToId: (token) => call("dottok_token_to_id", abi.FEATURE_NAMES, () => putText(string(token, "token"))),
+    tokenToId: (token) => call("dottok_token_to_id", "names", () => putText(string(token, "token"))),
 
     idToToken: (id) => {
-      const name = call("dottok_id_to_token", abi.FEATURE_NAMES, () => [integer(id, "id")], Uint8Array);
+      const name = call("dottok_id_to_token", "names", () => [integer(id, "id")], Uint8Array);
       return name && toText(name);
     },
 

@@ -46,10 +46,19 @@ test("after running out of memory, the tokenizer still works", () => {
   };
   const long = "ab".repeat(50_000);
   for (const [cause, call] of Object.entries(calls)) {
-    refuses(call, /out of memory|limit/);
+    refuses(call, cause == "more than 4 GB" ? /out of memory|limit/ : /out of memory/);
     assert.deepEqual([...tok.encode("Hello world")], [15496, 995], cause);
     assert.equal(tok.decode(tok.encode(long)), long, cause);
   }
+});
+
+test("no room for the result on JavaScript's side is the same error", (context) => {
+  const tok = fromBytes(readFileSync("gpt2.tok"));
+  const exhausted = () => new ArrayBuffer(2 ** 52);
+  context.mock.method(Object.getPrototypeOf(Uint32Array.prototype), "slice", exhausted);
+  context.mock.method(TextDecoder.prototype, "decode", exhausted);
+  refuses(() => tok.encode("Hello"), /out of memory/);
+  refuses(() => tok.decode([995]), /out of memory/);
 });
 
 test("a small budget doesn't copy the rest of a long text", () => {
