@@ -1,0 +1,44 @@
+"""A report as the tables of docs/size.md."""
+
+from benchmarks.markdown import table
+from dottok.building import zig
+
+from .report import Report, cost
+from .variants import BUDGETS
+
+
+def names_under(report: Report, prefix: str) -> list[str]:
+    return [name.removeprefix(prefix) for name in report if name.startswith(prefix)]
+
+
+def kilobytes(report: Report, name: str) -> list[str]:
+    """Raw and gzipped, each with its budget if it has one."""
+    budgets = {kind: f" (budget {budget // 1000:,})" for kind, budget in BUDGETS.get(name, {}).items()}
+    return [f"{report[name][kind] / 1000:,.1f}{budgets.get(kind, '')}" for kind in ("raw", "gzip")]
+
+
+def size_blocks(report: Report) -> dict[str, str]:
+    head = ["WASM, raw", "WASM", "native, raw", "native"]
+
+    def both(name: str) -> list[str]:
+        return [*kilobytes(report, f"wasm/{name}"), *kilobytes(report, f"native/{name}")]
+
+    def costs(flag: str) -> list[str]:
+        return [
+            f"{cost(report, f'{host}/flag/{flag}', kind):,}" for host in ("wasm", "native") for kind in ("raw", "gzip")
+        ]
+
+    presets = (
+        [model, *both(f"preset/{model}"), *kilobytes(report, f"tok/{model}")] for model in names_under(report, "tok/")
+    )
+    platforms = (
+        [f"`{name}`", f"`{triple}`", *kilobytes(report, f"platform/{name}")] for name, triple in zig.platforms().items()
+    )
+    return {
+        "presets": table(["preset", *head, "`.tok`, raw", "`.tok`"], presets),
+        "builds": table(
+            ["build", *head], ([name, *both(name)] for name in names_under(report, "wasm/") if "/" not in name)
+        ),
+        "platforms": table(["platform", "Zig target", "raw", "gzipped"], platforms),
+        "flags": table(["flag", *head], ([f"`{flag}`", *costs(flag)] for flag in names_under(report, "wasm/flag/"))),
+    }

@@ -1,0 +1,54 @@
+"""What can be checked of a library without its platform's own system."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from dottok.building import zig
+from support.downloads import ROOT
+
+INCLUDE = ROOT / "zig/include"
+FUNCTIONS = set(re.findall(r"\b(dottok_\w+)\(", (INCLUDE / "dottok.h").read_text()))
+MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "linux-arm64": "AArch64"}
+
+
+@pytest.mark.parametrize("platform", MACHINES)
+def test_a_shared_library_exports_the_header_and_needs_nothing(library, platform):
+    with library(platform).open("rb") as file:
+        elf = ELFFile(file)
+        symbols = [symbol for symbol in elf.get_section_by_name(".dynsym").iter_symbols() if symbol.name]
+        tags = {tag.entry.d_tag: tag for tag in elf.get_section_by_name(".dynamic").iter_tags()}
+        assert elf.get_machine_arch() == MACHINES[platform]
+    assert [symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"] == []
+    assert {symbol.name for symbol in symbols} == FUNCTIONS
+    assert not {"DT_NEEDED", "DT_TEXTREL"} & set(tags)
+    assert tags["DT_SONAME"].soname == "libdottok.so"
+
+
+@pytest.mark.parametrize("platform", [name for name in MACHINES if name.startswith("android")])
+def test_android_libraries_load_with_16_kb_pages(library, platform):
+    with library(platform).open("rb") as file:
+        segments = [segment.header for segment in ELFFile(file).iter_segments("PT_LOAD")]
+    assert segments
+    assert all(part.p_align % 16384 == 0 and (part.p_vaddr - part.p_offset) % 16384 == 0 for part in segments)
+
+
+@pytest.mark.parametrize("platform", [name for name in zig.platforms() if name not in MACHINES])
+def test_other_libraries_are_of_their_platforms_kind(library, platform):
+    magic = {"ios": b"!<arch>\n", "macos": b"\xcf\xfa\xed\xfe", "windows": b"MZ", "linux": b"\x7fELF"}
+    data = library(platform).read_bytes()
+    assert data.startswith(magic[platform.split("-")[0]])
+    assert all(name.encode() in data for name in FUNCTIONS) or platform.startswith("macos")
+
+
+def test_the_module_map_gives_the_header_as_a_module(tmp_path):
+    """Swift imports C through Clang's modules."""
+    (tmp_path / "app.m").write_text(
+        "@import dottok;\nconst char *message(void) { return dottok_strerror(DOTTOK_OK); }\n"
+    )
+    modules = ["-fmodules", f"-fmodules-cache-path={tmp_path}", "-I", INCLUDE]
+    command = [sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-macos", *modules, "-c", "app.m"]
+    subprocess.run(command, cwd=tmp_path, check=True)
