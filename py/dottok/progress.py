@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 #: Takes what is being done, and how much of it is done, from 0 to 1.
 Report = Callable[[str, float], None]
 
 #: For tqdm, where `disable=None` means "unless on a terminal".
-BAR_OPTIONS = {"disable": None, "leave": False, "delay": 0.5}
+BAR_OPTIONS: dict[str, Any] = {"disable": None, "leave": False, "delay": 0.5}
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import constants, errors, snapshot_download
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 from dottok.errors import TokError
 from dottok.progress import BAR_OPTIONS
@@ -14,7 +14,7 @@ from dottok.progress import BAR_OPTIONS
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 
 
-class _TerminalBar(tqdm):  # type: ignore[misc]
+class _TerminalBar(tqdm):  # type: ignore[type-arg]
     """The client's own bars also go into pipes and logs."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
