@@ -23,9 +23,9 @@ from support import zoo
 BATCH_SIZE = 64
 
 
-def is_vacant(char):
-    """Whether its plane is unassigned or private. One context is enough there."""
-    return ord(char) >> 16 not in (0, 1, 2, 3, 14)
+def is_vacant(text):
+    """Whether the plane of its last character is unassigned or private. One context is enough there."""
+    return ord(text[-1]) >> 16 not in (0, 1, 2, 3, 14)
 
 
 def differences(ours, theirs, contexts, chars):

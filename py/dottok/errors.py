@@ -4,6 +4,10 @@
 class TokError(ValueError):
     """A failure whose one-line message names the cause and the cure."""
 
+    def __str__(self) -> str:
+        # A message may quote a file, and a file may hold line ends or a terminal's escape sequences.
+        return "".join(char if char.isprintable() else repr(char)[1:-1] for char in super().__str__())
+
 
 class OutOfMemoryError(TokError, MemoryError):
     """Memory ran out during a call. The tokenizer still works."""

@@ -11,6 +11,9 @@ from dottok.building import zig
 from support import texts, zoo
 from web.tools import program
 
+POST_MVP_IN_WASMTIME = (
+    "relaxed_simd simd threads gc function_references exceptions bulk_memory multi_value multi_memory tail_call"
+)
 POST_MVP = (
     "mutable-globals",
     "saturating-float-to-int",
@@ -122,19 +125,8 @@ def test_without_simd_an_old_engine_gives_the_same_ids(plain_module, monkeypatch
     class OldConfig(wasmtime.Config):
         def __init__(self):
             super().__init__()
-            for name in (
-                "relaxed_simd",
-                "simd",
-                "threads",
-                "gc",
-                "function_references",
-                "exceptions",
-                "reference_types",
-                "bulk_memory",
-                "multi_value",
-                "multi_memory",
-                "tail_call",
-            ):
+            # Wasmtime makes no engine without reference types. The test above rules them out.
+            for name in POST_MVP_IN_WASMTIME.split():
                 setattr(self, f"wasm_{name}", False)
 
     monkeypatch.setattr(wasmtime, "Config", OldConfig)

@@ -39,6 +39,8 @@ fuel: i64,
 /// The address at which the caller's text ends. Reading ahead is safe everywhere else.
 input_end: usize,
 tracking: Tracking,
+/// Whether offsets are in bytes.
+counts_bytes: bool,
 /// The answer that goes with an error, such as an offset.
 detail: usize,
 

@@ -10,6 +10,7 @@ const Error = @import("../base/status.zig").Error;
 const File = @import("../format/File.zig");
 const Cache = @import("../tables/Cache.zig");
 const PrefixFilter = @import("../tables/PrefixFilter.zig");
+const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Bpe = @import("Bpe.zig");
 const Greedy = @import("Greedy.zig");
@@ -21,6 +22,7 @@ vocabulary: Vocabulary,
 bpe: Bpe,
 unigram: Unigram,
 greedy: Greedy,
+trim: Trim,
 
 pub fn memorySize(file: *const File) u64 {
     return Vocabulary.memorySize(file) + switch (file.model.kind) {
@@ -46,7 +48,7 @@ pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
         },
         .unigram => {
             try file.need(.unigram);
-            return model.unigram.open(file, arena, vocabulary);
+            return model.unigram.open(file, arena, vocabulary, &model.trim);
         },
         .wordlevel => return file.need(.wordlevel),
         .wordpiece => try file.need(.wordpiece),

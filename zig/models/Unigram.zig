@@ -10,6 +10,7 @@ const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const PrefixFilter = @import("../tables/PrefixFilter.zig");
+const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Error = status.Error;
 const no_id = limits.no_id;
@@ -19,6 +20,7 @@ const unknown_step = 1 << limits.id_bits;
 const unreached = 0xFFFFFFFF;
 
 vocabulary: *const Vocabulary,
+trim: *const Trim,
 filter: PrefixFilter,
 /// By id, and then that of an unknown character.
 scores: []const f64,
@@ -28,7 +30,7 @@ pub fn memorySize(file: *const File) u64 {
     return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + Arena.alignment;
 }
 
-pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *const Vocabulary) Error!void {
+pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, trim: *const Trim) Error!void {
     var singles = file.numbers(.scores);
     var corrections = file.numbers(.score_corrections);
     try status.must(singles.count == file.model.id_count + 1 and (corrections.count == 0 or corrections.count == singles.count));
@@ -41,6 +43,7 @@ pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *co
     }
     unigram.* = .{
         .vocabulary = vocabulary,
+        .trim = trim,
         .filter = .build(arena, vocabulary, false),
         .scores = scores,
         .sentencepiece = file.model.flags.sentencepiece,
@@ -164,6 +167,10 @@ fn emitUnknownRun(unigram: *const Unigram, work: *Work, piece: *const Text, star
     const run = piece.bytes[start..end];
     const id = if (unigram.sentencepiece) no_id else vocabulary.findAllowed(work, run, piece, start, end);
     if (id != no_id) return work.emit(id, piece, start, end);
-    if (!vocabulary.canSpellBytes(work, run, piece, start, end)) return vocabulary.emitUnknown(work, piece, start, end);
-    for (run) |byte| work.emit(vocabulary.byte_ids[byte], piece, start, end);
+    if (vocabulary.canSpellBytes(work, run, piece, start, end)) {
+        for (run) |byte| work.emit(vocabulary.byte_ids[byte], piece, start, end);
+    } else {
+        if (vocabulary.unknown_id == no_id) return error.NoUnknownToken;
+        unigram.trim.emit(work, vocabulary.unknown_id, piece, start, end);
+    }
 }

@@ -36,7 +36,7 @@ pub const Sequence = struct {
         var leading, const trailing = if (token.leading != Token.unmeasured)
             [2]u32{ token.leading, token.trailing }
         else
-            encoder.edgeSpaces(tokenizer.model.vocabulary.text(token.id), tokenizer.alphabet == .bytes);
+            tokenizer.model.trim.measure(&encoder.work, tokenizer.model.vocabulary.text(token.id), tokenizer.alphabet == .bytes);
         if (leading == 1 and tokenizer.flags.keep_prefix_space and (leads or token.span.start == 0)) leading = 0;
         const start = @min(token.span.start +| leading, token.span.end);
         const end = if (trailing != 0 and token.span.end >= trailing) @max(token.span.end - trailing, start) else token.span.end;
@@ -63,6 +63,7 @@ pub fn collect(encoder: *Encoder, plain: Text, tracking: Work.Tracking, options:
         text.spans = spans.ptr;
     }
     work.tracking = tracking;
+    work.counts_bytes = !options.unit_chars and !options.unit_utf16;
     work.sendTo(words);
     try encoder.encode(&text);
     work.flush();

@@ -10,7 +10,6 @@ const utf8 = @import("../base/utf8.zig");
 const AddedSplitter = @import("../stages/AddedSplitter.zig");
 const rewrite = @import("../stages/rewrite.zig");
 const split = @import("../stages/split.zig");
-const AddedTokens = @import("../tables/AddedTokens.zig");
 const Cache = @import("../tables/Cache.zig");
 const Sieve = @import("../tables/Sieve.zig");
 const Tokenizer = @import("Tokenizer.zig");
@@ -111,35 +110,9 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
             const gap = text.slice(gap_start, gap_end);
             if (normalized) try encoder.preTokenize(0, &gap) else try encoder.splitAdded(&try encoder.normalize(&gap), true);
         }
-        encoder.emitAdded(text, match orelse return);
+        const found = match orelse return;
+        encoder.tokenizer.model.trim.emit(&encoder.work, found.id, text, found.start, found.end);
     }
-}
-
-/// The reference trims an added token's offsets by the text that it matched, so that is measured here.
-inline fn emitAdded(encoder: *Encoder, text: *const Text, match: AddedSplitter.Match) void {
-    if (!encoder.work.wantsOffsets()) return encoder.work.push(match.id);
-    const spaces = encoder.edgeSpaces(text.bytes[match.start..match.end], false);
-    encoder.work.pushToken(match.id, Work.span(text, match.start, match.end), spaces[0], spaces[1]);
-}
-
-/// How much whitespace `trim_offsets` finds at each end of a token's name, in the call's unit. In a name, GPT-2's
-/// character for the space counts too; in `raw_bytes`, only the space does.
-pub fn edgeSpaces(encoder: *const Encoder, name: []const u8, raw_bytes: bool) [2]u32 {
-    var spaces: [2]u32 = .{ 0, 0 };
-    if (!encoder.tokenizer.flags.trim_offsets) return spaces;
-    const classes = encoder.tokenizer.added.edge_classes.?;
-    var all_spaces = true;
-    var at: usize = 0;
-    while (at < name.len) {
-        const char = if (raw_bytes) utf8.Char{ .point = name[at], .size = 1 } else utf8.char(name, at);
-        at += char.size;
-        const is_space = if (raw_bytes) char.point == ' ' else char.point == 'Ġ' or classes.get(char.point) & AddedTokens.whitespace != 0;
-        const in_bytes = !encoder.options.unit_chars and !encoder.options.unit_utf16 and char.point != 'Ġ';
-        spaces[1] = if (is_space) spaces[1] + if (in_bytes) char.size else 1 else 0;
-        all_spaces = all_spaces and is_space;
-        if (all_spaces) spaces[0] = spaces[1];
-    }
-    return spaces;
 }
 
 pub fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {

@@ -110,6 +110,7 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
     for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| try must(id_plus_one <= file.model.id_count);
     tokenizer.metadata = file.text(.metadata);
     try tokenizer.added.open(&loader, &tokenizer.model.vocabulary);
+    if (features.tracking and file.model.flags.trim_offsets) tokenizer.model.trim.edge_classes = tokenizer.added.edge_classes;
     tokenizer.uses_wide_kernel = wide_kernel.isUsable();
     return tokenizer;
 }
