@@ -40,9 +40,9 @@ pub const Feature = enum(u6) {
     model_inputs,
     parts,
     media,
-    // How fast it runs.
+    // How fast it runs: with vectors, and with shortcuts that cost size.
     simd,
-    fast_bpe,
+    fast,
 
     pub const file_count = @backingInt(Feature.decode);
 
@@ -53,7 +53,7 @@ pub const Feature = enum(u6) {
     /// The feature, and those without which it is of no use.
     pub fn withNeeds(feature: Feature) u64 {
         return feature.bit() | switch (feature) {
-            .bpe_chars, .fast_bpe => Feature.bpe.bit(),
+            .bpe_chars => Feature.bpe.bit(),
             .added_edges => Feature.added_tokens.bit(),
             .compose => Feature.unicode_forms.bit(),
             .byte_fallback, .last_scope => Feature.decoder_steps.withNeeds(),
@@ -68,6 +68,8 @@ pub const enabled: u64 = @import("build_options").features;
 pub inline fn has(comptime feature: Feature) bool {
     return comptime enabled & feature.bit() != 0;
 }
+
+pub const fast = has(.fast);
 
 /// Whether any call follows each byte back to the original text.
 pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has(.parts);

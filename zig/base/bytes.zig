@@ -65,7 +65,8 @@ pub inline fn fillLines(to: [*]u8, size: usize, byte: u8) void {
 
 pub const can_prefetch = !builtin.cpu.arch.isWasm();
 
-/// Starts to fetch the cache line of `address`, which must be readable. WASM has no instruction for it, so it reads.
+/// Starts to fetch the cache line of `address`, which must be readable. WASM has no instruction for it, so it reads;
+/// such reads overlap only in a loop that does nothing else.
 pub inline fn prefetch(address: *const anyopaque) void {
     if (can_prefetch) @prefetch(@as(*const u8, @ptrCast(address)), .{}) else _ = @as(*const volatile u8, @ptrCast(address)).*;
 }

@@ -4,7 +4,7 @@ const std = @import("std");
 const bytes = @import("bytes.zig");
 
 pub const replacement = "\u{FFFD}";
-pub const Char = packed struct(u64) { point: u32, size: u32 };
+pub const Char = struct { point: u32, size: u32 };
 
 pub inline fn continues(byte: u8) bool {
     return byte & 0xC0 == 0x80;
@@ -21,18 +21,23 @@ pub inline fn decode(text: []const u8, at: usize) Char {
     } else if (lead < 0xF0 and left >= 3) {
         return .{ .point = (lead & 0xF) << 12 | low(rest[0]) << 6 | low(rest[1]), .size = 3 };
     }
-    return decodeRare(rest - 1, left);
-}
-
-fn decodeRare(at: [*]const u8, left: usize) Char {
-    if (left < 4) return .{ .point = 0xFFFD, .size = 1 };
-    const point = @as(u32, at[0] & 7) << 18 | low(at[1]) << 12 | low(at[2]) << 6 | low(at[3]);
-    return .{ .point = @min(point, 0x10FFFF), .size = 4 };
+    return char(text, at);
 }
 
 /// `decode` as a call, for places where size matters more than speed.
-pub fn char(text: []const u8, at: usize) Char {
-    return decode(text, at);
+pub inline fn char(text: []const u8, at: usize) Char {
+    const both = decodePacked(text.ptr + at, text.len - at);
+    return .{ .point = both >> 3, .size = both & 7 };
+}
+
+/// One number, because WASM returns a pair through memory.
+noinline fn decodePacked(at: [*]const u8, left: usize) u32 {
+    const size: u32 = if (at[0] < 0x80) 1 else if (at[0] < 0xE0) 2 else if (at[0] < 0xF0) 3 else 4;
+    if (size == 1) return @as(u32, at[0]) << 3 | 1;
+    if (size > left) return 0xFFFD << 3 | 1;
+    var point: u32 = at[0] & @as(u8, 0x7F) >> @intCast(size);
+    for (at[1..size]) |byte| point = point << 6 | low(byte);
+    return @as(u32, @min(point, 0x10FFFF)) << 3 | size;
 }
 
 inline fn low(byte: u8) u32 {
@@ -44,6 +49,12 @@ pub inline fn next(text: []const u8, at: usize) usize {
     var end = at + 1;
     while (end < text.len and continues(text[end])) end += 1;
     return end;
+}
+
+/// `next` by the size that the first byte announces, which takes no loop.
+pub inline fn after(text: []const u8, at: usize) usize {
+    if (text[at] < 0x80) return at + 1;
+    return @min(text.len, at + 2 + @intFromBool(text[at] >= 0xE0) + @intFromBool(text[at] >= 0xF0));
 }
 
 /// The start of the character that ends at `end`, which is not 0.

@@ -18,22 +18,33 @@ pub inline fn left(numbers: *const Numbers) u32 {
 
 /// The next number, or 0 past the end.
 pub fn next(numbers: *Numbers) u32 {
-    if (numbers.left() == 0) return 0;
-    const at = numbers.data + numbers.index;
-    const stride: usize = numbers.count;
-    numbers.index += 1;
-    var value: u32 = at[0];
-    if (numbers.width > 1) value |= @as(u32, at[stride]) << 8;
-    if (numbers.width > 2) value |= @as(u32, at[2 * stride]) << 16;
-    if (numbers.width > 3) value |= @as(u32, at[3 * stride]) << 24;
-    if (numbers.flags & signed != 0) value = value >> 1 ^ 0 -% (value & 1);
-    if (numbers.flags & summed != 0) value +%= numbers.sum;
-    numbers.sum = value;
-    return value;
+    var number: [1]u32 = undefined;
+    numbers.fill(&number);
+    return number[0];
 }
 
-pub fn fill(numbers: *Numbers, into: []u32) void {
-    for (into) |*number| number.* = numbers.next();
+/// The next numbers, and zeros past the end.
+pub noinline fn fill(numbers: *Numbers, into: []u32) void {
+    // A plane that the section lacks is read as the first, and masked out.
+    var planes: [4][*]const u8 = undefined;
+    inline for (&planes, 0..) |*plane, byte| {
+        plane.* = numbers.data + numbers.index + if (byte < numbers.width) byte * numbers.count else 0;
+    }
+    const mask = ~@as(u32, 0) >> @intCast(32 - 8 * numbers.width);
+    const sign: u1 = @intFromBool(numbers.flags & signed != 0);
+    const sum_mask = 0 -% @as(u32, @intFromBool(numbers.flags & summed != 0));
+    const count = @min(into.len, numbers.left());
+    var sum = numbers.sum;
+    for (into[0..count], 0..) |*number, at| {
+        var stored: u32 = 0;
+        inline for (planes, 0..) |plane, byte| stored |= @as(u32, plane[at]) << 8 * byte;
+        stored &= mask;
+        sum = (sum & sum_mask) +% (stored >> sign ^ 0 -% (stored & sign));
+        number.* = sum;
+    }
+    for (into[count..]) |*number| number.* = 0;
+    numbers.sum = sum;
+    numbers.index += count;
 }
 
 test "planes, zigzag and running sum" {

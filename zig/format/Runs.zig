@@ -8,12 +8,17 @@ numbers: Numbers,
 id: u32 = 0,
 left: u32 = 0,
 
-pub inline fn next(runs: *Runs, id_count: usize) error{Malformed}!u32 {
-    if (runs.left == 0) runs.advance();
-    try must(runs.left != 0 and runs.id < id_count);
-    runs.left -= 1;
-    runs.id += 1;
-    return runs.id - 1;
+pub noinline fn fill(runs: *Runs, ids: []u32, id_count: usize) error{Malformed}!void {
+    var done: usize = 0;
+    while (done < ids.len) {
+        runs.advance();
+        const count = @min(runs.left, ids.len - done);
+        try must(count != 0 and runs.id < id_count and count <= id_count - runs.id);
+        for (ids[done..][0..count], runs.id..) |*id, number| id.* = @intCast(number);
+        runs.id += count;
+        runs.left -= count;
+        done += count;
+    }
 }
 
 fn advance(runs: *Runs) void {

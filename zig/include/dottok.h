@@ -94,8 +94,8 @@ dottok_status dottok_open(const void *file, size_t file_size, const dottok_token
                           size_t capacity, size_t *result);
 
 /* The memory at which an encoder is fastest, and the least that it takes. Between them, its cache shrinks. */
-#define DOTTOK_ENCODER_SIZE 2228224
-#define DOTTOK_ENCODER_SIZE_MIN 163840
+#define DOTTOK_ENCODER_SIZE 1835008
+#define DOTTOK_ENCODER_SIZE_MIN 327680
 
 /* Makes an encoder, which also decodes, in `memory`. Returns NULL if `size` is below DOTTOK_ENCODER_SIZE_MIN. */
 dottok_encoder *dottok_encoder_init(const dottok_tokenizer *tokenizer, void *memory, size_t size);

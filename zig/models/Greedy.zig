@@ -38,7 +38,7 @@ fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: [
     while (end < text.len) {
         end = if (greedy.by_bytes) end + 1 else utf8.next(text, end);
         const string = (text.ptr + start - prefix_size)[0 .. prefix_size + end - start];
-        const hint = greedy.filter.get(string);
+        const hint = greedy.filter.get(Vocabulary.quickHash(string), string.len);
         if (hint & PrefixFilter.may_be_token != 0) {
             const id = greedy.vocabulary.findAllowed(work, string, piece, start, end);
             if (id != no_id) match = .{ .id = id, .end = @intCast(end) };
@@ -49,7 +49,7 @@ fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: [
 }
 
 /// `piece` may be read ahead of.
-pub fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+pub noinline fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
     var start: usize = 0;
     while (start < piece.bytes.len) {
         const match = greedy.longest(work, piece, piece.bytes, start, 0);
@@ -59,7 +59,7 @@ pub fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *const Text) E
 }
 
 /// `piece` may be read ahead of.
-pub fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
     const size = piece.bytes.len;
     const vocabulary = greedy.vocabulary;
     if (size > greedy.word_chars_max) {

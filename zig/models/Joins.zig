@@ -13,33 +13,34 @@ const utf8 = @import("../base/utf8.zig");
 
 const byte_pair_count = 1 << 16;
 const hash_bits = 20;
-const bits_size = (byte_pair_count + (1 << hash_bits)) / 8;
+const filter_size = (1 << hash_bits) / 8;
 const seam_count = 1 << 12;
-pub const memory_size = bits_size + 4 * seam_count;
+pub const memory_size = byte_pair_count + filter_size + 4 * seam_count;
+const block_size = 8;
+/// The least room that `cut` needs.
+pub const room_min = block_size + 2;
 
-/// An exact bit for each pair of bytes, and then a filter of the pairs of whole characters that aren't both ASCII.
-bits: [*]u8,
+/// For each pair of bytes, 1 if no merge joins them.
+apart: [*]u8,
+/// A bit for each hash of two whole characters that aren't both ASCII: clear if a merge may join them.
+filter: [*]u8,
 /// By a hash of the two bytes: the lowest result of a merge that joins a part of a character to its neighbour.
 first_splitters: [*]u32,
 
 pub fn init(arena: *Arena) Joins {
-    return .{ .bits = arena.planned(u8, bits_size, 0).ptr, .first_splitters = arena.planned(u32, seam_count, 0xFF).ptr };
+    return .{
+        .apart = arena.planned(u8, byte_pair_count, 1).ptr,
+        .filter = arena.planned(u8, filter_size, 0xFF).ptr,
+        .first_splitters = arena.planned(u32, seam_count, 0xFF).ptr,
+    };
 }
 
-inline fn bytePair(before: u8, after: u8) usize {
-    return @as(usize, before) << 8 | after;
-}
-
-inline fn charPair(before: u32, after: u32) usize {
-    return byte_pair_count + ((before *% 0x9E3779B1 +% after) *% 0x85EBCA6B >> 32 - hash_bits);
+inline fn charPair(before: u32, after: u32) u32 {
+    return (before *% 0x9E3779B1 +% after) *% 0x85EBCA6B >> 32 - hash_bits;
 }
 
 pub inline fn firstSplitter(joins: Joins, before: u8, after: u8) *u32 {
     return &joins.first_splitters[(@as(usize, before) * 67 + after) % seam_count];
-}
-
-inline fn isSet(joins: Joins, bit: usize) usize {
-    return joins.bits[bit / 8] >> @intCast(bit % 8) & 1;
 }
 
 /// The size that a lead byte announces.
@@ -54,47 +55,62 @@ inline fn charAt(at: [*]const u8, size: usize) u32 {
 
 /// Both parts may be read ahead of, and neither is empty.
 pub inline fn add(joins: Joins, left: []const u8, right: []const u8, result: u32) void {
-    var bit = bytePair(left[left.len - 1], right[0]);
-    if (bit & 0x8080 != 0) {
+    const last_byte = left[left.len - 1];
+    if ((last_byte | right[0]) >= 0x80) {
         if (utf8.continues(right[0])) return;
         const last = left[utf8.previous(left, left.len)..];
         const size = charSize(right[0]);
         if (!utf8.continues(last[0]) and charSize(last[0]) == last.len and size <= right.len) {
-            bit = charPair(charAt(last.ptr, last.len), charAt(right.ptr, size));
-        } else if (features.has(.fast_bpe)) {
-            const first = joins.firstSplitter(left[left.len - 1], right[0]);
-            first.* = @min(first.*, result);
+            const bit = charPair(charAt(last.ptr, last.len), charAt(right.ptr, size));
+            joins.filter[bit / 8] &= ~(@as(u8, 1) << @intCast(bit % 8));
+            return;
         }
+        if (features.fast) joins.firstSplitter(last_byte, right[0]).* = @min(joins.firstSplitter(last_byte, right[0]).*, result);
     }
-    joins.bits[bit / 8] |= @as(u8, 1) << @intCast(bit % 8);
+    joins.apart[@as(usize, right[0]) << 8 | last_byte] = 0;
 }
 
 /// Fills `fragments` with the next ones of `text`, which may be read ahead of, from `from` on. Returns how many.
-pub noinline fn cut(joins: Joins, text: []const u8, from: usize, fragments: []Range) usize {
+pub noinline fn cut(shared: *const Joins, text: []const u8, from: usize, fragments: []Range) usize {
+    const joins = shared.*;
+    // Each place is written as the end of one fragment and the start of the next, and kept only by counting it.
+    const seams: [*]align(4) u64 = @ptrCast(&fragments[0].end);
+    const one = 1 << 32 | 1;
+    const count_max = fragments.len - room_min;
     var count: usize = 0;
-    var size = charSize(text[from]);
-    var before = charAt(text.ptr + from, size);
-    var at = from + size;
+    var at = from + charSize(text[from]);
+    var before = charAt(text.ptr + from, at - from);
     fragments[0].start = @intCast(from);
-    // Each place is written as a cut, and kept only by counting it.
-    while (at < text.len and count + 1 < fragments.len) : (at += size) {
-        const last_byte: u8 = @intCast(before >> 24);
-        const lead = text[at];
-        var joined = joins.isSet(bytePair(last_byte, lead));
-        if ((last_byte | lead) < 0x80) {
-            size = 1;
-            before = @as(u32, lead) << 24;
-        } else {
-            size = charSize(lead);
-            const after = charAt(text.ptr + at, size);
-            joined |= joins.isSet(charPair(before, after));
+    while (at < text.len) {
+        if (count > count_max) return count;
+        const seam = text.ptr + at - 1;
+        var apart: usize = joins.apart[bytes.load(u16, seam)];
+        seams[count] = @as(u64, at) * one;
+        if (bytes.load(u16, seam) & 0x8080 != 0) {
+            // A branch for each size, because the processor then guesses where the next character starts.
+            const after, const size: usize = switch (seam[1]) {
+                0xE0...0xEF => .{ charAt(seam + 1, 3), 3 },
+                0x80...0xDF => .{ charAt(seam + 1, 2), 2 },
+                else => .{ charAt(seam + 1, charSize(seam[1])), charSize(seam[1]) },
+            };
+            const bit = charPair(before, after);
+            apart &= joins.filter[bit / 8] >> @intCast(bit % 8);
             before = after;
+            at += size;
+        } else {
+            if (features.fast and at + block_size <= text.len and bytes.load(u64, seam + 1) & 0x8080808080808080 == 0) {
+                inline for (1..block_size) |offset| {
+                    count += apart;
+                    apart = joins.apart[bytes.load(u16, seam + offset)];
+                    seams[count] = (@as(u64, at) + offset) * one;
+                }
+                at += block_size - 1;
+            }
+            before = charAt(text.ptr + at, 1);
+            at += 1;
         }
-        fragments[count].end = @intCast(at);
-        fragments[count + 1].start = @intCast(at);
-        count += joined ^ 1;
+        count += apart;
     }
-    if (count + 1 == fragments.len) return count;
     fragments[count].end = @intCast(text.len);
     return count + 1;
 }

@@ -47,40 +47,64 @@ pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Voca
     const results = if (resultsAscend(file)) null else arena.planned(u32, lefts.count, null).ptr;
     const pairs: PairTable = .init(arena, lefts.count);
     merges.* = .{ .pairs = pairs, .results = results, .ranks = if (ranks.len == 0) null else ranks.ptr };
-    const merged_flag: u32 = if (file.model.flags.live_merges) Entry.merged else 0;
-    // In groups, so that the parts' texts and the pairs' buckets can be fetched ahead.
-    var done: usize = 0;
+    const flags: u32 = if (file.model.flags.live_merges) Entry.merged else 0;
     while (lefts.left() != 0) {
-        var group: [if (bytes.can_prefetch) 64 else 1][2]u32 = undefined;
-        const count = @min(group.len, lefts.left());
-        for (group[0..count]) |*parts| {
-            parts.* = .{ lefts.next(), rights.next() };
-            try must(@max(parts[0], parts[1]) < vocabulary.entries.len);
-            if (!bytes.can_prefetch) continue;
-            bytes.prefetch(&pairs.buckets[pairs.locate(parts[0], parts[1]).bucket]);
-            for (parts) |id| bytes.prefetch(vocabulary.text(id).ptr);
-        }
-        for (group[0..count], done..) |parts, index| {
-            const result = try runs.next(vocabulary.entries.len);
-            const left = vocabulary.entries[parts[0]];
-            const right = vocabulary.entries[parts[1]];
-            try must(left.place & right.place & Entry.has_text != 0);
-            const left_text = vocabulary.textOf(left);
-            const right_text = vocabulary.textOf(right);
-            if (!vocabulary.entries[result].is(Entry.has_text)) {
-                try vocabulary.join(result, left_text, right_text);
-                const orderly = (left.size == 1 or left.is(Entry.orderly)) and (right.size == 1 or right.is(Entry.orderly));
-                if (features.has(.fast_bpe) and orderly) vocabulary.entries[result].place |= Entry.orderly;
-            }
-            vocabulary.entries[result].place |= merged_flag;
-            if (left.size != 0 and right.size != 0) joins.add(left_text, right_text, result);
-            if (results) |all| all[index] = result;
-            try pairs.put(pairs.locate(parts[0], parts[1]), if (results == null) result else @intCast(index));
-        }
-        done += count;
+        var group: Group = undefined;
+        group.first = lefts.index;
+        group.count = @min(Group.count_max, lefts.left());
+        lefts.fill(&group.lefts);
+        rights.fill(&group.rights);
+        try runs.fill(group.results[0..group.count], vocabulary.entries.len);
+        if (results) |all| @memcpy(all + group.first, group.results[0..group.count]);
+        try group.spell(vocabulary, joins, flags);
+        try group.enter(pairs, results == null);
     }
     try runs.finish();
 }
+
+/// Some merges, which are taken in together so that their reads of memory overlap.
+const Group = struct {
+    const count_max = 128;
+
+    first: u32,
+    count: u32,
+    lefts: [count_max]u32,
+    rights: [count_max]u32,
+    results: [count_max]u32,
+
+    noinline fn spell(group: *const Group, vocabulary: *Vocabulary, joins: Joins, flags: u32) status.Error!void {
+        const entries = vocabulary.entries;
+        for (group.lefts[0..group.count], group.rights[0..group.count]) |left_id, right_id| {
+            try must(@max(left_id, right_id) < entries.len);
+            if (features.fast) bytes.prefetch(vocabulary.text(left_id).ptr);
+            if (features.fast) bytes.prefetch(vocabulary.text(right_id).ptr);
+        }
+        for (group.results[0..group.count], 0..) |result, index| {
+            const left = entries[group.lefts[index]];
+            const right = entries[group.rights[index]];
+            try must(left.place & right.place & Entry.has_text != 0);
+            const left_text = vocabulary.textOf(left);
+            const right_text = vocabulary.textOf(right);
+            var result_flags = flags;
+            if (!entries[result].is(Entry.has_text)) {
+                try vocabulary.join(result, left_text, right_text);
+                if (features.fast) result_flags |= left.orderliness() & right.orderliness();
+            }
+            entries[result].place |= result_flags;
+            if (left.size != 0 and right.size != 0) joins.add(left_text, right_text, result);
+        }
+    }
+
+    noinline fn enter(group: *const Group, pairs: PairTable, by_result: bool) status.Error!void {
+        if (features.fast) for (group.lefts[0..group.count], group.rights[0..group.count]) |left, right| {
+            bytes.prefetch(pairs.locate(left, right).bucket);
+        };
+        for (group.results[0..group.count], 0..) |result, index| {
+            const value: u32 = if (by_result) result else @intCast(group.first + index);
+            try pairs.put(pairs.locate(group.lefts[index], group.rights[index]), value);
+        }
+    }
+};
 
 pub inline fn resultOf(merges: *const Merges, value: u32) u32 {
     return if (merges.results) |results| results[value] else value;

@@ -14,8 +14,8 @@ const Vocabulary = @import("../tables/Vocabulary.zig");
 const Joins = @import("Joins.zig");
 const no_id = limits.no_id;
 
-const char_count = 0x10000;
-const has_chars = features.has(.fast_bpe) or features.has(.bpe_chars) or features.tracking;
+const char_count = Vocabulary.char_count;
+const has_chars = features.fast or features.has(.bpe_chars) or features.tracking;
 pub const memory_size = if (has_chars) 4 * char_count else 0;
 
 vocabulary: *const Vocabulary,
@@ -42,19 +42,15 @@ pub fn open(speller: *Speller, file: *File, arena: *Arena, vocabulary: *const Vo
     speller.suffix = suffix;
     const char_ids = arena.planned(u32, memory_size / 4, 0xFF);
     speller.char_ids = char_ids.ptr;
-    for (&speller.single_byte_ids) |*id| id.* = no_id;
-    speller.joins = if (file.model.flags.live_merges) joins else null;
-    for (vocabulary.entries, 0..) |entry, id| {
-        if (entry.size -% 1 >= 3) continue;
-        const token = vocabulary.textOf(entry);
-        if (token.len == 1) {
-            speller.single_byte_ids[token[0]] = @intCast(id);
-        } else if (has_chars and token.len == @clz(~token[0]) and utf8.validSize(token) == token.len) {
-            if (!speller.plain or entry.is(Vocabulary.Entry.orderly)) char_ids[utf8.char(token, 0).point] = @intCast(id);
-        }
+    for (&speller.single_byte_ids, 0..) |*id, byte| {
+        var padded: [Arena.overread]u8 = undefined;
+        padded[0] = @intCast(byte);
+        id.* = vocabulary.find(padded[0..1]);
     }
+    speller.joins = if (file.model.flags.live_merges) joins else null;
+    if (has_chars) vocabulary.findChars(char_ids, if (speller.plain) Vocabulary.Entry.orderly else 0);
     // A dropped byte would make new neighbours.
-    if (features.has(.fast_bpe) and !speller.spellsEverything()) speller.joins = null;
+    if (features.fast and !speller.spellsEverything()) speller.joins = null;
 }
 
 /// Whether no character is ever unknown.
@@ -90,7 +86,7 @@ fn spellPlain(speller: *const Speller, text: []const u8, ids: [*]u32) usize {
     while (at < text.len) {
         var id = speller.single_byte_ids[text[at]];
         var end = at + 1;
-        if (features.has(.fast_bpe) and text[at] >= 0xC0 and speller.joins != null) {
+        if (features.fast and text[at] >= 0xC0 and speller.joins != null) {
             const char = utf8.decode(text, at);
             const whole = if (char.point < char_count) speller.char_ids[char.point] else no_id;
             const after = at + char.size;

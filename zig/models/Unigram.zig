@@ -4,11 +4,11 @@ const Unigram = @This();
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
-const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
+const Numbers = @import("../format/Numbers.zig");
 const PrefixFilter = @import("../tables/PrefixFilter.zig");
 const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
@@ -17,120 +17,168 @@ const no_id = limits.no_id;
 
 /// A step of a path is an id, or this plus the size of an unknown character.
 const unknown_step = 1 << limits.id_bits;
-const unreached = 0xFFFFFFFF;
+/// So many strings are looked up at a time.
+const search_count = 128;
+const char_count = Vocabulary.char_count;
 
 vocabulary: *const Vocabulary,
 trim: *const Trim,
 filter: PrefixFilter,
 /// By id, and then that of an unknown character.
 scores: []const f64,
+/// The tokens of single characters, by code point.
+char_ids: [*]const u32,
 sentencepiece: bool,
 
 pub fn memorySize(file: *const File) u64 {
-    return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + Arena.alignment;
+    return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + 4 * char_count + Arena.alignment;
 }
 
-pub fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, trim: *const Trim) Error!void {
+pub noinline fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, trim: *const Trim) Error!void {
     var singles = file.numbers(.scores);
     var corrections = file.numbers(.score_corrections);
     try status.must(singles.count == file.model.id_count + 1 and (corrections.count == 0 or corrections.count == singles.count));
     const scores = arena.planned(f64, singles.count, null);
-    for (scores) |*score| {
-        const single = singles.next();
-        try status.must(single & 0x7F800000 != 0x7F800000);
-        const double: f64 = @as(f32, @bitCast(single));
-        score.* = @bitCast(@as(i64, @bitCast(double)) +% @as(i32, @bitCast(corrections.next())));
-    }
+    while (singles.left() != 0) try readScores(&singles, &corrections, scores[singles.index..]);
+    const char_ids = arena.planned(u32, char_count, 0xFF);
+    vocabulary.findChars(char_ids, 0);
     unigram.* = .{
         .vocabulary = vocabulary,
         .trim = trim,
         .filter = .build(arena, vocabulary, false),
         .scores = scores,
+        .char_ids = char_ids.ptr,
         .sentencepiece = file.model.flags.sentencepiece,
     };
 }
 
+noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) Error!void {
+    var group: [2][256]u32 = undefined;
+    singles.fill(&group[0]);
+    corrections.fill(&group[1]);
+    for (scores[0..@min(scores.len, group[0].len)], 0..) |*score, index| {
+        try status.must(group[0][index] & 0x7F800000 != 0x7F800000);
+        const double: f64 = @as(f32, @bitCast(group[0][index]));
+        score.* = @bitCast(@as(i64, @bitCast(double)) +% @as(i32, @bitCast(group[1][index])));
+    }
+}
+
 const Lattice = struct {
     /// For each position, the last step of the best path that ends there.
-    steps: []u32,
-    /// That path's score. A step is never longer than this ring.
-    sums: [*]f64,
+    steps: [*]u32,
+    /// That path's score, or a NaN, which any offer beats. A step is never longer than this ring.
+    sums: [*]u64,
     ring_mask: usize,
     rounds: bool,
-    /// The first position from which no step has been offered.
+    /// The first position from which no step has been offered, and the sum at the one before.
     next_start: usize = 0,
+    sum: f64 = 0,
+
+    const unreached = ~@as(u64, 0);
 
     /// SentencePiece keeps its 32-bit sums small by moving them all back to zero now and then.
-    inline fn sumAt(lattice: *const Lattice, position: usize) f64 {
-        const sum = lattice.sums[position & lattice.ring_mask];
-        if (!lattice.rounds or !(@abs(sum) > 100_000)) return sum;
-        for (lattice.sums[0 .. lattice.ring_mask + 1]) |*other| other.* = @as(f32, @floatCast(other.* - sum));
-        return 0;
+    inline fn advance(lattice: *Lattice) void {
+        const place = &lattice.sums[lattice.next_start & lattice.ring_mask];
+        lattice.sum = @bitCast(place.*);
+        place.* = unreached;
+        if (!lattice.rounds or !(@abs(lattice.sum) > 100_000)) return;
+        subtract(lattice.sums[0 .. lattice.ring_mask + 1], lattice.sum);
+        lattice.sum = 0;
     }
 
-    inline fn offer(lattice: *const Lattice, end: usize, step: u32, exact_sum: f64) void {
-        const sum: f64 = if (lattice.rounds) @as(f32, @floatCast(exact_sum)) else exact_sum;
+    noinline fn subtract(sums: []u64, amount: f64) void {
+        for (sums) |*sum| sum.* = @bitCast(rounded(@as(f64, @bitCast(sum.*)) - amount));
+    }
+
+    inline fn rounded(sum: f64) f64 {
+        return @as(f32, @floatCast(sum));
+    }
+
+    /// With masks, because a branch would often be guessed wrongly.
+    inline fn offer(lattice: *const Lattice, end: usize, step: u32, score: f64) void {
+        const sum = if (lattice.rounds) rounded(lattice.sum + score) else lattice.sum + score;
         const best = &lattice.sums[end & lattice.ring_mask];
-        const better = @intFromBool(lattice.steps[end] == unreached) | @intFromBool(sum > best.*) != 0;
-        best.* = if (better) sum else best.*;
-        lattice.steps[end] = if (better) step else lattice.steps[end];
+        const stays = 0 -% @as(u64, @intFromBool(sum <= @as(f64, @bitCast(best.*))));
+        best.* = @as(u64, @bitCast(sum)) +% ((best.* -% @as(u64, @bitCast(sum))) & stays);
+        lattice.steps[end] = step +% ((lattice.steps[end] -% step) & @as(u32, @truncate(stays)));
     }
 };
 
 /// `piece` may be read ahead of.
-pub fn encode(unigram: *const Unigram, work: *Work, piece: *const Text) Error!void {
+pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text) Error!void {
     const text = piece.bytes;
     var ring_size: usize = 8;
-    while (ring_size <= unigram.filter.token_size_max) ring_size *= 2;
+    while (ring_size <= @min(unigram.filter.token_size_max, text.len)) ring_size *= 2;
+    const steps = try work.scratch.filled(u32, text.len + 1, 0);
     var lattice: Lattice = .{
-        .steps = try work.scratch.filled(u32, text.len + 1, 0xFF),
-        .sums = (try work.scratch.alloc(f64, ring_size)).ptr,
+        .steps = steps.ptr,
+        .sums = (try work.scratch.filled(u64, ring_size, 0xFF)).ptr,
         .ring_mask = ring_size - 1,
         .rounds = unigram.sentencepiece,
     };
     lattice.sums[0] = 0;
-    var searches: [256]Vocabulary.Search = undefined;
-    var count: usize = 0;
-    var start: usize = 0;
-    while (start < text.len) : (start = utf8.next(text, start)) {
-        // The first character is always searched for, because it is a step even if it is unknown.
-        var end = utf8.next(text, start);
-        var hint = unigram.filter.get(text[start..end]) | PrefixFilter.may_be_token;
-        while (true) {
-            searches[count].string = text[start..end];
-            count += hint & PrefixFilter.may_be_token;
-            if (count == searches.len) {
-                try unigram.extend(work, piece, &lattice, &searches);
-                count = 0;
-            }
-            if (hint & PrefixFilter.may_grow == 0 or end == text.len) break;
-            end = utf8.next(text, end);
-            hint = unigram.filter.get(text[start..end]);
-        }
+    const searches = try work.scratch.alloc(Vocabulary.Search, search_count + unigram.filter.token_size_max);
+    while (lattice.next_start < text.len) {
+        var end = lattice.next_start;
+        const found = searches[0..unigram.gather(text, &end, searches.ptr)];
+        unigram.vocabulary.findAll(found);
+        try unigram.extend(work, piece, &lattice, end, found);
     }
-    try unigram.extend(work, piece, &lattice, searches[0..count]);
-    try unigram.emitPath(work, piece, lattice.steps);
+    try unigram.emitPath(work, piece, steps);
 }
 
-/// Offers the steps that `searches` find. They come in order of their starts, and then of their ends.
-fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, lattice: *Lattice, searches: []Vocabulary.Search) Error!void {
+/// Lists the strings of several characters that may be tokens, for the starts from `position` on, until there are
+/// `search_count`. Moves `position` past those starts, and returns how many strings there are.
+noinline fn gather(unigram: *const Unigram, text: []const u8, position: *usize, searches: [*]Vocabulary.Search) usize {
+    const filter = unigram.filter;
+    var count: usize = 0;
+    var start = position.*;
+    while (start < text.len and count < search_count) {
+        const second = utf8.after(text, start);
+        var end = second;
+        while (end < text.len) {
+            end = utf8.after(text, end);
+            const string = text[start..end];
+            const hash = Vocabulary.quickHash(string);
+            const hint = filter.get(hash, string.len);
+            searches[count] = .{ .hash = Vocabulary.finishHash(hash, string), .text = string.ptr, .size = @intCast(string.len) };
+            count += hint & PrefixFilter.may_be_token;
+            if (hint & PrefixFilter.may_grow == 0) break;
+        }
+        start = second;
+    }
+    position.* = start;
+    return count;
+}
+
+/// Offers the steps that start before `limit`: each character, and then what the searches that start with it found.
+noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, shared: *Lattice, limit: usize, searches: []const Vocabulary.Search) Error!void {
     const vocabulary = unigram.vocabulary;
-    vocabulary.findAll(searches);
-    const unknown_index = unigram.scores.len - 1;
-    for (searches) |search| bytes.prefetch(&unigram.scores[@min(search.id, unknown_index)]);
-    for (searches) |search| {
-        const start = @intFromPtr(search.string.ptr) - @intFromPtr(piece.bytes.ptr);
-        const end = start + search.string.len;
-        const is_first_char = start == lattice.next_start;
-        if (is_first_char) lattice.next_start = end;
-        const sum = lattice.sumAt(start);
-        if (search.id != no_id and !vocabulary.bans(work, search.id, piece, start, end)) {
-            lattice.offer(end, search.id, sum + unigram.scores[search.id]);
-        } else if (is_first_char) {
-            const step: u32 = @intCast(unknown_step + search.string.len);
-            lattice.offer(end, step, sum + unigram.scores[unknown_index]);
+    const text = piece.bytes;
+    const scores = unigram.scores;
+    const guards = work.guards();
+    var lattice = shared.*;
+    defer shared.* = lattice;
+    var rest = searches;
+    while (lattice.next_start < limit) {
+        const start = lattice.next_start;
+        const char_end = utf8.after(text, start);
+        lattice.advance();
+        lattice.next_start = char_end;
+        const point = utf8.decode(text, start).point;
+        const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(text[start..char_end]);
+        if (id < no_id and vocabulary.entries[id].size == char_end - start and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
+            lattice.offer(char_end, id, scores[id]);
+        } else {
+            const step: u32 = @intCast(unknown_step + char_end - start);
+            lattice.offer(char_end, step, scores[scores.len - 1]);
             // The reference fails as soon as it prefers an unknown character, on the final path or not.
-            if (vocabulary.unknown_id == no_id and lattice.steps[end] == step) return error.NoUnknownToken;
+            if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
+        }
+        while (rest.len != 0 and rest[0].text == text.ptr + start) : (rest = rest[1..]) {
+            const end = start + rest[0].size;
+            if (rest[0].id == no_id or (guards and vocabulary.bans(work, rest[0].id, piece, start, end))) continue;
+            lattice.offer(end, rest[0].id, scores[rest[0].id]);
         }
     }
 }
@@ -139,7 +187,7 @@ inline fn sizeOf(unigram: *const Unigram, step: u32) usize {
     return if (step >= unknown_step) step - unknown_step else unigram.vocabulary.entries[step].size;
 }
 
-fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []u32) Error!void {
+noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []u32) Error!void {
     const size = piece.bytes.len;
     // Walk back, moving each step from its end to its start.
     var at = size;
@@ -162,7 +210,7 @@ fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []u
     }
 }
 
-fn emitUnknownRun(unigram: *const Unigram, work: *Work, piece: *const Text, start: usize, end: usize) Error!void {
+noinline fn emitUnknownRun(unigram: *const Unigram, work: *Work, piece: *const Text, start: usize, end: usize) Error!void {
     const vocabulary = unigram.vocabulary;
     const run = piece.bytes[start..end];
     const id = if (unigram.sentencepiece) no_id else vocabulary.findAllowed(work, run, piece, start, end);

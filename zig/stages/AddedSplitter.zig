@@ -45,7 +45,7 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
 }
 
 /// Widens the match over whitespace, and returns whether it stands.
-fn fitEdges(splitter: *AddedSplitter, flags: AddedTokens.Flags, match: *Match) bool {
+noinline fn fitEdges(splitter: *AddedSplitter, flags: AddedTokens.Flags, match: *Match) bool {
     const text = splitter.text.bytes;
     const classes = splitter.added.edge_classes.?;
     if (flags.single_word) {

@@ -57,27 +57,46 @@ fn prepend(step: *const Step, writer: *Writer) Error!void {
     if (flags.behind) try writer.replace(text.len, text.len, step.text) else try writer.put(step.text, 0, 0, 1);
 }
 
-fn map(step: *const Step, writer: *Writer) Error!void {
+noinline fn map(step: *const Step, writer: *Writer) Error!void {
     const text = writer.source.bytes;
-    const mapping = step.mapping.*;
-    var at: usize = 0;
-    while (at < text.len) {
-        const char = mapping.at(text, at);
-        const start = at;
-        at += char.size;
-        if (char.value == 0) continue;
-        // Each 0xFF in the string stands for the character itself.
-        var string = step.strings.get(char.value - 1);
+    while (true) {
+        const start = step.mapping.find(text, writer.done, any_value);
+        if (start == text.len) return;
         try writer.keep(start);
-        while (true) {
-            var size: usize = 0;
-            while (size < string.len and string[size] != 0xFF) size += 1;
-            try writer.put(string[0..size], start, start, at);
-            if (size == string.len) break;
-            try writer.put(text[start..at], start, start, at);
-            string = string[size + 1 ..];
+        const is_plain = features.fast and writer.source.tracked() == null and start >= writer.source.origin_size;
+        if (is_plain) try mapRun(step, writer);
+        if (writer.done == start) try mapChar(step, writer);
+    }
+}
+
+/// Each 0xFF in a string stands for the character itself.
+fn mapChar(step: *const Step, writer: *Writer) Error!void {
+    const text = writer.source.bytes;
+    const start = writer.done;
+    const char = step.mapping.lookUp(text, start);
+    const end = start + char.size;
+    for (step.strings.get(char.value - 1)) |*byte| {
+        try writer.put(if (byte.* == 0xFF) text[start..end] else byte[0..1], start, start, end);
+    }
+    writer.done = end;
+}
+
+/// `mapChar` for as long as characters change, where no offsets are kept. It leaves the last bytes of the text.
+inline fn mapRun(step: *const Step, writer: *Writer) Error!void {
+    const text = writer.source.bytes;
+    while (writer.done + 4 <= text.len) {
+        const char = step.mapping.at(text, writer.done);
+        if (char.value == 0) return;
+        const string = step.strings.get(char.value - 1);
+        const to = try writer.reserve(4 * string.len);
+        const itself = bytes.load(u32, text.ptr + writer.done);
+        var size: usize = 0;
+        for (string) |byte| {
+            bytes.store(u32, to + size, if (byte == 0xFF) itself else byte);
+            size += if (byte == 0xFF) char.size else 1;
         }
-        writer.done = at;
+        writer.size += size;
+        writer.done += char.size;
     }
 }
 

@@ -6,6 +6,7 @@ const Work = @import("../base/Work.zig");
 const Matcher = @import("../tables/Matcher.zig");
 const Step = @import("../tables/Step.zig");
 const utf8 = @import("../base/utf8.zig");
+const by_classes = @import("split/by_classes.zig");
 const scan = @import("split/scan.zig");
 const has = features.has;
 
@@ -22,7 +23,7 @@ pub const Cursor = struct {
 pub fn next(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) error{LimitWork}!usize {
     switch (step.operation) {
         .scan => if (scan.any) return scan.next(step, text, &cursor.at, pieces),
-        .split_classes => if (has(.split_classes)) return byClasses(step, text, cursor, pieces),
+        .split_classes => if (has(.split_classes)) return by_classes.next(step.chars, text, &cursor.at, pieces),
         .split => if (has(.split)) return byMatches(step, work, text, cursor, pieces),
         .fixed_length => if (has(.fixed_length)) {
             const start = cursor.at;
@@ -36,36 +37,8 @@ pub fn next(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, p
     unreachable; // A step that the build lacks is refused at open.
 }
 
-const dropped = 0;
-const isolated = 1;
-const follows = 2;
-
-/// Every place is written as the end of one piece and the start of the next, and kept only by counting it.
-fn byClasses(step: *const Step, text: []const u8, cursor: *Cursor, pieces: []Range) usize {
-    const chars = step.chars.*;
-    var count: usize = 0;
-    var start = cursor.at;
-    var at = start;
-    var class: u32 = dropped;
-    while (at < text.len and count < pieces.len) {
-        const char = chars.at(text, at);
-        if (char.value != follows) {
-            const cuts = @intFromBool(char.value != class) | @intFromBool(class == isolated);
-            pieces[count] = .{ .start = @intCast(start), .end = @intCast(at) };
-            count += cuts & @intFromBool(class != dropped);
-            start += (at - start) & 0 -% @as(usize, cuts);
-            class = char.value;
-        }
-        at += char.size;
-    }
-    cursor.at = if (count == pieces.len) start else at;
-    if (count == pieces.len or class == dropped) return count;
-    pieces[count] = .{ .start = @intCast(start), .end = @intCast(at) };
-    return count + 1;
-}
-
 /// The text is a row of matches and gaps. Each either starts a piece or joins the one before.
-fn byMatches(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) error{LimitWork}!usize {
+noinline fn byMatches(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) error{LimitWork}!usize {
     const arguments = step.arguments.split;
     var count: usize = 0;
     while (count + 3 <= pieces.len) {

@@ -60,7 +60,7 @@ pub fn memorySize(file: *const File) u64 {
 }
 
 /// `added` starts as zeros.
-pub fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabulary) status.Error!void {
+pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabulary) status.Error!void {
     const file = loader.file;
     var ids = file.numbers(.added_ids);
     var all_flags = file.numbers(.added_flags);

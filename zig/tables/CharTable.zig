@@ -1,7 +1,9 @@
 //! A 16-bit value for each code point, in blocks of 64. Blocks inside one run are shared.
 
 const CharTable = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const bytes = @import("../base/bytes.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const Numbers = @import("../format/Numbers.zig");
@@ -15,23 +17,58 @@ const block_count = point_count / block_size;
 blocks: [*]const u16,
 values: [*]const u16,
 value_max: u32,
+/// A bit for each value that occurs, modulo 32.
+values_seen: u32,
 
 pub inline fn get(table: *const CharTable, point: u32) u32 {
     return table.values[@as(usize, table.blocks[point / block_size]) * block_size + point % block_size];
 }
 
-pub const Classified = packed struct(u64) { value: u32, size: u32 };
+pub const Classified = struct { value: u32, size: u32 };
 
 pub inline fn at(table: *const CharTable, text: []const u8, position: usize) Classified {
     if (text[position] < 0x80) return .{ .value = table.values[text[position]], .size = 1 };
-    const char = utf8.decode(text, position);
+    return table.atWide(text, position);
+}
+
+/// The character is not ASCII. Its last byte is its place in its block.
+pub inline fn atWide(table: *const CharTable, text: []const u8, position: usize) Classified {
+    const char = text.ptr + position;
+    if (position + 3 <= text.len) {
+        if (char[0] < 0xE0) return .{ .value = table.inBlock(char[0] & 0x1F, char[1]), .size = 2 };
+        if (char[0] < 0xF0) return .{ .value = table.inBlock(@as(usize, char[0] & 0xF) << 6 | (char[1] & 0x3F), char[2]), .size = 3 };
+    }
+    return table.lookUp(text, position);
+}
+
+inline fn inBlock(table: *const CharTable, block: usize, last_byte: u8) u32 {
+    return table.values[@as(usize, table.blocks[block]) * block_size + (last_byte & 0x3F)];
+}
+
+/// `at` with a call, for places where size matters more than speed.
+pub inline fn lookUp(table: *const CharTable, text: []const u8, position: usize) Classified {
+    const char = utf8.char(text, position);
     return .{ .value = table.get(char.point), .size = char.size };
 }
 
-/// `at` as a call, for places where size matters more than speed.
-pub fn lookUp(table: *const CharTable, text: []const u8, position: usize) Classified {
-    const char = utf8.char(text, position);
-    return .{ .value = table.get(char.point), .size = char.size };
+/// The start of the first character from `from` on that has a bit of `mask`, or the end.
+pub noinline fn find(shared: *const CharTable, text: []const u8, from: usize, mask: u32) usize {
+    const table = shared.*;
+    var position = from;
+    while (position < text.len) {
+        if (text[position] >= 0x80) {
+            const char = table.atWide(text, position);
+            if (char.value & mask != 0) break;
+            position += char.size;
+        } else if (features.fast and position + 8 <= text.len and bytes.load(u64, text.ptr + position) & 0x8080808080808080 == 0) {
+            inline for (0..8) |offset| if (table.values[text[position + offset]] & mask != 0) return position + offset;
+            position += 8;
+        } else {
+            if (table.values[text[position]] & mask != 0) break;
+            position += 1;
+        }
+    }
+    return position;
 }
 
 /// The size of the run of at most `count_max` characters with a bit of `mask` that starts `text`.
@@ -77,7 +114,7 @@ pub fn memorySize(lengths: Numbers) usize {
     return if (needed == 0) 0 else 2 * (block_count + needed * block_size) + 2 * Arena.alignment;
 }
 
-pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Error!CharTable {
+pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Error!CharTable {
     var lengths = run_lengths;
     var values = run_values;
     const needed = blocksNeeded(lengths);
@@ -85,6 +122,7 @@ pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Er
     const blocks = arena.planned(u16, block_count, null);
     const filled = arena.planned(u16, needed * block_size, null);
     var value_max: u32 = 0;
+    var values_seen: u32 = 0;
     var point: usize = 0;
     var used: usize = 0;
     while (lengths.left() != 0) {
@@ -92,6 +130,7 @@ pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Er
         const end = point + lengths.next();
         const value = values.next();
         value_max = @max(value_max, value);
+        if (features.fast) values_seen |= @as(u32, 1) << @truncate(value);
         while (point < end) {
             if (point % block_size == 0) {
                 const repeats = point >= @max(start + block_size, 128) and point + block_size <= end;
@@ -107,5 +146,5 @@ pub fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Er
         }
     }
     try must(value_max <= 0xFFFF);
-    return .{ .blocks = blocks.ptr, .values = filled.ptr, .value_max = value_max };
+    return .{ .blocks = blocks.ptr, .values = filled.ptr, .value_max = value_max, .values_seen = values_seen };
 }

@@ -20,30 +20,33 @@ pub fn memorySize(id_count: usize) usize {
     return cellCount(id_count) + Arena.alignment;
 }
 
-inline fn locate(filter: *const PrefixFilter, string: []const u8) struct { cell: *u8, shift: u3 } {
-    const hash = Vocabulary.quickHash(string);
+inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 } {
     return .{ .cell = &filter.cells[@intCast((hash >> 32) * filter.cells.len >> 32)], .shift = @intCast(hash & 6) };
 }
 
-/// `string` may be read ahead of.
-pub inline fn get(filter: *const PrefixFilter, string: []const u8) u8 {
-    if (string.len > filter.token_size_max) return 0;
-    const place = filter.locate(string);
+/// `hash` is the string's `quickHash`.
+pub inline fn get(filter: PrefixFilter, hash: u64, size: usize) u8 {
+    if (size > filter.token_size_max) return 0;
+    const place = filter.locate(hash);
     return place.cell.* >> place.shift;
 }
 
 /// Prefixes end on character boundaries, unless `by_bytes`.
 pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) PrefixFilter {
     var filter: PrefixFilter = .{ .cells = arena.planned(u8, cellCount(vocabulary.entries.len), 0), .token_size_max = 0 };
-    for (vocabulary.entries) |entry| {
-        const token = vocabulary.textOf(entry);
-        filter.token_size_max = @max(filter.token_size_max, token.len);
-        var size: usize = 0;
-        while (size < token.len) {
-            size = if (by_bytes) size + 1 else utf8.next(token, size);
-            const place = filter.locate(token[0..size]);
-            place.cell.* |= @as(u8, if (size == token.len) may_be_token else may_grow) << place.shift;
-        }
-    }
+    for (vocabulary.entries) |entry| filter.add(vocabulary.textOf(entry), by_bytes);
     return filter;
+}
+
+noinline fn add(filter: *PrefixFilter, token: []const u8, by_bytes: bool) void {
+    filter.token_size_max = @max(filter.token_size_max, token.len);
+    const local = filter.*;
+    var flag: u8 = may_be_token;
+    var size = token.len;
+    while (size > 0) : (flag = may_grow) {
+        const place = local.locate(Vocabulary.quickHash(token[0..size]));
+        place.cell.* |= flag << place.shift;
+        size -= 1;
+        while (size > 0 and !by_bytes and utf8.continues(token[size])) size -= 1;
+    }
 }

@@ -7,66 +7,106 @@ const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
 const Cache = @import("Cache.zig");
+const Range = Text.Range;
 
-pub const batch_size = 512;
+pub const batch_size = 1024;
 
-pub const Miss = struct {
-    piece: Text.Range,
+pub const Miss = packed struct(u32) {
     /// How many of the hits' ids come before it.
-    hit_count: u32,
-    slot: u32,
+    hit_count: u16,
+    index: u16,
 };
 
 cache: Cache,
 work: *Work,
-text: *const Text,
+text: [*]const u8,
 role: Cache.Role,
-misses: []const Miss,
-hits: []const u32,
+pieces: []const Range,
+/// For each piece, where the cache would have it.
+entries: [*]*Cache.Entry,
+misses: []Miss,
+hits: []u32,
 sent_count: usize = 0,
 /// The output's state at `reach`.
 flushed: usize = 0,
 staged: usize = 0,
 
 /// The pieces may be read ahead of. The caller gives back the scratch that this takes.
-pub noinline fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Text.Range, role: Cache.Role) Arena.Error!void {
-    const misses = try work.scratch.alloc(Miss, pieces.len);
-    const hits = try work.scratch.alloc(u32, pieces.len * Cache.id_places);
-    const base = text.bytes.ptr;
-    for (pieces, misses) |piece, *miss| {
-        miss.slot = cache.slotOf(Cache.keyOf(base, piece, role));
-        if (bytes.can_prefetch) bytes.prefetch(&cache.entries[miss.slot]);
+pub fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Range, role: Cache.Role) Arena.Error!void {
+    // One block, for the entries, the misses and the hits.
+    const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
+    const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
+    const misses: [*]Miss = @ptrCast(entries + pieces.len);
+    sieve.* = .{
+        .cache = cache,
+        .work = work,
+        .text = text.bytes.ptr,
+        // Offsets are not cached.
+        .role = if (text.tracked() == null) role else .uncached,
+        .pieces = pieces,
+        .entries = entries,
+        .misses = misses[0..0],
+        .hits = @as([*]u32, @ptrCast(misses + pieces.len))[0..0],
+    };
+    sieve.locate();
+    if (cache.isNarrow()) sieve.sift(true) else sieve.sift(false);
+}
+
+noinline fn locate(sieve: *const Sieve) void {
+    const cache, const text, const role = .{ sieve.cache, sieve.text, sieve.role };
+    const entries = sieve.entries[0..sieve.pieces.len];
+    for (sieve.pieces, entries) |piece, *place| {
+        const entry = cache.entryOf(Cache.keyOf(text, piece, role));
+        place.* = entry;
+        if (bytes.can_prefetch) bytes.prefetch(entry);
     }
-    // Offsets are not cached.
-    const usable = @intFromBool(text.tracked() == null);
+    if (!bytes.can_prefetch) for (entries) |entry| bytes.prefetch(entry);
+}
+
+/// Every piece is written both as a hit and as a miss, and kept as one of them only by counting it.
+noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
+    const text, const role, const hits, const misses = .{ sieve.text, sieve.role, sieve.hits.ptr, sieve.misses.ptr };
     var miss_count: usize = 0;
-    var hit_count: u32 = 0;
-    for (pieces, 0..) |piece, index| {
-        const slot = misses[index].slot;
-        const entry = &cache.entries[slot];
-        const hit: u32 = @intFromBool(entry.holds(Cache.keyOf(base, piece, role))) & usable;
-        cache.copyIds(entry, hits.ptr + hit_count);
-        misses[miss_count] = .{ .piece = piece, .hit_count = hit_count, .slot = slot };
-        miss_count += hit ^ 1;
-        hit_count += entry.count & 0 -% hit;
+    var next: u32 = 0; // As a `Miss`.
+    for (sieve.pieces, sieve.entries) |piece, entry| {
+        const missed: u32 = @intFromBool(!entry.holds(Cache.keyOf(text, piece, role)));
+        entry.copyIds(narrow, hits + (next & 0xFFFF));
+        misses[miss_count] = @bitCast(next);
+        miss_count += missed;
+        next += (entry.count & missed -% 1) + (1 << 16);
     }
-    sieve.* = .{ .cache = cache, .work = work, .text = text, .role = role, .misses = misses[0..miss_count], .hits = hits[0..hit_count] };
+    sieve.misses.len = miss_count;
+    sieve.hits.len = next & 0xFFFF;
+}
+
+pub inline fn pieceOf(sieve: *const Sieve, miss: Miss) Range {
+    return sieve.pieces[miss.index];
 }
 
 /// Outputs the hits before `miss`.
-pub inline fn reach(sieve: *Sieve, miss: *const Miss) void {
+pub inline fn reach(sieve: *Sieve, miss: Miss) void {
     sieve.work.pushAll(sieve.hits[sieve.sent_count..miss.hit_count]);
     sieve.sent_count = miss.hit_count;
     sieve.flushed = sieve.work.flushed;
     sieve.staged = sieve.work.staged;
 }
 
+/// Outputs the ids of a miss if an earlier one has put them in the cache, and returns whether it has.
+pub fn recall(sieve: *const Sieve, miss: Miss) bool {
+    const entry = sieve.entries[miss.index];
+    if (!entry.holds(Cache.keyOf(sieve.text, sieve.pieceOf(miss), sieve.role))) return false;
+    entry.copyIds(sieve.cache.isNarrow(), sieve.work.stage[sieve.work.staged..].ptr);
+    sieve.work.staged += entry.count;
+    return true;
+}
+
 /// Caches what has been output since `reach`, unless the stage has been flushed meanwhile.
-pub fn remember(sieve: *const Sieve, miss: *const Miss) void {
+pub fn remember(sieve: *const Sieve, miss: Miss) void {
     const work = sieve.work;
-    if (sieve.text.tracked() != null or work.flushed != sieve.flushed or work.staged < sieve.staged) return;
-    if (miss.piece.end - miss.piece.start > Cache.piece_size_max) return;
-    sieve.cache.remember(miss.slot, Cache.keyOf(sieve.text.bytes.ptr, miss.piece, sieve.role), work.stage[sieve.staged..work.staged]);
+    const piece = sieve.pieceOf(miss);
+    if (sieve.role == .uncached or work.flushed != sieve.flushed or piece.end - piece.start > Cache.piece_size_max) return;
+    const key = Cache.keyOf(sieve.text, piece, sieve.role);
+    sieve.cache.remember(sieve.entries[miss.index], key, work.stage[sieve.staged..work.staged]);
 }
 
 pub inline fn finish(sieve: *const Sieve) void {

@@ -1,7 +1,9 @@
 //! One step of a normalizer, pre-tokenizer or decoder, with its tables loaded and checked.
 
 const Step = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const File = @import("../format/File.zig");
@@ -63,11 +65,23 @@ mapping: *const CharTable,
 strings: *const Strings,
 trie: Trie,
 cluster_states: []const u32,
+/// A bit for each class that leads to the same cluster state from any.
+resetting_classes: u32,
 
 const number_count = 8;
 
 pub inline fn splits(step: *const Step) bool {
     return @backingInt(step.operation) >= @backingInt(Operation.scan);
+}
+
+/// A quick look at a short text: false only if the step is sure to leave it as it is.
+pub inline fn mayChange(step: *const Step, text: []const u8) bool {
+    const literal = step.matcher.literal;
+    if (!features.fast or literal.len < 2) return true;
+    for (1..@max(text.len, 1)) |at| {
+        if (bytes.load(u16, text.ptr + at - 1) == bytes.load(u16, literal.ptr)) return true;
+    }
+    return false;
 }
 
 pub fn memorySize(file: *const File) u64 {
@@ -84,7 +98,7 @@ fn allowed(kind: File.Kind) u64 {
     };
 }
 
-pub fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
+pub noinline fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
     var numbers = loader.file.numbers(kind);
     try must(numbers.count % number_count == 0);
     if (numbers.count > limits.step_count_max * number_count) return error.LimitSteps;
@@ -151,7 +165,11 @@ fn load(step: *Step, loader: *Loader) Error!usize {
             if (arguments[3] != 0) {
                 const states = try loader.numbers(arguments[3]);
                 try must(states.len != 0 and states.len % 32 == 0);
-                for (states) |entry| try must(entry / 2 < states.len / 32);
+                step.resetting_classes = 0xFFFFFFFF;
+                for (states, 0..) |entry, index| {
+                    try must(entry / 2 < states.len / 32);
+                    if (entry / 2 != states[index % 32] / 2) step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
+                }
                 step.cluster_states = states;
             }
             return 4;

@@ -8,6 +8,7 @@ const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const Runs = @import("../format/Runs.zig");
 const must = status.must;
@@ -30,22 +31,31 @@ pub const Entry = extern struct {
     pub inline fn is(entry: Entry, flags: u32) bool {
         return entry.place & flags != 0;
     }
+
+    pub inline fn offset(entry: Entry) usize {
+        return entry.place >> flag_bits;
+    }
+
+    /// `orderly`, if it is that or a single byte.
+    pub inline fn orderliness(entry: Entry) u32 {
+        return (entry.place | @as(u32, @intFromBool(entry.size == 1)) * orderly) & orderly;
+    }
 };
 
-const empty_slot = 0xFFFFFFFF;
+/// Tokens are taken in so many at a time.
+const group_size = 128;
 
 entries: []Entry,
 /// Reading ahead of any token's text is safe.
 texts: [*]u8,
 texts_size: u32,
 texts_capacity: u32,
-/// An open-addressed table: some bits of the hash, above an id.
-slots: []u32,
+index: Index,
 unknown_id: u32,
 byte_ids: [256]u32,
 
 pub inline fn textOf(vocabulary: *const Vocabulary, entry: Entry) []const u8 {
-    return (vocabulary.texts + (entry.place >> Entry.flag_bits))[0..entry.size];
+    return (vocabulary.texts + entry.offset())[0..entry.size];
 }
 
 pub inline fn text(vocabulary: *const Vocabulary, id: u32) []const u8 {
@@ -61,82 +71,114 @@ pub inline fn bans(vocabulary: *const Vocabulary, work: *const Work, id: u32, pi
     return work.guards() and vocabulary.entries[id].is(Entry.control) and work.isUntrusted(piece, start, end);
 }
 
-pub inline fn mix(state: u64, word: u64) u64 {
+inline fn mix(state: u64, word: u64) u64 {
     const product = (state ^ word) *% 0x9E3779B97F4A7C15;
     return product ^ product >> 32;
 }
 
-/// The first 16 bytes of a string that may be read ahead of, blanked past its end.
-inline fn head(string: []const u8) [2]u64 {
-    const blanks = bytes.blanks(@min(string.len, 16));
-    return .{
-        bytes.load(u64, string.ptr) | bytes.load(u64, blanks),
-        bytes.load(u64, string.ptr + 8) | bytes.load(u64, blanks + 8),
-    };
-}
-
-/// A hash of the size and of at most 24 bytes, so it takes constant time.
+/// A hash of the size and of at most 24 bytes of a string that may be read ahead of, so it takes constant time.
 pub inline fn quickHash(string: []const u8) u64 {
-    const words = head(string);
-    const state = mix(mix(string.len, words[0]), words[1]);
-    return if (string.len > 16) mix(state, bytes.load(u64, string.ptr + string.len - 8)) else state;
+    const blanks = bytes.blanks(@min(string.len, 16));
+    var state = mix(0, bytes.load(u64, string.ptr) | bytes.load(u64, blanks));
+    state = mix(state, bytes.load(u64, string.ptr + 8) | bytes.load(u64, blanks + 8));
+    return if (string.len > 16) mix(state +% string.len, bytes.load(u64, string.ptr + string.len - 8)) else state;
 }
 
-fn fullHash(string: []const u8) u64 {
-    var hash = quickHash(string);
+/// `hashOf`, given the `quickHash`.
+pub inline fn finishHash(quick_hash: u64, string: []const u8) u64 {
+    var hash = quick_hash;
     var at: usize = 16;
     while (at + 8 < @min(string.len, limits.token_size_max)) : (at += 8) hash = mix(hash, bytes.load(u64, string.ptr + at));
     return hash;
 }
 
-inline fn home(vocabulary: *const Vocabulary, hash: u64) usize {
-    return @intCast((hash >> 32) * vocabulary.slots.len >> 32);
+fn hashOf(string: []const u8) u64 {
+    return finishHash(quickHash(string), string);
 }
 
-inline fn tagOf(hash: u64) u32 {
-    return @as(u32, @truncate(hash)) << limits.id_bits;
-}
+/// An open-addressed table. A slot has some bits of the hash, above an id. A search never wraps around: the last home
+/// is followed by as many slots as it may visit.
+const Index = struct {
+    slots: [*]u32,
+    home_count: usize,
 
-/// The slot that holds `string`, or else the empty one where it belongs. With no string, any slot with its tag will do.
-fn probe(vocabulary: *const Vocabulary, hash: u64, string: ?[]const u8) ?*u32 {
-    var index = vocabulary.home(hash);
-    for (0..limits.probe_count_max) |_| {
-        const slot = &vocabulary.slots[index];
-        const id = slot.* ^ tagOf(hash);
-        if (slot.* == empty_slot or (id < no_id and (string == null or same(vocabulary.text(id), string.?)))) return slot;
-        index = if (index + 1 == vocabulary.slots.len) 0 else index + 1;
+    const empty = 0xFFFFFFFF;
+
+    fn homeCount(id_count: usize) usize {
+        return id_count * 7 / 4 + 1;
+    }
+
+    inline fn home(index: Index, hash: u64) *u32 {
+        return &index.slots[@intCast((hash >> 32) * index.home_count >> 32)];
+    }
+
+    inline fn tagOf(hash: u64) u32 {
+        return @as(u32, @truncate(hash)) << limits.id_bits;
+    }
+
+    /// The first id with the tag of `hash`, or `no_id`.
+    inline fn candidate(index: Index, hash: u64) u32 {
+        const slots: [*]const u32 = @ptrCast(index.home(hash));
+        for (slots[0..limits.probe_count_max]) |slot| {
+            if (slot ^ tagOf(hash) < no_id or slot == empty) return slot & no_id;
+        }
+        return no_id;
+    }
+};
+
+/// The slot that holds `string`, or else the empty one where it belongs.
+fn probe(vocabulary: *const Vocabulary, hash: u64, string: []const u8) ?*u32 {
+    const slots: [*]u32 = @ptrCast(vocabulary.index.home(hash));
+    for (slots[0..limits.probe_count_max]) |*slot| {
+        const id = slot.* ^ Index.tagOf(hash);
+        if (slot.* == Index.empty or (id < no_id and same(vocabulary.text(id), string))) return slot;
     }
     return null;
 }
 
-fn same(a: []const u8, b: []const u8) bool {
+/// Both may be read ahead of.
+inline fn same(a: []const u8, b: []const u8) bool {
     if (a.len != b.len) return false;
-    const ours = head(a);
-    const theirs = head(b);
-    return (ours[0] ^ theirs[0]) | (ours[1] ^ theirs[1]) == 0 and (a.len <= 16 or bytes.startsWith(a[16..], b[16..]));
+    if (!features.fast or !bytes.simd or a.len >= bytes.lanes) return bytes.startsWith(a, b);
+    return @ctz(bytes.bits(bytes.load(bytes.Vector, a.ptr) != bytes.load(bytes.Vector, b.ptr))) >= a.len;
 }
 
 /// The id of `string`, which may be read ahead of; or `no_id`.
 pub fn find(vocabulary: *const Vocabulary, string: []const u8) u32 {
-    return (vocabulary.probe(fullHash(string), string) orelse return no_id).* & no_id;
+    return (vocabulary.probe(hashOf(string), string) orelse return no_id).* & no_id;
 }
 
-pub const Search = struct { string: []const u8, hash: u64 = undefined, id: u32 = undefined };
+/// A string that may be read ahead of, and then its id.
+pub const Search = struct {
+    hash: u64,
+    text: [*]const u8,
+    size: u32,
+    id: u32 = undefined,
+
+    pub inline fn of(wanted: []const u8) Search {
+        return .{ .hash = hashOf(wanted), .text = wanted.ptr, .size = @intCast(wanted.len) };
+    }
+
+    pub inline fn string(search: Search) []const u8 {
+        return search.text[0..search.size];
+    }
+};
 
 /// `find` for many strings. A look-up reads a slot, an entry and a text, each found through the one before; doing each
 /// of those for all the strings in turn lets the reads overlap.
-pub fn findAll(vocabulary: *const Vocabulary, searches: []Search) void {
+pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void {
+    const index, const entries, const texts = .{ vocabulary.index, vocabulary.entries.ptr, vocabulary.texts };
+    for (searches) |*search| bytes.prefetch(index.home(search.hash));
     for (searches) |*search| {
-        search.hash = fullHash(search.string);
-        bytes.prefetch(&vocabulary.slots[vocabulary.home(search.hash)]);
+        search.id = index.candidate(search.hash);
+        if (bytes.can_prefetch and search.id != no_id) bytes.prefetch(entries + search.id);
     }
+    for (searches) |*search| if (search.id != no_id) bytes.prefetch(texts + entries[search.id].offset());
     for (searches) |*search| {
-        search.id = if (vocabulary.probe(search.hash, null)) |slot| slot.* & no_id else no_id;
-        bytes.prefetch(vocabulary.entries.ptr + @min(search.id, vocabulary.entries.len));
-    }
-    for (searches) |*search| if (search.id != no_id) bytes.prefetch(vocabulary.text(search.id).ptr);
-    for (searches) |*search| {
-        if (search.id != no_id and !same(vocabulary.text(search.id), search.string)) search.id = vocabulary.find(search.string);
+        if (search.id == no_id) continue;
+        const entry = entries[search.id];
+        const token = (texts + entry.offset())[0..entry.size];
+        if (!same(token, search.string())) search.id = vocabulary.find(search.string());
     }
 }
 
@@ -144,10 +186,6 @@ pub fn findAll(vocabulary: *const Vocabulary, searches: []Search) void {
 pub inline fn findAllowed(vocabulary: *const Vocabulary, work: *const Work, string: []const u8, piece: *const Text, start: usize, end: usize) u32 {
     const id = vocabulary.find(string);
     return if (id != no_id and vocabulary.bans(work, id, piece, start, end)) no_id else id;
-}
-
-fn slotCount(id_count: usize) usize {
-    return id_count * 7 / 4 + 1;
 }
 
 /// With no merges, the texts are used where they lie, if the file goes on far enough after them.
@@ -161,7 +199,7 @@ fn borrowsTexts(file: *const File) bool {
 pub fn memorySize(file: *const File) u64 {
     const id_count = file.model.id_count;
     const texts_size = if (borrowsTexts(file)) 0 else file.model.text_size;
-    return @sizeOf(Entry) * id_count + 4 * slotCount(id_count) + texts_size + 4 * Arena.alignment;
+    return @sizeOf(Entry) * id_count + 4 * (Index.homeCount(id_count) + limits.probe_count_max) + texts_size + 4 * Arena.alignment;
 }
 
 /// Takes in the stored tokens. Merged ones follow by `join`, and then `finish` makes the index.
@@ -181,12 +219,21 @@ pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.E
     var runs: Runs = .{ .numbers = file.numbers(.token_runs) };
     var sizes = file.numbers(.token_sizes);
     while (sizes.left() != 0) {
-        const id = try runs.next(model.id_count);
-        try must(!vocabulary.entries[id].is(Entry.has_text));
-        try vocabulary.define(id, sizes.next());
+        var group: [2][group_size]u32 = undefined;
+        const count = @min(group_size, sizes.left());
+        try runs.fill(group[0][0..count], model.id_count);
+        sizes.fill(&group[1]);
+        try vocabulary.defineAll(group[0][0..count], &group[1]);
     }
     try runs.finish();
     try must(vocabulary.texts_size == stored.len);
+}
+
+noinline fn defineAll(vocabulary: *Vocabulary, ids: []const u32, sizes: [*]const u32) status.Error!void {
+    for (ids, sizes) |id, size| {
+        try must(!vocabulary.entries[id].is(Entry.has_text));
+        try vocabulary.define(id, size);
+    }
 }
 
 /// Gives the next `size` bytes of the texts to `id`.
@@ -206,21 +253,10 @@ pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []
 
 pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
-    vocabulary.slots = arena.planned(u32, slotCount(vocabulary.entries.len), 0xFF);
-    // Each token is hashed some turns before it is placed, so that its slot can be fetched meanwhile.
-    var hashes: [if (bytes.can_prefetch) 16 else 1]u64 = undefined;
-    const entries = vocabulary.entries;
-    for (0..entries.len + hashes.len) |ahead| {
-        const hash = &hashes[ahead % hashes.len];
-        const id = ahead -% hashes.len;
-        if (id < entries.len and entries[id].is(Entry.has_text)) {
-            const slot = vocabulary.probe(hash.*, vocabulary.textOf(entries[id])) orelse return error.LimitVocabulary;
-            slot.* = tagOf(hash.*) | @as(u32, @intCast(id));
-        }
-        if (ahead >= entries.len) continue;
-        hash.* = fullHash(vocabulary.textOf(entries[ahead]));
-        if (bytes.can_prefetch) bytes.prefetch(&vocabulary.slots[vocabulary.home(hash.*)]);
-    }
+    const home_count = Index.homeCount(vocabulary.entries.len);
+    vocabulary.index = .{ .slots = arena.planned(u32, home_count + limits.probe_count_max, 0xFF).ptr, .home_count = home_count };
+    var first: usize = 0;
+    while (first < vocabulary.entries.len) : (first += group_size) try vocabulary.indexGroup(first);
     try must(file.model.unknown_plus_one <= file.model.id_count);
     vocabulary.unknown_id = file.model.unknown_plus_one -% 1 & no_id;
     var byte_ids = file.numbers(.byte_ids);
@@ -229,6 +265,36 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.
         const id_plus_one = byte_ids.next();
         try must(id_plus_one == 0 or vocabulary.hasText(id_plus_one - 1));
         id.* = id_plus_one -% 1 & no_id;
+    }
+}
+
+noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
+    const entries = vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)];
+    var hashes: [group_size]u64 = undefined;
+    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashOf(vocabulary.textOf(entry));
+    for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
+    for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
+        if (!entry.is(Entry.has_text)) continue;
+        const slot = vocabulary.probe(hash, vocabulary.textOf(entry)) orelse return error.LimitVocabulary;
+        slot.* = Index.tagOf(hash) | @as(u32, @intCast(id));
+    }
+}
+
+/// The code points that a table of characters covers: those of up to three bytes.
+pub const char_count = 0x10000;
+
+/// Enters, by code point, the tokens that are one character and have all of `flags`.
+pub fn findChars(vocabulary: *const Vocabulary, char_ids: []u32, flags: u32) void {
+    var first: usize = 0;
+    while (first < vocabulary.entries.len) : (first += group_size) vocabulary.findCharsInGroup(first, char_ids.ptr, flags);
+}
+
+noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
+    for (vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)], first..) |entry, id| {
+        if (entry.size -% 1 >= 3 or entry.place & flags != flags) continue;
+        const token = vocabulary.textOf(entry);
+        if (token.len != @max(@clz(~token[0]), 1) or utf8.sequence(token).state != .whole) continue;
+        char_ids[utf8.char(token, 0).point] = @intCast(id);
     }
 }
 

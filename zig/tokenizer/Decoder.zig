@@ -24,6 +24,9 @@ text_steps: []const Step,
 looks_ahead: bool,
 /// Whether the tokens' texts are just joined.
 joins_only: bool,
+/// Whether, in the middle of a text, the steps change only tokens that hold one of the two `triggers`.
+has_triggers: bool,
+triggers: [2]u8,
 can_stream: bool,
 
 pub inline fn fallsBack(decoder: *const Decoder) bool {
@@ -70,6 +73,22 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
     }
     try must(group == &decoder.text_steps and !(decoder.looks_ahead and decoder.byte_fallback != null));
     if (decoder.text_steps.len > held_step_count_max) decoder.can_stream = false;
+    if (features.fast) decoder.has_triggers = decoder.findTriggers();
+}
+
+fn findTriggers(decoder: *Decoder) bool {
+    if (decoder.drops_repeats or decoder.looks_ahead) return false;
+    // The second is how a fallback byte starts, or else no byte of UTF-8.
+    decoder.triggers = .{ 0xFF, if (decoder.fallsBack()) '<' else 0xFF };
+    for ([_][]const Step{ decoder.token_steps, decoder.run_steps }) |steps| {
+        for (steps) |*step| {
+            if (step.scope == .first) continue;
+            const literal = step.matcher.literal;
+            if (literal.len == 0 or literal[0] == 0xFF or (decoder.triggers[0] != 0xFF and decoder.triggers[0] != literal[0])) return false;
+            decoder.triggers[0] = literal[0];
+        }
+    }
+    return true;
 }
 
 /// A stream sends a run of bytes a character at a time, and holds back only so much of the whole text.

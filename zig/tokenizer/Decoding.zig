@@ -6,6 +6,7 @@ const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
+const limits = @import("../base/limits.zig");
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
 const rewrite = @import("../stages/rewrite.zig");
@@ -98,7 +99,7 @@ fn append(decoding: *Decoding, string: []const u8) Error!void {
 fn addAll(decoding: *Decoding, ids: []const u32) Error!void {
     var index: usize = 0;
     while (true) : (index += 1) {
-        index += if (!has_steps or decoding.decoder.joins_only) decoding.copyTokens(ids[index..]) else decoding.copyRemembered(ids[index..]);
+        index += decoding.copyMost(ids[index..]);
         if (index == ids.len) break;
         const id = ids[index];
         const tokenizer = decoding.encoder.tokenizer;
@@ -118,38 +119,61 @@ fn addAll(decoding: *Decoding, ids: []const u32) Error!void {
     if (has_stream) decoding.state.run.held.set(decoding.run);
 }
 
-/// The fast path where tokens are just joined. Returns how many ids it took.
-fn copyTokens(decoding: *Decoding, ids: []const u32) usize {
+/// The fast path for the model's tokens that no step changes. Returns how many ids it took.
+noinline fn copyTokens(decoding: *Decoding, ids: []const u32, comptime checked: bool) usize {
     const vocabulary = &decoding.encoder.tokenizer.model.vocabulary;
-    const entries = vocabulary.entries;
-    const output = decoding.output;
+    const entries, const texts, const output = .{ vocabulary.entries, vocabulary.texts, decoding.output };
+    const triggers = decoding.decoder.triggers;
     var size = decoding.size;
     defer decoding.size = size;
     for (ids, 0..) |id, index| {
         if (id >= entries.len) return index;
         const entry = entries[id];
         if (entry.place & (Entry.has_text | Entry.added) != Entry.has_text or size + entry.size + 32 > output.len) return index;
-        bytes.copyOver(output.ptr + size, vocabulary.textOf(entry).ptr, entry.size);
+        const text = texts + entry.offset();
+        if (checked) {
+            const block = bytes.load(bytes.Vector, text);
+            const found = bytes.bits((block == bytes.splat(triggers[0])) | (block == bytes.splat(triggers[1])));
+            if (@min(@ctz(found), bytes.lanes) < entry.size) return index;
+            bytes.store(bytes.Vector, output.ptr + size, block);
+        } else {
+            bytes.copyOver(output.ptr + size, text, entry.size);
+        }
         size += entry.size;
     }
     return ids.len;
 }
 
-/// The fast path for the middle of a text: the cache has what the steps made of most tokens.
-fn copyRemembered(decoding: *Decoding, ids: []const u32) usize {
-    const state = decoding.state;
-    if (state.token_count < 2 or state.run.is_open != 0) return 0;
-    const cache = decoding.encoder.cache;
-    const output = decoding.output;
+/// The fast path for tokens that the steps have made before. Returns how many ids it took.
+noinline fn copyRemembered(decoding: *Decoding, ids: []const u32) usize {
+    const cache, const output, const variant = .{ decoding.encoder.cache, decoding.output, decoding.cacheVariant() };
     var size = decoding.size;
     defer decoding.size = size;
     for (ids, 0..) |id, index| {
-        const entry = cache.decoded(id) orelse return index;
+        const text = cache.decoded(@as(u32, @min(id, limits.no_id)) | variant) orelse return index;
         if (size + 64 > output.len) return index;
-        bytes.copy32(output.ptr + size, &entry.value);
-        size += entry.count;
+        bytes.copy32(output.ptr + size, text.ptr);
+        size += text.len;
     }
     return ids.len;
+}
+
+/// A special token that is remembered must not reach a call that skips it.
+inline fn cacheVariant(decoding: *const Decoding) u32 {
+    return @as(u32, @intFromBool(decoding.encoder.options.skip_special_tokens)) << limits.id_bits;
+}
+
+/// Takes as many ids as the fast paths can, and returns how many.
+inline fn copyMost(decoding: *Decoding, ids: []const u32) usize {
+    if (!has_steps or decoding.decoder.joins_only) return decoding.copyTokens(ids, false);
+    // Both serve only the middle of a text.
+    if (decoding.state.token_count < 2 or decoding.state.run.is_open != 0) return 0;
+    if (!features.fast or !bytes.simd or !decoding.decoder.has_triggers) return decoding.copyRemembered(ids);
+    var count: usize = 0;
+    while (true) : (count += 1) {
+        count += decoding.copyTokens(ids[count..], true);
+        if (count == ids.len or decoding.copyRemembered(ids[count..][0..1]) == 0) return count;
+    }
 }
 
 /// What the decoder gets for a known id.
@@ -172,7 +196,7 @@ pub fn applyAll(work: *Work, steps: []const Step, string: []const u8, position: 
         // A token may lie at the very end of the file, so the writer must not read ahead of it.
         work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
         const before = text;
-        if (applies) text = try rewrite.apply(step, work, &before);
+        if (applies and step.mayChange(text.bytes)) text = try rewrite.apply(step, work, &before);
     };
     return text.bytes;
 }
@@ -213,9 +237,7 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     }
     const text = try applyAll(work, decoder.run_steps, token, position);
     try decoding.append(text);
-    // The fast path neither skips added tokens nor drops repeats.
-    const is_added = decoding.encoder.tokenizer.model.vocabulary.entries[id].is(Entry.added);
-    if (!position.first and !is_added and !decoder.drops_repeats) decoding.encoder.cache.rememberDecoded(id, text);
+    if (!position.first and !decoder.drops_repeats) decoding.encoder.cache.rememberDecoded(id | decoding.cacheVariant(), text);
 }
 
 /// Sends more of the latest token's text: all of it, or what it has whether or not it turns out to be the last.

@@ -29,8 +29,8 @@ pub const Options = packed struct(u32) {
     unused: u24 = 0,
 };
 
-pub const size_min = 163840;
-const own_scratch_size_min = 64 << 10;
+pub const size_min = 327680;
+const own_scratch_size_min = 240 << 10;
 
 tokenizer: *const Tokenizer,
 options: Options,
@@ -141,7 +141,7 @@ fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!v
     return tokenizer.model.encode(work, encoder.cache, &text);
 }
 
-fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
+noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
     const work = &encoder.work;
     const room = try work.scratch.alloc(Text.Range, Sieve.batch_size);
     var cursor: split.Cursor = .{};
@@ -155,7 +155,7 @@ fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void
     }
 }
 
-fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.Range) Error!void {
+noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.Range) Error!void {
     const work = &encoder.work;
     const tokenizer = encoder.tokenizer;
     const mark = work.scratch.top;
@@ -174,9 +174,10 @@ fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.Range) Err
     }
     var sieve: Sieve = undefined;
     try sieve.init(encoder.cache, work, &text, pieces, .piece);
-    for (sieve.misses) |*miss| {
+    for (sieve.misses) |miss| {
         sieve.reach(miss);
-        try encoder.preTokenize(next_step, &text.slice(miss.piece.start, miss.piece.end));
+        if (features.fast and sieve.recall(miss)) continue;
+        try encoder.preTokenize(next_step, &text.slice(pieces[miss.index].start, pieces[miss.index].end));
         sieve.remember(miss);
     }
     sieve.finish();

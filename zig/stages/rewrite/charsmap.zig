@@ -75,13 +75,52 @@ const Mapper = struct {
     }
 };
 
-pub fn apply(step: *const Step, writer: *Writer) Error!void {
+/// Finds the grapheme clusters that hold a key, or the second character of one.
+const Clusters = struct {
+    step: *const Step,
+    text: []const u8,
+    /// A cluster starts here, and the state is that before its first character.
+    at: usize = 0,
+    state: usize = 0,
+
+    noinline fn next(clusters: *Clusters) ?struct { start: usize, end: usize } {
+        const text = clusters.text;
+        const chars = clusters.step.chars;
+        const found = chars.find(text, clusters.at, is_key | continues_key);
+        if (found == text.len) return null;
+        clusters.skipTowards(found);
+        var start = clusters.at;
+        while (clusters.at < text.len) {
+            const char = chars.at(text, clusters.at);
+            const entry = clusters.step.cluster_states[clusters.state * class_count + char.value % class_count];
+            if (entry % 2 != 0) {
+                if (clusters.at > found) break;
+                start = clusters.at;
+            }
+            clusters.state = entry / 2;
+            clusters.at += char.size;
+        }
+        return .{ .start = start, .end = clusters.at };
+    }
+
+    /// Moves to a character that leads to the same state from any, if there is one far enough before `found`. Taking it
+    /// for a cluster's start changes nothing: a cluster that holds both is too long to be replaced whole.
+    inline fn skipTowards(clusters: *Clusters, found: usize) void {
+        var at = found -| whole_cluster_size_max;
+        while (at > clusters.at) {
+            at = utf8.previous(clusters.text, at);
+            const class: u5 = @truncate(clusters.step.chars.at(clusters.text, at).value);
+            if (at > clusters.at and clusters.step.resetting_classes >> class & 1 != 0) clusters.at = at;
+        }
+    }
+};
+
+pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
     var mapper: Mapper = .{ .step = step, .writer = writer };
     const text = writer.source.bytes;
     const chars = step.chars.*;
-    const states = step.cluster_states;
     var at: usize = 0;
-    if (states.len == 0) {
+    if (step.cluster_states.len == 0) {
         while (at < text.len) {
             const char = chars.lookUp(text, at);
             const next = at + char.size;
@@ -90,22 +129,8 @@ pub fn apply(step: *const Step, writer: *Writer) Error!void {
         }
         return;
     }
-    var state: usize = 0;
-    var start: usize = 0;
-    var flags: u32 = 0;
-    while (at < text.len) {
-        const char = chars.at(text, at);
-        const entry = states[state * class_count + char.value % class_count];
-        state = entry / 2;
-        if (entry % 2 != 0) {
-            if (flags & (is_key | continues_key) != 0) try mapper.mapCluster(start, at);
-            start = at;
-            flags = 0;
-        }
-        flags |= char.value;
-        at += char.size;
-    }
-    try mapper.mapCluster(start, at);
+    var clusters: Clusters = .{ .step = step, .text = text };
+    while (clusters.next()) |cluster| try mapper.mapCluster(cluster.start, cluster.end);
     // Where the first character was deleted, the reference takes the first one that is left for the start of the text.
     if (writer.source.origin_size != 0 and writer.done != 0 and writer.origin_size == 0) writer.origin_size = 1;
 }

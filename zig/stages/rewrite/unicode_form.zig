@@ -27,7 +27,7 @@ const hangul = struct {
     const count = lead_count * vowel_count * tail_count;
 };
 
-pub fn apply(step: *const Step, writer: *Writer) Error!void {
+pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
     const text = writer.source.bytes;
     const classes = step.chars.*;
     const composes = features.has(.compose) and step.trie.values.len != 0;
@@ -42,6 +42,7 @@ pub fn apply(step: *const Step, writer: *Writer) Error!void {
         const first = at;
         at += char.size;
         if (char.value & unstable == 0) continue;
+        if (features.fast and !composes and try decomposeAlone(step, writer, first, at)) continue;
         at += classes.leading(text[at..], unstable, 0xFFFFFFFF).size;
         const start = if (composes and first > handled) @max(utf8.previous(text, first), handled) else first;
         try normalizeRun(step, writer, start, at, composes);
@@ -49,8 +50,25 @@ pub fn apply(step: *const Step, writer: *Writer) Error!void {
     }
 }
 
+/// A Hangul syllable has no marks to be ordered, and a character between stable ones has none but its own, which its
+/// decomposition has in order. Returns whether it was either.
+noinline fn decomposeAlone(step: *const Step, writer: *Writer, start: usize, end: usize) Error!bool {
+    const text = writer.source.bytes;
+    if (writer.source.tracked() != null or start < writer.source.origin_size) return false;
+    var buffer: [12]u8 = undefined;
+    const point = utf8.decode(text, start).point;
+    if (splitSyllable(point, &buffer)) |jamo| {
+        try writer.replace(start, end, jamo);
+        return true;
+    }
+    const value = step.mapping.get(point);
+    if (value == 0 or (end < text.len and step.chars.at(text, end).value & unstable != 0)) return false;
+    try writer.replace(start, end, step.strings.get(value - 1));
+    return true;
+}
+
 /// Items are kept in the writer's own buffer, past anything that this run can write.
-fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: usize, composes: bool) Error!void {
+noinline fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: usize, composes: bool) Error!void {
     const text = writer.source.bytes[0..end];
     const skipped = start - writer.done;
     const items: [*]align(1) Item = @ptrCast(try writer.reserve(skipped) + skipped);

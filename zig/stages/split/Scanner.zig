@@ -60,16 +60,24 @@ pub inline fn is(scanner: *const Scanner, comptime family: Step.Family) bool {
 inline fn classInline(scanner: *const Scanner, at: usize) CharTable.Classified {
     if (at == scanner.text.len) return .{ .value = nothing, .size = 0 };
     if (scanner.text[at] < 0x80) return .{ .value = ascii_classes[scanner.text[at]], .size = 1 };
-    const char = utf8.decode(scanner.text, at);
-    return .{ .value = scanner.chars.get(char.point) & 0xFF, .size = char.size };
+    const char = scanner.chars.atWide(scanner.text, at);
+    return .{ .value = char.value & 0xFF, .size = char.size };
 }
 
-fn classAt(scanner: *const Scanner, at: usize) CharTable.Classified {
-    return scanner.classInline(at);
+inline fn classAt(scanner: *const Scanner, at: usize) CharTable.Classified {
+    const both = scanner.classPacked(at);
+    return .{ .value = both >> 3, .size = both & 7 };
+}
+
+/// One number, because WASM returns a pair through memory.
+fn classPacked(scanner: *const Scanner, at: usize) u32 {
+    const char = scanner.classInline(at);
+    return char.value << 3 | char.size;
 }
 
 /// The end of the run of characters whose bits in `mask` are `wanted`.
-fn run(scanner: *const Scanner, from: usize, mask: u32, wanted: u32) usize {
+fn run(shared: *const Scanner, from: usize, mask: u32, wanted: u32) usize {
+    const scanner = shared.*;
     var at = from;
     while (true) {
         const char = scanner.classInline(at);
@@ -101,7 +109,7 @@ pub fn contraction(scanner: *const Scanner, at: usize) usize {
     };
 }
 
-pub fn pieceEnd(scanner: *const Scanner, start: usize) usize {
+pub noinline fn pieceEnd(scanner: *const Scanner, start: usize) usize {
     const first = scanner.classAt(start);
     const after = start + first.size;
     const byte = scanner.text[start];
@@ -147,7 +155,7 @@ fn newlinesEnd(scanner: *const Scanner, from: usize) usize {
 }
 
 /// Whitespace goes up to its last newline, or else leaves its last character for what follows.
-fn spaceEnd(scanner: *const Scanner, start: usize) usize {
+noinline fn spaceEnd(scanner: *const Scanner, start: usize) usize {
     var at = start;
     var last = start;
     var newline_end: usize = 0;
@@ -167,7 +175,7 @@ fn spaceEnd(scanner: *const Scanner, start: usize) usize {
 }
 
 /// `U*V+`, or else `U+`: with no lowercase after the uppercase, the regex backs up to the last caseless character.
-fn casedEnd(scanner: *const Scanner, start: usize) usize {
+noinline fn casedEnd(scanner: *const Scanner, start: usize) usize {
     var at = start;
     var caseless_end: usize = 0;
     while (true) {
@@ -182,7 +190,7 @@ fn casedEnd(scanner: *const Scanner, start: usize) usize {
 }
 
 /// No piece crosses the edge of a run of CJK.
-fn deepseekEnd(scanner: *const Scanner, start: usize, first: CharTable.Classified, second: u32) usize {
+noinline fn deepseekEnd(scanner: *const Scanner, start: usize, first: CharTable.Classified, second: u32) usize {
     const byte = scanner.text[start];
     const after = start + first.size;
     const side = first.value & cjk;

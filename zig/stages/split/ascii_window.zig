@@ -72,7 +72,7 @@ inline fn highest(mask: u64) u64 {
 }
 
 /// A bit for each piece end that is certain, counted from `start`. The rest of the window is scanned again.
-pub inline fn pieceEnds(scanner: *const Scanner, start: usize) u64 {
+pub noinline fn pieceEnds(scanner: *const Scanner, start: usize) u64 {
     var padded: [size]u8 = undefined;
     var window = scanner.text.ptr + start;
     if (scanner.text.len - start < size) {
