@@ -104,6 +104,22 @@ export const open = (instance, file) => {
 
   return {
     /**
+     * A short text's ids, or undefined where `call` has more to do. It is the call that matters most, and `call` would
+     * take an engine longer to optimize than the module takes to encode a megabyte.
+     * @type {(text: string, flags: number) => Uint32Array<ArrayBuffer> | undefined}
+     */
+    encodeShort: (text, flags) => {
+      const length = text.length;
+      if (length > PAGE_BYTES) return;
+      const outputAt = inputAt + 4 * length;
+      reserve(outputAt + 16 * length);
+      const { written } = utf8Encoder.encodeInto(text, bytes.subarray(inputAt));
+      if (!wasm.dottok_encode(encoder, inputAt, written, flags, outputAt, (bytes.length - outputAt) / 4, resultAt)) {
+        return words.slice(outputAt / 4, outputAt / 4 + words[resultAt / 4]);
+      }
+    },
+
+    /**
      * Calls `name(encoder, ...layOut(), [output, capacity,] result)`, again if it asks for more memory. Gives the
      * result, or with `Output` a view that lasts until the next call; undefined for "not found" and "need more text".
      * `group` is the number of the view's elements in one of the function's.

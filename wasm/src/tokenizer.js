@@ -28,7 +28,7 @@ const INPUT_FIELDS = {
 const INPUT_OPTIONS = [...ENCODE_OPTIONS, "textPair", "returnTokenTypeIds", ...Object.keys(INPUT_FIELDS)];
 
 /** @type {(instance: ReturnType<typeof import("./instance.js").open>) => Tokenizer} */
-export const createTokenizer = ({ call, putText, putWords, getWords, setting, metadata }) => {
+export const createTokenizer = ({ encodeShort, call, putText, putWords, getWords, setting, metadata }) => {
   const vocabSize = /** @type {number} */ (setting(abi.VOCAB_SIZE));
 
   /** @type {(text: string, pair: unknown) => number[]} */
@@ -47,11 +47,10 @@ export const createTokenizer = ({ call, putText, putWords, getWords, setting, me
   const encode = (text, options) => {
     const flags = flagsOf(options, PAIR_OPTIONS);
     const pair = options?.pair;
-    return copy(
-      pair == null
-        ? call("dottok_encode", "", () => [...putText(string(text)), flags], Uint32Array)
-        : call("dottok_encode_pair", "", () => [...putPair(text, pair), flags], Uint32Array),
-    );
+    return pair == null
+      ? (encodeShort(string(text), flags) ??
+          copy(call("dottok_encode", "", () => [...putText(text), flags], Uint32Array)))
+      : copy(call("dottok_encode_pair", "", () => [...putPair(text, pair), flags], Uint32Array));
   };
 
   /**

@@ -54,7 +54,7 @@ pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Er
 
 noinline fn takePlanned(arena: *Arena, size: usize, fill: ?u8) [*]align(alignment) u8 {
     const block = arena.take(size) catch @trap();
-    if (fill) |byte| bytes.fillLines(block, size, byte);
+    if (fill) |byte| bytes.fillLarge(block, size, byte);
     return block;
 }
 

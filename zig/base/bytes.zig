@@ -63,6 +63,12 @@ pub inline fn fillLines(to: [*]u8, size: usize, byte: u8) void {
     }
 }
 
+/// `fillLines` for a large block. WASM has an instruction for that, which is slow to start.
+pub inline fn fillLarge(to: [*]u8, size: usize, byte: u8) void {
+    if (comptime !builtin.cpu.has(.wasm, .bulk_memory)) return fillLines(to, size, byte);
+    @memset(to[0 .. (size + 63) & ~@as(usize, 63)], byte);
+}
+
 pub const can_prefetch = !builtin.cpu.arch.isWasm();
 
 /// Starts to fetch the cache line of `address`, which must be readable. WASM has no instruction for it, so it reads;

@@ -1,11 +1,11 @@
 //! Byte-pair encoding. This opens the model's tables, and cuts pieces into fragments that encode independently.
 
 const Bpe = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
-const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const File = @import("../format/File.zig");
 const Cache = @import("../tables/Cache.zig");
@@ -18,7 +18,6 @@ const Speller = @import("Speller.zig");
 const Entry = Vocabulary.Entry;
 const Error = status.Error;
 const Range = Text.Range;
-const no_id = limits.no_id;
 
 vocabulary: *const Vocabulary,
 merges: Merges,
@@ -35,7 +34,7 @@ pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, pref
     bpe.vocabulary = vocabulary;
     bpe.ignore_merges = file.model.flags.ignore_merges;
     bpe.joins = .init(arena);
-    try bpe.merges.open(file, arena, vocabulary, bpe.joins);
+    try bpe.merges.open(file, arena, vocabulary, &bpe.joins);
     try vocabulary.finish(file, arena);
     try bpe.speller.open(file, arena, vocabulary, prefix, suffix, if (bpe.merges.results == null) bpe.joins else null);
     // A character that is dropped or fused would reach across a cut.
@@ -45,24 +44,31 @@ pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, pref
 
 /// A piece that is a token must not be cut, even if no merge makes that token.
 noinline fn keepTokensWhole(bpe: *Bpe) void {
-    for (bpe.vocabulary.entries) |entry| {
-        if (entry.is(Entry.merged)) continue;
-        const token = bpe.vocabulary.textOf(entry);
-        for (1..@max(token.len, 1)) |at| bpe.joins.add(token[0..at], token[at..], no_id);
-    }
+    for (bpe.vocabulary.entries) |entry| if (!entry.is(Entry.merged)) bpe.joins.addToken(bpe.vocabulary.textOf(entry));
 }
 
-/// The pieces may be read ahead of. If they are `words`, only those with characters of three bytes or more are worth
-/// cutting: they are the scripts that are written without spaces. The caller gives back the scratch.
-pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: []const Range, words: bool) Error!void {
-    const used = text.bytes[0..pieces[pieces.len - 1].end];
-    var next_to_cut = if (!bpe.can_cut) used.len else if (words) firstWideChar(used, pieces[0].start) else 0;
-    var batch: Fragments = .{ .bpe = bpe, .work = work, .cache = cache, .text = text, .pieces = pieces };
-    if (next_to_cut == used.len) return batch.encode(pieces);
-    const fragments = try work.scratch.alloc(Range, Sieve.batch_size + pieces.len + Joins.room_min);
+/// What a batch of pieces is.
+pub const Pieces = struct {
+    /// They may be read ahead of.
+    ranges: []const Range,
+    /// Of words, only those with characters of three bytes or more are worth cutting: they are the scripts that are
+    /// written without spaces.
+    are_words: bool = false,
+    /// For each empty range, the id that it stands for.
+    inserted: [*]const u32 = undefined,
+};
+
+/// The caller gives back the scratch.
+pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: Pieces) Error!void {
+    const ranges = pieces.ranges;
+    const used = text.bytes[0..ranges[ranges.len - 1].end];
+    var batch: Fragments = .{ .bpe = bpe, .work = work, .cache = cache, .text = text, .pieces = ranges, .inserted = pieces.inserted };
+    var next_to_cut = if (pieces.are_words) firstWideChar(used, ranges[0].start) else 0;
+    if (!bpe.can_cut or next_to_cut == used.len) return batch.encode(ranges);
+    const fragments = try work.scratch.alloc(Range, Sieve.batch_size + ranges.len + Joins.room_min);
     var count: usize = 0;
-    for (pieces) |piece| {
-        if (next_to_cut >= piece.end) {
+    for (ranges) |piece| {
+        if (next_to_cut >= piece.end or (features.fast and piece.start == piece.end)) {
             fragments[count] = piece;
             count += 1;
             continue;
@@ -75,11 +81,11 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pie
             }
             count += bpe.joins.cut(used[0..piece.end], start, fragments[count .. Sieve.batch_size + Joins.room_min]);
         }
-        next_to_cut = firstWideChar(used, piece.end);
+        if (pieces.are_words) next_to_cut = firstWideChar(used, piece.end);
     }
     try batch.encode(fragments[0..count]);
 }
 
-inline fn firstWideChar(text: []const u8, from: usize) usize {
+fn firstWideChar(text: []const u8, from: usize) usize {
     return bytes.skipBelow(text, from, 0xE0);
 }

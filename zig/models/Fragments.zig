@@ -24,6 +24,8 @@ cache: Cache,
 text: *const Text,
 /// The pieces from that of the latest fragment on.
 pieces: []const Range,
+/// The ids of the empty fragments that are left.
+inserted: [*]const u32,
 sieve: Sieve = undefined,
 
 pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
@@ -43,6 +45,11 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
 
 fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
     const range = batch.sieve.pieceOf(miss);
+    if (features.fast and range.start == range.end) {
+        batch.work.push(batch.inserted[0]);
+        batch.inserted += 1;
+        return;
+    }
     const fragment = batch.text.slice(range.start, range.end);
     const size = fragment.bytes.len;
     const id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes, &fragment, 0, size);
@@ -62,7 +69,7 @@ const Plan = struct {
     const in_tree = as_whole + 2;
 };
 
-fn encodeSideBySide(batch: *Fragments) Error!void {
+noinline fn encodeSideBySide(batch: *Fragments) Error!void {
     const scratch = &batch.work.scratch;
     const lanes = &(try scratch.alloc(Lanes, 1))[0];
     const misses = batch.sieve.misses;
@@ -79,7 +86,7 @@ fn encodeSideBySide(batch: *Fragments) Error!void {
 }
 
 /// A short miss with the entry of an earlier one is nearly always a repeat, which the cache will have by its turn.
-/// Returns how many others there are.
+/// Empty ones go with the repeats. Returns how many others there are.
 noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
     const sieve = &batch.sieve;
     // Small vocabularies have short tokens, so an entry may not hold the ids of a longer fragment.
@@ -91,7 +98,7 @@ noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
         const range = sieve.pieceOf(miss);
         const string = sieve.text[range.start..range.end];
         const line: u16 = @truncate(@intFromPtr(sieve.entries[miss.index]) / @sizeOf(Cache.Entry));
-        const is_new = @intFromBool(seen[line % seen.len] != line) | @intFromBool(string.len > size_max);
+        const is_new = (@intFromBool(seen[line % seen.len] != line) | @intFromBool(string.len > size_max)) & @intFromBool(string.len != 0);
         seen[line % seen.len] = line;
         way.* = @as(u8, Plan.as_repeat) - is_new;
         plan.searches[count] = .of(string);

@@ -9,6 +9,7 @@ const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
 const bytes = @import("../base/bytes.zig");
+const no_id = @import("../base/limits.zig").no_id;
 const utf8 = @import("../base/utf8.zig");
 
 const byte_pair_count = 1 << 16;
@@ -53,8 +54,13 @@ inline fn charAt(at: [*]const u8, size: usize) u32 {
     return bytes.load(u32, at) << @intCast(32 - 8 * size);
 }
 
+/// Joins every place inside a token, which may be read ahead of.
+pub noinline fn addToken(joins: *const Joins, token: []const u8) void {
+    for (1..@max(token.len, 1)) |at| joins.add(token[0..at], token[at..], no_id);
+}
+
 /// Both parts may be read ahead of, and neither is empty.
-pub inline fn add(joins: Joins, left: []const u8, right: []const u8, result: u32) void {
+pub fn add(joins: *const Joins, left: []const u8, right: []const u8, result: u32) void {
     const last_byte = left[left.len - 1];
     if ((last_byte | right[0]) >= 0x80) {
         if (utf8.continues(right[0])) return;

@@ -35,7 +35,7 @@ pub fn memorySize(file: *const File) u64 {
 }
 
 /// Also gives the merged tokens their texts, and `joins` their seams.
-pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Vocabulary, joins: Joins) status.Error!void {
+pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Vocabulary, joins: *const Joins) status.Error!void {
     var runs: Runs = .{ .numbers = file.numbers(.merge_runs) };
     var lefts = file.numbers(.merge_lefts);
     var rights = file.numbers(.merge_rights);
@@ -72,7 +72,7 @@ const Group = struct {
     rights: [count_max]u32,
     results: [count_max]u32,
 
-    noinline fn spell(group: *const Group, vocabulary: *Vocabulary, joins: Joins, flags: u32) status.Error!void {
+    noinline fn spell(group: *const Group, vocabulary: *Vocabulary, joins: *const Joins, flags: u32) status.Error!void {
         const entries = vocabulary.entries;
         for (group.lefts[0..group.count], group.rights[0..group.count]) |left_id, right_id| {
             try must(@max(left_id, right_id) < entries.len);

@@ -24,7 +24,7 @@ starts: [*]const u32,
 levels: [9][*]u32 = undefined,
 level_count: usize = 0,
 
-pub fn apply(tree: *RankTree) Arena.Error!void {
+pub noinline fn apply(tree: *RankTree) Arena.Error!void {
     const symbols = tree.symbols;
     var size = symbols.len;
     while (true) {
@@ -46,6 +46,11 @@ pub fn apply(tree: *RankTree) Arena.Error!void {
             if (symbols[before] != no_id) break tree.update(before);
         }
     }
+    tree.emit();
+}
+
+fn emit(tree: *const RankTree) void {
+    const symbols = tree.symbols;
     var at: usize = 0;
     while (at < symbols.len) {
         const next = tree.after(at);

@@ -108,7 +108,7 @@ inline fn outranks(speller: *const Speller, id: u32, text: []const u8, seam: usi
 
 /// The reference's offsets shift after a dropped byte, and they shift within the UTF-8 of the byte-level spelling. This
 /// gives the piece in that spelling, and rewrites `starts` to match.
-pub fn shiftAsReference(speller: *const Speller, work: *Work, piece: *const Text, symbols: []const u32, starts: [*]u32) Error!*const Text {
+pub noinline fn shiftAsReference(speller: *const Speller, work: *Work, piece: *const Text, symbols: []const u32, starts: [*]u32) Error!*const Text {
     if (!speller.plain or symbols.len == piece.bytes.len) return piece;
     const spans = try work.scratch.alloc(Text.Range, 2 * piece.bytes.len);
     var size: usize = 0;

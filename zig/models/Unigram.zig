@@ -4,6 +4,7 @@ const Unigram = @This();
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
@@ -15,8 +16,19 @@ const Vocabulary = @import("../tables/Vocabulary.zig");
 const Error = status.Error;
 const no_id = limits.no_id;
 
-/// A step of a path is an id, or this plus the size of an unknown character.
-const unknown_step = 1 << limits.id_bits;
+/// A step of a path. Its size saves a look-up, unless it is `size_max`.
+const Step = packed struct(u32) {
+    /// `no_id` for an unknown character.
+    id: u21,
+    size: u11,
+
+    const size_max = (1 << 11) - 1;
+
+    inline fn of(id: u32, size: usize) Step {
+        return .{ .id = @intCast(id), .size = @min(size, size_max) };
+    }
+};
+
 /// So many strings are looked up at a time.
 const search_count = 128;
 const char_count = Vocabulary.char_count;
@@ -65,7 +77,7 @@ noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) 
 
 const Lattice = struct {
     /// For each position, the last step of the best path that ends there.
-    steps: [*]u32,
+    steps: [*]Step,
     /// That path's score, or a NaN, which any offer beats. A step is never longer than this ring.
     sums: [*]u64,
     ring_mask: usize,
@@ -95,12 +107,13 @@ const Lattice = struct {
     }
 
     /// With masks, because a branch would often be guessed wrongly.
-    inline fn offer(lattice: *const Lattice, end: usize, step: u32, score: f64) void {
+    inline fn offer(lattice: *const Lattice, end: usize, step: Step, score: f64) void {
         const sum = if (lattice.rounds) rounded(lattice.sum + score) else lattice.sum + score;
         const best = &lattice.sums[end & lattice.ring_mask];
         const stays = 0 -% @as(u64, @intFromBool(sum <= @as(f64, @bitCast(best.*))));
         best.* = @as(u64, @bitCast(sum)) +% ((best.* -% @as(u64, @bitCast(sum))) & stays);
-        lattice.steps[end] = step +% ((lattice.steps[end] -% step) & @as(u32, @truncate(stays)));
+        const old: u32, const new: u32 = .{ @bitCast(lattice.steps[end]), @bitCast(step) };
+        lattice.steps[end] = @bitCast(new +% ((old -% new) & @as(u32, @truncate(stays))));
     }
 };
 
@@ -109,7 +122,7 @@ pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text)
     const text = piece.bytes;
     var ring_size: usize = 8;
     while (ring_size <= @min(unigram.filter.token_size_max, text.len)) ring_size *= 2;
-    const steps = try work.scratch.filled(u32, text.len + 1, 0);
+    const steps = try work.scratch.filled(Step, text.len + 1, 0);
     var lattice: Lattice = .{
         .steps = steps.ptr,
         .sums = (try work.scratch.filled(u64, ring_size, 0xFF)).ptr,
@@ -122,6 +135,7 @@ pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text)
         var end = lattice.next_start;
         const found = searches[0..unigram.gather(text, &end, searches.ptr)];
         unigram.vocabulary.findAll(found);
+        for (found) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
         try unigram.extend(work, piece, &lattice, end, found);
     }
     try unigram.emitPath(work, piece, steps);
@@ -167,10 +181,10 @@ noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Tex
         lattice.next_start = char_end;
         const point = utf8.decode(text, start).point;
         const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(text[start..char_end]);
-        if (id < no_id and vocabulary.entries[id].size == char_end - start and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
-            lattice.offer(char_end, id, scores[id]);
+        if (id < no_id and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
+            lattice.offer(char_end, .of(id, char_end - start), scores[id]);
         } else {
-            const step: u32 = @intCast(unknown_step + char_end - start);
+            const step: Step = .of(no_id, char_end - start);
             lattice.offer(char_end, step, scores[scores.len - 1]);
             // The reference fails as soon as it prefers an unknown character, on the final path or not.
             if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
@@ -178,16 +192,16 @@ noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Tex
         while (rest.len != 0 and rest[0].text == text.ptr + start) : (rest = rest[1..]) {
             const end = start + rest[0].size;
             if (rest[0].id == no_id or (guards and vocabulary.bans(work, rest[0].id, piece, start, end))) continue;
-            lattice.offer(end, rest[0].id, scores[rest[0].id]);
+            lattice.offer(end, .of(rest[0].id, rest[0].size), scores[rest[0].id]);
         }
     }
 }
 
-inline fn sizeOf(unigram: *const Unigram, step: u32) usize {
-    return if (step >= unknown_step) step - unknown_step else unigram.vocabulary.entries[step].size;
+inline fn sizeOf(unigram: *const Unigram, step: Step) usize {
+    return if (step.size < Step.size_max) step.size else unigram.vocabulary.entries[step.id].size;
 }
 
-noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []u32) Error!void {
+noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []Step) Error!void {
     const size = piece.bytes.len;
     // Walk back, moving each step from its end to its start.
     var at = size;
@@ -200,12 +214,12 @@ noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, s
     }
     while (at < size) {
         const start = at;
-        while (at < size and (steps[at] >= unknown_step or steps[at] == unigram.vocabulary.unknown_id)) at += unigram.sizeOf(steps[at]);
+        while (at < size and (steps[at].id == no_id or steps[at].id == unigram.vocabulary.unknown_id)) at += unigram.sizeOf(steps[at]);
         if (at != start) {
             try unigram.emitUnknownRun(work, piece, start, at);
         } else {
             at += unigram.sizeOf(steps[start]);
-            work.emit(steps[start], piece, start, at);
+            work.emit(steps[start].id, piece, start, at);
         }
     }
 }

@@ -27,8 +27,7 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
     if (group.first_byte_count == 0) return null;
     var at = splitter.at;
     while (true) {
-        if (group.first_byte_count <= group.first_bytes.len) at = bytes.skipUntil(text, at, group.first_bytes[0..group.first_byte_count]);
-        while (at < text.len and group.ranges[text[at]].end == 0) at += 1;
+        at = nextFirstByte(group, text, at);
         if (at == text.len) return null;
         const token = splitter.added.longestAt(group, work, splitter.text, at) orelse {
             at += 1;
@@ -42,6 +41,13 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
         splitter.taken = match.end;
         return match;
     }
+}
+
+noinline fn nextFirstByte(group: *const AddedTokens.Group, text: []const u8, from: usize) usize {
+    var at = from;
+    if (group.first_byte_count <= group.first_bytes.len) at = bytes.skipUntil(text, at, group.first_bytes[0..group.first_byte_count]);
+    while (at < text.len and group.ranges[text[at]].end == 0) at += 1;
+    return at;
 }
 
 /// Widens the match over whitespace, and returns whether it stands.

@@ -21,7 +21,7 @@ pub fn memorySize(id_count: usize) usize {
 }
 
 inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 } {
-    return .{ .cell = &filter.cells[@intCast((hash >> 32) * filter.cells.len >> 32)], .shift = @intCast(hash & 6) };
+    return .{ .cell = &filter.cells[@intCast((hash >> 32) * filter.cells.len >> 32)], .shift = @intCast(hash >> 31 & 6) };
 }
 
 /// `hash` is the string's `quickHash`.

@@ -72,15 +72,15 @@ pub inline fn bans(vocabulary: *const Vocabulary, work: *const Work, id: u32, pi
 }
 
 inline fn mix(state: u64, word: u64) u64 {
-    const product = (state ^ word) *% 0x9E3779B97F4A7C15;
-    return product ^ product >> 32;
+    return (state ^ state >> 32 ^ word) *% 0x9E3779B97F4A7C15;
 }
 
 /// A hash of the size and of at most 24 bytes of a string that may be read ahead of, so it takes constant time.
+/// Its low bits are poor.
 pub inline fn quickHash(string: []const u8) u64 {
     const blanks = bytes.blanks(@min(string.len, 16));
-    var state = mix(0, bytes.load(u64, string.ptr) | bytes.load(u64, blanks));
-    state = mix(state, bytes.load(u64, string.ptr + 8) | bytes.load(u64, blanks + 8));
+    const state = (bytes.load(u64, string.ptr) | bytes.load(u64, blanks)) *% 0x9E3779B97F4A7C15 +%
+        (bytes.load(u64, string.ptr + 8) | bytes.load(u64, blanks + 8)) *% 0xD6E8FEB86659FD93;
     return if (string.len > 16) mix(state +% string.len, bytes.load(u64, string.ptr + string.len - 8)) else state;
 }
 
@@ -113,7 +113,7 @@ const Index = struct {
     }
 
     inline fn tagOf(hash: u64) u32 {
-        return @as(u32, @truncate(hash)) << limits.id_bits;
+        return @as(u32, @truncate(hash)) & ~no_id;
     }
 
     /// The first id with the tag of `hash`, or `no_id`.

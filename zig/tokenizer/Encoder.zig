@@ -13,6 +13,7 @@ const split = @import("../stages/split.zig");
 const Cache = @import("../tables/Cache.zig");
 const Sieve = @import("../tables/Sieve.zig");
 const Tokenizer = @import("Tokenizer.zig");
+const gathering = @import("gathering.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
 
@@ -88,6 +89,7 @@ pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
 pub fn encodeHere(encoder: *Encoder, text: *const Text) Error!void {
     // Each text of a pair may lie anywhere. Those of a batch could be read on into the next, but that gains little.
     encoder.work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
+    if (try gathering.serves(encoder, text)) return gathering.encode(encoder, text);
     return encoder.splitAdded(text, false);
 }
 
@@ -115,7 +117,7 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
     }
 }
 
-pub fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
+pub noinline fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
     var text = raw.*;
     if (features.rewrites) for (encoder.tokenizer.normalizer) |*step| {
         if (text.bytes.len == 0) break;
@@ -126,7 +128,7 @@ pub fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
 }
 
 /// Runs the pre-tokenizer from `first_step` on, and then the model.
-fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!void {
+noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text) Error!void {
     const work = &encoder.work;
     const tokenizer = encoder.tokenizer;
     const mark = work.scratch.top;
@@ -170,7 +172,7 @@ noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.R
     const next_step = tokenizer.cached_step + 1;
     // BPE has a cache loop of its own, which is faster.
     if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
-        if (next_step == tokenizer.pre_tokenizer.len) return tokenizer.model.bpe.encode(work, encoder.cache, &text, pieces, true);
+        if (next_step == tokenizer.pre_tokenizer.len) return tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
     }
     var sieve: Sieve = undefined;
     try sieve.init(encoder.cache, work, &text, pieces, .piece);

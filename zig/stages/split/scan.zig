@@ -32,8 +32,9 @@ pub noinline fn next(step: *const Step, text: []const u8, position: *usize, piec
         count += @popCount(ends);
         at += 63 - @clz(ends);
         // Eight at a time, used or not, because the loop's last turn is what costs.
-        while (ends != 0) : (to += 8) {
-            inline for (0..8) |index| {
+        const stride = if (features.fast) 8 else 1;
+        while (ends != 0) : (to += stride) {
+            inline for (0..stride) |index| {
                 const end = base + @ctz(ends);
                 to[index] = .{ .start = start, .end = end };
                 start = end;

@@ -1,0 +1,59 @@
+//! Gemma's newlines are added tokens, so each line would be a batch of its own. Where no step changes the gaps between
+//! added tokens, many gaps go to BPE together, with an empty piece in the place of each token.
+
+const features = @import("../features.zig");
+const Text = @import("../base/Text.zig");
+const Error = @import("../base/status.zig").Error;
+const AddedSplitter = @import("../stages/AddedSplitter.zig");
+const Matcher = @import("../tables/Matcher.zig");
+const Encoder = @import("Encoder.zig");
+
+const piece_count_max = 256;
+
+pub inline fn serves(encoder: *Encoder, text: *const Text) Error!bool {
+    if (!features.fast or !features.has(.bpe) or !features.has(.added_tokens)) return false;
+    const tokenizer = encoder.tokenizer;
+    if (tokenizer.model.kind != .bpe or tokenizer.pre_tokenizer.len != 0 or text.tracked() != null) return false;
+    if (tokenizer.added.groups[1].first_byte_count != 0) return false;
+    for (tokenizer.normalizer) |*step| {
+        var cursor: Matcher.Cursor = null;
+        if (step.matcher.literal.len == 0 or try step.matcher.next(&encoder.work, text.bytes, &cursor) != null) return false;
+    }
+    return true;
+}
+
+pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
+    const work = &encoder.work;
+    const added = &encoder.tokenizer.added;
+    const mark = work.scratch.top;
+    defer work.scratch.top = mark;
+    const text: Text = .{ .bytes = try work.padded(unpadded.bytes) };
+    var splitter: AddedSplitter = .{
+        .added = added,
+        .group = &added.groups[0],
+        .text = &text,
+        .skips_special = encoder.options.split_special_tokens,
+    };
+    var pieces: [piece_count_max]Text.Range = undefined;
+    var ids: [piece_count_max]u32 = undefined;
+    var is_done = false;
+    while (!is_done) {
+        var count: usize = 0;
+        var id_count: usize = 0;
+        while (!is_done and count + 2 <= pieces.len) {
+            const gap_start: u32 = @intCast(splitter.taken);
+            const match = splitter.next(work);
+            const gap_end: u32 = @intCast(if (match) |found| found.start else text.bytes.len);
+            pieces[count] = .{ .start = gap_start, .end = gap_end };
+            count += @intFromBool(gap_start < gap_end);
+            is_done = match == null;
+            ids[id_count] = (match orelse break).id;
+            id_count += 1;
+            pieces[count] = .{ .start = gap_end, .end = gap_end };
+            count += 1;
+        }
+        const batch_mark = work.scratch.top;
+        defer work.scratch.top = batch_mark;
+        if (count != 0) try encoder.tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
+    }
+}
