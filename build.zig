@@ -22,8 +22,9 @@ pub fn build(b: *std.Build) void {
         .install_subdir = "",
     });
 
-    install(b, "native", "Build the native library", native(b, settings, target, linkage)).dependOn(&headers.step);
-    _ = install(b, "wasm", "Build the WASM module", wasm(b, settings));
+    const library = b.addInstallArtifact(native(b, settings, target, linkage), .{});
+    install(b, "native", "Build the native library", &library.step).dependOn(&headers.step);
+    _ = install(b, "wasm", "Build the WASM module", &b.addInstallBinFile(wasm(b, settings), "dottok.wasm").step);
     installPlatforms(b, settings, linkage).dependOn(&headers.step);
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
@@ -32,9 +33,9 @@ pub fn build(b: *std.Build) void {
     test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
 }
 
-fn install(b: *std.Build, name: []const u8, description: []const u8, artifact: *Step.Compile) *Step {
+fn install(b: *std.Build, name: []const u8, description: []const u8, installing: *Step) *Step {
     const step = b.step(name, description);
-    step.dependOn(&b.addInstallArtifact(artifact, .{}).step);
+    step.dependOn(installing);
     b.getInstallStep().dependOn(step);
     return step;
 }
@@ -120,7 +121,7 @@ fn native(
     return result;
 }
 
-fn wasm(b: *std.Build, settings: Settings) *Step.Compile {
+fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     const cpu = std.Target.wasm;
     var query: std.Target.Query = .{
         .cpu_arch = .wasm32,
@@ -132,9 +133,13 @@ fn wasm(b: *std.Build, settings: Settings) *Step.Compile {
         query.cpu_features_add = cpu.featureSet(&.{ .simd128, .bulk_memory, .sign_ext });
     }
     const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);
-    const result = b.addExecutable(.{ .name = "dottok", .root_module = root });
-    result.entry = .disabled;
-    result.rdynamic = true;
-    result.stack_size = 128 * 1024;
-    return result;
+    const object = b.addObject(.{ .name = "dottok", .root_module = root });
+    object.bundle_compiler_rt = true;
+    // The linker is run by hand, because Zig has no option to make it shorten the numbers that it fills in.
+    const link = b.addSystemCommand(&.{ b.graph.zig_exe, "wasm-ld", "--no-entry", "--export-dynamic" });
+    link.addArgs(&.{ "--stack-first", "-z", "stack-size=131072" });
+    if (settings.strip) link.addArgs(&.{ "--strip-all", "--compress-relocations" });
+    link.addArtifactArg(object);
+    link.addArg("-o");
+    return link.addOutputFileArg("dottok.wasm");
 }
