@@ -2,6 +2,7 @@
 
 const std = @import("std");
 const status = @import("base/status.zig");
+const utf8 = @import("base/utf8.zig");
 const Encoder = @import("tokenizer/Encoder.zig");
 const wide_kernel = @import("tokenizer/wide_kernel.zig");
 
@@ -12,6 +13,11 @@ fn encode(encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code 
     return 0;
 }
 
+fn validSize(text: [*]const u8, size: usize) callconv(.c) usize {
+    return utf8.validSize(text[0..size]);
+}
+
 comptime {
-    @export(@as(*const wide_kernel.Function, &encode), .{ .name = wide_kernel.symbol, .visibility = .hidden });
+    @export(@as(*const wide_kernel.Encode, &encode), .{ .name = wide_kernel.encode_symbol, .visibility = .hidden });
+    @export(@as(*const wide_kernel.ValidSize, &validSize), .{ .name = wide_kernel.valid_size_symbol, .visibility = .hidden });
 }

@@ -21,7 +21,7 @@ def run_scaling(measure: str, options: Options) -> Iterator[list[Cell]]:
             if wanted(model, options.models) and wanted(name, options.texts) and wanted(OURS.name, options.peers):
                 cell = Cell(measure, model, name, OURS.name)
                 try:
-                    yield compare_sizes(cell, replace(options, repeat=options.repeat or 1))
+                    yield compare_sizes(cell, options)
                 except CannotRunError as error:
                     yield [replace(cell, error=str(error))]
 

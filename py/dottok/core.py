@@ -8,14 +8,15 @@ from typing import Any, TypeVar
 
 from dottok import bundled, values
 from dottok.backends import Argument, Backend, native
-from dottok.encoder import OUTPUT_SIZE, SCRATCH_PER_BYTE, SCRATCH_SIZE, Encoder, OpenFile
+from dottok.encoder import SCRATCH_PER_BYTE, SCRATCH_SIZE, Encoder, OpenFile
 from dottok.errors import OutOfMemoryError, TokError
+from dottok.lib import abi
 from dottok.values import encoding_flags, utf8
 
 T = TypeVar("T")
 
-_DIRECT_SIZE_MAX = SCRATCH_SIZE // SCRATCH_PER_BYTE
-_DIRECT_CAPACITY = OUTPUT_SIZE // 4
+_NO_SPECIAL, _SPLIT_SPECIAL = abi.NO_SPECIAL_TOKENS, abi.SPLIT_SPECIAL_TOKENS
+_encode_prepared: Any = native.library and native.library.dottok_encode_prepared
 
 
 def id_capacity(size: int, texts: int = 1) -> int:
@@ -46,7 +47,7 @@ class Core:
         self._make_backend = _backend_maker(backend, module)
         self._shared_file: OpenFile | None = None
         self._idle = [self._new_encoder()]
-        self._direct_encode: Any = native.library.dottok_encode if backend == "native" else None
+        self._direct_length_max = SCRATCH_SIZE // SCRATCH_PER_BYTE if backend == "native" else -1
 
     def _new_encoder(self) -> Encoder:
         try:
@@ -89,26 +90,25 @@ class Core:
         return self.use(lambda encoder: read(encoder.call(name, arguments, input_size, item_size, capacity)[1]))
 
     def encode(self, text: Any, pair: Any, add_special_tokens: bool, split_special_tokens: bool, as_array: bool) -> Any:
+        # A short text takes less time than the general path's Python would. On any failure that path takes over.
+        if pair is None and type(text) is str and len(text) <= self._direct_length_max:
+            try:
+                data = text.encode()
+                encoder = self._idle.pop()
+            except (UnicodeEncodeError, IndexError):
+                pass
+            else:
+                try:
+                    flags = (0 if add_special_tokens else _NO_SPECIAL) | (_SPLIT_SPECIAL if split_special_tokens else 0)
+                    count = _encode_prepared(encoder.prepared[flags], data, len(data))
+                    if count >= 0:
+                        return encoder.id_arrays[count].copy() if as_array else encoder.ids[:count].tolist()
+                finally:
+                    self._idle.append(encoder)
+
         data = utf8(text)
         size = len(data)
-        plain = add_special_tokens and not split_special_tokens
-        flags = 0 if plain else encoding_flags(add_special_tokens, split_special_tokens)
-
-        # A short text takes less time than the general path's Python would. On any failure that path takes over.
-        if pair is None and size <= _DIRECT_SIZE_MAX and self._direct_encode:
-            try:
-                encoder = self._idle.pop()
-            except IndexError:
-                encoder = self._new_encoder()
-            try:
-                count = encoder.count_pointer
-                if not self._direct_encode(
-                    encoder.handle, data, size, flags, encoder.ids_pointer, _DIRECT_CAPACITY, count
-                ):
-                    return encoder.ids_array[: count[0]].copy() if as_array else encoder.ids[: count[0]].tolist()
-            finally:
-                self._idle.append(encoder)
-
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
         name = "dottok_encode"
         arguments: tuple[Argument, ...] = (data, size, flags)
         if pair is not None:

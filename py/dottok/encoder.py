@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from dottok import pages
-from dottok.backends import Argument, Backend
+from dottok.backends import Argument, Backend, Pointer
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -18,6 +18,7 @@ SCRATCH_SIZE = 4 << 20
 # Scratch handed over in advance, so that no text is encoded twice just to learn how much it needs.
 SCRATCH_PER_BYTE = 64
 _GUESS_SIZE_MAX = 1 << 30
+_KEPT_PREFIX_LENGTH_MAX = 128
 
 
 class CallError(TokError):
@@ -42,14 +43,23 @@ class OpenFile:
         self.backend = backend
         self._file = backend.hold(data)
         handle = memoryview(bytearray(8))
-        self._tables, size = None, 0
+        self._tables: Pointer = None
+        size = 0
         while True:
             status, result = backend.call("dottok_open", (self._file, len(data), handle, self._tables, size))
             if status != abi.MEMORY_TOO_SMALL:
                 break
-            self._tables, size = backend.allocate(result, dense=True), result
+            # The first encoder lies behind the tables, where it shares their huge pages.
+            self._tables, size = backend.allocate(result + abi.ENCODER_SIZE, dense=True), result
         _check(backend, status, result)
         self.handle = backend.pointer(int.from_bytes(handle, "little"))
+        self._spare_memory = [self._tables + size]
+
+    def encoder_memory(self) -> Pointer:
+        try:
+            return self._spare_memory.pop()
+        except IndexError:
+            return self.backend.allocate(abi.ENCODER_SIZE, dense=True)
 
     def get(self, key: int) -> int | None:
         value: int = self.backend.invoke("dottok_get", self.handle, key)
@@ -60,29 +70,46 @@ class OpenFile:
         return self.backend.read(pointer, size) if size else b""
 
 
+class _Prefixes(dict[int, Any]):
+    """By length, the starts of a buffer as arrays of ids. Short ones are kept: slicing takes as long as copying them."""
+
+    def __init__(self, buffer: memoryview) -> None:
+        import numpy
+
+        self._whole = numpy.frombuffer(buffer, numpy.uint32)
+
+    def __missing__(self, length: int) -> Any:
+        prefix = self._whole[:length]
+        if length < _KEPT_PREFIX_LENGTH_MAX:
+            self[length] = prefix
+        return prefix
+
+
 class Encoder:
     """A `dottok_encoder` and its buffers, for one thread at a time."""
 
     def __init__(self, file: OpenFile) -> None:
         self.file = file
         self._backend = backend = file.backend
-        self._memory = backend.allocate(abi.ENCODER_SIZE, dense=True)
+        self._memory = file.encoder_memory()
         self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, abi.ENCODER_SIZE)
         self._scratch = backend.allocate(SCRATCH_SIZE, dense=False)
         self._borrowed_scratch = None
         backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
         self._output = pages.allocate(OUTPUT_SIZE, dense=False)
 
-        # The output as Core.encode's direct call needs it.
         self.ids = self._output.cast("I")
-        self.ids_pointer = abi.ffi.from_buffer(self._output)
-        self.count_pointer = abi.ffi.new("size_t *")
 
     @cached_property
-    def ids_array(self) -> Any:
-        import numpy
+    def prepared(self) -> list[Any]:
+        """By flags, the native calls that encode into `ids`."""
+        ids = abi.ffi.from_buffer("uint32_t[]", self._output)
+        all_flags = range((abi.NO_SPECIAL_TOKENS | abi.SPLIT_SPECIAL_TOKENS) + 1)
+        return [abi.ffi.new("dottok_prepared *", (self.handle, ids, len(ids), flags)) for flags in all_flags]
 
-        return numpy.frombuffer(self._output, numpy.uint32)
+    @cached_property
+    def id_arrays(self) -> _Prefixes:
+        return _Prefixes(self._output)
 
     def call(
         self, name: str, arguments: Sequence[Argument], input_size: int, item_size: int = 0, capacity: int = 0

@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
+from dottok.encoder import OUTPUT_SIZE
 from dottok.errors import OutOfMemoryError, TokError
 from dottok.lib import abi
 
@@ -117,7 +118,9 @@ def read_list(output: memoryview) -> list[int]:
 def read_array(output: memoryview) -> NDArray[np.uint32]:
     import numpy
 
-    return numpy.frombuffer(output, numpy.uint32).copy()
+    # An output larger than the encoder's buffer has pages of its own. Far larger, it wastes little of the last.
+    ids = numpy.frombuffer(output, numpy.uint32)
+    return ids if len(output) > 4 * OUTPUT_SIZE else ids.copy()
 
 
 def read_text(output: memoryview) -> str:

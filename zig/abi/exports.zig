@@ -29,6 +29,7 @@ const list = .{
     .{ "model_inputs", .model_inputs }, .{ "encode_parts", .parts },   .{ "expand_media", .media },
     .{ "decode", .decode },             .{ "decode_stream", .stream }, .{ "token_bytes", .stream },
     .{ "token_to_id", .names },         .{ "id_to_token", .names },    .{ "normalize", .names },
+    .{ "encode_prepared", .fast },
 };
 
 pub fn exportAll() void {
@@ -143,6 +144,14 @@ fn encodeTexts(encoder: *Encoder, first: []const u8, second: ?[]const u8, option
 
 pub fn encode(encoder: *Encoder, text: ?[*]const u8, size: usize, options: Options, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
     return finishIds(encoder, encodeTexts(encoder, slice(u8, text, size), null, options, slice(u32, ids, capacity)), result);
+}
+
+const Prepared = extern struct { encoder: *Encoder, ids: ?[*]u32, capacity: usize, options: Options };
+
+pub fn encode_prepared(call: *const Prepared, text: ?[*]const u8, size: usize) callconv(.c) isize {
+    var id_count: usize = undefined;
+    const code = encode(call.encoder, text, size, call.options, call.ids, call.capacity, &id_count);
+    return if (code == 0) @intCast(id_count) else -code;
 }
 
 pub fn encode_pair(encoder: *Encoder, text: ?[*]const u8, size: usize, pair: ?[*]const u8, pair_size: usize, options: Options, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {

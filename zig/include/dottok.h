@@ -93,7 +93,7 @@ const char *dottok_strerror(dottok_status status);
 dottok_status dottok_open(const void *file, size_t file_size, const dottok_tokenizer **tokenizer, void *memory,
                           size_t capacity, size_t *result);
 
-/* The memory at which an encoder is fastest, and the least that it takes. Between them, its cache shrinks. */
+/* The memory that suits an encoder, and the least that it takes. Its cache grows with it, up to 4 MiB. */
 #define DOTTOK_ENCODER_SIZE 1835008
 #define DOTTOK_ENCODER_SIZE_MIN 327680
 
@@ -125,6 +125,17 @@ const char *dottok_metadata(const dottok_tokenizer *tokenizer, size_t *size);
 
 dottok_status dottok_encode(dottok_encoder *encoder, const char *text, size_t size, uint32_t flags, uint32_t *ids,
                             size_t capacity, size_t *result);
+
+typedef struct {
+    dottok_encoder *encoder;
+    uint32_t *ids;
+    size_t capacity;
+    uint32_t flags;
+} dottok_prepared;
+
+/* [fast] dottok_encode, for hosts in which each argument of a call takes time. Returns the number of ids, or on
+ * failure the status, negated. */
+ptrdiff_t dottok_encode_prepared(const dottok_prepared *prepared, const char *text, size_t size);
 
 /* For DOTTOK_INVALID_UTF8, offsets in `pair` count on from `size`. */
 dottok_status dottok_encode_pair(dottok_encoder *encoder, const char *text, size_t size, const char *pair,

@@ -286,7 +286,7 @@ fn sendRun(decoding: *Decoding, ends: bool) Error!void {
 /// The joined tokens as valid UTF-8, but for a character that later ids may complete.
 fn repair(decoding: *Decoding) Error![]const u8 {
     var rest: []const u8 = decoding.output[0..decoding.size];
-    var valid_size = utf8.validSize(rest);
+    var valid_size = decoding.encoder.validSize(rest);
     if (has_stream) decoding.state.cut_char.size = 0;
     if (valid_size == rest.len) return rest;
     const scratch = &decoding.encoder.work.scratch;
@@ -303,7 +303,7 @@ fn repair(decoding: *Decoding) Error![]const u8 {
         }
         try decoding.append(utf8.replacement);
         rest = rest[bad.size..];
-        valid_size = utf8.validSize(rest);
+        valid_size = decoding.encoder.validSize(rest);
     }
     scratch.keepUpTo(decoding.output.ptr + decoding.size);
     return decoding.output[0..decoding.size];

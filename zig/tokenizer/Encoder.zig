@@ -58,9 +58,14 @@ pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void 
     if (options.unused != 0) return error.BadArgument;
 }
 
+pub inline fn validSize(encoder: *const Encoder, bytes: []const u8) usize {
+    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) return wide_kernel.validSize(bytes.ptr, bytes.len);
+    return utf8.validSize(bytes);
+}
+
 /// `bytes` as a text, if it is valid. `offset` is what it starts at, for the error.
 pub fn validText(encoder: *Encoder, bytes: []const u8, offset: usize) error{InvalidUtf8}!Text {
-    const valid_size = utf8.validSize(bytes);
+    const valid_size = encoder.validSize(bytes);
     if (valid_size != bytes.len) {
         encoder.work.detail = offset + valid_size;
         return error.InvalidUtf8;

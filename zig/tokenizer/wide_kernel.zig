@@ -1,11 +1,16 @@
-//! On x86-64 the library holds `Encoder.encodeHere` twice: for every CPU, and for those with AVX2.
+//! On x86-64 the library holds `Encoder.encodeHere` and `utf8.validSize` twice: for every CPU, and for those with AVX2.
 
 const status = @import("../base/status.zig");
 
 pub const exists = @import("build_options").has_wide_kernel;
-pub const symbol = "dottok_encode_wide";
-pub const Function = fn (encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code;
-pub const encode = @extern(*const Function, .{ .name = symbol, .visibility = .hidden });
+
+pub const Encode = fn (encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code;
+pub const encode_symbol = "dottok_wide_encode";
+pub const encode = @extern(*const Encode, .{ .name = encode_symbol, .visibility = .hidden });
+
+pub const ValidSize = fn (text: [*]const u8, size: usize) callconv(.c) usize;
+pub const valid_size_symbol = "dottok_wide_valid_size";
+pub const validSize = @extern(*const ValidSize, .{ .name = valid_size_symbol, .visibility = .hidden });
 
 const Registers = struct { eax: u32, ebx: u32, ecx: u32 };
 

@@ -3,6 +3,7 @@
 A job's `inputs` are files of documents, each followed by a NUL. There is one answer for each.
 """
 
+import ctypes
 import gc
 import hashlib
 import json
@@ -41,6 +42,12 @@ def clock(job: Job) -> Callable[[], float]:
 
 def status_bytes(field: str) -> int:
     return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
+
+
+def resident_bytes() -> int:
+    """Without what malloc keeps of freed inputs and outputs."""
+    ctypes.CDLL(None).malloc_trim(0)
+    return status_bytes("VmRSS")
 
 
 def time_each(job: Job, call: Callable[[Any], Any], items: Iterable[Any]) -> Answer:
@@ -97,10 +104,10 @@ def memory(job: Job, load: Loader) -> Iterator[Answer]:
     """Documents stay bytes until their turn: a str would keep the UTF-8 copy that a library asks of it."""
     documents = Path(job["inputs"][0]).read_bytes().split(b"\0")[:-1]
     digest([0])
-    before = status_bytes("VmRSS")
+    before = resident_bytes()
     loaded = load(job["file"])
     answer = time_each(job, loaded.encode, (document.decode() for document in documents))
-    yield answer | {"memory_bytes": status_bytes("VmRSS") - before}
+    yield answer | {"memory_bytes": resident_bytes() - before}
 
 
 def batch(job: Job, load: Loader) -> Iterator[Answer]:
