@@ -27,5 +27,5 @@ export const PART_TRUSTED = 1;
 export const PART_RUN = 2;
 
 export const NONE = 0xffffffff;
-export const ENCODER_SIZE = 1835008;
+export const ENCODER_SIZE = 1638400;
 export const STREAM_WORDS = 320;

@@ -94,7 +94,7 @@ dottok_status dottok_open(const void *file, size_t file_size, const dottok_token
                           size_t capacity, size_t *result);
 
 /* The memory that suits an encoder, and the least that it takes. Its cache grows with it, up to 4 MiB. */
-#define DOTTOK_ENCODER_SIZE 1835008
+#define DOTTOK_ENCODER_SIZE 1638400
 #define DOTTOK_ENCODER_SIZE_MIN 327680
 
 /* Makes an encoder, which also decodes, in `memory`. Returns NULL if `size` is below DOTTOK_ENCODER_SIZE_MIN. */

@@ -90,7 +90,7 @@ noinline fn encodeSideBySide(batch: *Fragments) Error!void {
 noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
     const sieve = &batch.sieve;
     // Small vocabularies have short tokens, so an entry may not hold the ids of a longer fragment.
-    const size_max: usize = if (batch.cache.isNarrow()) 14 else Cache.piece_size_max;
+    const size_max: usize = if (batch.cache.isNarrow()) Cache.id_places else Cache.piece_size_max;
     var seen: [256]u16 align(64) = undefined;
     bytes.fillLines(@ptrCast(&seen), @sizeOf(@TypeOf(seen)), 0xFF);
     var count: usize = 0;

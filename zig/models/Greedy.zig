@@ -33,19 +33,22 @@ const Match = struct { id: u32, end: u32 };
 
 /// The longest token that is `text[start - prefix_size..end]`, where `text` is the piece's, or a copy of it.
 fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: []const u8, start: usize, prefix_size: usize) Match {
-    var match: Match = .{ .id = no_id, .end = @intCast(start + 1) };
+    const first = text.ptr + start - prefix_size;
+    // The filter tells how far a token can reach. From there back, the first string that is a token is the longest.
+    var reach = start;
     var end = start;
     while (end < text.len) {
         end = if (greedy.by_bytes) end + 1 else utf8.next(text, end);
-        const string = (text.ptr + start - prefix_size)[0 .. prefix_size + end - start];
+        const string = first[0 .. prefix_size + end - start];
         const hint = greedy.filter.get(Vocabulary.quickHash(string), string.len);
-        if (hint & PrefixFilter.may_be_token != 0) {
-            const id = greedy.vocabulary.findAllowed(work, string, piece, start, end);
-            if (id != no_id) match = .{ .id = id, .end = @intCast(end) };
-        }
+        if (hint & PrefixFilter.may_be_token != 0) reach = end;
         if (hint & PrefixFilter.may_grow == 0) break;
     }
-    return match;
+    while (reach > start) : (reach = if (greedy.by_bytes) reach - 1 else utf8.previous(text, reach)) {
+        const id = greedy.vocabulary.findAllowed(work, first[0 .. prefix_size + reach - start], piece, start, reach);
+        if (id != no_id) return .{ .id = id, .end = @intCast(reach) };
+    }
+    return .{ .id = no_id, .end = @intCast(start + 1) };
 }
 
 /// `piece` may be read ahead of.

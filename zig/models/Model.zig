@@ -63,7 +63,7 @@ pub inline fn encode(model: *const Model, work: *Work, cache: Cache, unpadded: *
     piece.bytes = try work.padded(piece.bytes);
     switch (model.kind) {
         .bpe => if (has(.bpe)) try model.bpe.encode(work, cache, &piece, .{ .ranges = &.{.{ .start = 0, .end = @intCast(piece.bytes.len) }} }),
-        .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece),
+        .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece, null),
         .wordpiece => if (has(.wordpiece)) try model.greedy.encodeWordPiece(work, &piece),
         .length_max => if (has(.length_max)) try model.greedy.encodeLengthMax(work, &piece),
         .wordlevel => if (has(.wordlevel)) {

@@ -30,7 +30,7 @@ const Step = packed struct(u32) {
 };
 
 /// So many strings are looked up at a time.
-const search_count = 128;
+pub const search_count = 128;
 const char_count = Vocabulary.char_count;
 
 vocabulary: *const Vocabulary,
@@ -117,8 +117,21 @@ const Lattice = struct {
     }
 };
 
-/// `piece` may be read ahead of.
-pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text) Error!void {
+/// The tokens of several characters that start in a stretch of a piece.
+pub const Found = struct { searches: []Vocabulary.Search, end: usize };
+
+/// The room for searches that `gather` needs.
+pub inline fn searchRoom(unigram: *const Unigram) usize {
+    return search_count + unigram.filter.token_size_max;
+}
+
+pub noinline fn lookUp(unigram: *const Unigram, searches: []Vocabulary.Search) void {
+    unigram.vocabulary.findAll(searches);
+    for (searches) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
+}
+
+/// `piece` may be read ahead of. The caller may have gathered and looked up its `first` stretch.
+pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text, first: ?*const Found) Error!void {
     const text = piece.bytes;
     var ring_size: usize = 8;
     while (ring_size <= @min(unigram.filter.token_size_max, text.len)) ring_size *= 2;
@@ -130,23 +143,22 @@ pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text)
         .rounds = unigram.sentencepiece,
     };
     lattice.sums[0] = 0;
-    const searches = try work.scratch.alloc(Vocabulary.Search, search_count + unigram.filter.token_size_max);
+    if (first) |found| try unigram.extend(work, piece, &lattice, found);
+    const room = try work.scratch.alloc(Vocabulary.Search, unigram.searchRoom());
     while (lattice.next_start < text.len) {
-        var end = lattice.next_start;
-        const found = searches[0..unigram.gather(text, &end, searches.ptr)];
-        unigram.vocabulary.findAll(found);
-        for (found) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
-        try unigram.extend(work, piece, &lattice, end, found);
+        const found = unigram.gather(text, lattice.next_start, room.ptr);
+        unigram.lookUp(found.searches);
+        try unigram.extend(work, piece, &lattice, &found);
     }
     try unigram.emitPath(work, piece, steps);
 }
 
-/// Lists the strings of several characters that may be tokens, for the starts from `position` on, until there are
-/// `search_count`. Moves `position` past those starts, and returns how many strings there are.
-noinline fn gather(unigram: *const Unigram, text: []const u8, position: *usize, searches: [*]Vocabulary.Search) usize {
+/// Lists the strings of several characters that may be tokens, for the starts from `from` on, until there are
+/// `search_count`.
+pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, searches: [*]Vocabulary.Search) Found {
     const filter = unigram.filter;
     var count: usize = 0;
-    var start = position.*;
+    var start = from;
     while (start < text.len and count < search_count) {
         const second = utf8.after(text, start);
         var end = second;
@@ -161,19 +173,19 @@ noinline fn gather(unigram: *const Unigram, text: []const u8, position: *usize, 
         }
         start = second;
     }
-    position.* = start;
-    return count;
+    return .{ .searches = searches[0..count], .end = start };
 }
 
-/// Offers the steps that start before `limit`: each character, and then what the searches that start with it found.
-noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, shared: *Lattice, limit: usize, searches: []const Vocabulary.Search) Error!void {
+/// Offers the steps that start in a stretch: each character, and then what the searches that start with it found.
+noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, shared: *Lattice, found: *const Found) Error!void {
     const vocabulary = unigram.vocabulary;
     const text = piece.bytes;
     const scores = unigram.scores;
     const guards = work.guards();
     var lattice = shared.*;
     defer shared.* = lattice;
-    var rest = searches;
+    var rest = found.searches;
+    const limit = found.end;
     while (lattice.next_start < limit) {
         const start = lattice.next_start;
         const char_end = utf8.after(text, start);

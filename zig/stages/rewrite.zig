@@ -46,6 +46,17 @@ pub fn apply(step: *const Step, work: *Work, text: *const Text) Error!Text {
     return writer.finish();
 }
 
+/// The steps of a normalizer in turn, which stop at an empty text.
+pub noinline fn applyAll(steps: []const Step, work: *Work, raw: *const Text) Error!Text {
+    var text = raw.*;
+    for (steps) |*step| {
+        if (text.bytes.len == 0) break;
+        const before = text;
+        text = try apply(step, work, &before);
+    }
+    return text;
+}
+
 pub const any_value = 0xFFFF;
 
 fn prepend(step: *const Step, writer: *Writer) Error!void {

@@ -25,16 +25,18 @@ pub fn next(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, p
         .scan => if (scan.any) return scan.next(step, text, &cursor.at, pieces),
         .split_classes => if (has(.split_classes)) return by_classes.next(step.chars, text, &cursor.at, pieces),
         .split => if (has(.split)) return byMatches(step, work, text, cursor, pieces),
-        .fixed_length => if (has(.fixed_length)) {
-            const start = cursor.at;
-            var left = step.arguments.fixed_length;
-            while (left > 0 and cursor.at < text.len) : (left -= 1) cursor.at = utf8.next(text, cursor.at);
-            pieces[0] = .{ .start = @intCast(start), .end = @intCast(cursor.at) };
-            return 1;
-        },
+        .fixed_length => if (has(.fixed_length)) return byLength(step, text, cursor, pieces),
         else => {},
     }
     unreachable; // A step that the build lacks is refused at open.
+}
+
+noinline fn byLength(step: *const Step, text: []const u8, cursor: *Cursor, pieces: []Range) usize {
+    const start = cursor.at;
+    var left = step.arguments.fixed_length;
+    while (left > 0 and cursor.at < text.len) : (left -= 1) cursor.at = utf8.next(text, cursor.at);
+    pieces[0] = .{ .start = @intCast(start), .end = @intCast(cursor.at) };
+    return 1;
 }
 
 /// The text is a row of matches and gaps. Each either starts a piece or joins the one before.

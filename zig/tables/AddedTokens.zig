@@ -125,7 +125,7 @@ pub inline fn output(added: *const AddedTokens, index: usize) []const u8 {
 }
 
 /// The longest token that the call allows at `start`.
-pub fn longestAt(added: *const AddedTokens, group: *const Group, work: *const Work, text: *const Text, start: usize) ?*const Token {
+pub noinline fn longestAt(added: *const AddedTokens, group: *const Group, work: *const Work, text: *const Text, start: usize) ?*const Token {
     const rest = text.bytes[start..];
     var low: usize = group.ranges[rest[0]].start;
     var high: usize = group.ranges[rest[0]].end;

@@ -10,7 +10,9 @@ const bytes = @import("../base/bytes.zig");
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
 /// How many ids `copyIds` writes, used or not.
-pub const id_places = if (can_narrow) 16 else 8;
+pub const id_places = if (can_narrow) narrow_count + 8 else 8;
+/// How many ids of 16 bits an entry holds. The last may stand for up to eight more like it, as in an indent.
+const narrow_count = 14;
 const can_narrow = bytes.simd and features.fast;
 const entry_count_max = 1 << 16;
 const Block = if (bytes.simd) bytes.Vector else u64;
@@ -29,7 +31,7 @@ pub const Role = enum(u8) {
 
 pub const Entry = extern struct {
     key: [key_size]u8 align(64),
-    /// Seven ids, or 14 where ids fit in 16 bits; or a token's decoded text.
+    /// Seven ids, or `narrow_count` where ids fit in 16 bits; or a token's decoded text.
     value: [28]u8,
     count: u32,
 
@@ -45,6 +47,7 @@ pub const Entry = extern struct {
         inline for (0..2) |part| {
             bytes.store(@Vector(8, u32), @ptrCast(to + 8 * part), bytes.load(@Vector(8, u16), value + 16 * part));
         }
+        bytes.store(@Vector(8, u32), @ptrCast(to + narrow_count), @splat(bytes.load(u16, value + 2 * (narrow_count - 1))));
     }
 };
 
@@ -87,7 +90,10 @@ pub inline fn entryOf(cache: Cache, key: Key) *Entry {
 /// `ids` may be read ahead of.
 pub inline fn remember(cache: Cache, entry: *Entry, key: Key, ids: []const u32) void {
     const value: [*]u8 = &entry.value;
-    if (ids.len > @as(usize, 7) << @intFromBool(cache.isNarrow())) return;
+    if (ids.len > @as(usize, if (cache.isNarrow()) id_places else 7)) return;
+    if (cache.isNarrow() and ids.len > narrow_count) {
+        for (ids[narrow_count..]) |id| if (id != ids[narrow_count - 1]) return;
+    }
     inline for (key, 0..) |block, index| bytes.store(Block, entry.key[index * @sizeOf(Block) ..].ptr, block);
     if (cache.isNarrow()) {
         inline for (0..2) |part| {

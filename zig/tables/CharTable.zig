@@ -3,7 +3,6 @@
 const CharTable = @This();
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
-const bytes = @import("../base/bytes.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const Numbers = @import("../format/Numbers.zig");
@@ -19,6 +18,8 @@ values: [*]const u16,
 value_max: u32,
 /// A bit for each value that occurs, modulo 32.
 values_seen: u32,
+/// For each byte, the bits of the values of all the characters that start with it.
+by_first_byte: [*]const u16,
 
 pub inline fn get(table: *const CharTable, point: u32) u32 {
     return table.values[@as(usize, table.blocks[point / block_size]) * block_size + point % block_size];
@@ -56,17 +57,19 @@ pub noinline fn find(shared: *const CharTable, text: []const u8, from: usize, ma
     const table = shared.*;
     var position = from;
     while (position < text.len) {
-        if (text[position] >= 0x80) {
-            const char = table.atWide(text, position);
-            if (char.value & mask != 0) break;
-            position += char.size;
-        } else if (features.fast and position + 8 <= text.len and bytes.load(u64, text.ptr + position) & 0x8080808080808080 == 0) {
-            inline for (0..8) |offset| if (table.values[text[position + offset]] & mask != 0) return position + offset;
-            position += 8;
-        } else {
-            if (table.values[text[position]] & mask != 0) break;
+        if (features.fast) skip: while (position + 8 < text.len) : (position += 8) {
+            inline for (0..8) |offset| if (table.by_first_byte[text[position + offset]] & mask != 0) {
+                position += offset;
+                break :skip;
+            };
+        };
+        if (features.fast and utf8.continues(text[position])) {
             position += 1;
+            continue;
         }
+        const char = table.at(text, position);
+        if (char.value & mask != 0) break;
+        position += char.size;
     }
     return position;
 }
@@ -111,7 +114,7 @@ fn blocksNeeded(run_lengths: Numbers) usize {
 
 pub fn memorySize(lengths: Numbers) usize {
     const needed = blocksNeeded(lengths);
-    return if (needed == 0) 0 else 2 * (block_count + needed * block_size) + 2 * Arena.alignment;
+    return if (needed == 0) 0 else 2 * (block_count + needed * block_size + 256) + 2 * Arena.alignment;
 }
 
 pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Error!CharTable {
@@ -121,6 +124,7 @@ pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) 
     try must(needed != 0 and lengths.count == values.count);
     const blocks = arena.planned(u16, block_count, null);
     const filled = arena.planned(u16, needed * block_size, null);
+    const by_first_byte = arena.planned(u16, if (features.fast) 256 else 0, 0);
     var value_max: u32 = 0;
     var values_seen: u32 = 0;
     var point: usize = 0;
@@ -131,6 +135,9 @@ pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) 
         const value = values.next();
         value_max = @max(value_max, value);
         if (features.fast) values_seen |= @as(u32, 1) << @truncate(value);
+        if (features.fast and start < end) for (firstByte(start)..firstByte(end - 1) + 1) |byte| {
+            if (!utf8.continues(@intCast(byte))) by_first_byte[byte] |= @truncate(value);
+        };
         while (point < end) {
             if (point % block_size == 0) {
                 const repeats = point >= @max(start + block_size, 128) and point + block_size <= end;
@@ -146,5 +153,15 @@ pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) 
         }
     }
     try must(value_max <= 0xFFFF);
-    return .{ .blocks = blocks.ptr, .values = filled.ptr, .value_max = value_max, .values_seen = values_seen };
+    return .{
+        .blocks = blocks.ptr,
+        .values = filled.ptr,
+        .value_max = value_max,
+        .values_seen = values_seen,
+        .by_first_byte = by_first_byte.ptr,
+    };
+}
+
+fn firstByte(point: usize) usize {
+    return if (point < 0x80) point else if (point < 0x800) 0xC0 + (point >> 6) else if (point < 0x10000) 0xE0 + (point >> 12) else 0xF0 + (point >> 18);
 }

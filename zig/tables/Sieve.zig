@@ -32,7 +32,7 @@ flushed: usize = 0,
 staged: usize = 0,
 
 /// The pieces may be read ahead of. The caller gives back the scratch that this takes.
-pub fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Range, role: Cache.Role) Arena.Error!void {
+pub noinline fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Range, role: Cache.Role) Arena.Error!void {
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
@@ -91,10 +91,15 @@ pub inline fn reach(sieve: *Sieve, miss: Miss) void {
     sieve.staged = sieve.work.staged;
 }
 
-/// Outputs the ids of a miss if an earlier one has put them in the cache, and returns whether it has.
+/// Whether an earlier miss has put this one's ids in the cache.
+pub inline fn isCached(sieve: *const Sieve, miss: Miss) bool {
+    return sieve.entries[miss.index].holds(Cache.keyOf(sieve.text, sieve.pieceOf(miss), sieve.role));
+}
+
+/// Outputs the ids of a miss if it `isCached`, and returns whether it is.
 pub fn recall(sieve: *const Sieve, miss: Miss) bool {
+    if (!sieve.isCached(miss)) return false;
     const entry = sieve.entries[miss.index];
-    if (!entry.holds(Cache.keyOf(sieve.text, sieve.pieceOf(miss), sieve.role))) return false;
     entry.copyIds(sieve.cache.isNarrow(), sieve.work.stage[sieve.work.staged..].ptr);
     sieve.work.staged += entry.count;
     return true;

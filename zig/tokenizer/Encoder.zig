@@ -14,6 +14,7 @@ const Cache = @import("../tables/Cache.zig");
 const Sieve = @import("../tables/Sieve.zig");
 const Tokenizer = @import("Tokenizer.zig");
 const gathering = @import("gathering.zig");
+const unigram_words = @import("unigram_words.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
 
@@ -122,14 +123,8 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
     }
 }
 
-pub noinline fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
-    var text = raw.*;
-    if (features.rewrites) for (encoder.tokenizer.normalizer) |*step| {
-        if (text.bytes.len == 0) break;
-        const before = text;
-        text = try rewrite.apply(step, &encoder.work, &before);
-    };
-    return text;
+pub inline fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
+    return if (features.rewrites) rewrite.applyAll(encoder.tokenizer.normalizer, &encoder.work, raw) else raw.*;
 }
 
 /// Runs the pre-tokenizer from `first_step` on, and then the model.
@@ -169,10 +164,9 @@ noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.R
     defer work.scratch.top = mark;
     var text = whole.slice(0, pieces[pieces.len - 1].end);
     if (!work.canOverread(text.bytes)) {
-        const start = pieces[0].start;
-        for (pieces) |*piece| piece.* = .{ .start = piece.start - start, .end = piece.end - start };
-        text = whole.slice(start, text.bytes.len);
+        text = whole.slice(pieces[0].start, text.bytes.len);
         text.bytes = try work.padded(text.bytes);
+        moveToStart(pieces);
     }
     const next_step = tokenizer.cached_step + 1;
     // BPE has a cache loop of its own, which is faster.
@@ -181,11 +175,25 @@ noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.R
     }
     var sieve: Sieve = undefined;
     try sieve.init(encoder.cache, work, &text, pieces, .piece);
-    for (sieve.misses) |miss| {
-        sieve.reach(miss);
-        if (features.fast and sieve.recall(miss)) continue;
-        try encoder.preTokenize(next_step, &text.slice(pieces[miss.index].start, pieces[miss.index].end));
-        sieve.remember(miss);
+    if (unigram_words.serves(tokenizer)) {
+        try unigram_words.encodeMisses(encoder, &sieve, &text);
+    } else {
+        try encoder.encodeMisses(&sieve, &text);
     }
     sieve.finish();
+}
+
+noinline fn moveToStart(pieces: []Text.Range) void {
+    const start = pieces[0].start;
+    for (pieces) |*piece| piece.* = .{ .start = piece.start - start, .end = piece.end - start };
+}
+
+noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text) Error!void {
+    for (sieve.misses) |miss| {
+        const piece = sieve.pieceOf(miss);
+        sieve.reach(miss);
+        if (features.fast and sieve.recall(miss)) continue;
+        try encoder.preTokenize(encoder.tokenizer.cached_step + 1, &text.slice(piece.start, piece.end));
+        sieve.remember(miss);
+    }
 }

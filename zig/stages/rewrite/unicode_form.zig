@@ -29,19 +29,14 @@ const hangul = struct {
 
 pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
     const text = writer.source.bytes;
-    const classes = step.chars.*;
+    const classes = step.chars;
     const composes = features.has(.compose) and step.trie.values.len != 0;
     var at: usize = 0;
     var handled: usize = 0;
     while (at < text.len) {
-        if (text[at] < 0x80) {
-            at = bytes.skipBelow(text, at, 0x80);
-            continue;
-        }
-        const char = classes.at(text, at);
-        const first = at;
-        at += char.size;
-        if (char.value & unstable == 0) continue;
+        const first = classes.find(text, bytes.skipBelow(text, at, 0x80), unstable);
+        if (first == text.len) return;
+        at = first + utf8.char(text, first).size;
         if (features.fast and !composes and try decomposeAlone(step, writer, first, at)) continue;
         at += classes.leading(text[at..], unstable, 0xFFFFFFFF).size;
         const start = if (composes and first > handled) @max(utf8.previous(text, first), handled) else first;

@@ -117,7 +117,7 @@ test "windows cut where the plain loop does" {
     for (0..3000) |_| {
         var values: [128]u16 = undefined;
         for (&values) |*value| value.* = ([_]u16{ dropped, isolated, 3, 3, 3, 4 })[random.uintLessThan(usize, 6)];
-        const chars: CharTable = .{ .blocks = &blocks, .values = &values, .value_max = 4, .values_seen = 0 };
+        const chars: CharTable = .{ .blocks = &blocks, .values = &values, .value_max = 4, .values_seen = 0, .by_first_byte = undefined };
         var text: std.ArrayList(u8) = .empty;
         defer text.deinit(std.testing.allocator);
         for (0..random.uintLessThan(usize, 100)) |_| {

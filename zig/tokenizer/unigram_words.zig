@@ -1,0 +1,64 @@
+//! One word has too few candidate tokens for their look-ups to overlap. So the words that the cache lacks are
+//! rewritten and searched a group at a time, and only then encoded in turn.
+
+const features = @import("../features.zig");
+const Text = @import("../base/Text.zig");
+const Error = @import("../base/status.zig").Error;
+const Unigram = @import("../models/Unigram.zig");
+const rewrite = @import("../stages/rewrite.zig");
+const Sieve = @import("../tables/Sieve.zig");
+const Vocabulary = @import("../tables/Vocabulary.zig");
+const Encoder = @import("Encoder.zig");
+const Tokenizer = @import("Tokenizer.zig");
+
+const word_count_max = 32;
+const search_count_max = 2 * Unigram.search_count;
+
+const Word = struct { text: Text, found: Unigram.Found };
+
+/// Whether each cached piece goes to Unigram whole.
+pub inline fn serves(tokenizer: *const Tokenizer) bool {
+    if (!features.fast or !features.has(.unigram) or tokenizer.model.kind != .unigram) return false;
+    for (tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..]) |*step| if (step.splits()) return false;
+    return true;
+}
+
+pub noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text) Error!void {
+    const work = &encoder.work;
+    const unigram = &encoder.tokenizer.model.unigram;
+    const searches = try work.scratch.alloc(Vocabulary.Search, search_count_max + unigram.searchRoom());
+    const group_mark = work.scratch.top;
+    var words: [word_count_max]Word = undefined;
+    var rest = sieve.misses;
+    while (rest.len != 0) : (work.scratch.top = group_mark) {
+        var count: usize = 0;
+        var search_count: usize = 0;
+        while (count < @min(rest.len, words.len) and search_count < search_count_max) : (count += 1) {
+            const word = &words[count];
+            const piece = sieve.pieceOf(rest[count]);
+            word.text = try rewritten(encoder, text.slice(piece.start, piece.end));
+            // A cached word is searched only if its entry is taken from it before its turn.
+            const searched = word.text.bytes[0..if (sieve.isCached(rest[count])) 0 else word.text.bytes.len];
+            word.found = unigram.gather(searched, 0, searches.ptr + search_count);
+            search_count += word.found.searches.len;
+        }
+        unigram.lookUp(searches[0..search_count]);
+        const word_mark = work.scratch.top;
+        for (rest[0..count], words[0..count]) |miss, *word| {
+            sieve.reach(miss);
+            if (sieve.recall(miss)) continue;
+            try unigram.encode(work, &word.text, &word.found);
+            sieve.remember(miss);
+            work.scratch.top = word_mark;
+        }
+        rest = rest[count..];
+    }
+}
+
+/// The piece after the steps behind the cache. It may be read ahead of.
+fn rewritten(encoder: *Encoder, piece: Text) Error!Text {
+    const tokenizer = encoder.tokenizer;
+    var text = try rewrite.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], &encoder.work, &piece);
+    text.bytes = try encoder.work.padded(text.bytes);
+    return text;
+}
