@@ -134,6 +134,7 @@ class Caller:
         text, pair = random_text(rng), random_text(rng)
         flags, unit = rng.randrange(4), rng.choice([0, 4, 8])
         ids = self.call("encode", text, len(text), flags, item_size=4)
+        assert self.encode_prepared(text, flags, ids) in (None, ids), "encode_prepared differs from encode"
         self.ids(self.call("encode_pair", text, len(text), pair, len(pair), flags, item_size=4))
         self.ids(self.call("encode_offsets", text, len(text), pair, len(pair), flags | unit, item_size=12), stride=3)
         ends = words([len(pair), len(pair), len(pair + text)])
@@ -143,6 +144,15 @@ class Caller:
         kept = self.call("truncate", text, len(text), more | unit, rng.choice([0, 1, 3, 20, NONE]))
         assert (kept or 0) <= len(text), "truncate keeps more than the text"
         return self.ids(ids)[:300]
+
+    def encode_prepared(self, text, flags, expected):
+        """The ids, or None if it lacks memory or `encode` has failed."""
+        machine, capacity = self.machine, len(expected or b"") // 4
+        output = self.allocate("output", 4 * capacity)
+        fields = (self.encoder, output, capacity, flags)
+        prepared = self.place("prepared", b"".join(field.to_bytes(machine.word_size, "little") for field in fields))
+        count = machine.call("dottok_encode_prepared", prepared, self.place("text", text), len(text))
+        return machine.read(output, 4 * count) if count == capacity and expected is not None else None
 
     def shape_inputs(self):
         rng = self.rng

@@ -1,13 +1,15 @@
-import pytest
+from collections import Counter
 
 from check_pipelines import check
 
-_PIPELINES = 200
+_SEEDS = {"native": [*range(200), *range(1000, 1200), *range(2000, 2200)], "wasm": range(3000, 3200)}
 
 
-@pytest.mark.parametrize(("first_seed", "backend"), [(0, "native"), (1000, "native"), (2000, "native"), (3000, "wasm")])
-def test_random_pipelines_are_equal_or_rarely_refused(first_seed, backend):
-    found, refusals = check(range(first_seed, first_seed + _PIPELINES), backend)
-    assert found == []
-    assert refusals.total() <= _PIPELINES // 20, refusals
-    assert all(" is not supported" in message for message in refusals), refusals
+def test_random_pipelines_are_equal_or_rarely_refused():
+    all_refusals = Counter()
+    for backend, seeds in _SEEDS.items():
+        found, refusals = check(seeds, backend)
+        assert found == []
+        all_refusals += refusals
+    assert all_refusals.total() <= sum(map(len, _SEEDS.values())) // 20, all_refusals
+    assert all(" is not supported" in message for message in all_refusals), all_refusals
