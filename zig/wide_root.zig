@@ -19,5 +19,8 @@ fn validSize(text: [*]const u8, size: usize) callconv(.c) usize {
 
 comptime {
     @export(@as(*const wide_kernel.Encode, &encode), .{ .name = wide_kernel.encode_symbol, .visibility = .hidden });
-    @export(@as(*const wide_kernel.ValidSize, &validSize), .{ .name = wide_kernel.valid_size_symbol, .visibility = .hidden });
+    @export(
+        @as(*const wide_kernel.ValidSize, &validSize),
+        .{ .name = wide_kernel.valid_size_symbol, .visibility = .hidden },
+    );
 }

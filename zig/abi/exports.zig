@@ -35,7 +35,9 @@ const list = .{
 pub fn exportAll() void {
     for (list) |row| {
         const feature: ?features.Feature = row[1];
-        if (feature == null or features.has(feature.?)) @export(&@field(@This(), row[0]), .{ .name = "dottok_" ++ row[0] });
+        if (feature == null or features.has(feature.?)) {
+            @export(&@field(@This(), row[0]), .{ .name = "dottok_" ++ row[0] });
+        }
     }
 }
 
@@ -78,7 +80,14 @@ pub fn strerror(code: Code) callconv(.c) [*:0]const u8 {
     return status.message(code);
 }
 
-pub fn open(data: ?[*]const u8, size: usize, tokenizer: ?**const Tokenizer, memory: ?*anyopaque, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn open(
+    data: ?[*]const u8,
+    size: usize,
+    tokenizer: ?**const Tokenizer,
+    memory: ?*anyopaque,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     var file: File = undefined;
     const opened = openFile(&file, slice(u8, data, size), memory, capacity, result) catch |err| {
         return status.code(err) + if (err == error.FeatureMissing) file.missing_feature else 0;
@@ -87,7 +96,13 @@ pub fn open(data: ?[*]const u8, size: usize, tokenizer: ?**const Tokenizer, memo
     return 0;
 }
 
-fn openFile(file: *File, data: []const u8, memory: ?*anyopaque, capacity: usize, result: *usize) Error!*const Tokenizer {
+fn openFile(
+    file: *File,
+    data: []const u8,
+    memory: ?*anyopaque,
+    capacity: usize,
+    result: *usize,
+) Error!*const Tokenizer {
     result.* = 0;
     try File.checkHeader(data);
     const read = file.read(data);
@@ -107,7 +122,10 @@ pub fn encoder_init(tokenizer: *const Tokenizer, memory: ?*anyopaque, size: usiz
 }
 
 pub fn encoder_set_scratch(encoder: *Encoder, scratch: ?*anyopaque, size: usize) callconv(.c) void {
-    encoder.work.scratch = if (scratch == null or size <= encoder.own_scratch.end - encoder.own_scratch.start) encoder.own_scratch else .init(scratch, size);
+    encoder.work.scratch = if (scratch == null or size <= encoder.own_scratch.end - encoder.own_scratch.start)
+        encoder.own_scratch
+    else
+        .init(scratch, size);
 }
 
 pub fn get(tokenizer: *const Tokenizer, key: u32) callconv(.c) u32 {
@@ -127,7 +145,13 @@ pub fn metadata(tokenizer: *const Tokenizer, size: *usize) callconv(.c) [*]const
 }
 
 /// Starts a call on one text, or two.
-fn beginTexts(encoder: *Encoder, first: []const u8, second: ?[]const u8, options: Options, texts: *[2]Text) Error![]const Text {
+fn beginTexts(
+    encoder: *Encoder,
+    first: []const u8,
+    second: ?[]const u8,
+    options: Options,
+    texts: *[2]Text,
+) Error![]const Text {
     try encoder.begin(first, options);
     texts[0] = try encoder.validText(first, 0);
     try encoder.work.allow((second orelse return texts[0..1]).len);
@@ -142,8 +166,17 @@ fn encodeTexts(encoder: *Encoder, first: []const u8, second: ?[]const u8, option
     try encoder.encodeInTemplate(texts);
 }
 
-pub fn encode(encoder: *Encoder, text: ?[*]const u8, size: usize, options: Options, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
-    return finishIds(encoder, encodeTexts(encoder, slice(u8, text, size), null, options, slice(u32, ids, capacity)), result);
+pub fn encode(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    options: Options,
+    ids: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    const outcome = encodeTexts(encoder, slice(u8, text, size), null, options, slice(u32, ids, capacity));
+    return finishIds(encoder, outcome, result);
 }
 
 const Prepared = extern struct { encoder: *Encoder, ids: ?[*]u32, capacity: usize, options: Options };
@@ -154,49 +187,124 @@ pub fn encode_prepared(call: *const Prepared, text: ?[*]const u8, size: usize) c
     return if (code == 0) @intCast(id_count) else -code;
 }
 
-pub fn encode_pair(encoder: *Encoder, text: ?[*]const u8, size: usize, pair: ?[*]const u8, pair_size: usize, options: Options, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
-    return finishIds(encoder, encodeTexts(encoder, slice(u8, text, size), slice(u8, pair, pair_size), options, slice(u32, ids, capacity)), result);
+pub fn encode_pair(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    pair: ?[*]const u8,
+    pair_size: usize,
+    options: Options,
+    ids: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    const second = slice(u8, pair, pair_size);
+    const outcome = encodeTexts(encoder, slice(u8, text, size), second, options, slice(u32, ids, capacity));
+    return finishIds(encoder, outcome, result);
 }
 
-fn beginBatch(encoder: *Encoder, texts: ?[*]const u8, text_ends: ?[*]const u32, text_count: usize, options: Options) Error!Batch {
+fn beginBatch(
+    encoder: *Encoder,
+    texts: ?[*]const u8,
+    text_ends: ?[*]const u32,
+    text_count: usize,
+    options: Options,
+) Error!Batch {
     const ends = slice(u32, text_ends, text_count);
     const bytes = slice(u8, texts, if (ends.len == 0) 0 else ends[ends.len - 1]);
     try encoder.begin(bytes, options);
     return .{ .bytes = bytes, .ends = ends };
 }
 
-pub fn encode_batch(encoder: *Encoder, texts: ?[*]const u8, text_ends: ?[*]const u32, text_count: usize, options: Options, id_ends: ?[*]u32, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
-    const batch = beginBatch(encoder, texts, text_ends, text_count, options) catch |err| return failure(encoder, err, result);
+pub fn encode_batch(
+    encoder: *Encoder,
+    texts: ?[*]const u8,
+    text_ends: ?[*]const u32,
+    text_count: usize,
+    options: Options,
+    id_ends: ?[*]u32,
+    ids: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    const batch = beginBatch(encoder, texts, text_ends, text_count, options) catch |err|
+        return failure(encoder, err, result);
     encoder.work.sendTo(slice(u32, ids, capacity));
     return finishIds(encoder, batch.encode(encoder, slice(u32, id_ends, text_count).ptr), result);
 }
 
-pub fn encode_offsets(encoder: *Encoder, text: ?[*]const u8, size: usize, pair: ?[*]const u8, pair_size: usize, options: Options, tokens: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn encode_offsets(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    pair: ?[*]const u8,
+    pair_size: usize,
+    options: Options,
+    tokens: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     var storage: [2]Text = undefined;
     const second = if (pair) |bytes| bytes[0..pair_size] else null;
-    const texts = beginTexts(encoder, slice(u8, text, size), second, options, &storage) catch |err| return failure(encoder, err, result);
-    offsets.encodeInTemplate(encoder, texts, slice(u32, tokens, 3 *| capacity)) catch |err| return failure(encoder, err, result);
+    const texts = beginTexts(encoder, slice(u8, text, size), second, options, &storage) catch |err|
+        return failure(encoder, err, result);
+    offsets.encodeInTemplate(encoder, texts, slice(u32, tokens, 3 *| capacity)) catch |err|
+        return failure(encoder, err, result);
     encoder.work.flush();
     return sized(encoder.work.count() / 3, capacity, result);
 }
 
-pub fn count(encoder: *Encoder, text: ?[*]const u8, size: usize, options: Options, limit: u32, result: *usize) callconv(.c) Code {
+pub fn count(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    options: Options,
+    limit: u32,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin(slice(u8, text, size), options) catch |err| return failure(encoder, err, result);
     return finishNumber(encoder, budgets.count(encoder, slice(u8, text, size), limit), result);
 }
 
-pub fn truncate(encoder: *Encoder, text: ?[*]const u8, size: usize, options: Options, tokens_max: u32, result: *usize) callconv(.c) Code {
+pub fn truncate(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    options: Options,
+    tokens_max: u32,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin(slice(u8, text, size), options) catch |err| return failure(encoder, err, result);
     return finishNumber(encoder, budgets.truncate(encoder, slice(u8, text, size), tokens_max), result);
 }
 
-pub fn model_inputs(encoder: *Encoder, texts: ?[*]const u8, text_ends: ?[*]const u32, text_count: usize, options: Options, request: *ModelInputs.Request, output: ?[*]i64, capacity: usize, result: *usize) callconv(.c) Code {
-    const batch = beginBatch(encoder, texts, text_ends, text_count, options) catch |err| return failure(encoder, err, result);
-    const size = ModelInputs.make(encoder, batch, request, slice(i64, output, capacity)) catch |err| return failure(encoder, err, result);
+pub fn model_inputs(
+    encoder: *Encoder,
+    texts: ?[*]const u8,
+    text_ends: ?[*]const u32,
+    text_count: usize,
+    options: Options,
+    request: *ModelInputs.Request,
+    output: ?[*]i64,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    const batch = beginBatch(encoder, texts, text_ends, text_count, options) catch |err|
+        return failure(encoder, err, result);
+    const size = ModelInputs.make(encoder, batch, request, slice(i64, output, capacity)) catch |err|
+        return failure(encoder, err, result);
     return sized(size, capacity, result);
 }
 
-pub fn encode_parts(encoder: *Encoder, texts: ?[*]const u8, part_list: ?[*]parts.Part, part_count: usize, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn encode_parts(
+    encoder: *Encoder,
+    texts: ?[*]const u8,
+    part_list: ?[*]parts.Part,
+    part_count: usize,
+    ids: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     const all = slice(parts.Part, part_list, part_count);
     const bytes = slice(u8, texts, parts.textSize(all) catch |err| return failure(encoder, err, result));
     encoder.begin(bytes, .{}) catch |err| return failure(encoder, err, result);
@@ -204,35 +312,76 @@ pub fn encode_parts(encoder: *Encoder, texts: ?[*]const u8, part_list: ?[*]parts
     return finishIds(encoder, parts.encode(encoder, bytes, all), result);
 }
 
-pub fn expand_media(encoder: *Encoder, ids: ?[*]const u32, id_count: usize, repeats: ?[*]const u32, item_count: usize, request: *media.Media, output: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn expand_media(
+    encoder: *Encoder,
+    ids: ?[*]const u32,
+    id_count: usize,
+    repeats: ?[*]const u32,
+    item_count: usize,
+    request: *media.Media,
+    output: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin("", .{}) catch unreachable;
-    return finishIds(encoder, media.expand(encoder, slice(u32, ids, id_count), slice(u32, repeats, item_count), request, slice(u32, output, capacity)), result);
+    const counts = slice(u32, repeats, item_count);
+    const outcome = media.expand(encoder, slice(u32, ids, id_count), counts, request, slice(u32, output, capacity));
+    return finishIds(encoder, outcome, result);
 }
 
-pub fn decode(encoder: *Encoder, ids: ?[*]const u32, id_count: usize, options: Options, text: ?[*]u8, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn decode(
+    encoder: *Encoder,
+    ids: ?[*]const u32,
+    id_count: usize,
+    options: Options,
+    text: ?[*]u8,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin("", options) catch |err| return failure(encoder, err, result);
     var state: Decoding.State = undefined;
     @memset(@as(*[@sizeOf(Decoding.State)]u8, @ptrCast(&state)), 0);
-    return finishText(encoder, Decoding.decode(encoder, &state, slice(u32, ids, id_count), true), text, capacity, result);
+    const outcome = Decoding.decode(encoder, &state, slice(u32, ids, id_count), true);
+    return finishText(encoder, outcome, text, capacity, result);
 }
 
-pub fn decode_stream(encoder: *Encoder, stream: *Decoding.State, ids: ?[*]const u32, id_count: usize, options: Options, text: ?[*]u8, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn decode_stream(
+    encoder: *Encoder,
+    stream: *Decoding.State,
+    ids: ?[*]const u32,
+    id_count: usize,
+    options: Options,
+    text: ?[*]u8,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin("", options) catch |err| return failure(encoder, err, result);
     if (!encoder.tokenizer.decoder.can_stream) return failure(encoder, error.CannotStream, result);
     var state = stream.*;
-    const code = finishText(encoder, Decoding.decode(encoder, &state, slice(u32, ids, id_count), options.flush), text, capacity, result);
+    const outcome = Decoding.decode(encoder, &state, slice(u32, ids, id_count), options.flush);
+    const code = finishText(encoder, outcome, text, capacity, result);
     if (code == 0) stream.* = state;
     return code;
 }
 
-pub fn token_bytes(encoder: *Encoder, first_id: u32, id_count: usize, ends: ?[*]u32, output: ?[*]u8, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn token_bytes(
+    encoder: *Encoder,
+    first_id: u32,
+    id_count: usize,
+    ends: ?[*]u32,
+    output: ?[*]u8,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     var size: usize = 0;
     for (slice(u32, ends, id_count), 0..) |*end, index| {
         encoder.begin("", .{}) catch unreachable;
         const id = first_id +| @as(u32, @truncate(index));
         const known = encoder.tokenizer.knows(id);
         encoder.work.detail = index;
-        if (id >= encoder.tokenizer.idCount() or (!known and id_count == 1)) return failure(encoder, error.UnknownId, result);
+        if (id >= encoder.tokenizer.idCount() or (!known and id_count == 1)) {
+            return failure(encoder, error.UnknownId, result);
+        }
         const token = if (known) names.bytesOf(encoder, id) catch |err| return failure(encoder, err, result) else "";
         if (size + token.len <= capacity) @memcpy(slice(u8, output, capacity)[size..][0..token.len], token);
         size += token.len;
@@ -254,9 +403,17 @@ pub fn id_to_token(encoder: *Encoder, id: u32, output: ?[*]u8, capacity: usize, 
     return finishText(encoder, name orelse error.NotFound, output, capacity, result);
 }
 
-pub fn normalize(encoder: *Encoder, text: ?[*]const u8, size: usize, output: ?[*]u8, capacity: usize, result: *usize) callconv(.c) Code {
+pub fn normalize(
+    encoder: *Encoder,
+    text: ?[*]const u8,
+    size: usize,
+    output: ?[*]u8,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     var storage: [2]Text = undefined;
-    const texts = beginTexts(encoder, slice(u8, text, size), null, .{}, &storage) catch |err| return failure(encoder, err, result);
+    const texts = beginTexts(encoder, slice(u8, text, size), null, .{}, &storage) catch |err|
+        return failure(encoder, err, result);
     const normalized = encoder.normalize(&texts[0]) catch |err| return failure(encoder, err, result);
     return finishText(encoder, normalized.bytes, output, capacity, result);
 }

@@ -68,7 +68,9 @@ pub fn put(writer: *Writer, string: []const u8, anchor: usize, start: usize, end
     if (writer.source.tracked()) |from| {
         var span = from[anchor];
         if (end == 0 and !writer.work.guards()) span.end = span.start;
-        if (writer.work.tracking != .offsets and start < end) span = .{ .start = from[start].start, .end = from[end - 1].end };
+        if (writer.work.tracking != .offsets and start < end) {
+            span = .{ .start = from[start].start, .end = from[end - 1].end };
+        }
         for ((writer.spans() + writer.size)[0..string.len]) |*place| place.* = span;
     }
     writer.size += string.len;

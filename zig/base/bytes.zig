@@ -49,7 +49,9 @@ pub inline fn copyOver(to: [*]u8, from: [*]const u8, size: usize) void {
 
 pub inline fn copy32(to: [*]u8, from: [*]const u8) void {
     const Block = if (simd) Vector else u64;
-    inline for (0..32 / @sizeOf(Block)) |index| store(Block, to + index * @sizeOf(Block), load(Block, from + index * @sizeOf(Block)));
+    inline for (0..32 / @sizeOf(Block)) |index| {
+        store(Block, to + index * @sizeOf(Block), load(Block, from + index * @sizeOf(Block)));
+    }
 }
 
 /// Fills whole cache lines. The stores are volatile to keep them from becoming a call to a bytewise memset.
@@ -74,7 +76,11 @@ pub const can_prefetch = !builtin.cpu.arch.isWasm();
 /// Starts to fetch the cache line of `address`, which must be readable. WASM has no instruction for it, so it reads;
 /// such reads overlap only in a loop that does nothing else.
 pub inline fn prefetch(address: *const anyopaque) void {
-    if (can_prefetch) @prefetch(@as(*const u8, @ptrCast(address)), .{}) else _ = @as(*const volatile u8, @ptrCast(address)).*;
+    if (can_prefetch) {
+        @prefetch(@as(*const u8, @ptrCast(address)), .{});
+    } else {
+        _ = @as(*const volatile u8, @ptrCast(address)).*;
+    }
 }
 
 pub inline fn least(comptime count: usize, numbers: *const [count]u32) u32 {

@@ -62,16 +62,40 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{ error.LimitVocabulary, true, "the .tok file is over the limit on vocabulary size: see docs/limits.md" },
     .{ error.LimitTokenSize, true, "the .tok file is over the limit on token length: see docs/limits.md" },
     .{ error.LimitSteps, true, "the .tok file is over the limit on steps or automaton size: see docs/limits.md" },
-    .{ error.LimitGrowth, has(.replace) or has(.byte_chars), "the .tok file is over the limit on text growth: see docs/limits.md" },
+    .{
+        error.LimitGrowth,
+        has(.replace) or has(.byte_chars),
+        "the .tok file is over the limit on text growth: see docs/limits.md",
+    },
     .{ error.LimitInputSize, true, "the input is over the limit of 1 GiB: split it" },
-    .{ error.LimitWork, features.rewrites or has(.regex) or features.tracking or has(.stream) or has(.names), "the text is over the limit on regex and rewriting steps: split it" },
-    .{ error.NoUnknownToken, has(.unigram) or has(.wordpiece) or has(.wordlevel) or has(.length_max), "the text is not in the vocabulary, and the tokenizer has no unknown token" },
-    .{ error.CannotStream, has(.stream), "this decoder cannot stream (such as a regex Replace after Fuse): use decode" },
-    .{ error.BudgetTooSmall, has(.budgets) or has(.model_inputs), "the token budget is below the template's own size: raise it" },
+    .{
+        error.LimitWork,
+        features.rewrites or has(.regex) or features.tracking or has(.stream) or has(.names),
+        "the text is over the limit on regex and rewriting steps: split it",
+    },
+    .{
+        error.NoUnknownToken,
+        has(.unigram) or has(.wordpiece) or has(.wordlevel) or has(.length_max),
+        "the text is not in the vocabulary, and the tokenizer has no unknown token",
+    },
+    .{
+        error.CannotStream,
+        has(.stream),
+        "this decoder cannot stream (such as a regex Replace after Fuse): use decode",
+    },
+    .{
+        error.BudgetTooSmall,
+        has(.budgets) or has(.model_inputs),
+        "the token budget is below the template's own size: raise it",
+    },
     .{ error.CannotTruncate, has(.model_inputs), "the text to truncate is missing or too short: use longest_first" },
     .{ error.StrideTooLarge, has(.model_inputs), "the stride is not below the length left for the text: lower it" },
     .{ error.NoMaxLength, has(.model_inputs), "the tokenizer has no stored length: pass max_length" },
-    .{ error.NoPadToken, has(.model_inputs), "the tokenizer has no pad token: convert it from a folder that names one" },
+    .{
+        error.NoPadToken,
+        has(.model_inputs),
+        "the tokenizer has no pad token: convert it from a folder that names one",
+    },
     .{ error.RaggedBatch, has(.model_inputs), "the rows differ in length: ask for padding or truncation" },
 };
 

@@ -138,7 +138,8 @@ pub fn read(file: *File, data: []const u8) Error!void {
             if (section.flags & skippable == 0) return error.TooNew;
             continue;
         }
-        try must(section.flags < 8 and section.width -% 1 < 4 and @as(u64, section.count) * section.width == section.size);
+        try must(section.flags < 8 and section.width -% 1 < 4 and
+            @as(u64, section.count) * section.width == section.size);
         try must(file.references[section.kind] == 0 or section.kind == @backingInt(Kind.table));
         try must(text_kinds >> @intCast(section.kind) & 1 == 0 or isPlain(section.width, section.flags));
         file.references[section.kind] = @intCast(reference);

@@ -30,7 +30,14 @@ pub fn memorySize(file: *const File) u64 {
     return Merges.memorySize(file) + Joins.memory_size + Speller.memory_size;
 }
 
-pub fn open(bpe: *Bpe, file: *File, arena: *Arena, vocabulary: *Vocabulary, prefix: []const u8, suffix: []const u8) Error!void {
+pub fn open(
+    bpe: *Bpe,
+    file: *File,
+    arena: *Arena,
+    vocabulary: *Vocabulary,
+    prefix: []const u8,
+    suffix: []const u8,
+) Error!void {
     bpe.vocabulary = vocabulary;
     bpe.ignore_merges = file.model.flags.ignore_merges;
     bpe.joins = .init(arena);
@@ -62,7 +69,14 @@ pub const Pieces = struct {
 pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: Pieces) Error!void {
     const ranges = pieces.ranges;
     const used = text.bytes[0..ranges[ranges.len - 1].end];
-    var batch: Fragments = .{ .bpe = bpe, .work = work, .cache = cache, .text = text, .pieces = ranges, .inserted = pieces.inserted };
+    var batch: Fragments = .{
+        .bpe = bpe,
+        .work = work,
+        .cache = cache,
+        .text = text,
+        .pieces = ranges,
+        .inserted = pieces.inserted,
+    };
     var next_to_cut = if (pieces.are_words) firstWideChar(used, ranges[0].start) else 0;
     if (!bpe.can_cut or next_to_cut == used.len) return batch.encode(ranges);
     const fragments = try work.scratch.alloc(Range, Sieve.batch_size + ranges.len + Joins.room_min);

@@ -98,7 +98,8 @@ noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
         const range = sieve.pieceOf(miss);
         const string = sieve.text[range.start..range.end];
         const line: u16 = @truncate(@intFromPtr(sieve.entries[miss.index]) / @sizeOf(Cache.Entry));
-        const is_new = (@intFromBool(seen[line % seen.len] != line) | @intFromBool(string.len > size_max)) & @intFromBool(string.len != 0);
+        const is_new = (@intFromBool(seen[line % seen.len] != line) | @intFromBool(string.len > size_max)) &
+            @intFromBool(string.len != 0);
         seen[line % seen.len] = line;
         way.* = @as(u8, Plan.as_repeat) - is_new;
         plan.searches[count] = .of(string);

@@ -4,6 +4,7 @@ const Greedy = @This();
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
@@ -32,7 +33,14 @@ pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *cons
 const Match = struct { id: u32, end: u32 };
 
 /// The longest token that is `text[start - prefix_size..end]`, where `text` is the piece's, or a copy of it.
-fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: []const u8, start: usize, prefix_size: usize) Match {
+fn longest(
+    greedy: *const Greedy,
+    work: *const Work,
+    piece: *const Text,
+    text: []const u8,
+    start: usize,
+    prefix_size: usize,
+) Match {
     const first = text.ptr + start - prefix_size;
     // The filter tells how far a token can reach. From there back, the first string that is a token is the longest.
     var reach = start;
@@ -40,7 +48,7 @@ fn longest(greedy: *const Greedy, work: *const Work, piece: *const Text, text: [
     while (end < text.len) {
         end = if (greedy.by_bytes) end + 1 else utf8.next(text, end);
         const string = first[0 .. prefix_size + end - start];
-        const hint = greedy.filter.get(Vocabulary.quickHash(string), string.len);
+        const hint = greedy.filter.get(hashing.quick(string), string.len);
         if (hint & PrefixFilter.may_be_token != 0) reach = end;
         if (hint & PrefixFilter.may_grow == 0) break;
     }
@@ -56,7 +64,11 @@ pub noinline fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *cons
     var start: usize = 0;
     while (start < piece.bytes.len) {
         const match = greedy.longest(work, piece, piece.bytes, start, 0);
-        if (match.id == no_id) try greedy.vocabulary.emitUnknown(work, piece, start, match.end) else work.emit(match.id, piece, start, match.end);
+        if (match.id == no_id) {
+            try greedy.vocabulary.emitUnknown(work, piece, start, match.end);
+        } else {
+            work.emit(match.id, piece, start, match.end);
+        }
         start = match.end;
     }
 }

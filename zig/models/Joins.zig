@@ -71,7 +71,10 @@ pub fn add(joins: *const Joins, left: []const u8, right: []const u8, result: u32
             joins.filter[bit / 8] &= ~(@as(u8, 1) << @intCast(bit % 8));
             return;
         }
-        if (features.fast) joins.firstSplitter(last_byte, right[0]).* = @min(joins.firstSplitter(last_byte, right[0]).*, result);
+        if (features.fast) {
+            const first = joins.firstSplitter(last_byte, right[0]);
+            first.* = @min(first.*, result);
+        }
     }
     joins.apart[@as(usize, right[0]) << 8 | last_byte] = 0;
 }

@@ -31,11 +31,18 @@ fn resultsAscend(file: *const File) bool {
 
 pub fn memorySize(file: *const File) u64 {
     const count = file.count(.merge_lefts);
-    return PairTable.memorySize(count) + 4 * @as(u64, file.count(.merge_ranks) + if (resultsAscend(file)) 0 else count) + 2 * Arena.alignment;
+    const result_count: u64 = if (resultsAscend(file)) 0 else count;
+    return PairTable.memorySize(count) + 4 * (file.count(.merge_ranks) + result_count) + 2 * Arena.alignment;
 }
 
 /// Also gives the merged tokens their texts, and `joins` their seams.
-pub fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Vocabulary, joins: *const Joins) status.Error!void {
+pub fn open(
+    merges: *Merges,
+    file: *const File,
+    arena: *Arena,
+    vocabulary: *Vocabulary,
+    joins: *const Joins,
+) status.Error!void {
     var runs: Runs = .{ .numbers = file.numbers(.merge_runs) };
     var lefts = file.numbers(.merge_lefts);
     var rights = file.numbers(.merge_rights);

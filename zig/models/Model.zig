@@ -62,14 +62,21 @@ pub inline fn encode(model: *const Model, work: *Work, cache: Cache, unpadded: *
     var piece = unpadded.*;
     piece.bytes = try work.padded(piece.bytes);
     switch (model.kind) {
-        .bpe => if (has(.bpe)) try model.bpe.encode(work, cache, &piece, .{ .ranges = &.{.{ .start = 0, .end = @intCast(piece.bytes.len) }} }),
+        .bpe => if (has(.bpe)) {
+            const whole: Text.Range = .{ .start = 0, .end = @intCast(piece.bytes.len) };
+            try model.bpe.encode(work, cache, &piece, .{ .ranges = &.{whole} });
+        },
         .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece, null),
         .wordpiece => if (has(.wordpiece)) try model.greedy.encodeWordPiece(work, &piece),
         .length_max => if (has(.length_max)) try model.greedy.encodeLengthMax(work, &piece),
         .wordlevel => if (has(.wordlevel)) {
             const size = piece.bytes.len;
             const id = model.vocabulary.findAllowed(work, piece.bytes, &piece, 0, size);
-            if (id == limits.no_id) try model.vocabulary.emitUnknown(work, &piece, 0, size) else work.emit(id, &piece, 0, size);
+            if (id == limits.no_id) {
+                try model.vocabulary.emitUnknown(work, &piece, 0, size);
+            } else {
+                work.emit(id, &piece, 0, size);
+            }
         },
     }
 }

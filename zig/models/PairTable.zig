@@ -44,7 +44,10 @@ inline fn valueIn(bucket: *const Bucket, key: u64) u32 {
 }
 
 inline fn after(table: PairTable, bucket: *Bucket) *Bucket {
-    return if (bucket == &table.buckets[table.buckets.len - 1]) &table.buckets[0] else &@as([*]Bucket, @ptrCast(bucket))[1];
+    return if (bucket == &table.buckets[table.buckets.len - 1])
+        &table.buckets[0]
+    else
+        &@as([*]Bucket, @ptrCast(bucket))[1];
 }
 
 pub inline fn get(table: *const PairTable, place: Place) u32 {

@@ -1,5 +1,5 @@
-//! Merges any number of symbols, in n log n time and with five more bytes for each. A tree holds the least rank of every
-//! 16 pairs, and of every 16 of those. It also serves equal ranks, offsets and untrusted text.
+//! Merges any number of symbols, in n log n time and with five more bytes for each. A tree holds the least rank of
+//! every 16 pairs, and of every 16 of those. It also serves equal ranks, offsets and untrusted text.
 
 const RankTree = @This();
 const Arena = @import("../base/Arena.zig");
@@ -54,7 +54,11 @@ fn emit(tree: *const RankTree) void {
     var at: usize = 0;
     while (at < symbols.len) {
         const next = tree.after(at);
-        if (tree.piece.tracked() == null) tree.work.push(symbols[at]) else tree.work.emit(symbols[at], tree.piece, tree.starts[at], tree.starts[next]);
+        if (tree.piece.tracked() == null) {
+            tree.work.push(symbols[at]);
+        } else {
+            tree.work.emit(symbols[at], tree.piece, tree.starts[at], tree.starts[next]);
+        }
         at = next;
     }
 }
@@ -68,15 +72,21 @@ fn after(tree: *const RankTree, at: usize) usize {
 }
 
 fn pair(tree: *const RankTree, at: usize, next: usize) u32 {
-    return if (next == tree.symbols.len) absent else tree.merges.pairs.get(tree.merges.pairs.locate(tree.symbols[at], tree.symbols[next]));
+    if (next == tree.symbols.len) return absent;
+    return tree.merges.pairs.get(tree.merges.pairs.locate(tree.symbols[at], tree.symbols[next]));
 }
 
 fn update(tree: *RankTree, at: usize) void {
     const next = tree.after(at);
     const value = tree.pair(at, next);
-    const banned = value != absent and tree.work.guards() and
-        tree.vocabulary.bans(tree.work, tree.merges.resultOf(value), tree.piece, tree.starts[at], tree.starts[tree.after(next)]);
-    tree.setRank(at, if (value == absent or banned) no_rank else if (tree.merges.ranks) |ranks| ranks[value] else value);
+    if (value == absent or tree.isBanned(value, at, next)) return tree.setRank(at, no_rank);
+    tree.setRank(at, if (tree.merges.ranks) |ranks| ranks[value] else value);
+}
+
+inline fn isBanned(tree: *const RankTree, value: u32, at: usize, next: usize) bool {
+    if (!tree.work.guards()) return false;
+    const result = tree.merges.resultOf(value);
+    return tree.vocabulary.bans(tree.work, result, tree.piece, tree.starts[at], tree.starts[tree.after(next)]);
 }
 
 fn setRank(tree: *RankTree, position: usize, new_rank: u32) void {

@@ -32,7 +32,15 @@ char_ids: [*]const u32,
 joins: ?Joins,
 
 /// `joins` is null unless ids follow rank.
-pub fn open(speller: *Speller, file: *File, arena: *Arena, vocabulary: *const Vocabulary, prefix: []const u8, suffix: []const u8, joins: ?Joins) Error!void {
+pub fn open(
+    speller: *Speller,
+    file: *File,
+    arena: *Arena,
+    vocabulary: *const Vocabulary,
+    prefix: []const u8,
+    suffix: []const u8,
+    joins: ?Joins,
+) Error!void {
     speller.vocabulary = vocabulary;
     speller.by_bytes = file.model.alphabet == .bytes;
     speller.plain = speller.by_bytes and file.model.unknown_plus_one == 0 and prefix.len + suffix.len == 0;
@@ -70,7 +78,13 @@ pub inline fn countMax(speller: *const Speller, size: usize) u64 {
 }
 
 /// Returns how many symbols there are. For tracked text, `starts` gets where each starts and where the last ends.
-pub inline fn spell(speller: *const Speller, work: *const Work, piece: *const Text, ids: [*]u32, starts: ?[*]u32) usize {
+pub inline fn spell(
+    speller: *const Speller,
+    work: *const Work,
+    piece: *const Text,
+    ids: [*]u32,
+    starts: ?[*]u32,
+) usize {
     const general = features.has(.bpe_chars) or features.tracking;
     if (!general or (speller.plain and starts == null)) return speller.spellPlain(piece.bytes, ids);
     var symbols: Symbols = .{ .ids = ids, .starts = starts };
@@ -108,7 +122,13 @@ inline fn outranks(speller: *const Speller, id: u32, text: []const u8, seam: usi
 
 /// The reference's offsets shift after a dropped byte, and they shift within the UTF-8 of the byte-level spelling. This
 /// gives the piece in that spelling, and rewrites `starts` to match.
-pub noinline fn shiftAsReference(speller: *const Speller, work: *Work, piece: *const Text, symbols: []const u32, starts: [*]u32) Error!*const Text {
+pub noinline fn shiftAsReference(
+    speller: *const Speller,
+    work: *Work,
+    piece: *const Text,
+    symbols: []const u32,
+    starts: [*]u32,
+) Error!*const Text {
     if (!speller.plain or symbols.len == piece.bytes.len) return piece;
     const spans = try work.scratch.alloc(Text.Range, 2 * piece.bytes.len);
     var size: usize = 0;
@@ -153,13 +173,18 @@ fn spellGeneral(speller: *const Speller, work: *const Work, piece: *const Text, 
     var unknown_size: usize = 0;
     var at: usize = 0;
     while (at < text.len) {
-        const char = if (speller.by_bytes or text[at] < 0x80) utf8.Char{ .point = text[at], .size = 1 } else utf8.decode(text, at);
+        const char = if (speller.by_bytes or text[at] < 0x80)
+            utf8.Char{ .point = text[at], .size = 1 }
+        else
+            utf8.decode(text, at);
         const end = at + char.size;
         defer at = end;
         var string = text[at..end];
         if (has_affix) {
             var used: usize = 0;
-            for ([_][]const u8{ if (at == 0) "" else speller.prefix, string, if (end == text.len) speller.suffix else "" }) |part| {
+            const prefix = if (at == 0) "" else speller.prefix;
+            const suffix = if (end == text.len) speller.suffix else "";
+            for ([_][]const u8{ prefix, string, suffix }) |part| {
                 @memcpy(buffer[used..][0..part.len], part);
                 used += part.len;
             }

@@ -5,6 +5,7 @@ const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
+const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
@@ -13,21 +14,10 @@ const Numbers = @import("../format/Numbers.zig");
 const PrefixFilter = @import("../tables/PrefixFilter.zig");
 const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
+const Lattice = @import("Lattice.zig");
+const Step = Lattice.Step;
 const Error = status.Error;
 const no_id = limits.no_id;
-
-/// A step of a path. Its size saves a look-up, unless it is `size_max`.
-const Step = packed struct(u32) {
-    /// `no_id` for an unknown character.
-    id: u21,
-    size: u11,
-
-    const size_max = (1 << 11) - 1;
-
-    inline fn of(id: u32, size: usize) Step {
-        return .{ .id = @intCast(id), .size = @min(size, size_max) };
-    }
-};
 
 /// So many strings are looked up at a time.
 pub const search_count = 128;
@@ -43,13 +33,21 @@ char_ids: [*]const u32,
 sentencepiece: bool,
 
 pub fn memorySize(file: *const File) u64 {
-    return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + 4 * char_count + Arena.alignment;
+    return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + 4 * char_count +
+        Arena.alignment;
 }
 
-pub noinline fn open(unigram: *Unigram, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, trim: *const Trim) Error!void {
+pub noinline fn open(
+    unigram: *Unigram,
+    file: *const File,
+    arena: *Arena,
+    vocabulary: *const Vocabulary,
+    trim: *const Trim,
+) Error!void {
     var singles = file.numbers(.scores);
     var corrections = file.numbers(.score_corrections);
-    try status.must(singles.count == file.model.id_count + 1 and (corrections.count == 0 or corrections.count == singles.count));
+    try status.must(singles.count == file.model.id_count + 1 and
+        (corrections.count == 0 or corrections.count == singles.count));
     const scores = arena.planned(f64, singles.count, null);
     while (singles.left() != 0) try readScores(&singles, &corrections, scores[singles.index..]);
     const char_ids = arena.planned(u32, char_count, 0xFF);
@@ -75,48 +73,6 @@ noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) 
     }
 }
 
-const Lattice = struct {
-    /// For each position, the last step of the best path that ends there.
-    steps: [*]Step,
-    /// That path's score, or a NaN, which any offer beats. A step is never longer than this ring.
-    sums: [*]u64,
-    ring_mask: usize,
-    rounds: bool,
-    /// The first position from which no step has been offered, and the sum at the one before.
-    next_start: usize = 0,
-    sum: f64 = 0,
-
-    const unreached = ~@as(u64, 0);
-
-    /// SentencePiece keeps its 32-bit sums small by moving them all back to zero now and then.
-    inline fn advance(lattice: *Lattice) void {
-        const place = &lattice.sums[lattice.next_start & lattice.ring_mask];
-        lattice.sum = @bitCast(place.*);
-        place.* = unreached;
-        if (!lattice.rounds or !(@abs(lattice.sum) > 100_000)) return;
-        subtract(lattice.sums[0 .. lattice.ring_mask + 1], lattice.sum);
-        lattice.sum = 0;
-    }
-
-    noinline fn subtract(sums: []u64, amount: f64) void {
-        for (sums) |*sum| sum.* = @bitCast(rounded(@as(f64, @bitCast(sum.*)) - amount));
-    }
-
-    inline fn rounded(sum: f64) f64 {
-        return @as(f32, @floatCast(sum));
-    }
-
-    /// With masks, because a branch would often be guessed wrongly.
-    inline fn offer(lattice: *const Lattice, end: usize, step: Step, score: f64) void {
-        const sum = if (lattice.rounds) rounded(lattice.sum + score) else lattice.sum + score;
-        const best = &lattice.sums[end & lattice.ring_mask];
-        const stays = 0 -% @as(u64, @intFromBool(sum <= @as(f64, @bitCast(best.*))));
-        best.* = @as(u64, @bitCast(sum)) +% ((best.* -% @as(u64, @bitCast(sum))) & stays);
-        const old: u32, const new: u32 = .{ @bitCast(lattice.steps[end]), @bitCast(step) };
-        lattice.steps[end] = @bitCast(new +% ((old -% new) & @as(u32, @truncate(stays))));
-    }
-};
-
 /// The tokens of several characters that start in a stretch of a piece.
 pub const Found = struct { searches: []Vocabulary.Search, end: usize };
 
@@ -133,16 +89,7 @@ pub noinline fn lookUp(unigram: *const Unigram, searches: []Vocabulary.Search) v
 /// `piece` may be read ahead of. The caller may have gathered and looked up its `first` stretch.
 pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text, first: ?*const Found) Error!void {
     const text = piece.bytes;
-    var ring_size: usize = 8;
-    while (ring_size <= @min(unigram.filter.token_size_max, text.len)) ring_size *= 2;
-    const steps = try work.scratch.filled(Step, text.len + 1, 0);
-    var lattice: Lattice = .{
-        .steps = steps.ptr,
-        .sums = (try work.scratch.filled(u64, ring_size, 0xFF)).ptr,
-        .ring_mask = ring_size - 1,
-        .rounds = unigram.sentencepiece,
-    };
-    lattice.sums[0] = 0;
+    var lattice: Lattice = try .init(&work.scratch, text.len, unigram.filter.token_size_max, unigram.sentencepiece);
     if (first) |found| try unigram.extend(work, piece, &lattice, found);
     const room = try work.scratch.alloc(Vocabulary.Search, unigram.searchRoom());
     while (lattice.next_start < text.len) {
@@ -150,7 +97,7 @@ pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text,
         unigram.lookUp(found.searches);
         try unigram.extend(work, piece, &lattice, &found);
     }
-    try unigram.emitPath(work, piece, steps);
+    try unigram.emitPath(work, piece, lattice.steps[0 .. text.len + 1]);
 }
 
 /// Lists the strings of several characters that may be tokens, for the starts from `from` on, until there are
@@ -165,9 +112,13 @@ pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, s
         while (end < text.len) {
             end = utf8.after(text, end);
             const string = text[start..end];
-            const hash = Vocabulary.quickHash(string);
+            const hash = hashing.quick(string);
             const hint = filter.get(hash, string.len);
-            searches[count] = .{ .hash = Vocabulary.finishHash(hash, string), .text = string.ptr, .size = @intCast(string.len) };
+            searches[count] = .{
+                .hash = hashing.finish(hash, string),
+                .text = string.ptr,
+                .size = @intCast(string.len),
+            };
             count += hint & PrefixFilter.may_be_token;
             if (hint & PrefixFilter.may_grow == 0) break;
         }
@@ -177,7 +128,13 @@ pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, s
 }
 
 /// Offers the steps that start in a stretch: each character, and then what the searches that start with it found.
-noinline fn extend(unigram: *const Unigram, work: *const Work, piece: *const Text, shared: *Lattice, found: *const Found) Error!void {
+noinline fn extend(
+    unigram: *const Unigram,
+    work: *const Work,
+    piece: *const Text,
+    shared: *Lattice,
+    found: *const Found,
+) Error!void {
     const vocabulary = unigram.vocabulary;
     const text = piece.bytes;
     const scores = unigram.scores;
@@ -226,7 +183,9 @@ noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, s
     }
     while (at < size) {
         const start = at;
-        while (at < size and (steps[at].id == no_id or steps[at].id == unigram.vocabulary.unknown_id)) at += unigram.sizeOf(steps[at]);
+        while (at < size and (steps[at].id == no_id or steps[at].id == unigram.vocabulary.unknown_id)) {
+            at += unigram.sizeOf(steps[at]);
+        }
         if (at != start) {
             try unigram.emitUnknownRun(work, piece, start, at);
         } else {
@@ -236,7 +195,13 @@ noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, s
     }
 }
 
-noinline fn emitUnknownRun(unigram: *const Unigram, work: *Work, piece: *const Text, start: usize, end: usize) Error!void {
+noinline fn emitUnknownRun(
+    unigram: *const Unigram,
+    work: *Work,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) Error!void {
     const vocabulary = unigram.vocabulary;
     const run = piece.bytes[start..end];
     const id = if (unigram.sentencepiece) no_id else vocabulary.findAllowed(work, run, piece, start, end);

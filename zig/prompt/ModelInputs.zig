@@ -40,14 +40,25 @@ length_max: usize = 0,
 /// Returns the size of the matrices, and writes them if they fit.
 pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) Error!usize {
     const tokenizer = encoder.tokenizer;
-    const in_range = request.pairs | request.overflow | request.offsets <= 1 and @max(request.padding_side, request.truncation_side) <= side_left and
+    const in_range = request.pairs | request.overflow | request.offsets <= 1 and
+        @max(request.padding_side, request.truncation_side) <= side_left and
         @backingInt(request.padding) <= 3 and @backingInt(request.truncation) <= 4;
     if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
     const sequences = try encoder.work.scratch.alloc(offsets.Sequence, batch.ends.len);
-    var inputs: ModelInputs = .{ .encoder = encoder, .request = request.*, .template = tokenizer.templates[request.pairs], .sequences = sequences };
+    var inputs: ModelInputs = .{
+        .encoder = encoder,
+        .request = request.*,
+        .template = tokenizer.templates[request.pairs],
+        .sequences = sequences,
+    };
     try inputs.takeStoredSettings();
     for (sequences, 0..) |*sequence, index| {
-        sequence.* = try offsets.collect(encoder, try batch.text(encoder, index), if (request.offsets != 0) .offsets else .off, encoder.options);
+        sequence.* = try offsets.collect(
+            encoder,
+            try batch.text(encoder, index),
+            if (request.offsets != 0) .offsets else .off,
+            encoder.options,
+        );
     }
     try inputs.visitRows();
     const width = try inputs.paddedWidth();
@@ -69,12 +80,19 @@ fn takeStoredSettings(inputs: *ModelInputs) Error!void {
     const tokenizer = inputs.encoder.tokenizer;
     // A side is stored as 0 or 1, plus one, which is also how a request names it.
     if (request.padding_side == 0) request.padding_side = tokenizer.settings[@backingInt(Tokenizer.Setting.pads_left)];
-    if (request.truncation_side == 0) request.truncation_side = tokenizer.settings[@backingInt(Tokenizer.Setting.truncates_left)];
+    if (request.truncation_side == 0) {
+        request.truncation_side = tokenizer.settings[@backingInt(Tokenizer.Setting.truncates_left)];
+    }
     if (request.pad_to_multiple_of == 0) request.pad_to_multiple_of = tokenizer.setting(.pad_multiple) orelse 0;
     if (request.stride == 0) request.stride = tokenizer.setting(.stride) orelse 0;
     if (request.truncation == .off) return;
-    if (request.truncation == .stored) request.truncation = @fromBackingInt(2 + @as(u32, @min(tokenizer.setting(.truncate_strategy) orelse 0, 2)));
-    const length = if (request.max_length != 0) request.max_length else tokenizer.setting(.truncate_length) orelse return error.NoMaxLength;
+    if (request.truncation == .stored) {
+        request.truncation = @fromBackingInt(2 + @as(u32, @min(tokenizer.setting(.truncate_strategy) orelse 0, 2)));
+    }
+    const length = if (request.max_length != 0)
+        request.max_length
+    else
+        tokenizer.setting(.truncate_length) orelse return error.NoMaxLength;
     const added_count = if (inputs.encoder.options.no_special_tokens) 0 else Tokenizer.addedCount(inputs.template);
     if (length < added_count) return error.BudgetTooSmall;
     inputs.room = length - added_count;
@@ -86,7 +104,10 @@ fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
     var width: u64 = inputs.length_max;
     if (request.padding != .off) {
         const stored = tokenizer.setting(.pad_length);
-        const asked = if (request.max_length != 0) request.max_length else stored orelse tokenizer.setting(.truncate_length);
+        const asked = if (request.max_length != 0)
+            request.max_length
+        else
+            stored orelse tokenizer.setting(.truncate_length);
         if (request.padding == .max_length) width = asked orelse return error.NoMaxLength;
         if (request.padding == .stored and stored != null) width = @max(width, asked.?);
         const multiple = @max(request.pad_to_multiple_of, 1);
@@ -127,7 +148,10 @@ const Windows = struct {
 
     fn range(windows: Windows, index: usize, from_left: bool) [2]usize {
         const start = index * windows.step;
-        const end = if (windows.size == 0 and index != 0) windows.token_count else @min(start + windows.size, windows.token_count);
+        const end = if (windows.size == 0 and index != 0)
+            windows.token_count
+        else
+            @min(start + windows.size, windows.token_count);
         return if (from_left) .{ windows.token_count - end, windows.token_count - start } else .{ start, end };
     }
 };
@@ -157,15 +181,26 @@ fn visitRows(inputs: *ModelInputs) Error!void {
     }
 }
 
-fn visitRow(inputs: *ModelInputs, sample: usize, sequences: []const offsets.Sequence, windows: [2]Windows, indexes: [2]usize) Error!void {
+fn visitRow(
+    inputs: *ModelInputs,
+    sample: usize,
+    sequences: []const offsets.Sequence,
+    windows: [2]Windows,
+    indexes: [2]usize,
+) Error!void {
     const encoder = inputs.encoder;
     const request = &inputs.request;
     const first_id = Tokenizer.Item.first_id;
     var ranges: [2][2]usize = undefined;
-    for (&ranges, windows, indexes) |*range, text, index| range.* = text.range(index, request.truncation_side == side_left);
+    for (&ranges, windows, indexes) |*range, text, index| {
+        range.* = text.range(index, request.truncation_side == side_left);
+    }
     var length: usize = 0;
     for (inputs.template) |item| {
-        length +|= if (item.content < first_id) ranges[item.content][1] - ranges[item.content][0] else @intFromBool(!encoder.options.no_special_tokens);
+        length +|= if (item.content < first_id)
+            ranges[item.content][1] - ranges[item.content][0]
+        else
+            @intFromBool(!encoder.options.no_special_tokens);
     }
     inputs.length_min = @min(inputs.length_min, length);
     inputs.length_max = @max(inputs.length_max, length);
@@ -178,16 +213,25 @@ fn visitRow(inputs: *ModelInputs, sample: usize, sequences: []const offsets.Sequ
     const pad_count = request.width - length;
     const pads_left = request.padding_side == side_left;
     var cell = row * request.width + if (pads_left) 0 else length;
-    for (0..pad_count) |_| inputs.write(&cell, .{ tokenizer.setting(.pad_id).?, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
+    for (0..pad_count) |_| {
+        inputs.write(&cell, .{ tokenizer.setting(.pad_id).?, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
+    }
     cell = row * request.width + if (pads_left) pad_count else 0;
     for (inputs.template) |item| {
         if (item.content >= first_id) {
-            if (!encoder.options.no_special_tokens) inputs.write(&cell, .{ item.content - first_id, 0, 0 }, item.type_id, 1);
+            if (!encoder.options.no_special_tokens) {
+                inputs.write(&cell, .{ item.content - first_id, 0, 0 }, item.type_id, 1);
+            }
             continue;
         }
         const start, const end = ranges[item.content];
-        const type_id = if (indexes[item.content] != 0 and tokenizer.flags.plain_overflow_types) item.content else item.type_id;
-        for (start..end) |index| inputs.write(&cell, sequences[item.content].get(encoder, index, index == start), type_id, 1);
+        const type_id = if (indexes[item.content] != 0 and tokenizer.flags.plain_overflow_types)
+            item.content
+        else
+            item.type_id;
+        for (start..end) |index| {
+            inputs.write(&cell, sequences[item.content].get(encoder, index, index == start), type_id, 1);
+        }
     }
 }
 
@@ -197,6 +241,8 @@ fn write(inputs: *const ModelInputs, cell: *usize, token: [3]u32, type_id: u32, 
     output[0] = token[0];
     output[matrix_size] = type_id;
     output[2 * matrix_size] = attends;
-    if (inputs.request.offsets != 0) output[3 * matrix_size + inputs.request.row_count + cell.* ..][0..2].* = .{ token[1], token[2] };
+    if (inputs.request.offsets != 0) {
+        output[3 * matrix_size + inputs.request.row_count + cell.* ..][0..2].* = .{ token[1], token[2] };
+    }
     cell.* += 1;
 }

@@ -51,10 +51,16 @@ pub fn count(encoder: *Encoder, text: []const u8, limit: u32) Error!usize {
 
 /// The length, in the call's unit, of the longest prefix that fits.
 pub fn truncate(encoder: *Encoder, whole: []const u8, tokens_max: u32) Error!usize {
-    const added_count = if (encoder.options.no_special_tokens) 0 else Tokenizer.addedCount(encoder.tokenizer.templates[0]);
+    const added_count = if (encoder.options.no_special_tokens)
+        0
+    else
+        Tokenizer.addedCount(encoder.tokenizer.templates[0]);
     if (tokens_max < added_count) return error.BudgetTooSmall;
     const start = try enough(encoder, whole, @as(u64, tokens_max) + shrinkage_max + 1);
-    const size = if (start.count <= tokens_max) whole.len else try fittingSize(encoder, start.text, tokens_max, added_count);
+    const size = if (start.count <= tokens_max)
+        whole.len
+    else
+        try fittingSize(encoder, start.text, tokens_max, added_count);
     var length: usize = 0;
     for (whole[0..size]) |byte| length += offsets.unitCount(encoder.options, byte);
     return length;

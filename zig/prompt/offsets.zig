@@ -36,10 +36,17 @@ pub const Sequence = struct {
         var leading, const trailing = if (token.leading != Token.unmeasured)
             [2]u32{ token.leading, token.trailing }
         else
-            tokenizer.model.trim.measure(&encoder.work, tokenizer.model.vocabulary.text(token.id), tokenizer.alphabet == .bytes);
+            tokenizer.model.trim.measure(
+                &encoder.work,
+                tokenizer.model.vocabulary.text(token.id),
+                tokenizer.alphabet == .bytes,
+            );
         if (leading == 1 and tokenizer.flags.keep_prefix_space and (leads or token.span.start == 0)) leading = 0;
         const start = @min(token.span.start +| leading, token.span.end);
-        const end = if (trailing != 0 and token.span.end >= trailing) @max(token.span.end - trailing, start) else token.span.end;
+        const end = if (trailing != 0 and token.span.end >= trailing)
+            @max(token.span.end - trailing, start)
+        else
+            token.span.end;
         return .{ token.id, if (leading == 0) token.span.start else start, end };
     }
 };
@@ -77,7 +84,9 @@ pub fn collect(encoder: *Encoder, plain: Text, tracking: Work.Tracking, options:
 pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text, output: []u32) Error!void {
     const work = &encoder.work;
     var sequences: [2]Sequence = undefined;
-    for (texts, sequences[0..texts.len]) |text, *sequence| sequence.* = try collect(encoder, text, .offsets, encoder.options);
+    for (texts, sequences[0..texts.len]) |text, *sequence| {
+        sequence.* = try collect(encoder, text, .offsets, encoder.options);
+    }
     work.sendTo(output);
     for (encoder.tokenizer.templates[texts.len - 1]) |item| {
         if (item.content < Item.first_id) {

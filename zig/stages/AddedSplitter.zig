@@ -36,7 +36,8 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
         var match: Match = .{ .id = token.id, .start = at, .end = at + token.pattern.len };
         at = match.end;
         if (token.flags.special and splitter.skips_special) continue;
-        if (features.has(.added_edges) and splitter.added.edge_classes != null and !splitter.fitEdges(token.flags, &match)) continue;
+        if (features.has(.added_edges) and splitter.added.edge_classes != null and
+            !splitter.fitEdges(token.flags, &match)) continue;
         splitter.at = at;
         splitter.taken = match.end;
         return match;
@@ -45,7 +46,9 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
 
 noinline fn nextFirstByte(group: *const AddedTokens.Group, text: []const u8, from: usize) usize {
     var at = from;
-    if (group.first_byte_count <= group.first_bytes.len) at = bytes.skipUntil(text, at, group.first_bytes[0..group.first_byte_count]);
+    if (group.first_byte_count <= group.first_bytes.len) {
+        at = bytes.skipUntil(text, at, group.first_bytes[0..group.first_byte_count]);
+    }
     while (at < text.len and group.ranges[text[at]].end == 0) at += 1;
     return at;
 }

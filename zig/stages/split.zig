@@ -40,7 +40,13 @@ noinline fn byLength(step: *const Step, text: []const u8, cursor: *Cursor, piece
 }
 
 /// The text is a row of matches and gaps. Each either starts a piece or joins the one before.
-noinline fn byMatches(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) error{LimitWork}!usize {
+noinline fn byMatches(
+    step: *const Step,
+    work: *Work,
+    text: []const u8,
+    cursor: *Cursor,
+    pieces: []Range,
+) error{LimitWork}!usize {
     const arguments = step.arguments.split;
     var count: usize = 0;
     while (count + 3 <= pieces.len) {

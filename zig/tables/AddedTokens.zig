@@ -85,7 +85,11 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
         vocabulary.entries[id].place |= Vocabulary.Entry.added;
         if (flags.control) vocabulary.entries[id].place |= Vocabulary.Entry.control;
         added.indexes[added.id_count - 1 - id] = @intCast(index);
-        token.* = .{ .pattern = added.strings.get(3 * index + @intFromBool(flags.own_pattern)), .id = id, .flags = flags };
+        token.* = .{
+            .pattern = added.strings.get(3 * index + @intFromBool(flags.own_pattern)),
+            .id = id,
+            .flags = flags,
+        };
         try must(index == 0 or inOrder(&tokens[index - 1], token));
         if (token.pattern.len == 0) continue;
         try file.need(.added_tokens);
@@ -125,7 +129,13 @@ pub inline fn output(added: *const AddedTokens, index: usize) []const u8 {
 }
 
 /// The longest token that the call allows at `start`.
-pub noinline fn longestAt(added: *const AddedTokens, group: *const Group, work: *const Work, text: *const Text, start: usize) ?*const Token {
+pub noinline fn longestAt(
+    added: *const AddedTokens,
+    group: *const Group,
+    work: *const Work,
+    text: *const Text,
+    start: usize,
+) ?*const Token {
     const rest = text.bytes[start..];
     var low: usize = group.ranges[rest[0]].start;
     var high: usize = group.ranges[rest[0]].end;

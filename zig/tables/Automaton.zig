@@ -56,7 +56,9 @@ pub fn search(automaton: *const Automaton, work: *Work, text: []const u8, from: 
             at += char.size;
         }
         try work.spend(at - start);
-        if (accept != 0) return .{ .start = @intCast(start), .end = @intCast(matchEnd(text, start, accept_at, accept)) };
+        if (accept != 0) {
+            return .{ .start = @intCast(start), .end = @intCast(matchEnd(text, start, accept_at, accept)) };
+        }
         const char = automaton.read(text, start);
         if (char.size == 0) return null;
         failed_state = table[first_state * class_count + char.value] & 0xFFFF;

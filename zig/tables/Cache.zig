@@ -19,8 +19,8 @@ const Block = if (bytes.simd) bytes.Vector else u64;
 const Key = [key_size / @sizeOf(Block)]Block;
 
 /// A key is the piece, then blanks, with the role XORed into every byte: equal bytes may give other ids in another
-/// role. UTF-8 has no byte from 0xF8 up, so no key is all zeros, as an empty entry is; and the key of a piece that is too
-/// long, which ends in no blank, equals none that is stored.
+/// role. UTF-8 has no byte from 0xF8 up, so no key is all zeros, as an empty entry is; and the key of a piece that is
+/// too long, which ends in no blank, equals none that is stored.
 pub const Role = enum(u8) {
     piece = 0xF8,
     fragment,
@@ -37,7 +37,9 @@ pub const Entry = extern struct {
 
     pub inline fn holds(entry: *const Entry, key: Key) bool {
         var difference: Block = if (bytes.simd) @splat(0) else 0;
-        inline for (key, 0..) |block, index| difference |= block ^ bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
+        inline for (key, 0..) |block, index| {
+            difference |= block ^ bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
+        }
         return if (bytes.simd) !@reduce(.Or, difference != bytes.splat(0)) else difference == 0;
     }
 
@@ -47,7 +49,11 @@ pub const Entry = extern struct {
         inline for (0..2) |part| {
             bytes.store(@Vector(8, u32), @ptrCast(to + 8 * part), bytes.load(@Vector(8, u16), value + 16 * part));
         }
-        bytes.store(@Vector(8, u32), @ptrCast(to + narrow_count), @splat(bytes.load(u16, value + 2 * (narrow_count - 1))));
+        bytes.store(
+            @Vector(8, u32),
+            @ptrCast(to + narrow_count),
+            @splat(bytes.load(u16, value + 2 * (narrow_count - 1))),
+        );
     }
 };
 

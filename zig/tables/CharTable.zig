@@ -37,7 +37,9 @@ pub inline fn atWide(table: *const CharTable, text: []const u8, position: usize)
     const char = text.ptr + position;
     if (position + 3 <= text.len) {
         if (char[0] < 0xE0) return .{ .value = table.inBlock(char[0] & 0x1F, char[1]), .size = 2 };
-        if (char[0] < 0xF0) return .{ .value = table.inBlock(@as(usize, char[0] & 0xF) << 6 | (char[1] & 0x3F), char[2]), .size = 3 };
+        if (char[0] < 0xF0) {
+            return .{ .value = table.inBlock(@as(usize, char[0] & 0xF) << 6 | (char[1] & 0x3F), char[2]), .size = 3 };
+        }
     }
     return table.lookUp(text, position);
 }
@@ -75,7 +77,12 @@ pub noinline fn find(shared: *const CharTable, text: []const u8, from: usize, ma
 }
 
 /// The size of the run of at most `count_max` characters with a bit of `mask` that starts `text`.
-pub fn leading(table: *const CharTable, text: []const u8, mask: u32, count_max: u32) struct { size: usize, count: u32 } {
+pub fn leading(
+    table: *const CharTable,
+    text: []const u8,
+    mask: u32,
+    count_max: u32,
+) struct { size: usize, count: u32 } {
     var size: usize = 0;
     var count: u32 = 0;
     while (size < text.len and count < count_max) : (count += 1) {
@@ -163,5 +170,7 @@ pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) 
 }
 
 fn firstByte(point: usize) usize {
-    return if (point < 0x80) point else if (point < 0x800) 0xC0 + (point >> 6) else if (point < 0x10000) 0xE0 + (point >> 12) else 0xF0 + (point >> 18);
+    if (point < 0x80) return point;
+    if (point < 0x800) return 0xC0 + (point >> 6);
+    return if (point < 0x10000) 0xE0 + (point >> 12) else 0xF0 + (point >> 18);
 }

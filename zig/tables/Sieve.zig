@@ -32,7 +32,14 @@ flushed: usize = 0,
 staged: usize = 0,
 
 /// The pieces may be read ahead of. The caller gives back the scratch that this takes.
-pub noinline fn init(sieve: *Sieve, cache: Cache, work: *Work, text: *const Text, pieces: []const Range, role: Cache.Role) Arena.Error!void {
+pub noinline fn init(
+    sieve: *Sieve,
+    cache: Cache,
+    work: *Work,
+    text: *const Text,
+    pieces: []const Range,
+    role: Cache.Role,
+) Arena.Error!void {
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
@@ -109,7 +116,9 @@ pub fn recall(sieve: *const Sieve, miss: Miss) bool {
 pub fn remember(sieve: *const Sieve, miss: Miss) void {
     const work = sieve.work;
     const piece = sieve.pieceOf(miss);
-    if (sieve.role == .uncached or work.flushed != sieve.flushed or piece.end - piece.start > Cache.piece_size_max) return;
+    if (sieve.role == .uncached or work.flushed != sieve.flushed or piece.end - piece.start > Cache.piece_size_max) {
+        return;
+    }
     const key = Cache.keyOf(sieve.text, piece, sieve.role);
     sieve.cache.remember(sieve.entries[miss.index], key, work.stage[sieve.staged..work.staged]);
 }

@@ -40,7 +40,10 @@ pub const Behaviour = enum(u32) { removed, isolated, merged_with_previous, merge
 
 pub const Arguments = extern union {
     raw: [6]u32,
-    prepend: extern struct { text: u32, flags: packed struct(u32) { if_absent: bool, at_origin: bool, behind: bool, _: u29 } },
+    prepend: extern struct {
+        text: u32,
+        flags: packed struct(u32) { if_absent: bool, at_origin: bool, behind: bool, _: u29 },
+    },
     strip: extern struct { chars: u32, left_max: u32, right_max: u32 },
     scan: extern struct {
         family: Family,
@@ -115,7 +118,9 @@ pub noinline fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
         numbers.fill(&step.arguments.raw);
         for (step.arguments.raw[try step.load(loader)..]) |unused| try must(unused == 0);
         if (step.operation == .bytes_to_chars) growth *= 2;
-        if (step.operation == .replace) growth = @max(growth, growth * step.text.len / @max(step.matcher.literal.len, 1));
+        if (step.operation == .replace) {
+            growth = @max(growth, growth * step.text.len / @max(step.matcher.literal.len, 1));
+        }
         if (growth > 256 * limits.growth_max) return error.LimitGrowth;
     }
     return steps;
@@ -168,7 +173,9 @@ fn load(step: *Step, loader: *Loader) Error!usize {
                 step.resetting_classes = 0xFFFFFFFF;
                 for (states, 0..) |entry, index| {
                     try must(entry / 2 < states.len / 32);
-                    if (entry / 2 != states[index % 32] / 2) step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
+                    if (entry / 2 != states[index % 32] / 2) {
+                        step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
+                    }
                 }
                 step.cluster_states = states;
             }

@@ -6,6 +6,7 @@ const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
+const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
@@ -67,33 +68,15 @@ pub inline fn hasText(vocabulary: *const Vocabulary, id: u32) bool {
 }
 
 /// Whether the call must do as if this token did not exist at `piece.bytes[start..end]`.
-pub inline fn bans(vocabulary: *const Vocabulary, work: *const Work, id: u32, piece: *const Text, start: usize, end: usize) bool {
+pub inline fn bans(
+    vocabulary: *const Vocabulary,
+    work: *const Work,
+    id: u32,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) bool {
     return work.guards() and vocabulary.entries[id].is(Entry.control) and work.isUntrusted(piece, start, end);
-}
-
-inline fn mix(state: u64, word: u64) u64 {
-    return (state ^ state >> 32 ^ word) *% 0x9E3779B97F4A7C15;
-}
-
-/// A hash of the size and of at most 24 bytes of a string that may be read ahead of, so it takes constant time.
-/// Its low bits are poor.
-pub inline fn quickHash(string: []const u8) u64 {
-    const blanks = bytes.blanks(@min(string.len, 16));
-    const state = (bytes.load(u64, string.ptr) | bytes.load(u64, blanks)) *% 0x9E3779B97F4A7C15 +%
-        (bytes.load(u64, string.ptr + 8) | bytes.load(u64, blanks + 8)) *% 0xD6E8FEB86659FD93;
-    return if (string.len > 16) mix(state +% string.len, bytes.load(u64, string.ptr + string.len - 8)) else state;
-}
-
-/// `hashOf`, given the `quickHash`.
-pub inline fn finishHash(quick_hash: u64, string: []const u8) u64 {
-    var hash = quick_hash;
-    var at: usize = 16;
-    while (at + 8 < @min(string.len, limits.token_size_max)) : (at += 8) hash = mix(hash, bytes.load(u64, string.ptr + at));
-    return hash;
-}
-
-fn hashOf(string: []const u8) u64 {
-    return finishHash(quickHash(string), string);
 }
 
 /// An open-addressed table. A slot has some bits of the hash, above an id. A search never wraps around: the last home
@@ -145,7 +128,7 @@ inline fn same(a: []const u8, b: []const u8) bool {
 
 /// The id of `string`, which may be read ahead of; or `no_id`.
 pub fn find(vocabulary: *const Vocabulary, string: []const u8) u32 {
-    return (vocabulary.probe(hashOf(string), string) orelse return no_id).* & no_id;
+    return (vocabulary.probe(hashing.of(string), string) orelse return no_id).* & no_id;
 }
 
 /// A string that may be read ahead of, and then its id.
@@ -156,7 +139,7 @@ pub const Search = struct {
     id: u32 = undefined,
 
     pub inline fn of(wanted: []const u8) Search {
-        return .{ .hash = hashOf(wanted), .text = wanted.ptr, .size = @intCast(wanted.len) };
+        return .{ .hash = hashing.of(wanted), .text = wanted.ptr, .size = @intCast(wanted.len) };
     }
 
     pub inline fn string(search: Search) []const u8 {
@@ -183,7 +166,14 @@ pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void 
 }
 
 /// Like `find`, but never a token that the call bans.
-pub inline fn findAllowed(vocabulary: *const Vocabulary, work: *const Work, string: []const u8, piece: *const Text, start: usize, end: usize) u32 {
+pub inline fn findAllowed(
+    vocabulary: *const Vocabulary,
+    work: *const Work,
+    string: []const u8,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) u32 {
     const id = vocabulary.find(string);
     return if (id != no_id and vocabulary.bans(work, id, piece, start, end)) no_id else id;
 }
@@ -199,7 +189,8 @@ fn borrowsTexts(file: *const File) bool {
 pub fn memorySize(file: *const File) u64 {
     const id_count = file.model.id_count;
     const texts_size = if (borrowsTexts(file)) 0 else file.model.text_size;
-    return @sizeOf(Entry) * id_count + 4 * (Index.homeCount(id_count) + limits.probe_count_max) + texts_size + 4 * Arena.alignment;
+    return @sizeOf(Entry) * id_count + 4 * (Index.homeCount(id_count) + limits.probe_count_max) + texts_size +
+        4 * Arena.alignment;
 }
 
 /// Takes in the stored tokens. Merged ones follow by `join`, and then `finish` makes the index.
@@ -240,7 +231,10 @@ noinline fn defineAll(vocabulary: *Vocabulary, ids: []const u32, sizes: [*]const
 inline fn define(vocabulary: *Vocabulary, id: u32, size: u32) status.Error!void {
     if (size > limits.token_size_max) return error.LimitTokenSize;
     try must(size <= vocabulary.texts_capacity - vocabulary.texts_size);
-    vocabulary.entries[id] = .{ .place = vocabulary.texts_size << Entry.flag_bits | Entry.has_text, .size = @intCast(size) };
+    vocabulary.entries[id] = .{
+        .place = vocabulary.texts_size << Entry.flag_bits | Entry.has_text,
+        .size = @intCast(size),
+    };
     vocabulary.texts_size += size;
 }
 
@@ -254,7 +248,10 @@ pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []
 pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
     const home_count = Index.homeCount(vocabulary.entries.len);
-    vocabulary.index = .{ .slots = arena.planned(u32, home_count + limits.probe_count_max, 0xFF).ptr, .home_count = home_count };
+    vocabulary.index = .{
+        .slots = arena.planned(u32, home_count + limits.probe_count_max, 0xFF).ptr,
+        .home_count = home_count,
+    };
     var first: usize = 0;
     while (first < vocabulary.entries.len) : (first += group_size) try vocabulary.indexGroup(first);
     try must(file.model.unknown_plus_one <= file.model.id_count);
@@ -271,7 +268,7 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.
 noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
     const entries = vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)];
     var hashes: [group_size]u64 = undefined;
-    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashOf(vocabulary.textOf(entry));
+    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashing.of(vocabulary.textOf(entry));
     for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
     for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
         if (!entry.is(Entry.has_text)) continue;
@@ -286,7 +283,9 @@ pub const char_count = 0x10000;
 /// Enters, by code point, the tokens that are one character and have all of `flags`.
 pub fn findChars(vocabulary: *const Vocabulary, char_ids: []u32, flags: u32) void {
     var first: usize = 0;
-    while (first < vocabulary.entries.len) : (first += group_size) vocabulary.findCharsInGroup(first, char_ids.ptr, flags);
+    while (first < vocabulary.entries.len) : (first += group_size) {
+        vocabulary.findCharsInGroup(first, char_ids.ptr, flags);
+    }
 }
 
 noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
@@ -299,7 +298,14 @@ noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_i
 }
 
 /// Whether every byte of `string` has a fallback token that the call allows.
-pub fn canSpellBytes(vocabulary: *const Vocabulary, work: *const Work, string: []const u8, piece: *const Text, start: usize, end: usize) bool {
+pub fn canSpellBytes(
+    vocabulary: *const Vocabulary,
+    work: *const Work,
+    string: []const u8,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) bool {
     for (string) |byte| {
         const id = vocabulary.byte_ids[byte];
         if (id == no_id or vocabulary.bans(work, id, piece, start, end)) return false;
@@ -307,7 +313,13 @@ pub fn canSpellBytes(vocabulary: *const Vocabulary, work: *const Work, string: [
     return true;
 }
 
-pub fn emitUnknown(vocabulary: *const Vocabulary, work: *Work, piece: *const Text, start: usize, end: usize) status.Error!void {
+pub fn emitUnknown(
+    vocabulary: *const Vocabulary,
+    work: *Work,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) status.Error!void {
     if (vocabulary.unknown_id == no_id) return error.NoUnknownToken;
     work.emit(vocabulary.unknown_id, piece, start, end);
 }

@@ -67,7 +67,11 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
             continue;
         }
         // Nothing repairs the text after these steps.
-        if (fused) for ([_][]const u8{ step.matcher.literal, step.text }) |string| try must(utf8.validSize(string) == string.len);
+        if (fused) {
+            for ([_][]const u8{ step.matcher.literal, step.text }) |string| {
+                try must(utf8.validSize(string) == string.len);
+            }
+        }
         group.len += 1;
         if (group != &decoder.token_steps and !streams(step, fused)) decoder.can_stream = false;
     }
@@ -84,7 +88,8 @@ fn findTriggers(decoder: *Decoder) bool {
         for (steps) |*step| {
             if (step.scope == .first) continue;
             const literal = step.matcher.literal;
-            if (literal.len == 0 or literal[0] == 0xFF or (decoder.triggers[0] != 0xFF and decoder.triggers[0] != literal[0])) return false;
+            if (literal.len == 0 or literal[0] == 0xFF or
+                (decoder.triggers[0] != 0xFF and decoder.triggers[0] != literal[0])) return false;
             decoder.triggers[0] = literal[0];
         }
     }

@@ -66,7 +66,12 @@ run: []u8 = &.{},
 pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool) Error![]const u8 {
     const scratch = &encoder.work.scratch;
     try encoder.work.allow(4 * @as(u64, ids.len));
-    var decoding: Decoding = .{ .encoder = encoder, .decoder = &encoder.tokenizer.decoder, .state = state, .flushes = flushes or !has_stream };
+    var decoding: Decoding = .{
+        .encoder = encoder,
+        .decoder = &encoder.tokenizer.decoder,
+        .state = state,
+        .flushes = flushes or !has_stream,
+    };
     if (decoding.decoder.fallsBack()) {
         decoding.run = (try scratch.alloc(u8, ids.len + 4))[0..state.run.held.get().len];
         @memcpy(decoding.run, state.run.held.get());
@@ -80,14 +85,19 @@ pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool)
     var text: Text = .{ .bytes = try decoding.repair() };
     if (has_steps) for (decoding.decoder.text_steps, 0..) |*step, index| {
         const before = text;
-        text = if (has_stream and decoding.decoder.can_stream) try decoding.applyHolding(index, before.bytes) else try rewrite.apply(step, &encoder.work, &before);
+        text = if (has_stream and decoding.decoder.can_stream)
+            try decoding.applyHolding(index, before.bytes)
+        else
+            try rewrite.apply(step, &encoder.work, &before);
     };
     return text.bytes;
 }
 
 /// The place for `size` more bytes, which may be overrun by 32.
 inline fn reserve(decoding: *Decoding, size: usize) Error![*]u8 {
-    if (size + 32 > decoding.output.len - decoding.size) return decoding.encoder.work.scratch.fail(decoding.output.len + 2 * @as(u64, size));
+    if (size + 32 > decoding.output.len - decoding.size) {
+        return decoding.encoder.work.scratch.fail(decoding.output.len + 2 * @as(u64, size));
+    }
     return decoding.output.ptr + decoding.size;
 }
 
@@ -110,7 +120,8 @@ fn addAll(decoding: *Decoding, ids: []const u32) Error!void {
             return error.UnknownId;
         }
         const is_added = tokenizer.model.vocabulary.entries[id].is(Entry.added);
-        if (options.skip_special_tokens and is_added and tokenizer.added.tokens[tokenizer.added.indexOf(id)].flags.special) continue;
+        if (options.skip_special_tokens and is_added and
+            tokenizer.added.tokens[tokenizer.added.indexOf(id)].flags.special) continue;
         if (has_steps) try decoding.add(id) else try decoding.append(storedText(decoding.encoder, id));
     }
     if (!has_steps) return;
@@ -129,7 +140,9 @@ noinline fn copyTokens(decoding: *Decoding, ids: []const u32, comptime checked: 
     for (ids, 0..) |id, index| {
         if (id >= entries.len) return index;
         const entry = entries[id];
-        if (entry.place & (Entry.has_text | Entry.added) != Entry.has_text or size + entry.size + 32 > output.len) return index;
+        if (entry.place & (Entry.has_text | Entry.added) != Entry.has_text or size + entry.size + 32 > output.len) {
+            return index;
+        }
         const text = texts + entry.offset();
         if (checked) {
             const block = bytes.load(bytes.Vector, text);
@@ -228,7 +241,14 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     const token = try applyAll(work, decoder.token_steps, storedText(decoding.encoder, id), position);
     if (decoder.fallsBack()) {
         if (fallbackByte(token)) |byte| {
-            if (state.run.is_open == 0) state.run = .{ .is_open = 1, .is_first = @intFromBool(position.first), .is_invalid = 0, .held = state.run.held };
+            if (state.run.is_open == 0) {
+                state.run = .{
+                    .is_open = 1,
+                    .is_first = @intFromBool(position.first),
+                    .is_invalid = 0,
+                    .held = state.run.held,
+                };
+            }
             decoding.run.len += 1;
             decoding.run[decoding.run.len - 1] = byte;
             return;
@@ -237,7 +257,9 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     }
     const text = try applyAll(work, decoder.run_steps, token, position);
     try decoding.append(text);
-    if (!position.first and !decoder.drops_repeats) decoding.encoder.cache.rememberDecoded(id | decoding.cacheVariant(), text);
+    if (!position.first and !decoder.drops_repeats) {
+        decoding.encoder.cache.rememberDecoded(id | decoding.cacheVariant(), text);
+    }
 }
 
 /// Sends more of the latest token's text: all of it, or what it has whether or not it turns out to be the last.
@@ -251,7 +273,10 @@ fn sendLast(decoding: *Decoding, known: enum { last, not_last, either }) Error!v
     const first = state.token_count == 1;
     var text = try applyAll(work, decoding.decoder.token_steps, stored, .{ .first = first, .last = known == .last });
     if (has_stream and known == .either) {
-        text.len = bytes.commonPrefix(text, try applyAll(work, decoding.decoder.token_steps, stored, .{ .first = first, .last = true }));
+        text.len = bytes.commonPrefix(
+            text,
+            try applyAll(work, decoding.decoder.token_steps, stored, .{ .first = first, .last = true }),
+        );
     }
     try decoding.append(text[@min(state.sent_size, text.len)..]);
     state.sent_size = @intCast(text.len);

@@ -71,7 +71,10 @@ pub fn validText(encoder: *Encoder, bytes: []const u8, offset: usize) error{Inva
         encoder.work.detail = offset + valid_size;
         return error.InvalidUtf8;
     }
-    return .{ .bytes = bytes, .origin_size = if (features.has(.prepend) and bytes.len != 0) utf8.next(bytes, 0) else 0 };
+    return .{
+        .bytes = bytes,
+        .origin_size = if (features.has(.prepend) and bytes.len != 0) utf8.next(bytes, 0) else 0,
+    };
 }
 
 /// Outputs one text or two in their template.
@@ -88,7 +91,9 @@ pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text) Error!void {
 
 /// Outputs the ids of a text, with no template.
 pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
-    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) return status.check(wide_kernel.encode(encoder, text));
+    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
+        return status.check(wide_kernel.encode(encoder, text));
+    }
     return encoder.encodeHere(text);
 }
 
@@ -116,7 +121,11 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
             const mark = encoder.work.scratch.top;
             defer encoder.work.scratch.top = mark;
             const gap = text.slice(gap_start, gap_end);
-            if (normalized) try encoder.preTokenize(0, &gap) else try encoder.splitAdded(&try encoder.normalize(&gap), true);
+            if (normalized) {
+                try encoder.preTokenize(0, &gap);
+            } else {
+                try encoder.splitAdded(&try encoder.normalize(&gap), true);
+            }
         }
         const found = match orelse return;
         encoder.tokenizer.model.trim.emit(&encoder.work, found.id, text, found.start, found.end);
@@ -146,9 +155,10 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
 noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
     const work = &encoder.work;
     const room = try work.scratch.alloc(Text.Range, Sieve.batch_size);
+    const step = &encoder.tokenizer.pre_tokenizer[index];
     var cursor: split.Cursor = .{};
     while (cursor.at < text.bytes.len) {
-        const pieces = room[0..try split.next(&encoder.tokenizer.pre_tokenizer[index], work, text.bytes, &cursor, room)];
+        const pieces = room[0..try split.next(step, work, text.bytes, &cursor, room)];
         if (index != encoder.tokenizer.cached_step) {
             for (pieces) |piece| try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
         } else if (pieces.len != 0) {
@@ -171,7 +181,9 @@ noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.R
     const next_step = tokenizer.cached_step + 1;
     // BPE has a cache loop of its own, which is faster.
     if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
-        if (next_step == tokenizer.pre_tokenizer.len) return tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
+        if (next_step == tokenizer.pre_tokenizer.len) {
+            return tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
+        }
     }
     var sieve: Sieve = undefined;
     try sieve.init(encoder.cache, work, &text, pieces, .piece);

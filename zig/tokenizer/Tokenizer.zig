@@ -83,7 +83,8 @@ pub fn addedCount(template: []const Item) u32 {
 /// At least what `open` takes.
 pub fn memorySize(file: *const File) u64 {
     const own = @sizeOf(Tokenizer) + 2 * limits.template_item_count_max * @sizeOf(Item) + 8 * Arena.alignment;
-    return own + Loader.memorySize(file) + Step.memorySize(file) + Model.memorySize(file) + AddedTokens.memorySize(file);
+    return own + Loader.memorySize(file) + Step.memorySize(file) + Model.memorySize(file) +
+        AddedTokens.memorySize(file);
 }
 
 pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
@@ -101,16 +102,23 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
         try must(count != 0 and count % 2 == 0);
         if (count > 2 * limits.template_item_count_max) return error.LimitSteps;
         template.* = @ptrCast(loader.readAll(file.numbers(kind)));
-        for (template.*) |item| try must(item.content < file.model.id_count + Item.first_id and (item.content != 1 or kind == .pair_template));
+        for (template.*) |item| {
+            try must(item.content < file.model.id_count + Item.first_id and
+                (item.content != 1 or kind == .pair_template));
+        }
     }
     var boundaries = file.numbers(.boundaries);
     if (features.has(.budgets) and boundaries.count != 0) tokenizer.boundaries = try loader.chars(boundaries.next());
     var settings = file.numbers(.settings);
     settings.fill(&tokenizer.settings);
-    for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| try must(id_plus_one <= file.model.id_count);
+    for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| {
+        try must(id_plus_one <= file.model.id_count);
+    }
     tokenizer.metadata = file.text(.metadata);
     try tokenizer.added.open(&loader, &tokenizer.model.vocabulary);
-    if (features.tracking and file.model.flags.trim_offsets) tokenizer.model.trim.edge_classes = tokenizer.added.edge_classes;
+    if (features.tracking and file.model.flags.trim_offsets) {
+        tokenizer.model.trim.edge_classes = tokenizer.added.edge_classes;
+    }
     tokenizer.uses_wide_kernel = wide_kernel.isUsable();
     return tokenizer;
 }
@@ -120,7 +128,9 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
 fn chooseCachedStep(steps: []const Step) usize {
     var chosen = steps.len;
     for (steps, 0..) |*step, index| {
-        if (features.has(.prepend) and step.operation == .prepend and step.arguments.prepend.flags.at_origin) chosen = steps.len;
+        if (features.has(.prepend) and step.operation == .prepend and step.arguments.prepend.flags.at_origin) {
+            chosen = steps.len;
+        }
         if (step.splits() and (chosen == steps.len or step.matcher.literal.len == 0)) chosen = index;
     }
     return chosen;

@@ -17,7 +17,9 @@ pub inline fn serves(encoder: *Encoder, text: *const Text) Error!bool {
     if (tokenizer.added.groups[1].first_byte_count != 0) return false;
     for (tokenizer.normalizer) |*step| {
         var cursor: Matcher.Cursor = null;
-        if (step.matcher.literal.len == 0 or try step.matcher.next(&encoder.work, text.bytes, &cursor) != null) return false;
+        if (step.matcher.literal.len == 0 or try step.matcher.next(&encoder.work, text.bytes, &cursor) != null) {
+            return false;
+        }
     }
     return true;
 }
@@ -54,6 +56,8 @@ pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
         }
         const batch_mark = work.scratch.top;
         defer work.scratch.top = batch_mark;
-        if (count != 0) try encoder.tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
+        if (count == 0) continue;
+        const bpe = &encoder.tokenizer.model.bpe;
+        try bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
     }
 }

@@ -16,7 +16,9 @@ fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const 
     var writer: Writer = .init(&encoder.work, &source);
     switch (encoder.tokenizer.alphabet) {
         .text => {},
-        .bytes => if (to_name) try rewrite.bytesToChars(&writer) else if (!try rewrite.charsToBytes(&writer)) return null,
+        .bytes => if (to_name) {
+            try rewrite.bytesToChars(&writer);
+        } else if (!try rewrite.charsToBytes(&writer)) return null,
         .swapped => for (string, 0..) |byte, at| {
             if (byte == ' ') try writer.replace(at, at + 1, "▁");
             if (bytes.startsWith(string[at..], "▁")) try writer.replace(at, at + "▁".len, " ");
@@ -36,7 +38,9 @@ pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
 pub fn nameOf(encoder: *Encoder, id: u32) Error!?[]const u8 {
     const tokenizer = encoder.tokenizer;
     if (!tokenizer.knows(id)) return null;
-    if (tokenizer.model.vocabulary.entries[id].is(Entry.added)) return tokenizer.added.name(tokenizer.added.indexOf(id));
+    if (tokenizer.model.vocabulary.entries[id].is(Entry.added)) {
+        return tokenizer.added.name(tokenizer.added.indexOf(id));
+    }
     return respell(encoder, tokenizer.model.vocabulary.text(id), true);
 }
 
@@ -51,7 +55,9 @@ pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
     }
     text = try Decoding.applyAll(work, decoder.run_steps, text, middle);
     for (decoder.text_steps, 0..) |step, index| {
-        if (step.operation == .replace) text = try Decoding.applyAll(work, decoder.text_steps[index..][0..1], text, middle);
+        if (step.operation == .replace) {
+            text = try Decoding.applyAll(work, decoder.text_steps[index..][0..1], text, middle);
+        }
     }
     return text;
 }

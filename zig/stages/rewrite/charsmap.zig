@@ -18,7 +18,7 @@ const Mapper = struct {
     /// Where the last replacement ended, if it had more characters than its source.
     grown_end: ?usize = null,
 
-    /// Replaces a key at `start` that ends by `limit`, and returns its end. The shortest key replaces all up to `limit`.
+    /// Replaces a key at `start` that ends by `limit`, and returns its end. The shortest replaces all up to `limit`.
     fn replaceKey(mapper: *Mapper, start: usize, limit: usize, shortest: bool) Error!?usize {
         const text = mapper.writer.source.bytes[0..limit];
         const trie = &mapper.step.trie;
@@ -124,7 +124,8 @@ pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
         while (at < text.len) {
             const char = chars.lookUp(text, at);
             const next = at + char.size;
-            const may_match = char.value & is_key != 0 or (next < text.len and chars.lookUp(text, next).value & continues_key != 0);
+            const may_match = char.value & is_key != 0 or
+                (next < text.len and chars.lookUp(text, next).value & continues_key != 0);
             at = (if (may_match) try mapper.replaceKey(at, text.len, false) else null) orelse next;
         }
         return;

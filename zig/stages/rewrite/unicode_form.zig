@@ -74,13 +74,20 @@ noinline fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: 
         const char = utf8.char(text, at);
         const value = step.mapping.get(char.point);
         var buffer: [12]u8 = undefined;
-        const parts = if (value != 0) step.strings.get(value - 1) else splitSyllable(char.point, &buffer) orelse text[at..][0..char.size];
+        const parts = if (value != 0)
+            step.strings.get(value - 1)
+        else
+            splitSyllable(char.point, &buffer) orelse text[at..][0..char.size];
         changed = changed or parts.ptr != text.ptr + at;
         _ = try writer.reserve(skipped + 16 + 2 * @sizeOf(Item) * (@as(u64, count) + parts.len));
         var part: usize = 0;
         while (part < parts.len) : (count += 1) {
             const decoded = utf8.char(parts, part);
-            items[count] = .{ .point = @intCast(decoded.point), .class = @truncate(step.chars.get(decoded.point)), .sources = @intFromBool(part == 0) };
+            items[count] = .{
+                .point = @intCast(decoded.point),
+                .class = @truncate(step.chars.get(decoded.point)),
+                .sources = @intFromBool(part == 0),
+            };
             part += decoded.size;
         }
         at += char.size;
@@ -106,12 +113,16 @@ fn splitSyllable(point: u32, buffer: *[12]u8) ?[]const u8 {
     if (index >= hangul.count) return null;
     const tail = index % hangul.tail_count;
     const rest = index / hangul.tail_count;
-    const jamo = [_]u32{ hangul.lead + rest / hangul.vowel_count, hangul.vowel + rest % hangul.vowel_count, hangul.tail + tail };
+    const jamo = [_]u32{
+        hangul.lead + rest / hangul.vowel_count,
+        hangul.vowel + rest % hangul.vowel_count,
+        hangul.tail + tail,
+    };
     for (jamo, 0..) |letter, position| _ = utf8.encode(letter, buffer[3 * position ..][0..4]);
     return buffer[0..if (tail == 0) 6 else 9];
 }
 
-/// Copies the items with each run of marks sorted by class, in one pass for each class in it. Returns whether any moved.
+/// Copies the items with each run of marks sorted by class, in one pass for each class. Returns whether any moved.
 fn order(items: []align(1) const Item, ordered: []align(1) Item) bool {
     var moved = false;
     var start: usize = 0;
@@ -159,10 +170,13 @@ fn compose(step: *const Step, items: []align(1) Item) usize {
 
 fn pair(step: *const Step, first: u32, second: u32) u32 {
     if (first -% hangul.lead < hangul.lead_count and second -% hangul.vowel < hangul.vowel_count) {
-        return hangul.syllable + ((first - hangul.lead) * hangul.vowel_count + second - hangul.vowel) * hangul.tail_count;
+        const open_index = (first - hangul.lead) * hangul.vowel_count + second - hangul.vowel;
+        return hangul.syllable + open_index * hangul.tail_count;
     }
     const index = first -% hangul.syllable;
-    if (index < hangul.count and index % hangul.tail_count == 0 and second -% (hangul.tail + 1) < hangul.tail_count - 1) {
+    if (index < hangul.count and index % hangul.tail_count == 0 and
+        second -% (hangul.tail + 1) < hangul.tail_count - 1)
+    {
         return first + second - hangul.tail;
     }
     const node = step.trie.child(0, first) orelse return 0;

@@ -44,7 +44,11 @@ inline fn classify(scanner: *const Scanner, window: [*]const u8) Masks {
         add(&masks.whitespace, space | control_space, offset);
         add(&masks.newline, (block == splat('\n')) | (block == splat('\r')), offset);
         add(&masks.apostrophe, block == splat('\''), offset);
-        add(&masks.foreign, if (scanner.is(.deepseek)) !(between(block, ' ', '~') | control_space) else block >= splat(0x80), offset);
+        add(
+            &masks.foreign,
+            if (scanner.is(.deepseek)) !(between(block, ' ', '~') | control_space) else block >= splat(0x80),
+            offset,
+        );
         if (scanner.is(.o200k)) {
             add(&masks.upper, between(block, 'A', 'Z'), offset);
             add(&masks.slash, block == splat('/'), offset);
@@ -99,7 +103,8 @@ pub noinline fn pieceEnds(scanner: *const Scanner, start: usize) u64 {
         const blank = masks.whitespace & ~masks.newline;
         const before_solid = (if (scanner.is(.deepseek)) solid & ~masks.digit else solid) >> 1;
         const punctuation_starts = firsts(other) & ~after(masks.space);
-        starts = punctuation_starts | firsts(masks.whitespace & ~tails) | (blank & before_solid) | indents(blank, masks.newline);
+        starts = punctuation_starts | firsts(masks.whitespace & ~tails) | (blank & before_solid) |
+            indents(blank, masks.newline);
         starts |= firsts(masks.letter) & ~after(blank | punctuation_starts);
         starts |= masks.upper & after(masks.letter & ~masks.upper);
         starts |= digitStarts(masks.digit, scanner.digits_max);

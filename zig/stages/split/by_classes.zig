@@ -14,7 +14,8 @@ const window_size = 64;
 const inner = 0x80;
 
 pub inline fn next(chars: *const CharTable, text: []const u8, position: *usize, pieces: []Range) usize {
-    const by_windows = features.fast and bytes.simd and chars.value_max < inner and chars.values_seen & 1 << follows == 0;
+    const by_windows = features.fast and bytes.simd and chars.value_max < inner and
+        chars.values_seen & 1 << follows == 0;
     return if (by_windows) nextByWindows(chars, text, position, pieces) else nextByChars(chars, text, position, pieces);
 }
 
@@ -85,7 +86,9 @@ noinline fn classify(shared: *const CharTable, text: []const u8, classes: *[wind
             bytes.store(u32, classes[at..].ptr, char.value * 0x01010101 | inner * 0x01010100);
             at += char.size;
         } else if (at + 8 <= text.len and bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0) {
-            inline for (0..8) |offset| @as(*volatile u8, &classes[at + offset]).* = @truncate(chars.values[text[at + offset]]);
+            inline for (0..8) |offset| {
+                @as(*volatile u8, &classes[at + offset]).* = @truncate(chars.values[text[at + offset]]);
+            }
             at += 8;
         } else {
             classes[at] = @truncate(chars.values[text[at]]);
@@ -117,7 +120,13 @@ test "windows cut where the plain loop does" {
     for (0..3000) |_| {
         var values: [128]u16 = undefined;
         for (&values) |*value| value.* = ([_]u16{ dropped, isolated, 3, 3, 3, 4 })[random.uintLessThan(usize, 6)];
-        const chars: CharTable = .{ .blocks = &blocks, .values = &values, .value_max = 4, .values_seen = 0, .by_first_byte = undefined };
+        const chars: CharTable = .{
+            .blocks = &blocks,
+            .values = &values,
+            .value_max = 4,
+            .values_seen = 0,
+            .by_first_byte = undefined,
+        };
         var text: std.ArrayList(u8) = .empty;
         defer text.deinit(std.testing.allocator);
         for (0..random.uintLessThan(usize, 100)) |_| {

@@ -52,12 +52,15 @@ test "windows cut where the plain scanner does" {
     // Outside ASCII, the classes are made up: every code point is a lowercase letter.
     const blocks: [0x110000 / 64]u16 = @splat(0);
     const values: [64]u16 = @splat(Scanner.letter | Scanner.lower | Scanner.letter_or_mark);
-    const chars: CharTable = .{ .blocks = &blocks, .values = &values, .value_max = 0, .values_seen = 0, .by_first_byte = undefined };
-    const parts = [_][]const u8{
-        " ", " ", "  ", "\n", "\r", "\t", "a", "word", "A", "B", "1", "23", "'", "'s", "'LL", "'re", "/", ".", "(", "\x01",
-        "é",
-        "ſ",
+    const chars: CharTable = .{
+        .blocks = &blocks,
+        .values = &values,
+        .value_max = 0,
+        .values_seen = 0,
+        .by_first_byte = undefined,
     };
+    const parts = [_][]const u8{ " ", " ", "  ", "\n", "\r", "\t", "a", "word", "A", "B", "1", "23" } ++
+        [_][]const u8{ "'", "'s", "'LL", "'re", "/", ".", "(", "\x01", "é", "ſ" };
     var prng: std.Random.DefaultPrng = .init(2);
     const random = prng.random();
     for (0..6000) |_| {
