@@ -8,8 +8,9 @@ NATIVE_TARGET = "linux-x86-64"  # Not this machine's own, so that the report is 
 
 #: What the byte-level and SentencePiece-style BPE models need.
 BPE_MODELS = (
-    *("bpe", "bpe_chars", "added_tokens", "scan_gpt2", "scan_cl100k", "scan_o200k", "scan_deepseek"),
-    *("split_classes", "split", "replace", "prepend", "strip", "decoder_steps", "decode", "names", "simd"),
+    *("bpe", "bpe_chars", "added_tokens", "added_edges", "scan_gpt2", "scan_cl100k", "scan_o200k", "scan_deepseek"),
+    *("split_classes", "split", "replace", "prepend", "strip", "decoder_steps", "byte_fallback", "decode", "names"),
+    *("simd", "fast"),
 )
 
 #: The most bytes, by row and then by "raw" or "gzip".

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .documents import cut, spread
-from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_WASM, REFERENCE, TOKENIZERS_1, TOKIE, Peer
+from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_PRESET, OURS_WASM, REFERENCE, TOKENIZERS_1, TOKIE, Peer
 
 BPE_MODELS = ("gpt2", "llama3", "gpt-oss", "deepseek-v4", "gemma3")
 GRID_MODELS = (*BPE_MODELS, "bert-uncased", "xlm-roberta")
@@ -82,6 +82,7 @@ MEASURES = {
         Measure(
             "node", "encode", "MB/s", each_text(4096), against(GRID_MODELS, JS_PEERS), OURS_WASM, True, screened=True
         ),
+        Measure("node-preset", "encode", "MB/s", each_text(4096), against(GRID_MODELS, []), OURS_PRESET, True),
         Measure("load", "first_ids", "ms", first_text, against(GRID_MODELS, [TOKIE, TOKENIZERS_1]) | ALL_ON_SHOWCASE),
         Measure("node-load", "first_ids", "ms", first_text, against(LARGE_MODELS, JS_PEERS), OURS_WASM, screened=True),
         Measure(

@@ -8,11 +8,12 @@ from . import ROOT, downloads, scaling
 from .charts import Bar, Row, chart
 from .markdown import figure, fill, table
 from .measures import GRID_MODELS, MEASURES, SHOWCASE
-from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_WASM, PEERS, TOKENIZERS_1, TOKIE, Peer
+from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_PRESET, OURS_WASM, PEERS, TOKENIZERS_1, TOKIE, Peer
 from .results import Cell, Duel, Results
 from .targets import judge
 
 DOCS = ROOT / "docs"
+README = ROOT / "README.md"
 SIZE_REPORT = ROOT / "size_reports" / "report.json"
 
 
@@ -107,6 +108,9 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "targets": table(["target", "measured", "result"], verdicts),
         "encode": grid(results.duels("encode")),
         "node": grid(results.duels("node")),
+        "node-preset": by_model(
+            results, {"every feature": ("node", OURS_WASM), "`--for`": ("node-preset", OURS_PRESET)}
+        ),
         "decode": grid(results.duels("decode")),
         "load": by_model(results, loads),
         "node-load": by_model(results, node_loads, [*MEASURES["node-load"].peers]),
@@ -178,6 +182,28 @@ def write_downloads(results: Results) -> None:
     (DOCS / "size.svg").write_text(svg, encoding="utf-8")
 
 
+def headline(results: Results) -> str:
+    sizes = {name: f"{size['gzip'] / 1000:,.1f} KB" for name, size in json.loads(SIZE_REPORT.read_text()).items()}
+
+    def lead(measure: str) -> str:
+        leads = [duel.lead for duel in results.duels(measure) if duel.ours.model in GRID_MODELS]
+        return f"{statistics.geometric_mean(leads):.1f}× the fastest peer on average, and {min(leads):.1f}× at least"
+
+    def ours(measure: str) -> str:
+        return shown(results.select(measure, model=SHOWCASE, peer=OURS.name))
+
+    rows = {
+        "WASM module, gzipped": f"{sizes['wasm/everything']} with every feature; "
+        f"{sizes[f'wasm/preset/{SHOWCASE}']} for {SHOWCASE} alone",
+        "arm64 library, gzipped": f"{sizes['platform/android-arm64']} with every feature",
+        f"{SHOWCASE}'s `.tok`": f"{sizes[f'tok/{SHOWCASE}']} gzipped; first ids after {ours('load')} ms, "
+        f"in {ours('memory')} MB of memory",
+        "native encoding": lead("encode"),
+        "encoding in Node": lead("node"),
+    }
+    return table(["", ""], rows.items())
+
+
 def write_pages() -> None:
     results = Results.load()
     if results.duels("encode") or results.duels("node"):
@@ -185,3 +211,5 @@ def write_pages() -> None:
         (DOCS / "speed.svg").write_text(speed_chart(results), encoding="utf-8")
     if SIZE_REPORT.exists():
         write_downloads(results)
+        if results.duels("encode") and results.duels("node"):
+            fill(README, {"headline": headline(results)})

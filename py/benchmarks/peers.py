@@ -37,6 +37,7 @@ class Peer:
 
 OURS = Peer("dottok", "python", "tok")
 OURS_WASM = Peer("dottok-wasm", "node", "tok")
+OURS_PRESET = Peer("dottok-preset", "node", "tok")  # The module from `dottok build --for`.
 TOKIE = Peer("tokie", "python", "tkz", "tokie", "0.1.4")
 TOKENIZERS_1 = Peer("tokenizers-1", "python", "json", "tokenizers", "1.0.0")
 REFERENCE = Peer("tokenizers-0", "python", "json", "tokenizers", "0.23.3")
@@ -58,7 +59,7 @@ JS_PEERS = (
     Peer("web-tokenizers", "node", "json", "@mlc-ai/web-tokenizers", "0.1.6"),
     Peer("tokenizers-js", "node", "json", "@huggingface/tokenizers", "0.2.0"),
 )
-PEERS = {peer.name: peer for peer in (OURS, OURS_WASM, *NATIVE_PEERS, *JS_PEERS)}
+PEERS = {peer.name: peer for peer in (OURS, OURS_WASM, OURS_PRESET, *NATIVE_PEERS, *JS_PEERS)}
 
 
 @functools.cache

@@ -11,9 +11,9 @@ from typing import Any
 from . import documents, reference
 from .cache import cached_path
 from .measures import SHOWCASE, WHOLE, Documents, Measure, Texts
-from .peers import TOKENIZERS_1, CannotRunError, Peer, run_job
+from .peers import OURS_PRESET, TOKENIZERS_1, CannotRunError, Peer, run_job
 from .results import Cell, processor
-from .vocabularies import vocabulary
+from .vocabularies import preset_module, vocabulary
 
 OUTPACED_BY = 1.5  # Well past the noise between runs, so such a peer is never a cell's opponent.
 REPEAT_MAX = 3
@@ -100,6 +100,8 @@ class Contest:
         job = self.measure.options | {"task": self.measure.task, "inputs": self.inputs}
         job["ids"] = [reference.ids_path(self.model, path) for path in self.inputs if decoding]
         job["seconds_max"] = self.seconds_max(peer, earlier)
+        if peer == OURS_PRESET:
+            job["module"] = preset_module(self.model)
         try:
             runs = repeated(peer, job | {"file": vocabulary(peer, self.model)}, self.options, self.measure.cores)
         except CannotRunError as error:

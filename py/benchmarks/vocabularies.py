@@ -5,6 +5,7 @@ import functools
 import json
 from pathlib import Path
 
+from dottok.building import preset, zig
 from dottok.convert.alphabets import bytes_to_chars
 from support import zoo
 
@@ -19,6 +20,12 @@ BUILT_IN_ENCODINGS = {"gpt2": "r50k_base", "gpt-oss": "o200k_base"}
 @functools.cache
 def source_path(model: str) -> Path:
     return Path(zoo.source_path(model))
+
+
+@functools.cache
+def preset_module(model: str) -> Path:
+    module = zig.compile_core(preset([zoo.tok_path(model).read_bytes()]))
+    return cached_file("modules", module, lambda path: path.write_bytes(module), ".wasm")
 
 
 def write_ranks(source: Path, output: Path) -> None:

@@ -21,13 +21,13 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(peers, "environment", lambda peer: ROOT)
     monkeypatch.setattr(peers, "python_of", lambda peer: sys.executable)
     (tmp_path / "mixed.txt").write_text("Hello, мир! 你好 👋\r\n" * 3000, encoding="utf-8")
-    filters = ["--model", "gpt2", "--peer", "dottok,dottok-wasm", "--repeat", "1"]
+    filters = ["--model", "gpt2", "--peer", "dottok,dottok-wasm,dottok-preset", "--repeat", "1"]
     return lambda measures: command_line.main(["run", str(tmp_path), *filters, "--measure", measures])
 
 
 def test_each_measure_runs_and_finds_the_references_ids(run, capsys):
-    assert run("encode,node,load,memory,call,decode,batch-2") == 0
-    assert "MET    ids and decoded text equal the reference's (7 cells)" in capsys.readouterr().out
+    assert run("encode,node,node-preset,load,memory,call,decode,batch-2") == 0
+    assert "MET    ids and decoded text equal the reference's (8 cells)" in capsys.readouterr().out
 
 
 def test_other_ids_fail_the_run(run, capsys, monkeypatch):
@@ -60,6 +60,7 @@ def test_the_opponent_is_the_best_peer_even_if_it_is_wrong():
 
 def test_the_docs_hold_the_committed_results(tmp_path, monkeypatch):
     monkeypatch.setattr(pages, "DOCS", shutil.copytree(ROOT / "docs", tmp_path / "docs"))
+    monkeypatch.setattr(pages, "README", shutil.copyfile(ROOT / "README.md", tmp_path / "README.md"))
     for name in ("speed.svg", "size.svg"):
         (pages.DOCS / name).unlink()
     pages.write_pages()
@@ -67,6 +68,7 @@ def test_the_docs_hold_the_committed_results(tmp_path, monkeypatch):
         assert (pages.DOCS / name).read_bytes() == (ROOT / "docs" / name).read_bytes(), (
             "run `python py/benchmarks report`"
         )
+    assert pages.README.read_bytes() == (ROOT / "README.md").read_bytes()
     assert ElementTree.parse(pages.DOCS / "speed.svg").getroot().tag.endswith("svg")
 
 

@@ -62,6 +62,8 @@ const adapters = {
   },
 };
 
+adapters["dottok-preset"] = adapters["dottok-wasm"];
+
 function now() {
   if (!job.cpu_time) return performance.now() / 1e3;
   const { user, system } = process.cpuUsage();
