@@ -1,5 +1,6 @@
 """Chat templates: one render gives both the text that `transformers` gives and which of it is trusted."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from dottok.prompts import Trusted
 
 # It shows where the final message ends. Whether its space survives shows whether the template trims.
 _END_TAG = "CONTINUE_FINAL_MESSAGE_TAG "
+_NAME_OR_PATH = re.compile(r"[\w./\\:-]*")
 
 
 def render_chat(
@@ -53,6 +55,9 @@ def _choose_template(stored: Mapping[str, str], choice: str | None, *, has_tools
     if choice is not None:
         if not isinstance(choice, str):
             raise TypeError(f"chat_template must be a str, not {type(choice).__name__}")
+        # As source, a mistyped name would render as itself, with no conversation.
+        if choice not in stored and _NAME_OR_PATH.fullmatch(choice):
+            raise TokError(f"no chat template is named {choice!r}: pass Jinja source, or one of {sorted(stored)}")
         return stored.get(choice, choice)
     for name in ("tool_use", "default") if has_tools else ("default",):
         if name in stored:

@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from dottok import values
 from dottok.chat.traced import Traced, trust
@@ -13,8 +13,20 @@ from dottok.prompts import Trusted
 _REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 
 
+class _Opaque:
+    """Stands for an image or any other object. A template can see that it is there, but can't call it or print it."""
+
+    def __init__(self, value: object) -> None:
+        self._type_name = type(value).__name__
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise TokError(f"it prints a value of type {self._type_name}; pass that as a str")
+
+    __repr__ = __add__ = __radd__ = _refuse
+
+
 def template_value(value: Any) -> Any:
-    """A copy in which every string is traced. An image or any other object shows only its type, never its methods."""
+    """A copy in which every string is traced, and every object that is not JSON is opaque."""
     if isinstance(value, str):
         return trust(str.__str__(value)) if isinstance(value, Trusted) else Traced(str.__str__(value))
     if value is None or isinstance(value, bool):
@@ -31,7 +43,7 @@ def template_value(value: Any) -> Any:
         return template_value(value.model_dump())
     if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
         return template_value(value.item())
-    return Traced(f"<{type(value).__name__}>")
+    return _Opaque(value)
 
 
 def template_dicts(items: object, name: str) -> list[dict[str, Any]]:
