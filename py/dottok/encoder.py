@@ -20,6 +20,12 @@ SCRATCH_PER_BYTE = 64
 _GUESS_SIZE_MAX = 1 << 30
 _KEPT_PREFIX_LENGTH_MAX = 128
 
+# Stand-ins for a .tok that the core, to stay small, has no message of its own for.
+_STAND_INS = {
+    b"\x1f\x8b": "this is gzip data, not a .tok file: unpack it first",
+    b"version https://git-lfs": "this is a Git LFS pointer, not the .tok file itself: run `git lfs pull`",
+}
+
 
 class CallError(TokError):
     """A status other than OK, with the `result` that explains it."""
@@ -51,6 +57,9 @@ class OpenFile:
                 break
             # The first encoder lies behind the tables, where it shares their huge pages.
             self._tables, size = backend.allocate(result + abi.ENCODER_SIZE, dense=True), result
+        for start, message in _STAND_INS.items():
+            if status != abi.OK and data.startswith(start):
+                raise TokError(message)
         _check(backend, status, result)
         self.handle = backend.pointer(int.from_bytes(handle, "little"))
         self._spare_memory = [self._tables + size]
@@ -71,7 +80,7 @@ class OpenFile:
 
 
 class _Prefixes(dict[int, Any]):
-    """By length, the starts of a buffer as arrays of ids. Short ones are kept: slicing takes as long as copying them."""
+    """By length, the starts of a buffer as arrays of ids. Short ones are kept: slicing one costs as much as a copy."""
 
     def __init__(self, buffer: memoryview) -> None:
         import numpy
@@ -97,7 +106,6 @@ class Encoder:
         self._borrowed_scratch = None
         backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
         self._output = pages.allocate(OUTPUT_SIZE, dense=False)
-
         self.ids = self._output.cast("I")
 
     @cached_property

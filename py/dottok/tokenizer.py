@@ -356,7 +356,9 @@ class Tokenizer:
 
 def _read_file(path: FilePath) -> bytes:
     # Read, not mapped: the core trusts what it has validated, so the bytes must not change under it.
-    with open(os.fspath(path), "rb", buffering=0) as file:
+    if "\0" in os.fsdecode(path):
+        raise TokError("a path can't hold a NUL: for the content of a .tok use from_bytes")
+    with open(path, "rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > FILE_SIZE_MAX:
-            raise TokError(f"{os.fspath(path)} is past the file size limit of 256 MiB: is it the right file?")
+            raise TokError(f"the file is past the size limit of {FILE_SIZE_MAX >> 20} MiB: is it the right one?")
         return file.readall()

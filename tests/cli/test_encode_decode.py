@@ -164,6 +164,7 @@ def test_mistakes(tmp_path, documents):
         ("not a text encoding", ["encode", "--encoding", "base64"]),
         ("JSON", ["encode", "-t", "x.json", "a"]),
         ("truncated", ["encode", "-t", "cut.tok", "a"]),
+        ("cut.tok: ", ["diff", zoo.tok_path("gpt2"), "cut.tok"]),
         ("dottok convert owner/model", ["encode", "-t", "owner/model", "a"]),
         ("unrecognized arguments: world", ["encode", "Hello", "world"]),
         ("invalid choice", ["tokenize"]),

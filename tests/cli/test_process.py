@@ -94,3 +94,8 @@ def test_encoding_loads_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", script], env=environment(), capture_output=True, text=True, check=True)
     assert done.stdout == "15496 995\nset()\n"
+
+
+def test_a_npy_is_refused_before_any_of_it_goes_into_a_pipe():
+    out, err = start("encode", "a", "--format", "npy", "-o", "/dev/stdout").communicate()
+    assert out == b"" and b"write it to a file" in err

@@ -1,3 +1,4 @@
+import gzip
 import subprocess
 import sys
 from array import array
@@ -165,6 +166,13 @@ def test_what_is_not_a_tok_is_an_error_that_says_why(backend, tmp_path):
         Tokenizer.from_file(tmp_path / "huge.tok", backend=backend)
 
 
+def test_a_packed_tok_and_a_pointer_to_one_are_named(backend):
+    with pytest.raises(TokError, match="gzip"):
+        Tokenizer.from_bytes(gzip.compress(Tokenizer.default().to_bytes(), 1), backend=backend)
+    with pytest.raises(TokError, match="Git LFS"):
+        Tokenizer.from_bytes(b"version https://git-lfs.github.com/spec/v1\nsize 5\n", backend=backend)
+
+
 def test_opening_checks_its_arguments(tmp_path):
     with pytest.raises(FileNotFoundError):
         Tokenizer.from_file(tmp_path / "missing.tok")
@@ -172,5 +180,7 @@ def test_opening_checks_its_arguments(tmp_path):
         Tokenizer.from_file(0)
     with pytest.raises(TypeError, match="from_file"):
         Tokenizer.from_bytes("gpt2.tok")
+    with pytest.raises(TokError, match="from_bytes"):
+        Tokenizer.from_file(Tokenizer.default().to_bytes())
     with pytest.raises(TokError, match="backend must be"):
         Tokenizer.default(backend="gpu")

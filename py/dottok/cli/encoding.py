@@ -37,6 +37,8 @@ def encode(arguments: Namespace) -> None:
         file = sys.stdout.buffer if output is None else stack.enter_context(replacing(output))
         writer: IdWriter
         if layout == "npy":
+            if not file.seekable():
+                raise TokError(f"a .npy cannot go to {output}, which is a pipe or a terminal; write it to a file")
             starts_path = arguments.output.removesuffix(".npy") + ".starts.npy"
             writer = NpyWriter(tokenizer, _options(arguments), file, starts_path)
         else:

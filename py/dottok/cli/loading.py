@@ -14,4 +14,7 @@ def open_tokenizer(path: str | None, backend: Literal["native", "wasm"] = "nativ
         return Tokenizer.default(backend=backend)
     if os.path.isdir(path) or not (os.path.exists(path) or path.endswith(".tok")):
         raise TokError(f"{path} is no .tok file; for a model folder or Hub id, run `dottok convert {path} -o X.tok`")
-    return Tokenizer.from_file(path, backend=backend)
+    try:
+        return Tokenizer.from_file(path, backend=backend)
+    except TokError as error:
+        raise TokError(f"{path}: {error}") from None
