@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -101,12 +102,14 @@ def test_failures(hub, model, cause):
     assert "\n" not in str(caught.value)
 
 
-def test_a_missing_revision_and_a_model_with_no_tokenizer(hub):
+def test_a_missing_revision_and_a_model_with_no_tokenizer(hub, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("huggingface_hub"), "propagate", True)
     with pytest.raises(TokError, match="no revision 'v9'"):
         convert("owner/model", revision="v9")
     hub.files = {"config.json": b"{}"}
     with pytest.raises(TokError, match="owner/model has no tokenizer"):
         convert("owner/model")
+    assert "No files matched" not in caplog.text
 
 
 def test_without_the_hub_only_cached_models_convert(hub, monkeypatch):

@@ -1,5 +1,7 @@
 """What lies beside a tokenizer goes into the file: roles, chat templates, padding, truncation and media ids."""
 
+import inspect
+
 import pytest
 
 from dottok import Tokenizer, TokError, convert
@@ -125,3 +127,7 @@ def test_the_digest_follows_every_file_that_is_read(tmp_path):
     assert len(digests) == 2 * len(names)
     write_files(tmp_path, {"model.safetensors": b"weights"})
     assert load_source(tmp_path).digest() in digests
+
+
+def test_convert_shows_its_whole_signature():
+    assert list(inspect.signature(convert).parameters)[:4] == ["source", "output", "pattern", "control"]

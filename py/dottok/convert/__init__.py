@@ -37,7 +37,8 @@ def convert(
 
 
 class _CallablePackage(ModuleType):
-    __call__ = staticmethod(convert)
+    # `inspect.signature` follows `__wrapped__`. It would take the first parameter of `__call__` for `self`.
+    __call__ = __wrapped__ = staticmethod(convert)
 
     def __reduce__(self) -> tuple[object, ...]:
         # Process pools pickle the callable that they are given.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,17 @@ class _TerminalBar(tqdm):  # type: ignore[type-arg]
         super().__init__(*arguments, **(options | BAR_OPTIONS))
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """We ask for files that a model may well lack, and say so ourselves if it has no tokenizer."""
+    return not record.getMessage().startswith("No files matched")
+
+
 def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     """The local folder that holds a model's matching files. Without a network, the Hub's own cache serves."""
     # A `*` also matches a slash, and other components of a model have their own folders.
     ignored = [] if any("/" in pattern for pattern in patterns) else ["*/*"]
+    logger = logging.getLogger(snapshot_download.__module__)
+    logger.addFilter(_is_news)
     try:
         folder = snapshot_download(
             model_id, revision=revision, allow_patterns=patterns, ignore_patterns=ignored, tqdm_class=_TerminalBar
@@ -36,6 +44,8 @@ def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
         if isinstance(error, OSError) and error.filename is not None:
             raise
         raise TokError(_explain(error, model_id, revision)) from error
+    finally:
+        logger.removeFilter(_is_news)
 
 
 def _explain(error: Exception, model_id: str, revision: str | None) -> str:

@@ -86,6 +86,8 @@ def read_vocab_txt(text: str, folder: ModelFolder) -> Spec:
 def read_vocab_json(ids: dict[str, int], folder: ModelFolder) -> Spec:
     merges = folder.text(MERGES)
     if merges is None:
+        # A class that has no merges at all, such as Wav2Vec2's, is refused by its name.
+        _stated_family(_BPE_FAMILIES, folder)
         raise TokError("a vocab.json needs its merges.txt beside it; add that, or give the model's tokenizer.json")
     family = bpe_family(ids, folder)
     prefix_space = family != "CLIP" and folder.config["add_prefix_space"].flag(False)
