@@ -5,6 +5,7 @@ from typing import Any, AnyStr
 from dottok import values
 from dottok.core import Core
 from dottok.encoder import CallError
+from dottok.format import U32_MAX
 from dottok.lib import abi
 
 
@@ -19,7 +20,7 @@ def truncate(core: Core, text: AnyStr, max_tokens: int, flags: int) -> AnyStr:
 
 
 def _budget(value: int, name: str) -> int:
-    return min(values.whole_number(value, name, most=None), values.U32_MAX - 1)
+    return min(values.whole_number(value, name, most=None), U32_MAX - 1)
 
 
 def _ask_of_prefixes(core: Core, name: str, text: Any, flags: int, budget: int) -> tuple[int, bytes]:

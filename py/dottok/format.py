@@ -21,14 +21,12 @@ U32_MAX = 0xFFFFFFFF
 
 # From docs/limits.md.
 FILE_SIZE_MAX = 256 << 20
-SECTIONS_MAX = 1024
 IDS_MAX = 2_097_151
 TEXT_SIZE_MAX = 128 << 20
 TOKEN_SIZE_MAX = 4096
 AFFIX_SIZE_MAX = 64
 STEPS_MAX = 128
 TEMPLATE_ITEMS_MAX = 256
-GROWTH_MAX = 65_536
 
 #: The features that a file can name, by bit number.
 FEATURES = (
@@ -55,6 +53,10 @@ FEATURES = (
     "charsmap",
     "byte_chars",
     "decoder_steps",
+    "added_edges",
+    "compose",
+    "byte_fallback",
+    "last_scope",
 )
 
 

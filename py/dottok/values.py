@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 from dottok.encoder import OUTPUT_SIZE
 from dottok.errors import OutOfMemoryError, TokError
+from dottok.format import U32_MAX
 from dottok.lib import abi
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Text: TypeAlias = str | bytes
 Ids: TypeAlias = "Iterable[SupportsIndex] | NDArray[np.integer[Any]]"
 
-U32_MAX = 0xFFFFFFFF
 _SURROGATE = "[\ud800-\udfff]"
 
 
