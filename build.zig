@@ -41,7 +41,10 @@ fn install(b: *std.Build, name: []const u8, description: []const u8, installing:
 }
 
 fn installPlatforms(b: *std.Build, settings: Settings, linkage: ?std.lang.LinkMode) *Step {
-    const step = b.step("platforms", "Cross-compile the library for all of zig/platforms.txt, each into its own folder");
+    const step = b.step(
+        "platforms",
+        "Cross-compile the library for all of zig/platforms.txt, each into its own folder",
+    );
     var lines = std.mem.tokenizeAny(u8, @embedFile("zig/platforms.txt"), "\r\n");
     while (lines.next()) |line| {
         if (line[0] == '#') continue;

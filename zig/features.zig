@@ -1,6 +1,7 @@
 //! The one list of feature flags. A flag may make a file refuse to open; it never changes an id.
 
-/// The order is permanent: it gives the bits of a file's feature masks and of DOTTOK_FEATURE_MISSING.
+/// The order of those that a file may need is permanent: it gives the bits of a file's feature masks, and what is added
+/// to DOTTOK_FEATURE_MISSING. The others have no number outside the build.
 pub const Feature = enum(u6) {
     // What a file may need.
     bpe,

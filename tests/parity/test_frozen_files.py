@@ -18,7 +18,7 @@ _NAMES = (
     *("bpe_affixes", "bpe_bytes", "bpe_sentencepiece", "length_max", "unigram", "unigram_sentencepiece"),
     *("wordlevel", "wordlevel_cl100k", "wordpiece"),
 )
-_SHA256 = "8f70587be74b0a7b829153da96f33fb225b2e4ee1eadda2074b8056c19c68151"
+_SHA256 = "38e6eff7145d8c180341fefec04dfd487bd341ef555b4195d44b8f5f7370bf49"
 
 
 def read(name, suffix):

@@ -335,6 +335,7 @@ STEP_RULES = {
     "automaton class": ("split_regex", put(argument(1, 1), 0, class_count)),
     "start state": ("split_regex", put(argument(1, 2), 0, state_count)),
     "next state": ("split_regex", put(argument(1, 3), -1, state_count)),
+    "dead state moves": ("split_regex", put(argument(1, 3), 0, 1)),
     "scan family": ("scan_gpt2", step_argument(0, 4)),
     "scan table is missing": ("scan_gpt2", step_argument(1, 0)),
     "scan options": ("scan_cl100k", step_argument(3, 4)),
@@ -366,6 +367,9 @@ STEP_LISTS = {
     "drop_repeats is not first": {"decoder": [STRIP, DROP_REPEATS, FUSE]},
     "join_word after fuse": {"decoder": [FUSE, Step(Op.JOIN_WORD, (None,))]},
     "scope 5": {"decoder": [replace(STRIP, scope=5), FUSE]},
+    "scope on fuse": {"decoder": [STRIP, replace(FUSE, scope=Scope.FIRST)]},
+    "scope on byte fallback": {"decoder": [replace(FALLBACK, scope=Scope.FIRST), FUSE]},
+    "scope on drop_repeats": {"decoder": [replace(DROP_REPEATS, scope=Scope.FIRST), FUSE]},
     "scope after fuse": {"decoder": [FUSE, replace(STRIP, scope=Scope.FIRST)]},
     "last scope before byte fallback": {"decoder": [replace(STRIP, scope=Scope.LAST), FALLBACK, FUSE]},
     "last scope after byte fallback": {"decoder": [FALLBACK, replace(STRIP, scope=Scope.NOT_LAST), FUSE]},
@@ -375,6 +379,13 @@ STEP_LISTS = {
 @cases(STEP_LISTS)
 def test_step_lists(case, backend):
     refused(small_file(**case), backend)
+
+
+@pytest.mark.parametrize("index", [1, 2], ids=["literal", "replacement"])
+def test_texts_after_fuse_are_utf8(index, backend):
+    file = opens(small_file(decoder=[FUSE, Step(Op.REPLACE, ("ab", "cd"))]), backend)
+    put(lambda file: file.sections[file.steps(DECODER)[1][2 + index] - 1], 0, 0xC3)(file)
+    refused(file, backend)
 
 
 def test_the_unchanged_files_open(backend):

@@ -42,6 +42,7 @@ _CASES = {
     "'b' has the id '1'": bpe(vocab={"a": 0, "b": "1"}),
     "needs 'c', which the vocabulary lacks": bpe(merges=["a c"]),
     "needs 'ba', which the vocabulary lacks": bpe(merges=["b a"]),
+    "an empty unknown token is not supported": bpe(vocab={"": 0, "a": 1}, merges=[["a", ""]], unk_token=""),
     "merge 1 is not a pair": bpe(merges=["a b", "a b c"]),
     "model.fuse_unk: expected true or false": bpe(fuse_unk="yes"),
     "'<unk>' is not in the vocabulary": bpe(unk_token="<unk>"),

@@ -113,9 +113,9 @@ export const open = (instance, file) => {
       if (length > PAGE_BYTES) return;
       const outputAt = inputAt + 4 * length;
       reserve(outputAt + 16 * length);
-      const { written } = utf8Encoder.encodeInto(text, bytes.subarray(inputAt));
+      const { written } = utf8Encoder.encodeInto(text, bytes.subarray(inputAt, outputAt));
       if (!wasm.dottok_encode(encoder, inputAt, written, flags, outputAt, (bytes.length - outputAt) / 4, resultAt)) {
-        return words.slice(outputAt / 4, outputAt / 4 + words[resultAt / 4]);
+        return copy(words, outputAt / 4, outputAt / 4 + words[resultAt / 4]);
       }
     },
 

@@ -21,8 +21,8 @@ capacity: usize,
 origin_size: usize = 0,
 
 pub inline fn init(work: *Work, source: *const Text) Writer {
-    const free = @min(work.scratch.free(), size_max);
-    const capacity = if (source.tracked() == null) free else free / tracked_byte_size;
+    const free = work.scratch.free();
+    const capacity: usize = @min(if (source.tracked() == null) free else free / tracked_byte_size, size_max);
     return .{ .work = work, .source = source, .capacity = capacity & ~@as(usize, Arena.alignment - 1) };
 }
 

@@ -17,7 +17,7 @@ merges: *const Merges,
 vocabulary: *const Vocabulary,
 work: *Work,
 piece: *const Text,
-/// `no_id` where a symbol has joined the one before.
+/// Symbols that have joined the one before leave a hole. Its first and last place hold `no_id` plus its width.
 symbols: []u32,
 /// Where each symbol starts in the piece, and where the last ends; only for tracked text.
 starts: [*]const u32,
@@ -37,14 +37,12 @@ pub noinline fn apply(tree: *RankTree) Arena.Error!void {
     while (tree.nextMerge()) |at| {
         const gone = tree.after(at);
         symbols[at] = tree.merges.resultOf(tree.pair(at, gone));
-        symbols[gone] = no_id;
+        const end = tree.after(gone);
+        symbols[at + 1] = @intCast(no_id + end - (at + 1));
+        symbols[end - 1] = symbols[at + 1];
         tree.setRank(gone, no_rank);
         tree.update(at);
-        var before = at;
-        while (before > 0) {
-            before -= 1;
-            if (symbols[before] != no_id) break tree.update(before);
-        }
+        if (at > 0) tree.update(at - 1 - (symbols[at - 1] -| no_id));
     }
     tree.emit();
 }
@@ -66,9 +64,8 @@ fn emit(tree: *const RankTree) void {
 const no_rank = 0xFFFFFFFF;
 
 fn after(tree: *const RankTree, at: usize) usize {
-    var next = at + 1;
-    while (next < tree.symbols.len and tree.symbols[next] == no_id) next += 1;
-    return next;
+    const next = at + 1;
+    return if (next == tree.symbols.len) next else next + (tree.symbols[next] -| no_id);
 }
 
 fn pair(tree: *const RankTree, at: usize, next: usize) u32 {

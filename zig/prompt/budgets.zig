@@ -7,7 +7,6 @@ const Encoder = @import("../tokenizer/Encoder.zig");
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
 const offsets = @import("offsets.zig");
 
-pub const no_limit = 0xFFFFFFFF;
 /// A start of the text can take fewer tokens by itself than it does in the whole, as "\n\n" does before a word.
 const shrinkage_max = 8;
 

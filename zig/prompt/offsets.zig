@@ -58,7 +58,7 @@ pub fn collect(encoder: *Encoder, plain: Text, tracking: Work.Tracking, options:
     var text = plain;
     // The output gets half of the scratch, and the stages the rest. The guess saves most repeats of the call.
     const likely_size = @as(u64, text.bytes.len) * @as(u64, if (tracking == .off) 3 else 24);
-    if (likely_size > scratch.free()) return scratch.fail(likely_size);
+    if (likely_size > scratch.free()) return scratch.fail(likely_size / 2); // What is asked for is doubled.
     const words = try scratch.alloc(u32, scratch.free() / 8);
     if (tracking != .off) {
         const spans = try scratch.alloc(Text.Range, text.bytes.len);

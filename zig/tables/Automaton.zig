@@ -24,7 +24,9 @@ pub fn validate(automaton: *const Automaton) status.Error!void {
     if (automaton.transitions.len > limits.transition_count_max or state_count > 0x10000) return error.LimitSteps;
     try must(state_count * class_count == automaton.transitions.len);
     for (automaton.starts) |state| try must(state < state_count);
-    for (automaton.transitions) |entry| try must(entry & 0xFFFF < state_count);
+    for (automaton.transitions, 0..) |entry, index| {
+        try must(entry & 0xFFFF < state_count and (entry == dead or index >= class_count));
+    }
 }
 
 /// The leftmost match that starts at `from` or later.

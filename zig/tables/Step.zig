@@ -112,7 +112,8 @@ pub noinline fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
         const operation = numbers.next();
         const scope = numbers.next();
         try must(operation < 64 and allowed(kind) >> @intCast(operation) & 1 != 0);
-        try must(scope <= @as(u32, if (kind == .decoder) @backingInt(Scope.not_last) else 0));
+        const is_scoped = kind == .decoder and operation < @backingInt(Operation.drop_repeats);
+        try must(scope <= @as(u32, if (is_scoped) @backingInt(Scope.not_last) else 0));
         step.operation = @fromBackingInt(operation);
         step.scope = @fromBackingInt(scope);
         numbers.fill(&step.arguments.raw);

@@ -42,7 +42,7 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
     var steps = try Step.loadAll(loader, .decoder);
     decoder.can_stream = true;
     decoder.joins_only = steps.len != 0 and steps[0].operation == .fuse;
-    if (steps.len == 1 and decoder.joins_only) return must(steps[0].scope == .all);
+    if (steps.len == 1 and decoder.joins_only) return;
     try must(steps.len != 0);
     try loader.file.need(.decoder_steps);
     decoder.drops_repeats = steps[0].operation == .drop_repeats;

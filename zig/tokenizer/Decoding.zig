@@ -1,4 +1,4 @@
-//! Turns ids into text. Decoding at once is a stream that is flushed in its first call, so the two always agree.
+//! Turns ids into text. Decoding at once is a stream that is flushed in its first call, so the two share their code.
 
 const Decoding = @This();
 const std = @import("std");

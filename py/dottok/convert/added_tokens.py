@@ -10,6 +10,8 @@ from dottok.convert.readers.json_values import brief
 from dottok.errors import TokError
 from dottok.format import IDS_MAX, TOKEN_SIZE_MAX, AddedFlag, Container, Field, Kind, feature_bits
 
+EDGE_FLAGS = AddedFlag.SINGLE_WORD | AddedFlag.LSTRIP | AddedFlag.RSTRIP
+
 _OWN_STRINGS = AddedFlag.OWN_PATTERN | AddedFlag.OWN_OUTPUT
 
 
@@ -66,6 +68,8 @@ def write_entries(container: Container, entries: Iterable[Entry]) -> None:
     check_id_count(record[Field.VOCAB_SIZE])
     if any(entry.pattern for entry in ordered):
         record[Field.ENCODE_FEATURES] |= feature_bits(["added_tokens"])
+    if any(entry.flags & EDGE_FLAGS for entry in ordered):
+        record[Field.ENCODE_FEATURES] |= feature_bits(["added_edges"])
     container[Kind.MODEL] = record
     for kind in (Kind.SCORES, Kind.SCORE_CORRECTIONS):
         if numbers := container[kind]:

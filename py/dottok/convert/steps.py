@@ -23,6 +23,7 @@ _FEATURES = {
     Op.SPLIT_CLASSES: "split_classes",
     Op.SPLIT: "split",
     Op.FIXED_LENGTH: "fixed_length",
+    Op.BYTE_FALLBACK: "byte_fallback",
 }
 
 # The flags of `prepend`.
@@ -44,6 +45,10 @@ class Step:
             names.add(SCAN_FEATURES[self.args[0]])
         elif self.op in _FEATURES:
             names.add(_FEATURES[self.op])
+        if self.op == Op.UNICODE_FORM and self.args[3] is not None:
+            names.add("compose")
+        if self.scope in (Scope.LAST, Scope.NOT_LAST):
+            names.add("last_scope")
         return names
 
 

@@ -105,6 +105,8 @@ def _add_bpe(vocabulary: Vocabulary, model: spec.Bpe, report: Callable[[float], 
         vocabulary.unknown_id = None
     elif model.missing_unknown is not None:
         raise TokError(f"model.unk_token: {brief(model.missing_unknown)} is not in the vocabulary; add it or use null")
+    elif vocabulary.unknown_id not in texts and any(vocabulary.unknown_id in merge[:2] for merge in model.merges):
+        raise TokError("model.merges: a merge with an empty unknown token is not supported; remove it")
     if model.fuse_unknown and vocabulary.unknown_id is not None:
         vocabulary.flags |= ModelFlag.FUSE_UNKNOWN
     if model.ignore_merges:

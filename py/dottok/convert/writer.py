@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable
 
 from dottok.convert import unicode
-from dottok.convert.added_tokens import Entry, check_id_count, write_entries
+from dottok.convert.added_tokens import EDGE_FLAGS, Entry, check_id_count, write_entries
 from dottok.convert.boundaries import find_boundaries
 from dottok.convert.entries import build_entries
 from dottok.convert.readers.json_values import brief
@@ -19,7 +19,6 @@ from dottok.core import Core
 from dottok.errors import TokError
 from dottok.format import (
     TEMPLATE_ITEMS_MAX,
-    AddedFlag,
     Container,
     Field,
     Kind,
@@ -30,7 +29,6 @@ from dottok.format import (
 )
 from dottok.progress import Report
 
-_EDGE_FLAGS = AddedFlag.SINGLE_WORD | AddedFlag.LSTRIP | AddedFlag.RSTRIP
 _ROLES = {
     "bos_token": Setting.BOS_ID,
     "eos_token": Setting.EOS_ID,
@@ -96,7 +94,7 @@ def _check_distinct(outputs: dict[int, bytes]) -> None:
 def _model_record(
     container: Container, spec: Spec, lists: StepLists, vocabulary: Vocabulary, entries: list[Entry], vocab_size: int
 ) -> list[int]:
-    has_edges = spec.trim_offsets or any(entry.flags & _EDGE_FLAGS for entry in entries)
+    has_edges = spec.trim_offsets or any(entry.flags & EDGE_FLAGS for entry in entries)
     flags = vocabulary.flags | spec.plain_overflow_types * ModelFlag.PLAIN_OVERFLOW_TYPES
     if spec.trim_offsets:
         flags |= ModelFlag.TRIM_OFFSETS | spec.keep_prefix_space * ModelFlag.KEEP_PREFIX_SPACE
