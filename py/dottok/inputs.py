@@ -39,7 +39,9 @@ _CHOICES: dict[str, dict[Any, int]] = {
 }
 
 
-def new_request(*, stride: int, max_length: int | None, pad_to_multiple_of: int | None, **choices: object) -> Any:
+def new_request(
+    *, stride: int, max_length: int | None, pad_to_multiple_of: int | None, pad_token_id: int | None, **choices: object
+) -> Any:
     """A `dottok_inputs` with these options, where 0 stands for one that is not given."""
     request = abi.ffi.new("dottok_inputs *")
     request.stride = values.whole_number(stride, "stride")
@@ -47,6 +49,8 @@ def new_request(*, stride: int, max_length: int | None, pad_to_multiple_of: int 
         request.max_length = values.whole_number(max_length, "max_length", least=1)
     if pad_to_multiple_of is not None:
         request.pad_to_multiple_of = values.whole_number(pad_to_multiple_of, "pad_to_multiple_of", least=1)
+    if pad_token_id is not None:
+        request.pad_id, request.has_pad_id = values.whole_number(pad_token_id, "pad_token_id"), 1
     for name, choice in choices.items():
         if choice not in _CHOICES[name]:
             known = ", ".join(repr(key) for key in _CHOICES[name] if key is not None)

@@ -170,6 +170,7 @@ class Tokenizer:
         padding_side: Side = None,
         truncation_side: Side = None,
         pad_to_multiple_of: int | None = None,
+        pad_token_id: int | None = None,
         return_overflowing_tokens: bool = False,
         return_token_type_ids: bool | None = None,
         return_offsets_mapping: bool = False,
@@ -185,6 +186,7 @@ class Tokenizer:
             padding_side=padding_side,
             truncation_side=truncation_side,
             pad_to_multiple_of=pad_to_multiple_of,
+            pad_token_id=pad_token_id,
         )
         request.overflow, request.offsets = bool(return_overflowing_tokens), bool(return_offsets_mapping)
         type_ids = self._setting(abi.USES_TYPE_IDS) == 1 if return_token_type_ids is None else return_token_type_ids

@@ -161,7 +161,7 @@ class Caller:
             *(rng.randrange(bound) for bound in (2, 4, 5)),
             rng.choice([0, 1, 4, 9, 30]),
             rng.choice([0, 0, 1, 5]),
-            *(rng.randrange(bound) for bound in (3, 3, 4, 2, 2)),
+            *(rng.randrange(bound) for bound in (3, 3, 4, 2, 2, 30, 2)),
         ]
         if rng.random() < 0.05:
             options[rng.randrange(len(options))] = rng.choice([7, 2**31, NONE])

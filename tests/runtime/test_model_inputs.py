@@ -106,6 +106,13 @@ def test_two_lists_are_pairs(backend):
     assert tok(["a", "b"], ["c", "d"])["input_ids"].tolist() == expected
 
 
+@pytest.mark.parametrize("name", ["gpt2", "bert-uncased"])
+def test_a_pad_id_may_be_given(name, backend):
+    short, long = (reference_of(name).encode(text).ids for text in ("a", "a b c"))
+    inputs = opened(name, backend)(["a", "a b c"], padding=True, pad_token_id=7)
+    assert inputs["input_ids"].tolist() == [[*short, 7, 7], long]
+
+
 def test_empty_inputs_keep_two_dimensions(backend):
     assert opened("gpt2", backend)([])["input_ids"].shape == (0, 0)
     assert opened("gpt2", backend)(["", ""])["input_ids"].shape == (2, 0)
@@ -130,6 +137,7 @@ def test_stored_settings_apply_only_once_asked_for(backend):
         ("bert-uncased", ["a"], {"padding": "yes"}, "padding must be one of"),
         ("bert-uncased", ["a"], {"padding_side": "top"}, "padding_side must be one of"),
         ("bert-uncased", ["a"], {"max_length": 0}, "max_length"),
+        ("bert-uncased", ["a"], {"pad_token_id": 30522}, "out of range"),
         ("bert-uncased", ["a"], {"stride": -1}, "stride"),
         ("bert-uncased", [["a"], ["b", "c"]], {}, "one pair for each"),
         ("bert-uncased", [[b"a", b"b\xff"]], {}, "text 1 .* offset 1"),

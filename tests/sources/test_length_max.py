@@ -37,6 +37,14 @@ def test_generated_vocabulary(tmp_path, backend):
     )
 
 
+def test_tokens_are_named_by_their_keys(tmp_path, backend):
+    document = length_max_document(2000) | {"max_token_len": 5}
+    tokenizer = Tokenizer.from_bytes(convert(write_files(tmp_path, {"tokenizer.json": document})), backend=backend)
+    for key, id in document["vocab"].items():
+        assert (tokenizer.token_to_id(key), tokenizer.id_to_token(id)) == (id, key)
+    assert tokenizer.token_to_id("Ġ") is None
+
+
 def test_the_longest_match_is_taken_with_no_look_ahead(tmp_path):
     document = length_max_document(260)
     document["vocab"] |= {"ab": 260, "bcd": 261, "é".encode().decode("latin-1") + "\xc3": 262}

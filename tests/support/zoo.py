@@ -11,7 +11,6 @@ from support.downloads import CACHE, ROOT, cached_folder, hub_file, npm_files, w
 
 ENTRIES = {entry["name"]: entry for entry in json.loads((ROOT / "tests/data/zoo.json").read_bytes())}
 JSON_NAMES = [name for name, entry in ENTRIES.items() if entry["path"].endswith("tokenizer.json")]
-OTHER_NAMES = [name for name in ENTRIES if name not in JSON_NAMES]
 #: The families of the rank files, which do not say how they split text.
 PATTERNS = {"llama3-ranks": "llama3", "llama4-ranks": "llama4"}
 

@@ -19,6 +19,7 @@ INPUT_OPTIONS = {
     "padding_side": ["left", "right"],
     "truncation_side": ["left", "right"],
     "pad_to_multiple_of": [8],
+    "pad_token_id": [0, 7],
     "return_overflowing_tokens": [True],
     "return_token_type_ids": [True, False],
     "add_special_tokens": [False],

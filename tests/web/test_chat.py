@@ -137,6 +137,7 @@ def test_what_python_refuses_is_refused(project):
         ([user], {"add_generation_prompt": True, "continue_final_message": True}),
         ([{"role": "user", "content": [{"type": "image"}]}], {"continue_final_message": True}),
         ([user], {"chat_template": "no messages", "continue_final_message": True}),
+        ([user], {"chat_template": "tool-use"}),
         ([user], {"chat_template": "{% if %}"}),
         ([user], {"chat_template": "{{ range(10 ** 9) }}"}),
         ([user], {"variables": {"messages": []}}),

@@ -24,6 +24,7 @@ const INPUT_FIELDS = {
   padToMultipleOf: 1,
   returnOverflowingTokens: [false, true],
   returnOffsetsMapping: [false, true],
+  padTokenId: 0,
 };
 const INPUT_OPTIONS = [...ENCODE_OPTIONS, "textPair", "returnTokenTypeIds", ...Object.keys(INPUT_FIELDS)];
 
@@ -143,10 +144,11 @@ export const createTokenizer = ({ encodeShort, call, putText, putWords, getWords
         const [textsAt, sizes] = putTexts(texts);
         let end = 0;
         const endsAt = putWords(sizes.map((size) => (end += size)));
-        return [textsAt, endsAt, texts.length, flags, (inputsAt = putWords([+!!pairs, ...fields, 0, 0]))];
+        inputsAt = putWords([+!!pairs, ...fields, +(options.padTokenId != null), 0, 0]);
+        return [textsAt, endsAt, texts.length, flags, inputsAt];
       };
       const output = call("dottok_model_inputs", "model_inputs", layOut, BigInt64Array);
-      const [rows, width] = getWords(inputsAt + 40, 2);
+      const [rows, width] = getWords(inputsAt + 48, 2);
       const cells = rows * width;
       /** @type {ModelInputs} */
       const inputs = {

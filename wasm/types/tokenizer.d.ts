@@ -59,6 +59,8 @@ export interface ModelInputOptions extends EncodeOptions {
   paddingSide?: "right" | "left";
   truncationSide?: "right" | "left";
   padToMultipleOf?: number;
+  /** In place of the file's pad token, which some models lack. */
+  padTokenId?: number;
   returnOverflowingTokens?: boolean;
   returnTokenTypeIds?: boolean;
   returnOffsetsMapping?: boolean;

@@ -94,9 +94,9 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{
         error.NoPadToken,
         has(.model_inputs),
-        "the tokenizer has no pad token: convert it from a folder that names one",
+        "the tokenizer has no pad token: pass the id to pad with",
     },
-    .{ error.RaggedBatch, has(.model_inputs), "the rows differ in length: ask for padding or truncation" },
+    .{ error.RaggedBatch, has(.model_inputs), "the rows differ in length: ask for padding, or truncate them all to one length" },
 };
 
 const errors = list: {

@@ -191,6 +191,7 @@ typedef struct {
     uint32_t pad_to_multiple_of; /* 0: stored */
     uint32_t overflow;           /* 1: what truncation cuts off goes into further rows */
     uint32_t offsets;            /* 1: also write offsets */
+    uint32_t pad_id, has_pad_id; /* with 1 in the second, the first is used in place of the file's */
     uint32_t rows, width;        /* set by the call */
 } dottok_inputs;
 

@@ -19,11 +19,14 @@ pub const Request = extern struct {
     pad_to_multiple_of: u32,
     overflow: u32,
     offsets: u32,
+    pad_id: u32,
+    has_pad_id: u32,
     row_count: u32,
     width: u32,
 };
 const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
 const side_left = 2;
+const no_pad_id = 0xFFFFFFFF;
 
 encoder: *Encoder,
 request: Request,
@@ -40,7 +43,8 @@ length_max: usize = 0,
 /// Returns the size of the matrices, and writes them if they fit.
 pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) Error!usize {
     const tokenizer = encoder.tokenizer;
-    const in_range = request.pairs | request.overflow | request.offsets <= 1 and
+    const in_range = request.pairs | request.overflow | request.offsets | request.has_pad_id <= 1 and
+        (request.has_pad_id == 0 or request.pad_id < tokenizer.idCount()) and
         @max(request.padding_side, request.truncation_side) <= side_left and
         @backingInt(request.padding) <= 3 and @backingInt(request.truncation) <= 4;
     if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
@@ -83,6 +87,7 @@ fn takeStoredSettings(inputs: *ModelInputs) Error!void {
     if (request.truncation_side == 0) {
         request.truncation_side = tokenizer.settings[@backingInt(Tokenizer.Setting.truncates_left)];
     }
+    if (request.has_pad_id == 0) request.pad_id = tokenizer.setting(.pad_id) orelse no_pad_id;
     if (request.pad_to_multiple_of == 0) request.pad_to_multiple_of = tokenizer.setting(.pad_multiple) orelse 0;
     if (request.stride == 0) request.stride = tokenizer.setting(.stride) orelse 0;
     if (request.truncation == .off) return;
@@ -117,7 +122,7 @@ fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
     if (inputs.length_min == inputs.length_max and width <= inputs.length_max) return inputs.length_max;
     if (inputs.row_count == 0) return width;
     if (request.padding == .off or width < inputs.length_max) return error.RaggedBatch;
-    return if (tokenizer.setting(.pad_id) == null) error.NoPadToken else width;
+    return if (request.pad_id == no_pad_id) error.NoPadToken else width;
 }
 
 /// How many tokens of each text a row keeps.
@@ -214,7 +219,7 @@ fn visitRow(
     const pads_left = request.padding_side == side_left;
     var cell = row * request.width + if (pads_left) 0 else length;
     for (0..pad_count) |_| {
-        inputs.write(&cell, .{ tokenizer.setting(.pad_id).?, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
+        inputs.write(&cell, .{ request.pad_id, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
     }
     cell = row * request.width + if (pads_left) pad_count else 0;
     for (inputs.template) |item| {

@@ -34,8 +34,8 @@ pub fn apply(step: *const Step, work: *Work, text: *const Text) Error!Text {
         .map => if (has(.char_map)) try map(step, &writer),
         .unicode_form => if (has(.unicode_forms)) try unicode_form.apply(step, &writer),
         .charsmap => if (has(.charsmap)) try charsmap.apply(step, &writer),
-        .bytes_to_chars => if (has(.byte_chars)) try bytesToChars(&writer),
-        .chars_to_bytes => if (has(.byte_chars) and !try charsToBytes(&writer)) return text.*,
+        .bytes_to_chars => if (has(.byte_chars)) try bytesToChars(&writer, false),
+        .chars_to_bytes => if (has(.byte_chars) and !try charsToBytes(&writer, false)) return text.*,
         .join_word => if (has(.decoder_steps)) {
             const has_prefix = step.arguments.raw[0] != 0 and bytes.startsWith(text.bytes, step.text);
             if (has_prefix) return text.slice(step.text.len, text.bytes.len);
@@ -111,20 +111,23 @@ inline fn mapRun(step: *const Step, writer: *Writer) Error!void {
     }
 }
 
-pub fn bytesToChars(writer: *Writer) Error!void {
+/// Spells each byte as GPT-2's character for it, or as Latin-1's.
+pub fn bytesToChars(writer: *Writer, latin1: bool) Error!void {
     var buffer: [4]u8 = undefined;
     for (writer.source.bytes, 0..) |byte, at| {
-        const point = byte_chars.toChar(byte);
+        const point = if (latin1) byte else byte_chars.toChar(byte);
         if (point >= 0x80) try writer.replace(at, at + 1, utf8.encode(point, &buffer));
     }
 }
 
 /// Returns whether every character spells a byte.
-pub fn charsToBytes(writer: *Writer) Error!bool {
+pub fn charsToBytes(writer: *Writer, latin1: bool) Error!bool {
     const text = writer.source.bytes;
     while (writer.done < text.len) {
         const char = utf8.char(text, writer.done);
-        try writer.replace(writer.done, writer.done + char.size, &.{byte_chars.toByte(char.point) orelse return false});
+        if (latin1 and char.point > 0xFF) return false;
+        const byte: u8 = if (latin1) @intCast(char.point) else byte_chars.toByte(char.point) orelse return false;
+        try writer.replace(writer.done, writer.done + char.size, &.{byte});
     }
     return true;
 }

@@ -16,9 +16,12 @@ fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const 
     var writer: Writer = .init(&encoder.work, &source);
     switch (encoder.tokenizer.alphabet) {
         .text => {},
-        .bytes => if (to_name) {
-            try rewrite.bytesToChars(&writer);
-        } else if (!try rewrite.charsToBytes(&writer)) return null,
+        .bytes => {
+            const latin1 = encoder.tokenizer.model.kind == .length_max;
+            if (to_name) {
+                try rewrite.bytesToChars(&writer, latin1);
+            } else if (!try rewrite.charsToBytes(&writer, latin1)) return null;
+        },
         .swapped => for (string, 0..) |byte, at| {
             if (byte == ' ') try writer.replace(at, at + 1, "▁");
             if (bytes.startsWith(string[at..], "▁")) try writer.replace(at, at + "▁".len, " ");

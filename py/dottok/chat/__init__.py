@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dottok.chat.conversation import append_to_final_text, template_dicts, template_messages, template_value
+from dottok.chat.environment import compile_template
 from dottok.chat.traced import runs, trust
 from dottok.errors import OutOfMemoryError, TokError
 from dottok.prompts import Trusted
@@ -68,10 +69,6 @@ def _choose_template(stored: Mapping[str, str], choice: str | None, *, has_tools
 
 
 def _render(source: str, variables: dict[str, Any]) -> str:
-    try:
-        from dottok.chat.environment import compile_template
-    except ImportError as error:
-        raise TokError("chat templates need Jinja2: install dottok's `chat` extra, or jinja2>=3.1.6") from error
     try:
         return compile_template(source).render(variables)
     except MemoryError:

@@ -12,7 +12,7 @@ from dottok.convert.alphabets import bytes_to_chars, chars_to_bytes, swap
 from dottok.convert.boundaries import narrow_boundaries
 from dottok.convert.names import token_names
 from dottok.errors import TokError
-from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, Op
+from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, ModelKind, Op
 from dottok.tokenizer import Tokenizer
 
 #: The order is permanent: it decides the ids.
@@ -90,8 +90,9 @@ def _slot_names() -> Iterator[str]:
 
 
 def _check_promotable(container: Container, name: str) -> None:
-    spelled = chars_to_bytes(name)
-    if container[Kind.MODEL][Field.ALPHABET] == Alphabet.BYTES and spelled != name.encode():
+    record = container[Kind.MODEL]
+    spelled = name.encode("latin-1") if record[Field.KIND] == ModelKind.LENGTH_MAX else chars_to_bytes(name)
+    if record[Field.ALPHABET] == Alphabet.BYTES and spelled != name.encode():
         raise TokError(f"{name!r} is the vocabulary's name for the bytes {spelled!r}; choose another name")
 
 

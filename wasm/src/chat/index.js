@@ -32,7 +32,11 @@ function chooseTemplate(stored, { chatTemplate, tools }) {
   const name = chatTemplate ?? (tools != null && stored.tool_use ? "tool_use" : "default");
   const source = Object.hasOwn(stored, name) ? stored[name] : chatTemplate;
   if (source == null) fail("this .tok has no default chat template; convert the model's folder, or pass chatTemplate");
-  return string(source, "the chat template");
+  // As source, a mistyped name would render as itself, with no conversation.
+  if (/^[\w./\\:-]*$/.test(string(source, "the chat template")) && source == chatTemplate) {
+    fail(`no chat template is named "${source}"; pass Jinja source, or one of [${Object.keys(stored)}]`);
+  }
+  return source;
 }
 
 /** @type {(message: unknown) => Record<string, any>} */

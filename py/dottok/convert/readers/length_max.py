@@ -42,7 +42,7 @@ def read_length_max(document: Any) -> spec.Spec:
         if len(key) <= max(size_max, 1):
             tokens[id] = name
         else:
-            unreachable.append(spec.AddedToken(id, name, pattern="", output=name))
+            unreachable.append(spec.AddedToken(id, key, pattern="", output=name))
     return spec.Spec(
         source=SOURCE,
         model=spec.LengthMax(tokens=tokens, unknown_id=ids[_ROLES["unk_token"]]),
