@@ -1,7 +1,7 @@
 """What is measured: on which models and documents, against whom, and how an answer becomes a figure."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from .documents import cut, spread
@@ -13,6 +13,7 @@ LARGE_MODELS = ("llama3", "gpt-oss", "deepseek-v4", "gemma3", "xlm-roberta")  # 
 SHOWCASE = "llama3"  # Every peer is measured on it, not only those that a target names.
 FIRST_TEXT = b"Hello world"
 WHOLE = "all"  # In place of a text's name, where a figure is not about one text.
+THREAD_COUNTS = ("one thread", "two threads")  # In place of texts' names, for a batch.
 
 Texts = dict[str, bytes]
 Documents = dict[str, list[bytes]]
@@ -30,6 +31,10 @@ def all_texts(texts: Texts) -> Documents:
     return {WHOLE: [document for text in texts.values() for document in cut(text, 32_768)]}
 
 
+def for_each_thread_count(texts: Texts) -> Documents:
+    return dict.fromkeys(THREAD_COUNTS, all_texts(texts)[WHOLE])
+
+
 def first_text(_: Texts) -> Documents:
     return {WHOLE: [FIRST_TEXT]}
 
@@ -45,7 +50,6 @@ class Measure:
     cold: bool = False  # Whether each text needs a process of its own.
     screened: bool = False  # Whether a peer that was far behind the best of them is left out of later runs.
     cores: int = 1
-    options: dict[str, Any] = field(default_factory=dict)
 
     def figure(self, answer: dict[str, Any], documents: list[bytes]) -> float:
         done = documents[: len(answer["digests"])]
@@ -94,7 +98,6 @@ MEASURES = {
         ),
         Measure("call", "call", "µs", each_text(100, 2000), against(GRID_MODELS, [TOKENIZERS_1]) | ALL_ON_SHOWCASE),
         Measure("decode", "decode", "MB/s", each_text(32_768, 24), against(GRID_MODELS, NATIVE_PEERS), screened=True),
-        Measure("batch-1", "batch", "MB/s", all_texts, against(GRID_MODELS, []), cores=2, options={"threads": 1}),
-        Measure("batch-2", "batch", "MB/s", all_texts, against(GRID_MODELS, []), cores=2, options={"threads": 2}),
+        Measure("batch", "batch", "MB/s", for_each_thread_count, against(GRID_MODELS, []), cores=2),
     )
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from . import ROOT, downloads, scaling
 from .charts import Bar, Row, chart
 from .markdown import figure, fill, table
-from .measures import GRID_MODELS, MEASURES, SHOWCASE
+from .measures import GRID_MODELS, MEASURES, SHOWCASE, THREAD_COUNTS
 from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_PRESET, OURS_WASM, PEERS, TOKENIZERS_1, TOKIE, Peer
 from .results import Cell, Duel, Results
 from .targets import judge
@@ -101,8 +101,6 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "memory, MB": ("memory", OURS),
         "100-byte call, µs": ("call", OURS),
         f"the same in {rust.title}": ("call", rust),
-        "batch on one thread, MB/s": ("batch-1", OURS),
-        "on two": ("batch-2", OURS),
     }
     return {
         "targets": table(["target", "measured", "result"], verdicts),
@@ -115,6 +113,13 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "load": by_model(results, loads),
         "node-load": by_model(results, node_loads, [*MEASURES["node-load"].peers]),
         "others": by_model(results, others),
+        "batch": table(
+            ["", *THREAD_COUNTS],
+            (
+                [model, *(shown(results.select("batch", model=model, text=name)) for name in THREAD_COUNTS)]
+                for model in GRID_MODELS
+            ),
+        ),
         "native-peers": by_peer(results, [OURS, *NATIVE_PEERS], ["encode", "load", "memory", "call", "decode"]),
         "js-peers": by_peer(results, [OURS_WASM, *JS_PEERS], ["node", "node-load"]),
         "scaling": scaling_table(results),

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import documents, reference
 from .cache import cached_path
-from .measures import SHOWCASE, WHOLE, Documents, Measure, Texts
+from .measures import SHOWCASE, Documents, Measure, Texts
 from .peers import OURS_PRESET, TOKENIZERS_1, CannotRunError, Peer, run_job
 from .results import Cell, processor
 from .vocabularies import preset_module, vocabulary
@@ -97,7 +97,7 @@ class Contest:
         decoding = self.measure.task == "decode"
         digests = reference.expected(self.model, self.inputs, decoded=decoding)
         blanks = [Cell(self.measure.name, self.model, text, peer.name) for text in self.texts]
-        job = self.measure.options | {"task": self.measure.task, "inputs": self.inputs}
+        job: dict[str, Any] = {"task": self.measure.task, "inputs": self.inputs}
         job["ids"] = [reference.ids_path(self.model, path) for path in self.inputs if decoding]
         job["seconds_max"] = self.seconds_max(peer, earlier)
         if peer == OURS_PRESET:
@@ -118,7 +118,9 @@ class Contest:
 
 def run_measure(measure: Measure, texts: Texts, options: Options) -> Iterator[list[Cell]]:
     chosen = {
-        name: text for name, text in measure.documents(texts).items() if name == WHOLE or wanted(name, options.texts)
+        name: text
+        for name, text in measure.documents(texts).items()
+        if name not in texts or wanted(name, options.texts)
     }
     groups = [{name: text} for name, text in chosen.items()] if measure.cold else [chosen]
     for model in measure.peers:

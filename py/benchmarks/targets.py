@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .measures import BPE_MODELS, GRID_MODELS, LARGE_MODELS
+from .measures import BPE_MODELS, GRID_MODELS, LARGE_MODELS, THREAD_COUNTS
 from .peers import OURS, TOKENIZERS_1, TOKIE
 from .results import Cell, Duel, Results
 
@@ -51,12 +51,10 @@ def leads(duels: Iterable[Duel], models: Sequence[str] = ()) -> dict[str, float]
 
 
 def batch_leads(results: Results) -> dict[str, float]:
-    alone = {cell.model: cell.value for cell in results.select("batch-1") if cell.value}
-    return {
-        cell.model: cell.value / alone[cell.model]
-        for cell in results.select("batch-2")
-        if cell.value and cell.model in alone
-    }
+    alone, both = (
+        {cell.model: cell.value or 0 for cell in results.select("batch", text=name)} for name in THREAD_COUNTS
+    )
+    return {model: both[model] / alone[model] for model in both}
 
 
 def exactness(results: Results) -> Verdict | None:

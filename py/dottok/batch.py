@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # Long enough that the Python around a call is small beside it, and short enough that the threads finish together.
 _CHUNK_LENGTH = 80_000
+_STRETCH_MAX = 16
 _CAPACITY_GUESS_MAX = 1 << 28
 
 
@@ -164,27 +165,37 @@ def _thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _stretches(job_count: int, thread_count: int) -> list[range]:
+    """Neighbouring texts share words, so a thread takes several chunks in a row; fewer as the end comes near."""
+    cuts = [0]
+    while left := job_count - cuts[-1]:
+        cuts.append(cuts[-1] + min(max(left // (2 * thread_count), 1), _STRETCH_MAX))
+    return [range(start, stop) for start, stop in pairwise(cuts)]
+
+
 def _map_in_threads(work: Callable[[int], T], job_count: int, threads: int | None) -> list[T]:
     """The calling thread works too. The others end with the call, so a fork finds no pool in a broken state."""
     results: list[Any] = [None] * job_count
     errors: dict[int, BaseException] = {}
-    waiting = list(reversed(range(job_count)))
+    thread_count = min(_thread_count(threads), job_count)
+    waiting = _stretches(job_count, thread_count)[::-1]
 
     def drain() -> None:
         while True:
             try:
-                index = waiting.pop()
+                stretch = waiting.pop()
             except IndexError:
                 return
             try:
-                results[index] = work(index)
+                for index in stretch:
+                    results[index] = work(index)
             except BaseException as error:
-                errors[index] = error
+                errors[stretch.start] = error
                 waiting.clear()
 
     started = []
     try:
-        for _ in range(min(_thread_count(threads), job_count) - 1):
+        for _ in range(thread_count - 1):
             thread = threading.Thread(target=drain, name="dottok-batch")
             try:
                 thread.start()
@@ -198,6 +209,6 @@ def _map_in_threads(work: Callable[[int], T], job_count: int, threads: int | Non
         for thread in started:
             thread.join()
     if errors:
-        # Jobs start in order, so this is the error that one thread would have met.
+        # Stretches start in order, so this is the error that one thread would have met.
         raise errors[min(errors)]
     return results

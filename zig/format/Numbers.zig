@@ -1,6 +1,8 @@
 //! Reads a section's numbers from their byte planes, in order.
 
 const Numbers = @This();
+const features = @import("../features.zig");
+const bytes = @import("../base/bytes.zig");
 
 pub const signed = 2;
 pub const summed = 4;
@@ -35,7 +37,17 @@ pub noinline fn fill(numbers: *Numbers, into: []u32) void {
     const sum_mask = 0 -% @as(u32, @intFromBool(numbers.flags & summed != 0));
     const count = @min(into.len, numbers.left());
     var sum = numbers.sum;
-    for (into[0..count], 0..) |*number, at| {
+    var done: usize = 0;
+    if (features.fast and bytes.simd and numbers.flags & (signed | summed) == 0) {
+        while (done + 4 <= count) : (done += 4) {
+            var stored: @Vector(4, u32) = @splat(0);
+            inline for (planes, 0..) |plane, byte| {
+                stored |= @as(@Vector(4, u32), bytes.load(@Vector(4, u8), plane + done)) << @splat(8 * byte);
+            }
+            into[done..][0..4].* = stored & @as(@Vector(4, u32), @splat(mask));
+        }
+    }
+    for (into[done..count], done..) |*number, at| {
         var stored: u32 = 0;
         inline for (planes, 0..) |plane, byte| stored |= @as(u32, plane[at]) << 8 * byte;
         stored &= mask;

@@ -1,13 +1,17 @@
 //! Tells a search that grows a string when to look it up and when to stop. It may say yes wrongly, but never no.
 
 const PrefixFilter = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
 const utf8 = @import("../base/utf8.zig");
 const Vocabulary = @import("Vocabulary.zig");
 
 pub const may_be_token = 1;
 pub const may_grow = 2;
+/// Most strings this short start some token, so they may always grow, and need not be recorded.
+const unrecorded_size_max = 2;
 
 /// Two bits for each hash value.
 cells: []u8,
@@ -32,7 +36,7 @@ inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 
 pub inline fn get(filter: PrefixFilter, hash: u64, size: usize) u8 {
     if (size > filter.token_size_max) return 0;
     const place = filter.locate(hash);
-    return place.cell.* >> place.shift;
+    return place.cell.* >> place.shift | @as(u8, may_grow) * @intFromBool(size <= unrecorded_size_max);
 }
 
 /// Prefixes end on character boundaries, unless `by_bytes`.
@@ -41,19 +45,34 @@ pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) Prefi
         .cells = arena.planned(u8, cellCount(vocabulary.entries.len), 0),
         .token_size_max = 0,
     };
-    for (vocabulary.entries) |entry| filter.add(vocabulary.textOf(entry), by_bytes);
+    var first: usize = 0;
+    while (first < vocabulary.entries.len) : (first += Vocabulary.group_size) filter.addGroup(vocabulary, first, by_bytes);
     return filter;
 }
 
-noinline fn add(filter: *PrefixFilter, token: []const u8, by_bytes: bool) void {
-    filter.token_size_max = @max(filter.token_size_max, token.len);
-    const local = filter.*;
-    var flag: u8 = may_be_token;
-    var size = token.len;
-    while (size > 0) : (flag = may_grow) {
-        const place = local.locate(hashing.quick(token[0..size]));
-        place.cell.* |= flag << place.shift;
-        size -= 1;
-        while (size > 0 and !by_bytes and utf8.continues(token[size])) size -= 1;
+noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first: usize, by_bytes: bool) void {
+    var filter = shared.*;
+    defer shared.* = filter;
+    for (vocabulary.group(first)) |entry| {
+        const token = vocabulary.textOf(entry);
+        filter.token_size_max = @max(filter.token_size_max, token.len);
+        filter.set(token, may_be_token);
+        if (features.fast and bytes.simd and token.len < bytes.lanes and !by_bytes) {
+            const starts = bytes.load(bytes.Vector, token.ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
+            var sizes = bytes.bits(starts) & ~(~@as(u32, 0) << @intCast(token.len)) & ~@as(u32, 1) << unrecorded_size_max;
+            while (sizes != 0) : (sizes &= sizes - 1) filter.set(token[0..@ctz(sizes)], may_grow);
+        } else {
+            shared.addPrefixes(token, by_bytes);
+        }
     }
+}
+
+noinline fn addPrefixes(filter: *const PrefixFilter, token: []const u8, by_bytes: bool) void {
+    var size: usize = unrecorded_size_max + 1;
+    while (size < token.len) : (size += 1) if (by_bytes or !utf8.continues(token[size])) filter.set(token[0..size], may_grow);
+}
+
+inline fn set(filter: PrefixFilter, string: []const u8, flag: u8) void {
+    const place = filter.locate(hashing.quick(string));
+    place.cell.* |= flag << place.shift;
 }

@@ -44,7 +44,7 @@ pub const Entry = extern struct {
 };
 
 /// Tokens are taken in so many at a time.
-const group_size = 128;
+pub const group_size = 128;
 
 entries: []Entry,
 /// Reading ahead of any token's text is safe.
@@ -61,6 +61,10 @@ pub inline fn textOf(vocabulary: *const Vocabulary, entry: Entry) []const u8 {
 
 pub inline fn text(vocabulary: *const Vocabulary, id: u32) []const u8 {
     return vocabulary.textOf(vocabulary.entries[id]);
+}
+
+pub inline fn group(vocabulary: *const Vocabulary, first: usize) []const Entry {
+    return vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)];
 }
 
 pub inline fn hasText(vocabulary: *const Vocabulary, id: u32) bool {
@@ -210,11 +214,11 @@ pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.E
     var runs: Runs = .{ .numbers = file.numbers(.token_runs) };
     var sizes = file.numbers(.token_sizes);
     while (sizes.left() != 0) {
-        var group: [2][group_size]u32 = undefined;
+        var read: [2][group_size]u32 = undefined;
         const count = @min(group_size, sizes.left());
-        try runs.fill(group[0][0..count], model.id_count);
-        sizes.fill(&group[1]);
-        try vocabulary.defineAll(group[0][0..count], &group[1]);
+        try runs.fill(read[0][0..count], model.id_count);
+        sizes.fill(&read[1]);
+        try vocabulary.defineAll(read[0][0..count], &read[1]);
     }
     try runs.finish();
     try must(vocabulary.texts_size == stored.len);
@@ -266,7 +270,7 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.
 }
 
 noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
-    const entries = vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)];
+    const entries = vocabulary.group(first);
     var hashes: [group_size]u64 = undefined;
     for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashing.of(vocabulary.textOf(entry));
     for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
@@ -289,11 +293,14 @@ pub fn findChars(vocabulary: *const Vocabulary, char_ids: []u32, flags: u32) voi
 }
 
 noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
-    for (vocabulary.entries[first..@min(first + group_size, vocabulary.entries.len)], first..) |entry, id| {
-        if (entry.size -% 1 >= 3 or entry.place & flags != flags) continue;
-        const token = vocabulary.textOf(entry);
-        if (token.len != @max(@clz(~token[0]), 1) or utf8.sequence(token).state != .whole) continue;
-        char_ids[utf8.char(token, 0).point] = @intCast(id);
+    // For each size: the bits that UTF-8 fixes, what they must be, and the least code point.
+    const forms = [_][3]u32{ .{ 0, 1, 0 }, .{ 0x80, 0, 0 }, .{ 0xC0E0, 0x80C0, 0x80 }, .{ 0xC0C0F0, 0x8080E0, 0x800 }, .{ 0, 1, 0 } };
+    for (vocabulary.group(first), first..) |entry, id| {
+        const form = &forms[@min(entry.size, forms.len - 1)];
+        const word = bytes.load(u32, vocabulary.textOf(entry).ptr);
+        if (word & form[0] != form[1] or entry.place & flags != flags) continue;
+        const point = utf8.decode(vocabulary.textOf(entry), 0).point;
+        if (point >= form[2]) char_ids[point] = @intCast(id);
     }
 }
 

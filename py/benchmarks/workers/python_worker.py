@@ -111,12 +111,19 @@ def memory(job: Job, load: Loader) -> Iterator[Answer]:
 
 
 def batch(job: Job, load: Loader) -> Iterator[Answer]:
-    tok, texts = load(job["file"]).tokenizer, read_documents(job["inputs"][0])
-    tok.encode_batch_to_numpy([FIRST_TEXT])
-    start = time.perf_counter()
-    ids, starts = tok.encode_batch_to_numpy(texts, threads=job["threads"], add_special_tokens=False)
-    seconds = time.perf_counter() - start
-    yield {"seconds": seconds, "digests": [digest(row) for row in np.split(ids, starts[1 : len(texts)])]}
+    """Input i is encoded on i + 1 threads. They take turns, each time with a new tokenizer, and the median counts."""
+
+    def run(path: str, threads: int) -> Answer:
+        tok, texts = load(job["file"]).tokenizer, read_documents(path)
+        tok.encode_batch_to_numpy([FIRST_TEXT])
+        start = time.perf_counter()
+        ids, starts = tok.encode_batch_to_numpy(texts, threads=threads, add_special_tokens=False)
+        seconds = time.perf_counter() - start
+        return {"seconds": seconds, "digests": [digest(row) for row in np.split(ids, starts[1 : len(texts)])]}
+
+    turns = [[run(path, threads) for threads, path in enumerate(job["inputs"], 1)] for _ in range(3)]
+    for answers in zip(*turns, strict=True):
+        yield sorted(answers, key=lambda answer: answer["seconds"])[1]
 
 
 def scale(job: Job, load: Loader) -> Iterator[Answer]:
