@@ -96,7 +96,11 @@ const table = [_]struct { Error, bool, []const u8 }{
         has(.model_inputs),
         "the tokenizer has no pad token: pass the id to pad with",
     },
-    .{ error.RaggedBatch, has(.model_inputs), "the rows differ in length: ask for padding, or truncate them all to one length" },
+    .{
+        error.RaggedBatch,
+        has(.model_inputs),
+        "the rows differ in length: ask for padding, or truncate them all to one length",
+    },
 };
 
 const errors = list: {

@@ -46,7 +46,9 @@ pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) Prefi
         .token_size_max = 0,
     };
     var first: usize = 0;
-    while (first < vocabulary.entries.len) : (first += Vocabulary.group_size) filter.addGroup(vocabulary, first, by_bytes);
+    while (first < vocabulary.entries.len) : (first += Vocabulary.group_size) {
+        filter.addGroup(vocabulary, first, by_bytes);
+    }
     return filter;
 }
 
@@ -59,7 +61,8 @@ noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first
         filter.set(token, may_be_token);
         if (features.fast and bytes.simd and token.len < bytes.lanes and !by_bytes) {
             const starts = bytes.load(bytes.Vector, token.ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
-            var sizes = bytes.bits(starts) & ~(~@as(u32, 0) << @intCast(token.len)) & ~@as(u32, 1) << unrecorded_size_max;
+            var sizes = bytes.bits(starts) & ~(~@as(u32, 0) << @intCast(token.len)) &
+                ~@as(u32, 1) << unrecorded_size_max;
             while (sizes != 0) : (sizes &= sizes - 1) filter.set(token[0..@ctz(sizes)], may_grow);
         } else {
             shared.addPrefixes(token, by_bytes);
@@ -69,7 +72,9 @@ noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first
 
 noinline fn addPrefixes(filter: *const PrefixFilter, token: []const u8, by_bytes: bool) void {
     var size: usize = unrecorded_size_max + 1;
-    while (size < token.len) : (size += 1) if (by_bytes or !utf8.continues(token[size])) filter.set(token[0..size], may_grow);
+    while (size < token.len) : (size += 1) {
+        if (by_bytes or !utf8.continues(token[size])) filter.set(token[0..size], may_grow);
+    }
 }
 
 inline fn set(filter: PrefixFilter, string: []const u8, flag: u8) void {

@@ -294,7 +294,13 @@ pub fn findChars(vocabulary: *const Vocabulary, char_ids: []u32, flags: u32) voi
 
 noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
     // For each size: the bits that UTF-8 fixes, what they must be, and the least code point.
-    const forms = [_][3]u32{ .{ 0, 1, 0 }, .{ 0x80, 0, 0 }, .{ 0xC0E0, 0x80C0, 0x80 }, .{ 0xC0C0F0, 0x8080E0, 0x800 }, .{ 0, 1, 0 } };
+    const forms = [_][3]u32{
+        .{ 0, 1, 0 },
+        .{ 0x80, 0, 0 },
+        .{ 0xC0E0, 0x80C0, 0x80 },
+        .{ 0xC0C0F0, 0x8080E0, 0x800 },
+        .{ 0, 1, 0 },
+    };
     for (vocabulary.group(first), first..) |entry, id| {
         const form = &forms[@min(entry.size, forms.len - 1)];
         const word = bytes.load(u32, vocabulary.textOf(entry).ptr);
