@@ -78,7 +78,7 @@ pub fn put(writer: *Writer, string: []const u8, anchor: usize, start: usize, end
 }
 
 /// Puts `string` in place of the source's bytes `start..end`, with the offsets of the last of them.
-pub fn replace(writer: *Writer, start: usize, end: usize, string: []const u8) Error!void {
+pub noinline fn replace(writer: *Writer, start: usize, end: usize, string: []const u8) Error!void {
     try writer.keep(start);
     try writer.put(string, end -| 1, start, end);
     writer.done = end;

@@ -96,7 +96,7 @@ pub fn sequence(text: []const u8) Sequence {
 }
 
 /// The size of the longest prefix that is whole, valid characters.
-pub fn validSize(text: []const u8) usize {
+pub noinline fn validSize(text: []const u8) usize {
     // The vector check looks three bytes back, so it starts after them.
     var at = validUntil(text, 0, @min(text.len, 3));
     if (bytes.simd and at >= 3) {

@@ -215,7 +215,7 @@ pub fn applyAll(work: *Work, steps: []const Step, string: []const u8, position: 
 }
 
 /// The byte that a token of the form `<0xHH>` stands for.
-pub fn fallbackByte(token: []const u8) ?u8 {
+pub noinline fn fallbackByte(token: []const u8) ?u8 {
     if (token.len != 6 or !bytes.startsWith(token, "<0x") or token[5] != '>') return null;
     var byte: u8 = 0;
     for (token[3..5]) |digit| {
