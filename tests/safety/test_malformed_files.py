@@ -1,4 +1,4 @@
-"""Each "must" of docs/format.md and each limit of docs/limits.md, with a file that breaks it.
+"""Each "must" of docs/format.md, with a file that breaks it.
 
 A case is a valid file and one change to it. The file has to open before the change, so that only the change is tested.
 """
@@ -8,9 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from dottok import Tokenizer, TokError
 from dottok.convert.steps import Step
-from dottok.convert.tables import Automaton, CharTable, Trie
 from dottok.format import (
     ALIGNMENT,
     DESCRIPTOR,
@@ -25,96 +23,32 @@ from dottok.format import (
     SectionFlag,
     with_checksum,
 )
-from support.small_files import ADDED, DECODERS, FUSE, MODELS, REWRITES, SPLITS, set_added_tokens, small_file, table
-
-MALFORMED, UPGRADE = "is malformed", "upgrade dottok"
-STEPS = REWRITES | SPLITS
-MODEL, NORMALIZER, PRE_TOKENIZER, DECODER = Kind.MODEL, Kind.NORMALIZER, Kind.PRE_TOKENIZER, Kind.DECODER
-
-
-def refused(data, backend, cause=MALFORMED):
-    with pytest.raises(TokError, match=cause):
-        Tokenizer.from_bytes(data if isinstance(data, bytes) else data.to_bytes(), backend=backend)
-
-
-def opens(file, backend):
-    assert Tokenizer.from_bytes(file.to_bytes(), backend=backend).vocab_size == file[MODEL][Field.VOCAB_SIZE]
-    return file
-
-
-def cases(rules):
-    return pytest.mark.parametrize("case", rules.values(), ids=rules)
-
-
-# ---- Changes. `where` is a kind, or a function that finds a table ----
-
-
-def section(file, where):
-    return where(file) if callable(where) else next(found for found in file.sections if found.kind == where)
-
-
-def edit(where, change):
-    def apply(file):
-        found = section(file, where)
-        found.numbers = change(list(found.numbers), file)
-
-    return apply
-
-
-def put(where, index, value):
-    """`value` may be a function of the file."""
-
-    def change(numbers, file):
-        numbers[index] = value(file) if callable(value) else value
-        return numbers
-
-    return edit(where, change)
-
-
-def add(where, index, amount):
-    return put(where, index, lambda file: section(file, where).numbers[index] + amount)
-
-
-def append(where, *more):
-    return edit(where, lambda numbers, _: [*numbers, *more])
-
-
-def drop(where, count=1):
-    return edit(where, lambda numbers, _: numbers[:-count])
-
-
-def empty(where):
-    return edit(where, lambda *_: [])
-
-
-def flag(where, flags):
-    return lambda file: setattr(section(file, where), "flags", flags)
-
-
-def together(*changes):
-    return lambda file: [change(file) for change in changes]
-
-
-def argument(index, part=0):
-    """A section of the table that the first pre-tokenizer step refers to."""
-    return lambda file: file.sections[file[PRE_TOKENIZER][2 + index] - 1 + part]
-
-
-def edges(part):
-    return lambda file: file.sections[file[MODEL][Field.EDGE_CLASSES] - 1 + part]
-
-
-def vocab_size(plus=0):
-    return lambda file: file[MODEL][Field.VOCAB_SIZE] + plus
-
-
-def gap(plus=0):
-    return vocab_size(plus - len(ADDED) - 1)
-
-
-def added(*tokens):
-    return lambda file: set_added_tokens(file, [*tokens, *ADDED[len(tokens) :]])
-
+from support.file_changes import (
+    DECODER,
+    MALFORMED,
+    MERGE_LISTS,
+    MODEL,
+    PRE_TOKENIZER,
+    STEPS,
+    UPGRADE,
+    add,
+    added,
+    append,
+    argument,
+    cases,
+    drop,
+    edges,
+    empty,
+    flag,
+    gap,
+    opens,
+    put,
+    refused,
+    section,
+    together,
+    vocab_size,
+)
+from support.small_files import ADDED, DECODERS, FUSE, MODELS, REWRITES, SPLITS, small_file
 
 # ---- The container ----
 
@@ -192,7 +126,6 @@ def test_what_a_reader_may_not_know(backend):
 # ---- Models, added tokens, templates and settings ----
 
 NAN, INFINITY = 0x7FC00000, 0xFF800000
-MERGE_LISTS = (Kind.MERGE_LEFTS, Kind.MERGE_RIGHTS)
 
 CONTENT = {
     "no model record": ("bpe_bytes", empty(MODEL)),
@@ -393,113 +326,3 @@ def test_the_unchanged_files_open(backend):
         opens(small_file(model, list(REWRITES.values()), list(STEPS.values())), backend)
     for decoder in DECODERS.values():
         opens(small_file(decoder=decoder), backend)
-
-
-# ---- Limits. Each maker takes a size: its file opens at the limit, and is refused just past it ----
-
-
-def changed(*changes, model="wordlevel"):
-    file = small_file(model)
-    together(*changes)(file)
-    return file
-
-
-def with_sections(count):
-    file = small_file()
-    file.sections += [Section(Kind.TABLE, b"")] * (count - len(file.sections))
-    return file
-
-
-def with_stored_token(size):
-    more = (append(Kind.TOKEN_SIZES, size), append(Kind.TOKEN_BYTES, *b"x" * size), add(Kind.TOKEN_RUNS, 1, 1))
-    return changed(*more, add(MODEL, Field.TEXT_SIZE, size))
-
-
-def with_doubling_merges(count):
-    """Each merge joins the one before to itself, from the two bytes of id 258."""
-    parts = [258, *range(1001, 1000 + count)]
-    return changed(
-        *(append(kind, *parts) for kind in MERGE_LISTS),
-        append(Kind.MERGE_RUNS, 1001 - 262, count),
-        put(MODEL, Field.VOCAB_SIZE, 2000),
-        add(MODEL, Field.TEXT_SIZE, sum(4 << index for index in range(count))),
-        model="bpe_bytes",
-    )
-
-
-def with_automaton(class_count, state_count):
-    automaton = Automaton(table(default=1), (0,) * (2 * class_count), bytes(class_count * state_count))
-    return small_file(pre_tokenizer=[Step(Op.SPLIT, (automaton, 1, 0))])
-
-
-def with_step_text(size, step, part):
-    file = small_file(pre_tokenizer=[step])
-    section(file, argument(*part)).numbers = b"x" * size
-    if step.op == Op.MAP:
-        put(argument(1), slice(None), [size, 0, 0])(file)
-    return file
-
-
-DOUBLE = Step(Op.REPLACE, ("a", "aa"))
-LIMITS = {
-    "sections": (with_sections, 1024, "steps"),
-    "ids": (lambda count: changed(put(MODEL, Field.VOCAB_SIZE, count)), 2_097_151, "vocabulary"),
-    "stored token": (with_stored_token, 4096, "token length"),
-    "merges that double a token": (with_doubling_merges, 11, "token length"),
-    "added token": (lambda size: changed(added((b"<" * size, *ADDED[0][1:]))), 4096, "token length"),
-    "text in a step": (lambda size: with_step_text(size, REWRITES["prepend"], (0,)), 4096, "token length"),
-    "string in a step": (lambda size: with_step_text(size, REWRITES["map"], (1, 1)), 4096, "token length"),
-    "prefix": (lambda size: changed(put(Kind.PREFIX, slice(None), b"#" * size), model="wordpiece"), 64, "token length"),
-    "suffix": (lambda size: changed(put(Kind.SUFFIX, slice(None), b"#" * size), model="bpe_affixes"), 64, "token len"),
-    "template": (lambda count: changed(put(Kind.PAIR_TEMPLATE, slice(4, None), [2, 0] * (count - 2))), 256, "steps"),
-    "states": (lambda count: with_automaton(2, count), 65_536, "automaton"),
-    "transitions": (lambda count: with_automaton(128, count), 4_194_304 // 128, "automaton"),
-    "normalizer growth": (lambda count: small_file(normalizer=[DOUBLE] * count), 16, "growth"),
-    "pre-tokenizer growth": (lambda count: small_file(pre_tokenizer=[Step(Op.BYTES_TO_CHARS)] * count), 16, "growth"),
-    "decoder growth": (lambda count: small_file(decoder=[DOUBLE] * count + [FUSE]), 16, "growth"),
-}
-
-
-@cases(LIMITS)
-def test_limits(case, backend):
-    make, limit, cause = case
-    opens(make(limit), backend)
-    refused(make(limit + 1), backend, f"limit on .*{cause}")
-
-
-@pytest.mark.parametrize("kind", [NORMALIZER, PRE_TOKENIZER])
-def test_limit_on_steps(kind, backend):
-    file = opens(small_file(**{kind.name.lower(): [STRIP] * 128}), backend)
-    append(kind, *file[kind][:STEP_SIZE])(file)
-    refused(file, backend, "limit on steps")
-
-
-def test_limits_on_sizes_that_a_file_only_claims(backend):
-    refused(changed(put(MODEL, Field.TEXT_SIZE, (128 << 20) + 1)), backend, "limit on vocabulary")
-    refused(changed(put(MODEL, Field.VOCAB_SIZE, 2**32 - 1)), backend, "limit on vocabulary")
-
-
-def test_limit_on_merges(backend):
-    file = small_file()
-    for kind in MERGE_LISTS:
-        file[kind] = bytes(2_097_152)
-    refused(file, backend, "limit on vocabulary")
-
-
-def test_limit_on_file_size(backend):
-    size = (256 << 20) + 1
-    refused(HEADER.pack(b"DTOK", 1, 0, size, 0).ljust(size, b"\0"), backend, "limit on file size")
-
-
-def test_limit_on_work(backend):
-    # From each place the automaton reads to the end of the text, and then takes the one character.
-    rescanning = Automaton(table(default=1), (1, 1, 1, 1), (0, 0, 0, 2, 1 << 16, 1 << 16 | 3, 0, 3))
-    growing = Step(Op.MAP, (table("a", 1), (b"a" * 4096,)))
-    growing_keys = Step(
-        Op.CHARSMAP, (CharTable.from_mapping({97: 256}), Trie.from_mapping({"a": 1}), (b"a" * 4096,), None)
-    )
-    for steps, size in (([Step(Op.SPLIT, (rescanning, 1, 0))], 20_000), ([growing] * 4, 1), ([growing_keys] * 4, 1)):
-        tokenizer = Tokenizer.from_bytes(small_file(pre_tokenizer=steps).to_bytes(), backend=backend)
-        with pytest.raises(TokError, match="limit on regex and rewriting"):
-            tokenizer.encode("a" * size)
-        assert tokenizer.encode("b", add_special_tokens=False) == [ord("b")]
