@@ -94,6 +94,15 @@ def test_a_refusal_names_the_construct_on_one_line(pattern, construct):
     assert str(refusal.value).isprintable()
 
 
+@pytest.mark.parametrize(
+    ("pattern", "construct"),
+    [("(?x)a{0 }", "under the x flag"), (r"(?i)\é", "under the i flag"), (r"[[\:alpha:]]", "POSIX")],
+)
+def test_quirks_of_fancy_regex_are_refused(pattern, construct):
+    with pytest.raises(TokError, match=construct):
+        compile_regex(pattern, "fancy_regex")
+
+
 def test_simple_patterns_need_no_automaton():
     assert [literal_text(pattern) for pattern in (r"a\.(b)\n", "", "a+", "(?i)a", "a$")] == ["a.b\n", *[None] * 4]
     assert char_class("([ab])") == (CodePointSet.of("ab"), False)

@@ -120,7 +120,7 @@ class CharParser:
     def _member(self) -> str | CodePointSet:
         if found := self.take(r"\[:(\^?)(\w*):\]"):
             members, negated = self._fold_part(posix_set(found[2], self.dialect)), bool(found[1])
-        elif self.peek(r"\[:[^\]]*:\]"):
+        elif self.peek(r"\[:[^\]]*:\]" if self.oniguruma else r"\[\\?:[^\]]*:\]"):  # fancy_regex unescapes first.
             raise Refusal("a malformed POSIX class")
         elif self.take(r"\["):
             members, negated = self.brackets()

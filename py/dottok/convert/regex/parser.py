@@ -145,6 +145,9 @@ class _Parser(CharParser):
                 return assertions.LINE_END if self.multi_line else assertions.TEXT_END
             case "\\":
                 return self._escaped_atom()
+            case "{" if self.extended and not self.oniguruma:
+                # fancy_regex also skips blanks and comments inside a repeat's braces.
+                raise Refusal("a { that starts no plain repeat, under the x flag")
             case literal:
                 return _Text(literal, self.ignore_case)
 
@@ -165,6 +168,8 @@ class _Parser(CharParser):
             return self._backreference(found[found.lastindex or 0])
         if len(self.capture_names) >= 100 and self.peek("[1-9]"):
             raise Refusal("a backreference to a group after the ninth")
+        if self.ignore_case and not self.oniguruma and not letter.isascii():
+            raise Refusal(f"the escape \\{letter} under the i flag")  # fancy_regex doesn't fold it.
         escaped = self.escape(in_brackets=False)
         return _Text(escaped, self.ignore_case) if isinstance(escaped, str) else Char(escaped)
 
