@@ -50,6 +50,7 @@ class Measure:
     cold: bool = False  # Whether each text needs a process of its own.
     screened: bool = False  # Whether a peer that was far behind the best of them is left out of later runs.
     cores: int = 1
+    close_lead: float = 0  # Under this lead, noise alone could decide a target, so the cell gets a rematch.
 
     def figure(self, answer: dict[str, Any], documents: list[bytes]) -> float:
         done = documents[: len(answer["digests"])]
@@ -82,9 +83,18 @@ MEASURES = {
             against(GRID_MODELS, NATIVE_PEERS) | against(["t5", "qwen3"], [TOKENIZERS_1]),
             cold=True,
             screened=True,
+            close_lead=1.7,
         ),
         Measure(
-            "node", "encode", "MB/s", each_text(4096), against(GRID_MODELS, JS_PEERS), OURS_WASM, True, screened=True
+            "node",
+            "encode",
+            "MB/s",
+            each_text(4096),
+            against(GRID_MODELS, JS_PEERS),
+            OURS_WASM,
+            True,
+            screened=True,
+            close_lead=8,
         ),
         Measure("node-preset", "encode", "MB/s", each_text(4096), against(GRID_MODELS, []), OURS_PRESET, True),
         Measure("load", "first_ids", "ms", first_text, against(GRID_MODELS, [TOKIE, TOKENIZERS_1]) | ALL_ON_SHOWCASE),
@@ -96,8 +106,23 @@ MEASURES = {
             all_texts,
             against(GRID_MODELS, []) | against([SHOWCASE], [peer for peer in NATIVE_PEERS if peer != REFERENCE]),
         ),
-        Measure("call", "call", "µs", each_text(100, 2000), against(GRID_MODELS, [TOKENIZERS_1]) | ALL_ON_SHOWCASE),
-        Measure("decode", "decode", "MB/s", each_text(32_768, 24), against(GRID_MODELS, NATIVE_PEERS), screened=True),
+        Measure(
+            "call",
+            "call",
+            "µs",
+            each_text(100, 2000),
+            against(GRID_MODELS, [TOKENIZERS_1]) | ALL_ON_SHOWCASE,
+            close_lead=1.5,
+        ),
+        Measure(
+            "decode",
+            "decode",
+            "MB/s",
+            each_text(32_768, 24),
+            against(GRID_MODELS, NATIVE_PEERS),
+            screened=True,
+            close_lead=2.2,
+        ),
         Measure("batch", "batch", "MB/s", for_each_thread_count, against(GRID_MODELS, []), cores=2),
     )
 }

@@ -192,7 +192,8 @@ def headline(results: Results) -> str:
 
     def lead(measure: str) -> str:
         leads = [duel.lead for duel in results.duels(measure) if duel.ours.model in GRID_MODELS]
-        return f"{statistics.geometric_mean(leads):.1f}× the fastest peer on average, and {min(leads):.1f}× at least"
+        mean = statistics.geometric_mean(leads)
+        return f"{mean:.1f}× the fastest peer on average, and {min(leads):.1f}× in the worst case"
 
     def ours(measure: str) -> str:
         return shown(results.select(measure, model=SHOWCASE, peer=OURS.name))

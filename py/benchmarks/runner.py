@@ -11,12 +11,13 @@ from typing import Any
 from . import documents, reference
 from .cache import cached_path
 from .measures import SHOWCASE, Documents, Measure, Texts
-from .peers import OURS_PRESET, TOKENIZERS_1, CannotRunError, Peer, run_job
-from .results import Cell, processor
+from .peers import OURS_PRESET, PEERS, TOKENIZERS_1, CannotRunError, Peer, run_job
+from .results import Cell, Results, processor
 from .vocabularies import preset_module, vocabulary
 
 OUTPACED_BY = 1.5  # Well past the noise between runs, so such a peer is never a cell's opponent.
 REPEAT_MAX = 3
+REMATCH_ROUNDS = 4
 REPEAT_BUDGET_SECONDS = 0.7
 
 
@@ -64,7 +65,26 @@ class Contest:
             if self.may_leave_out(peer) and (row[0].error or self.is_outpaced(row, rivals)):
                 rows[peer] = [replace(cell, outpaced=not cell.error) for cell in row]
                 self.note_path(peer).write_text(json.dumps([asdict(cell) for cell in rows[peer]]))
+        if contenders := self.contenders(rows):
+            rows |= self.rematch([*contenders, self.measure.ours])
         return [cell for row in rows.values() for cell in row]
+
+    def contenders(self, rows: dict[Peer, list[Cell]]) -> list[Peer]:
+        """The opponents that are close, or whose figure is only a rough one."""
+        duels = Results(cell for row in rows.values() for cell in row).duels(self.measure.name)
+        unsure = (duel for duel in duels if duel.lead < self.measure.close_lead or duel.opponent.outpaced)
+        return [PEERS[name] for name in dict.fromkeys(duel.opponent.peer for duel in unsure)]
+
+    def rematch(self, peers: list[Peer]) -> dict[Peer, list[Cell]]:
+        """They take turns, and each one's best counts: a busy neighbour can only slow a process down."""
+        once = Contest(self.measure, self.model, self.texts, replace(self.options, repeat=1))
+        rounds = [{peer: once.time(peer, []) for peer in peers} for _ in range(REMATCH_ROUNDS)]
+
+        def best(cells: Sequence[Cell]) -> Cell:
+            faulty = [cell for cell in cells if cell.error or cell.wrong]
+            return max(faulty or cells, key=lambda cell: self.measure.lead(cell.value, 1) if cell.value else 0)
+
+        return {peer: [*map(best, zip(*(rows[peer] for rows in rounds), strict=True))] for peer in peers}
 
     def may_leave_out(self, peer: Peer) -> bool:
         """Some targets name tokenizers 1.0.0, and the docs show every peer on one model."""

@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks import ROOT, cache, command_line, documents, pages, peers, reference
+from benchmarks import ROOT, cache, command_line, documents, pages, peers, reference, runner
 from benchmarks.corpus import paragraphs_of
+from benchmarks.measures import MEASURES
 from benchmarks.results import Cell, Results
 from benchmarks.targets import judge
 
@@ -56,6 +57,19 @@ def test_the_opponent_is_the_best_peer_even_if_it_is_wrong():
     ]
     misses = [verdict.misses for verdict in judge(Results(cells))]
     assert misses == [[], ["the mean", "gpt2 code 0.80×"], [], [], ["llama3 20.00×"]]
+
+
+def test_a_close_cell_gets_a_rematch_in_which_each_ones_best_counts(monkeypatch):
+    figures = {"dottok": iter([100, 90, 150, 95, 80]), "tokie": iter([120, 130, 70, 110, 60]), "tiktoken": iter([9])}
+    monkeypatch.setattr(documents, "save", lambda text: None)
+    monkeypatch.setattr(runner.Contest, "may_leave_out", lambda *_: False)
+    monkeypatch.setattr(
+        runner.Contest,
+        "time",
+        lambda _, peer, __: [Cell("encode", "gpt2", "code", peer.name, next(figures[peer.name]))],
+    )
+    cells = runner.Contest(MEASURES["encode"], "gpt2", {"code": []}, runner.Options(peers=[*figures])).run()
+    assert {cell.peer: cell.value for cell in cells} == {"dottok": 150, "tokie": 130, "tiktoken": 9}
 
 
 def test_the_docs_hold_the_committed_results(tmp_path, monkeypatch):
