@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from dottok.convert.tables import CodePointSet
+from dottok.format.tables import CodePointSet
 
 OUTPUT = Path(__file__).resolve().parent.parent / "py/dottok/convert/unicode"
 PACKAGES = {

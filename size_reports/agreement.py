@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dottok import Tokenizer, TokError, convert
 from dottok.building import needed_features
-from dottok.sample_texts import sample_texts
+from dottok.building.sample_texts import sample_texts
 
 from . import ROOT
 

@@ -18,7 +18,7 @@ from tokenizers import Regex, normalizers, pre_tokenizers
 
 from dottok import Tokenizer, TokError
 from dottok.convert.regex import compile_regex
-from dottok.core import Core
+from dottok.engine.core import Core
 from support.documents import convert_document
 from support.plain_regex import find_all
 from support.random_regex import probing_texts, random_pattern

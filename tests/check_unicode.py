@@ -15,8 +15,8 @@ from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_to
 
 from dottok.convert import unicode
 from dottok.convert.regex import char_class
-from dottok.convert.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
 from dottok.convert.unicode.data import load_group, load_sets
+from dottok.format.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
 from support import plain_unicode as plain
 from support import zoo
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from dottok import bundled
+from dottok.system import bundled
 
 from . import CACHE, ROOT, WORKERS
 

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from dottok import bundled
+from dottok.system import bundled
 
 from .measures import MEASURES, Texts
 from .peers import PEERS

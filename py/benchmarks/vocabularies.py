@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from dottok.building import preset, zig
-from dottok.convert.alphabets import bytes_to_chars
+from dottok.format.alphabets import bytes_to_chars
 from support import zoo
 
 from .cache import cached_file

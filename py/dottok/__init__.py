@@ -3,14 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from dottok.decoding import DecodeStream
+from dottok.calls.decoding import DecodeStream
 from dottok.errors import TokError
 from dottok.prompts import Run, Trusted
 from dottok.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from dottok.convert import convert
-    from dottok.convert.registry import CHAT_TOKENS, append_special_tokens
+    from dottok.editing.registry import CHAT_TOKENS, append_special_tokens
 
 __all__ = ["CHAT_TOKENS", "DecodeStream", "Run", "TokError", "Tokenizer", "Trusted", "append_special_tokens", "convert"]
 
@@ -20,5 +20,5 @@ def __getattr__(name: str) -> object:
     if name == "convert":
         return importlib.import_module("dottok.convert")
     if name in ("CHAT_TOKENS", "append_special_tokens"):
-        return getattr(importlib.import_module("dottok.convert.registry"), name)
+        return getattr(importlib.import_module("dottok.editing.registry"), name)
     raise AttributeError(f"module 'dottok' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The one exception that dottok raises for bad files, text and arguments."""
+"""The one exception that dottok raises for bad files, text and arguments, and how a value stands in its message."""
 
 
 class TokError(ValueError):
@@ -14,3 +14,9 @@ class OutOfMemoryError(TokError, MemoryError):
 
     def __str__(self) -> str:
         return "out of memory: pass less at a time, or free some memory"
+
+
+def brief(value: object) -> str:
+    """A value as it can stand in a one-line message."""
+    text = {list: "a list", dict: "an object", type(None): "null"}.get(type(value)) or repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

@@ -7,12 +7,16 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, overload
 
-from dottok import batch, budgets, bundled, decoding, inputs, prompts, values, vocabulary
-from dottok.core import Core, id_capacity
+from dottok import prompts
+from dottok.calls import batches, budgets, decoding, inputs, vocabulary
+from dottok.calls.parts import encode_parts, expand_media
+from dottok.engine import values
+from dottok.engine.core import Core, id_capacity
+from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.errors import TokError
 from dottok.format import FILE_SIZE_MAX
 from dottok.lib import abi
-from dottok.values import Ids, Text, decoding_flags, encoding_flags
+from dottok.system import bundled
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,7 +54,7 @@ class Tokenizer:
         cls, source: FilePath, *, backend: str = "native", module: Module = None, revision: str | None = None
     ) -> Tokenizer:
         """Opens a tokenizer file, a model folder or a Hub id. It is converted once, and then loaded from a cache."""
-        from dottok.cache import open_converted
+        from dottok.convert.cache import open_converted
 
         return open_converted(source, revision, partial(cls, backend=backend, module=module))
 
@@ -105,7 +109,7 @@ class Tokenizer:
     ) -> list[list[int]]:
         """The ids of each text, on all cores unless `threads` says otherwise."""
         flags = encoding_flags(add_special_tokens, split_special_tokens)
-        return batch.encode_to_lists(self._core, texts, threads, flags)
+        return batches.encode_to_lists(self._core, texts, threads, flags)
 
     def encode_batch_to_numpy(
         self,
@@ -117,7 +121,7 @@ class Tokenizer:
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """All the ids in one array, and `starts`: those of text i are `ids[starts[i] : starts[i + 1]]`."""
         flags = encoding_flags(add_special_tokens, split_special_tokens)
-        return batch.encode_to_arrays(self._core, texts, threads, flags)
+        return batches.encode_to_arrays(self._core, texts, threads, flags)
 
     def encode_with_offsets(
         self,
@@ -197,7 +201,7 @@ class Tokenizer:
 
     def encode_parts(self, parts: Iterable[Text | prompts.Run]) -> tuple[list[int], list[tuple[int, int]]]:
         """The ids of the joined parts, and the span of each `Run`. Only `Trusted` text can give a control token."""
-        return prompts.encode_parts(self._core, parts)
+        return encode_parts(self._core, parts)
 
     def expand_media(
         self,
@@ -209,7 +213,7 @@ class Tokenizer:
         strict: bool = False,
     ) -> list[int]:
         """Repeats each image or video placeholder by its count. A mismatch is a warning, or an error if `strict`."""
-        return prompts.expand_media(self._core, ids, counts, image_token_id, video_token_id, strict)
+        return expand_media(self._core, ids, counts, image_token_id, video_token_id, strict)
 
     @overload
     def apply_chat_template(
@@ -252,7 +256,7 @@ class Tokenizer:
 
         `chat_template` is the name of a stored template, or Jinja source to use instead.
         """
-        from dottok.chat import render_chat
+        from dottok.calls.chat import render_chat
 
         parts = render_chat(
             self._metadata,
@@ -351,7 +355,7 @@ class Tokenizer:
 
     @cached_property
     def _metadata(self) -> dict[str, dict[str, Any]]:
-        from dottok.metadata import parse_metadata
+        from dottok.format.metadata import parse_metadata
 
         return parse_metadata(self._core.use(lambda encoder: encoder.file.metadata()))
 

@@ -6,8 +6,8 @@ import pytest
 import wasmtime
 
 from dottok import Tokenizer, TokError, building
-from dottok.backends import wasm
 from dottok.building import zig
+from dottok.engine import wasm
 from support import texts, zoo
 from web.tools import program
 

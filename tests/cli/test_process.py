@@ -12,7 +12,8 @@ from contextlib import suppress
 
 import pytest
 
-from dottok import convert, progress
+from dottok import convert
+from dottok.system import progress
 from support import zoo
 from support.command import environment, run, start
 from support.small_sources import byte_level_document, write_files

@@ -12,10 +12,10 @@ import pytest
 import wasmtime
 
 import dottok
-from dottok import bundled
 from dottok.building import zig
 from dottok.format import FEATURES
 from dottok.lib.abi import ffi
+from dottok.system import bundled
 from support import interfaces
 from support.downloads import ROOT
 from web.tools import npm_tool, run

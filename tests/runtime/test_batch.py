@@ -4,7 +4,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from dottok import TokError, batch
+from dottok import TokError
+from dottok.calls import batches
 from support import texts
 from support.samples import opened, reference_of
 
@@ -54,8 +55,8 @@ def test_a_character_cut_between_two_texts_is_invalid(backend):
 
 def test_the_work_is_spread_over_the_threads_asked_for(monkeypatch):
     together = threading.Barrier(3, timeout=60)
-    pack = batch.PackedTexts
-    monkeypatch.setattr(batch, "PackedTexts", lambda *arguments: (together.wait(), pack(*arguments))[1])
+    pack = batches.PackedTexts
+    monkeypatch.setattr(batches, "PackedTexts", lambda *arguments: (together.wait(), pack(*arguments))[1])
     assert len(opened("gpt2", "native").encode_batch(["word " * 100_000] * 3, threads=3)) == 3
 
 

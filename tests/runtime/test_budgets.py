@@ -3,7 +3,8 @@ from unicodedata import category
 
 import pytest
 
-from dottok import TokError, values
+from dottok import TokError
+from dottok.engine import values
 from support import zoo
 from support.samples import app_texts, opened, reference_of
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from dottok import Tokenizer, cache
+from dottok import Tokenizer
+from dottok.convert import cache
 
 
 @pytest.fixture
@@ -49,12 +50,12 @@ def test_a_changed_source_is_not_served_even_with_the_same_size_and_time(model, 
 
 
 def test_a_changed_converter_is_not_served(model, entries, tmp_path):
-    package = shutil.copytree(cache.Path(cache.__file__).parent, tmp_path / "copy/dottok")
+    package = shutil.copytree(cache.Path(cache.__file__).parents[1], tmp_path / "copy/dottok")
     command = [sys.executable, "-c", f"import dottok; dottok.Tokenizer.from_pretrained({str(model)!r})"]
     encode(model)
     subprocess.run(command, cwd=package.parent, check=True)
     assert len(entries()) == 1
-    with open(package / "convert/writer.py", "a") as file:
+    with open(package / "convert/writer/vocabulary.py", "a") as file:
         file.write("# A change.\n")
     subprocess.run(command, cwd=package.parent, check=True)
     assert len(entries()) == 2

@@ -6,7 +6,7 @@ import pytest
 from transformers.utils.chat_template_utils import render_jinja_template
 
 from dottok import TokError, Trusted
-from dottok.chat import render_chat
+from dottok.calls.chat import render_chat
 
 MESSAGES = [{"role": "user"}]
 

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 import wasmtime
 
-from dottok import Tokenizer, TokError, bundled
+from dottok import Tokenizer, TokError
 from dottok.building import build
+from dottok.system import bundled
 from support import zoo
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from dottok import TokError
-from dottok.backends.wasm import WasmBackend
+from dottok.engine.wasm import WasmBackend
 from support import texts, zoo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -3,8 +3,7 @@
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.convert.steps import Step
-from dottok.convert.tables import Automaton, CharTable, Trie
+from dottok.convert.passes.steps import Step
 from dottok.format import (
     HEADER,
     STEP_SIZE,
@@ -13,6 +12,7 @@ from dottok.format import (
     Op,
     Section,
 )
+from dottok.format.tables import Automaton, CharTable, Trie
 from support.file_changes import (
     MERGE_LISTS,
     MODEL,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from dottok.convert.steps import Step
+from dottok.convert.passes.steps import Step
 from dottok.format import (
     ALIGNMENT,
     DESCRIPTOR,

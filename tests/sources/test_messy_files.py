@@ -11,7 +11,8 @@ import pytest
 
 import dottok
 from dottok import TokError, convert
-from dottok.convert import file_content, sources
+from dottok.convert import sources
+from dottok.convert.readers import file_content
 from support import small_sources as small
 from support.downloads import ROOT
 from support.small_sources import as_bytes, write_files

@@ -5,8 +5,8 @@ import inspect
 import pytest
 
 from dottok import Tokenizer, TokError, convert
-from dottok.convert.describe import describe
 from dottok.convert.sources import load_source
+from dottok.editing.describe import describe
 from support import zoo
 from support.small_sources import byte_level_document, write_files
 

@@ -7,7 +7,7 @@ import pytest
 import tokenizers
 
 from dottok import CHAT_TOKENS, Tokenizer, TokError, Trusted, append_special_tokens, convert
-from dottok.convert.differences import compare
+from dottok.editing.differences import compare
 from support import texts, zoo
 from support.small_sources import byte_level_document, length_max_document, write_files
 

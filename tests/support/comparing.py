@@ -1,7 +1,7 @@
 """Questions that several tests put to the reference."""
 
-from dottok.convert.tables import CharTable
 from dottok.format import Container, Kind
+from dottok.format.tables import CharTable
 
 
 def boundary_test(data):

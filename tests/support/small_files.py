@@ -3,10 +3,10 @@
 import struct
 
 from dottok.convert import unicode
+from dottok.convert.passes.steps import Step, write_argument, write_steps
 from dottok.convert.regex import compile_regex
-from dottok.convert.steps import Step, write_argument, write_steps
-from dottok.convert.tables import CharTable, CodePointSet, Trie
 from dottok.format import AddedFlag, Alphabet, Behavior, Container, Field, Kind, ModelFlag, ModelKind, Op, Scope
+from dottok.format.tables import CharTable, CodePointSet, Trie
 
 
 def table(*entries, default=0):

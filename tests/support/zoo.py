@@ -43,7 +43,7 @@ def _fetch(entry, folder):
 def _converter_digest():
     package = ROOT / "py/dottok"
     files = [
-        package / "format.py",
+        *package.glob("format/*.py"),
         *(path for path in (package / "convert").rglob("*") if path.suffix in (".py", ".json")),
     ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]

@@ -7,8 +7,8 @@ import pytest
 
 from check_regex import compare
 from dottok.convert.regex import NAMED_PATTERNS, char_class, compile_regex, literal_text
-from dottok.convert.tables import CodePointSet
 from dottok.errors import TokError
+from dottok.format.tables import CodePointSet
 from support.random_regex import random_pattern
 
 # Many of these mean something else in each dialect.

@@ -2,7 +2,7 @@
 
 import random
 
-from dottok.convert.tables import CODE_POINT_COUNT, CharTable, CodePointSet, Trie
+from dottok.format.tables import CODE_POINT_COUNT, CharTable, CodePointSet, Trie
 
 POINTS = [*range(24), *range(CODE_POINT_COUNT - 4, CODE_POINT_COUNT)]
 

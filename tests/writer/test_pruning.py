@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import pytest
 
 import dottok
-from dottok.convert.bpe_merges import live_merges, merges_by_splitting
+from dottok.convert.passes.bpe_merges import live_merges, merges_by_splitting
 from dottok.convert.spec import Bpe, Spec
 from dottok.convert.writer import write
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import dottok
-from dottok import bundled
-from dottok.convert.describe import describe
+from dottok.editing.describe import describe
 from dottok.format import Container
+from dottok.system import bundled
 from support import zoo
 
 #: In KB: raw, and after gzip -9.

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dottok import bundled
-from dottok.atomic import replacing
 from dottok.building import checking, zig
 from dottok.errors import TokError
 from dottok.format import Container, Field, Kind, feature_names
-from dottok.progress import progress_bar
+from dottok.system import bundled
+from dottok.system.atomic import replacing
+from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath, Tokenizer
 
 

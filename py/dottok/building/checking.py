@@ -4,10 +4,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from dottok.backends.native import NativeBackend
-from dottok.encoder import Encoder, OpenFile
+from dottok.building.sample_texts import sample_texts
+from dottok.engine.encoder import Encoder, OpenFile
+from dottok.engine.native import NativeBackend
 from dottok.errors import TokError
-from dottok.sample_texts import sample_texts
 from dottok.tokenizer import Tokenizer
 
 Encode = Callable[[str], list[int]]

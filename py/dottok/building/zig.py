@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from dottok.bundled import ZIG_PROJECT
-from dottok.cache import cache_folder
 from dottok.errors import TokError
+from dottok.system.bundled import ZIG_PROJECT
+from dottok.system.folders import cache_folder
 
 _OUTPUTS = ("*.wasm", "*.so", "*.dylib", "*.dll", "*.a")
 

@@ -1,4 +1,4 @@
-"""The `dottok` command. A subcommand's module is imported only when it runs, which keeps start-up short."""
+"""The `dottok` command."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import import_module
 
 from dottok.cli.arguments import parse_arguments
 from dottok.cli.terminal import escaped
@@ -53,8 +52,7 @@ def _run(argv: Sequence[str] | None) -> int:
         arguments = parse_arguments(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    module, _, function = arguments.handler.partition(":")
-    return getattr(import_module(f"dottok.cli.{module}"), function)(arguments) or 0
+    return arguments.handler(arguments) or 0
 
 
 def _drop_output() -> None:

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from dottok.cli.id_output import write_fully
 from dottok.cli.loading import open_tokenizer
+from dottok.cli.options import add_file_options, add_tokenizer_options
 from dottok.cli.terminal import escaped
 from dottok.cli.text_input import STDIN, TextReader, label_of
 from dottok.errors import TokError
 
 _ID_DIGITS_MAX = 10
+
+
+def decode_options(command: ArgumentParser) -> None:
+    command.add_argument("ids", metavar="ID", nargs="*", help="default: the files, or else standard input")
+    add_file_options(command, "files of ids, split by spaces, commas or lines, or as a JSON list")
+    add_tokenizer_options(command)
+    command.add_argument("--skip-special-tokens", action="store_true", help="leave special tokens out")
+    command.add_argument("--skip-unknown-ids", action="store_true", help="leave out ids that name no token")
 
 
 def decode(arguments: Namespace) -> None:

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
-from dottok.atomic import replacing
 from dottok.cli.id_output import IdWriter, NpyWriter, Text, TextWriter
 from dottok.cli.loading import open_tokenizer
+from dottok.cli.options import add_file_options, add_tokenizer_options
 from dottok.cli.terminal import escaped
 from dottok.cli.text_input import STDIN, TextReader
 from dottok.errors import TokError
-from dottok.progress import progress_bar
+from dottok.system.atomic import replacing
+from dottok.system.progress import progress_bar
 
 #: Enough text to keep every core busy, and little enough to hold with its ids.
 _BATCH_CHARS = 8 << 20
 _BATCH_TEXTS = 1 << 16
 _FORMAT_BY_SUFFIX = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+def encode_options(command: ArgumentParser) -> None:
+    count_options(command)
+    command.add_argument("--lines", action="store_true", help="take each line, without its line end, as a text")
+    command.add_argument("-o", "--output", metavar="OUT", help="write here; .npy and .jsonl choose the format")
+    command.add_argument("--format", choices=["ids", "tokens", "jsonl", "npy"], help="default: ids, one text a line")
 
 
 def encode(arguments: Namespace) -> None:
@@ -46,6 +54,14 @@ def encode(arguments: Namespace) -> None:
         # A bar would tear lines of ids on the same terminal.
         _in_batches(arguments, writer.write, lines=arguments.lines, progress=not file.isatty())
         writer.finish()
+
+
+def count_options(command: ArgumentParser) -> None:
+    command.add_argument("text", metavar="TEXT", nargs="?", help="default: the files, or else standard input")
+    add_file_options(command, "text files; - is standard input")
+    add_tokenizer_options(command)
+    command.add_argument("--no-special-tokens", action="store_true", help="leave out the template's tokens, as BOS")
+    command.add_argument("--split-special-tokens", action="store_true", help="treat special tokens as plain text")
 
 
 def count(arguments: Namespace) -> None:

@@ -7,8 +7,8 @@ from array import array
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from dottok import Tokenizer
-from dottok.atomic import replacing
 from dottok.cli.terminal import escaped
+from dottok.system.atomic import replacing
 
 
 class Text(NamedTuple):

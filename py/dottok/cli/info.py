@@ -5,19 +5,24 @@ from __future__ import annotations
 import json
 import re
 import textwrap
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from itertools import groupby
 
 from dottok import Tokenizer
 from dottok.cli.loading import open_tokenizer
 from dottok.cli.terminal import escaped
-from dottok.convert.describe import describe
+from dottok.editing.describe import describe
 
 _LABEL_WIDTH = 17
 _LINE_WIDTH = 110
 #: Models have thousands of numbered spares, such as <unused0>. A longer run than this shows only its ends.
 _RUN_SHOWN_WHOLE = 4
+
+
+def info_options(command: ArgumentParser) -> None:
+    command.add_argument("tokenizer", metavar="X.tok")
+    command.add_argument("--json", action="store_true", help="print everything, as JSON")
 
 
 def info(arguments: Namespace) -> None:

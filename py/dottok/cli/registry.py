@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from itertools import islice
 
 from dottok import Tokenizer
-from dottok.atomic import write_atomically
 from dottok.cli.loading import open_tokenizer
+from dottok.cli.options import add_output
 from dottok.cli.terminal import escaped
-from dottok.convert.differences import compare
-from dottok.convert.registry import CHAT_TOKENS, append_special_tokens, reserved_ids
+from dottok.editing.differences import compare
+from dottok.editing.registry import CHAT_TOKENS, append_special_tokens, reserved_ids
+from dottok.system.atomic import write_atomically
 
 _LINES_SHOWN = 20
+
+
+def add_tokens_options(command: ArgumentParser) -> None:
+    command.add_argument("tokenizer", metavar="X.tok")
+    command.add_argument("names", metavar="NAME", nargs="*", help="default: the standard chat tokens")
+    add_output(command, "OUT.tok")
+    command.add_argument("--multiple", metavar="N", type=int, default=128, help="pad to a multiple of N (default: 128)")
 
 
 def add_tokens(arguments: Namespace) -> None:
@@ -32,6 +40,11 @@ def add_tokens(arguments: Namespace) -> None:
     resize = "no resize" if new.vocab_size == old.vocab_size else "resize the model's embeddings if they have fewer"
     print(f"Embedding rows: {old.vocab_size} before, {new.vocab_size} after ({resize})")
     print(f"Reserved slots left: {len(reserved_ids(data))}")
+
+
+def diff_options(command: ArgumentParser) -> None:
+    command.add_argument("old", metavar="OLD.tok")
+    command.add_argument("new", metavar="NEW.tok")
 
 
 def diff(arguments: Namespace) -> int:

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import BinaryIO
 
 from dottok.errors import TokError
-from dottok.text_encoding import encoding_by_bom
+from dottok.system.text_encoding import encoding_by_bom
 
 STDIN = "-"
 _CHUNK_SIZE = 1 << 20

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from dottok import Tokenizer
+from dottok.building.sample_texts import sample_texts
 from dottok.cli.loading import open_tokenizer
+from dottok.cli.options import SOURCE, add_file_options, add_source_options
 from dottok.cli.terminal import escaped
 from dottok.cli.text_input import TextReader, label_of
 from dottok.errors import TokError
-from dottok.progress import progress_bar
-from dottok.sample_texts import sample_texts
+from dottok.system.progress import progress_bar
 
 _DIFFERENCES_SHOWN = 5
 
 _Encode = Callable[[str], list[int]]
+
+
+def verify_options(command: ArgumentParser) -> None:
+    command.add_argument("tokenizer", metavar="X.tok")
+    command.add_argument("--against", metavar="SOURCE", help=f"what its own library reads: {SOURCE}")
+    add_file_options(command, "texts to check besides the built-in ones")
+    add_source_options(command)
 
 
 def verify(arguments: Namespace) -> int:

@@ -6,14 +6,14 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 
-from dottok.atomic import write_atomically
-from dottok.convert.names import token_names
 from dottok.convert.readers.recognition import read_source
 from dottok.convert.sources import Source, load_source
+from dottok.convert.spec.names import token_names
 from dottok.convert.writer import write
 from dottok.errors import TokError
 from dottok.format import MAGIC
-from dottok.progress import progress_bar
+from dottok.system.atomic import write_atomically
+from dottok.system.progress import progress_bar
 
 
 def run(

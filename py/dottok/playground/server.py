@@ -10,7 +10,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path, PurePosixPath
 
-from dottok import Tokenizer, TokError, bundled
+from dottok import Tokenizer, TokError
+from dottok.system import bundled
 
 CONTENT_TYPES = {
     ".css": "text/css; charset=utf-8",

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from dottok.convert import spec
-from dottok.convert.readers.json_values import JsonFloat, Node, brief
+from dottok.convert.readers.json_values import JsonFloat, Node
+from dottok.errors import brief
 from dottok.format import IDS_MAX
 
 #: How far below its worst piece the reference scores an unknown character.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NoReturn, TypeVar
 
-from dottok.errors import TokError
+from dottok.errors import TokError, brief
 from dottok.format import U32_MAX
 
 T = TypeVar("T")
@@ -36,12 +36,6 @@ class JsonFloat(float):
         scale = float(10 ** abs(exponent))
         size = float(int(kept)) * scale if exponent >= 0 else float(int(kept)) / scale
         return -size if sign else size
-
-
-def brief(value: object) -> str:
-    """A value as it can stand in a one-line message."""
-    text = {list: "a list", dict: "an object", type(None): "null"}.get(type(value)) or repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
 
 
 class Node:

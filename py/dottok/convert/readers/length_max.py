@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from dottok.convert import spec
-from dottok.convert.alphabets import bytes_to_chars
 from dottok.convert.readers.json_models import read_model
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.json_values import Node
+from dottok.errors import brief
+from dottok.format.alphabets import bytes_to_chars
 
 SOURCE = "length-max"
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from dottok.convert.file_content import json_of, refuse_web_page, text_of, unpack
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.file_content import json_of, refuse_web_page, text_of, unpack
+from dottok.convert.readers.json_values import Node
 from dottok.convert.sources import Source
 from dottok.convert.spec import AddedToken, Spec
-from dottok.errors import TokError
+from dottok.errors import TokError, brief
 
 _TOKEN_LISTS = ("additional_special_tokens", "extra_special_tokens")
 #: In the order in which transformers gives new ones their ids.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import warnings
 
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.json_values import Node
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.sources import TEMPLATE_FOLDER
 from dottok.convert.spec import Spec
+from dottok.errors import brief
 from dottok.format import Setting
 
 _SIDES = {"right": 0, "left": 1}

@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 
 from dottok.convert import regex, spec
-from dottok.convert.alphabets import bytes_to_chars
-from dottok.convert.bpe_merges import merges_by_splitting
-from dottok.convert.names import check_token_sizes
+from dottok.convert.passes.bpe_merges import merges_by_splitting
+from dottok.convert.spec.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import IDS_MAX, Behavior
+from dottok.format.alphabets import bytes_to_chars
 
 SOURCE = "tiktoken"
 

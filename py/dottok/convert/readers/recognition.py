@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from dottok.convert.file_content import json_of, refuse_web_page, text_of, unpack
-from dottok.convert.readers.json_values import brief
+from dottok.convert.readers.file_content import json_of, refuse_web_page, text_of, unpack
 from dottok.convert.readers.length_max import read_length_max
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.model_settings import add_model_settings
@@ -19,7 +18,7 @@ from dottok.convert.readers.tokenizer_json import read_tokenizer_json
 from dottok.convert.readers.vocab_files import is_vocab_txt, read_vocab_json, read_vocab_txt
 from dottok.convert.sources import Source
 from dottok.convert.spec import Spec
-from dottok.errors import TokError
+from dottok.errors import TokError, brief
 
 _KNOWN = "a tokenizer.json, a SentencePiece model, a rank file, tekken.json, vocab.json, or a vocab.txt with [UNK]"
 #: JSON files that are often given by mistake, each with keys that give it away.

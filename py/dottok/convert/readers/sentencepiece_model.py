@@ -9,11 +9,11 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from dottok.convert import spec, unicode
-from dottok.convert.alphabets import SPACE_MARK
-from dottok.convert.bpe_merges import merges_by_splitting
-from dottok.convert.names import check_token_sizes
+from dottok.convert.passes.bpe_merges import merges_by_splitting
+from dottok.convert.spec.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import U32_MAX, Scope, Setting
+from dottok.format.alphabets import SPACE_MARK
 
 SOURCE = "sentencepiece"
 

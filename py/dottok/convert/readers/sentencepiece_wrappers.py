@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import warnings
 
-from dottok.convert.added_tokens import check_id_count
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.token_templates import add_bos_and_eos, token_ids
 from dottok.convert.spec import AddedToken, Spec
+from dottok.format.added_tokens import check_id_count
 
 #: Classes that keep the library's ids, and whether they add BOS and EOS by default.
 _PLAIN = {

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.json_values import Node
 from dottok.convert.readers.rank_file import byte_pair_spec, token_from_base64
 from dottok.convert.readers.token_templates import surround
 from dottok.convert.spec import AddedToken, Spec
+from dottok.errors import brief
 from dottok.format import IDS_MAX
 
 SOURCE = "tekken"

@@ -13,8 +13,9 @@ from dottok.convert.readers.json_components import (
 )
 from dottok.convert.readers.json_models import read_model
 from dottok.convert.readers.json_templates import read_post_processor
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.json_values import Node
 from dottok.convert.spec import AddedToken, BytesToChars, Model, Spec
+from dottok.errors import brief
 from dottok.format import Setting
 
 _SIDES = {"Right": 0, "Left": 1}

@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from dottok.convert import regex
-from dottok.convert.names import check_token_sizes
 from dottok.convert.readers.json_templates import read_post_processor
-from dottok.convert.readers.json_values import Node, brief
+from dottok.convert.readers.json_values import Node
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.token_templates import add_bos_and_eos, token_ids
 from dottok.convert.readers.tokenizer_json import read_tokenizer_json
 from dottok.convert.sources import MERGES
 from dottok.convert.spec import AddedToken, Spec
-from dottok.errors import TokError
+from dottok.convert.spec.names import check_token_sizes
+from dottok.errors import TokError, brief
 
 #: For each class of transformers that we can stand in for, the other classes and model types that behave like it.
 _WORDPIECE_FAMILIES = {

@@ -17,7 +17,7 @@ from dottok.convert.regex.syntax import (
     descendants,
     width,
 )
-from dottok.convert.tables import CodePointSet
+from dottok.format.tables import CodePointSet
 
 TEXT_START = Ahead(Behind(ANY), negated=True)
 TEXT_END = Ahead(Char(ANY), negated=True)

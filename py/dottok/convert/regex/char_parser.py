@@ -5,7 +5,7 @@ import re
 from dottok.convert.regex.folding import fold_set
 from dottok.convert.regex.named_sets import posix_set, property_set, shorthand_set
 from dottok.convert.regex.syntax import Dialect, Refusal
-from dottok.convert.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
+from dottok.format.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
 
 NESTING_MAX = 50
 

@@ -8,8 +8,8 @@ from dottok.convert.regex.determinize import determinize
 from dottok.convert.regex.minimize import minimize
 from dottok.convert.regex.parser import parse
 from dottok.convert.regex.syntax import Char, Concat, Dialect, Node, Refusal, Repeat
-from dottok.convert.tables import SURROGATES, Automaton, CodePointSet
 from dottok.errors import TokError
+from dottok.format.tables import SURROGATES, Automaton, CodePointSet
 
 _SHOWN_CHARS_MAX = 60
 

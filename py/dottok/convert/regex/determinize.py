@@ -4,7 +4,7 @@ from dottok.convert.regex.conditions import FALSE, TRUE
 from dottok.convert.regex.program import After, Program
 from dottok.convert.regex.stepper import ARRIVED, Move, Stepper
 from dottok.convert.regex.syntax import Choice, Node, Refusal, descendants, width
-from dottok.convert.tables import Automaton
+from dottok.format.tables import Automaton
 
 # From docs/limits.md.
 STATES_MAX = 65_536

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from dottok.convert.regex.compiler import compile_regex
 from dottok.convert.regex.syntax import Dialect
-from dottok.convert.tables import Automaton
 from dottok.convert.unicode.classes import CL100K, DEEPSEEK, GPT2, O200K
+from dottok.format.tables import Automaton
 
 NO_CONTRACTIONS, WHOLE_FINAL_SPACE = 1, 2
 _DIGITS_MAX = 255

@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import cache
 
 from dottok.convert.regex.syntax import Char, Node, char, choice, concat
-from dottok.convert.tables import CodePointSet
 from dottok.convert.unicode.data import load_mapping
+from dottok.format.tables import CodePointSet
 
 
 @cache

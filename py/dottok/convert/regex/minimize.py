@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from dottok.convert.tables import Automaton
+from dottok.format.tables import Automaton
 
 _STATE = 0xFFFF
 

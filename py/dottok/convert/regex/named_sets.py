@@ -4,8 +4,8 @@ import string
 from functools import cache
 
 from dottok.convert.regex.syntax import ANY, Dialect, Refusal
-from dottok.convert.tables import CodePointSet
 from dottok.convert.unicode.properties import binary, category, find_property, loose_name, rust_word, whitespace
+from dottok.format.tables import CodePointSet
 
 _ASCII = CodePointSet.from_ranges([(0, 0x7F)])
 _HEX_DIGITS = CodePointSet.of(string.hexdigits)

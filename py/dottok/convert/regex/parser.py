@@ -28,7 +28,7 @@ from dottok.convert.regex.syntax import (
     descendants,
     width,
 )
-from dottok.convert.tables import SURROGATES
+from dottok.format.tables import SURROGATES
 
 PATTERN_CHARS_MAX = 100_000
 REPEAT_MAX = 100_000

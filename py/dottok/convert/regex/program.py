@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dottok.convert.regex import syntax
 from dottok.convert.regex.syntax import Node, Refusal
-from dottok.convert.tables import SURROGATES, CharTable
+from dottok.format.tables import SURROGATES, CharTable
 
 INSTRUCTIONS_MAX = 200_000
 SETS_MAX = 2_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from dottok.convert.tables import CodePointSet
+from dottok.format.tables import CodePointSet
 
 Dialect = Literal["oniguruma", "fancy_regex"]
 

@@ -3,9 +3,9 @@
 import string
 from functools import cache
 
-from dottok.convert.tables import CharTable, CodePointSet
 from dottok.convert.unicode.data import load_set, load_sets
 from dottok.convert.unicode.properties import category, rust_word, whitespace
+from dottok.format.tables import CharTable, CodePointSet
 
 GPT2, CL100K, O200K, DEEPSEEK = range(4)
 DEEPSEEK_CJK = CodePointSet.from_ranges([(0x3040, 0x30FF), (0x4E00, 0x9FA5)])

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import accumulate
 
-from dottok.convert.tables import CodePointSet
+from dottok.format.tables import CodePointSet
 
 
 @cache

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import NamedTuple
 
-from dottok.convert.tables import CharTable, CodePointSet, Strings, Trie
 from dottok.convert.unicode.data import load_mapping, load_set, load_sets
 from dottok.convert.unicode.maps import CharMap
+from dottok.format.tables import CharTable, CodePointSet, Strings, Trie
 
 _UNSTABLE = 256
 _HANGUL_SYLLABLES = CodePointSet.from_ranges([(0xAC00, 0xD7A3)])

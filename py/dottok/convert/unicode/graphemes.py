@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from dottok.convert.tables import CharTable
 from dottok.convert.unicode.data import load_sets
+from dottok.format.tables import CharTable
 
 _ROW_SIZE = 32
 _CONTROLS = ("CR", "LF", "Control")

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from dottok.convert.tables import CharTable, CodePointSet, Strings
 from dottok.convert.unicode.data import load_mapping, load_set
 from dottok.convert.unicode.properties import whitespace
+from dottok.format.tables import CharTable, CodePointSet, Strings
 
 ITSELF = b"\xff"
 

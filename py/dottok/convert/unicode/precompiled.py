@@ -8,9 +8,9 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from dottok.convert.tables import CharTable, CodePointSet, Strings, Trie
 from dottok.convert.unicode.graphemes import cluster_machine
 from dottok.errors import TokError
+from dottok.format.tables import CharTable, CodePointSet, Strings, Trie
 
 _KEY_CHARS_MAX = 64
 _PREFIX_COUNT_MAX = 4_000_000

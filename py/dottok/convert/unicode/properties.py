@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from dottok.convert.tables import CodePointSet
 from dottok.convert.unicode.data import load_group, load_set, load_sets
+from dottok.format.tables import CodePointSet
 
 _MORE_ALIASES = {
     "Combining_Mark": "M",

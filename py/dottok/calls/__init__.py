@@ -1,0 +1,1 @@
+"""One module for each family of calls. They convert types; the core decides every id."""

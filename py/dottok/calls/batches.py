@@ -1,0 +1,214 @@
+"""Many texts in one call, spread over threads."""
+
+from __future__ import annotations
+
+import os
+import threading
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from dottok.engine import values
+from dottok.engine.core import Core, id_capacity
+from dottok.engine.encoder import CallError
+from dottok.errors import OutOfMemoryError, TokError
+from dottok.lib import abi
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+# Long enough that the Python around a call is small beside it, and short enough that the threads finish together.
+_CHUNK_LENGTH = 80_000
+_STRETCH_MAX = 16
+_CAPACITY_GUESS_MAX = 1 << 28
+
+
+class PackedTexts:
+    """Texts laid end to end, as the batch calls take them. `first` is the index of the first one in error messages."""
+
+    def __init__(self, texts: Sequence[Any], first: int = 0) -> None:
+        self._first = first
+        try:
+            try:
+                encoded = list(map(str.encode, texts))
+            except (TypeError, UnicodeEncodeError):
+                encoded = list(map(values.utf8, texts))
+            sizes = list(map(len, encoded))
+            self._ends = list(accumulate(sizes))
+            self.longest = max(sizes, default=0)
+            self.data = b"".join(encoded)
+        except MemoryError:
+            raise OutOfMemoryError from None
+        values.whole_number(len(self.data), "the input's size in bytes")
+        self.arguments = (self.data, values.u32_buffer(self._ends, "texts"), len(texts))
+
+    def explain(self, error: CallError) -> TokError:
+        """The error, with the text that caused it named where that is known."""
+        if error.status != abi.INVALID_UTF8:
+            return error
+        index = bisect_right(self._ends, error.result)
+        offset = error.result - (self._ends[index - 1] if index else 0)
+        return TokError(f"text {self._first + index} is not valid UTF-8 at byte offset {offset}: decode it first")
+
+
+def encode_to_lists(core: Core, batch: object, threads: int | None, flags: int) -> list[list[int]]:
+    texts = values.as_list(batch, "texts")
+    chunks, _ = _cut_into_chunks(texts)
+
+    def encode(index: int) -> list[list[int]]:
+        ids, ends = _encode_chunk(core, texts, chunks[index], flags, values.read_list)
+        return [ids[start:end] for start, end in pairwise([0, *ends])]
+
+    return list(chain.from_iterable(_map_in_threads(encode, len(chunks), threads)))
+
+
+def encode_to_arrays(
+    core: Core, batch: object, threads: int | None, flags: int
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    texts = values.as_list(batch, "texts")
+    chunks, length = _cut_into_chunks(texts)
+
+    def encode(index: int) -> None:
+        joined.add(index, *_encode_chunk(core, texts, chunks[index], flags, values.read_array))
+
+    try:
+        joined = _JoinedChunks(len(texts), min(id_capacity(length, len(texts)), _CAPACITY_GUESS_MAX))
+        _map_in_threads(encode, len(chunks), threads)
+    except MemoryError:
+        raise OutOfMemoryError from None
+    return joined.finish()
+
+
+class _JoinedChunks:
+    """Lays each chunk behind the one before as soon as both are there, while other threads go on encoding."""
+
+    def __init__(self, text_count: int, capacity: int) -> None:
+        import numpy
+
+        self._numpy = numpy
+        self._ids = numpy.empty(capacity, numpy.uint32)
+        self._starts = numpy.zeros(text_count + 1, numpy.int64)
+        self._early: dict[int, tuple[NDArray[np.uint32], array[int]]] = {}
+        self._chunk_count = self._text_count = self._id_count = 0
+        self._lock = threading.Lock()
+
+    def add(self, index: int, ids: NDArray[np.uint32], ends: array[int]) -> None:
+        self._early[index] = ids, ends
+        # A thread that finds the lock taken goes back to encoding. A later call, or `finish`, lays its chunk.
+        if self._lock.acquire(blocking=False):
+            try:
+                self._lay_ready_chunks()
+            finally:
+                self._lock.release()
+
+    def finish(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        self._lay_ready_chunks()
+        self._ids.resize(self._id_count, refcheck=False)
+        return self._ids, self._starts
+
+    def _lay_ready_chunks(self) -> None:
+        while self._chunk_count in self._early:
+            ids, ends = self._early.pop(self._chunk_count)
+            start, stop = self._id_count, self._id_count + len(ids)
+            if stop > len(self._ids):
+                laid, self._ids = self._ids[:start], self._numpy.empty(2 * stop, self._numpy.uint32)
+                self._ids[:start] = laid
+            self._ids[start:stop] = ids
+            starts = self._starts[self._text_count + 1 :][: len(ends)]
+            starts[:] = ends
+            starts += start
+            self._chunk_count += 1
+            self._text_count += len(ends)
+            self._id_count = stop
+
+
+def _cut_into_chunks(texts: list[Any]) -> tuple[list[slice], int]:
+    """Neighbouring texts in chunks of about equal length, and the length of them all."""
+    try:
+        starts = [0, *accumulate(map(len, texts))]
+    except TypeError:
+        for text in texts:
+            values.utf8(text)
+        raise
+    cuts = [0]
+    while cuts[-1] < len(texts):
+        cuts.append(min(bisect_left(starts, starts[cuts[-1]] + _CHUNK_LENGTH), len(texts)))
+    return [slice(start, stop) for start, stop in pairwise(cuts)], starts[-1]
+
+
+def _encode_chunk(
+    core: Core, texts: list[Any], chunk: slice, flags: int, read: Callable[[memoryview], T]
+) -> tuple[T, array[int]]:
+    """The chunk's ids, and where each text's end among them."""
+    packed = PackedTexts(texts[chunk], chunk.start)
+    count = chunk.stop - chunk.start
+    ends = array("I", bytes(4 * count))
+    arguments = (*packed.arguments, flags, memoryview(ends).cast("B"))
+    capacity = id_capacity(len(packed.data), count)
+    try:
+        ids = core.fill(
+            "dottok_encode_batch", arguments, read, item_size=4, capacity=capacity, input_size=packed.longest
+        )
+    except CallError as error:
+        raise packed.explain(error) from None
+    return ids, ends
+
+
+def _thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return values.whole_number(threads, "threads", least=1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _stretches(job_count: int, thread_count: int) -> list[range]:
+    """Neighbouring texts share words, so a thread takes several chunks in a row; fewer as the end comes near."""
+    cuts = [0]
+    while left := job_count - cuts[-1]:
+        cuts.append(cuts[-1] + min(max(left // (2 * thread_count), 1), _STRETCH_MAX))
+    return [range(start, stop) for start, stop in pairwise(cuts)]
+
+
+def _map_in_threads(work: Callable[[int], T], job_count: int, threads: int | None) -> list[T]:
+    """The calling thread works too. The others end with the call, so a fork finds no pool in a broken state."""
+    results: list[Any] = [None] * job_count
+    errors: dict[int, BaseException] = {}
+    thread_count = min(_thread_count(threads), job_count)
+    waiting = _stretches(job_count, thread_count)[::-1]
+
+    def drain() -> None:
+        while True:
+            try:
+                stretch = waiting.pop()
+            except IndexError:
+                return
+            try:
+                for index in stretch:
+                    results[index] = work(index)
+            except BaseException as error:
+                errors[stretch.start] = error
+                waiting.clear()
+
+    started = []
+    try:
+        for _ in range(thread_count - 1):
+            thread = threading.Thread(target=drain, name="dottok-batch")
+            try:
+                thread.start()
+            except RuntimeError:
+                # The system has no more threads to give, and those that run are enough.
+                break
+            started.append(thread)
+        drain()
+    finally:
+        waiting.clear()
+        for thread in started:
+            thread.join()
+    if errors:
+        # Stretches start in order, so this is the error that one thread would have met.
+        raise errors[min(errors)]
+    return results

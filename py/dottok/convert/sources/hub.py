@@ -1,0 +1,77 @@
+"""Downloads from the Hugging Face Hub, with its failures told in one line each."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import constants, errors, snapshot_download
+from tqdm.auto import tqdm
+
+from dottok.errors import TokError
+from dottok.system.progress import BAR_OPTIONS
+
+_LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
+
+
+class _TerminalBar(tqdm):  # type: ignore[type-arg]
+    """The client's own bars also go into pipes and logs."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options.pop("name", None)
+        super().__init__(*arguments, **(options | BAR_OPTIONS))
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """We ask for files that a model may well lack, and say so ourselves if it has no tokenizer."""
+    return not record.getMessage().startswith("No files matched")
+
+
+def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
+    """The local folder that holds a model's matching files. Without a network, the Hub's own cache serves."""
+    # A `*` also matches a slash, and other components of a model have their own folders.
+    ignored = [] if any("/" in pattern for pattern in patterns) else ["*/*"]
+    logger = logging.getLogger(snapshot_download.__module__)
+    logger.addFilter(_is_news)
+    try:
+        folder = snapshot_download(
+            model_id, revision=revision, allow_patterns=patterns, ignore_patterns=ignored, tqdm_class=_TerminalBar
+        )
+        return Path(folder)
+    except Exception as error:
+        # The client lets its HTTP library's exceptions through, and has changed that library twice.
+        if isinstance(error, OSError) and error.filename is not None:
+            raise
+        raise TokError(_explain(error, model_id, revision)) from error
+    finally:
+        logger.removeFilter(_is_news)
+
+
+def _explain(error: Exception, model_id: str, revision: str | None) -> str:
+    causes: list[BaseException] = [error]
+    while causes[-1].__cause__ is not None:
+        causes.append(causes[-1].__cause__)
+
+    def caused_by(kind: type[Exception]) -> bool:
+        return any(isinstance(cause, kind) for cause in causes)
+
+    statuses = [getattr(getattr(cause, "response", None), "status_code", None) for cause in causes]
+    status = next(filter(None, statuses), None)
+    if caused_by(errors.GatedRepoError):
+        return f"{model_id} is gated; accept its terms at {constants.ENDPOINT}/{model_id}, then {_LOG_IN}"
+    if caused_by(errors.RevisionNotFoundError):
+        return f"{model_id} has no revision {revision or 'main'!r} on the Hub; give a branch, tag or commit that exists"
+    if caused_by(errors.HFValidationError):
+        return f"{model_id} is not a file, a folder or a valid Hub id (owner/model)"
+    if caused_by(errors.RepositoryNotFoundError) or status in (401, 404):
+        return f"{model_id} was not found, as a file, a folder or a Hub model; check the name, or if private, {_LOG_IN}"
+    if status == 403:
+        return f"the Hub denied access to {model_id} (HTTP 403); check the name, and {_LOG_IN}"
+    if caused_by(errors.OfflineModeIsEnabled) or constants.HF_HUB_OFFLINE:
+        return f"{model_id} is not a local path and is not cached, and the Hub client is offline; unset HF_HUB_OFFLINE"
+    reason = f"HTTP {status}" if status else " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
+    return (
+        f"{model_id} is not a local path, and the Hub is unreachable or cut the download ({reason[:120]});"
+        " check the connection and try again, or give a local folder"
+    )

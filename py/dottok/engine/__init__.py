@@ -1,0 +1,1 @@
+"""Runs the core: its two backends, the calling convention and the pool of encoders."""

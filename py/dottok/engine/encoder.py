@@ -1,0 +1,169 @@
+"""The C ABI's calling convention, once for both backends: opening, scratch, repeated calls and statuses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from dottok.engine import pages
+from dottok.engine.backend import Argument, Backend, Pointer
+from dottok.errors import TokError
+from dottok.lib import abi
+
+# Each encoder keeps an output buffer and scratch. Only the pages that a call has touched take up memory.
+OUTPUT_SIZE = 2 << 20
+SCRATCH_SIZE = 4 << 20
+
+# Scratch handed over in advance, so that no text is encoded twice just to learn how much it needs.
+SCRATCH_PER_BYTE = 64
+_GUESS_SIZE_MAX = 1 << 30
+_KEPT_PREFIX_LENGTH_MAX = 128
+
+# Stand-ins for a .tok that the core, to stay small, has no message of its own for.
+_STAND_INS = {
+    b"\x1f\x8b": "this is gzip data, not a .tok file: unpack it first",
+    b"version https://git-lfs": "this is a Git LFS pointer, not the .tok file itself: run `git lfs pull`",
+}
+
+
+class CallError(TokError):
+    """A status other than OK, with the `result` that explains it."""
+
+    status: int
+    result: int
+
+
+def _check(backend: Backend, status: int, result: int) -> None:
+    if status != abi.OK:
+        message = backend.read(backend.invoke("dottok_strerror", status)).decode()
+        error = CallError(f"{message} (at byte offset {result})" if status == abi.INVALID_UTF8 else message)
+        error.status, error.result = status, result
+        raise error
+
+
+class OpenFile:
+    """A `.tok` and its tables in one backend's memory."""
+
+    def __init__(self, backend: Backend, data: bytes) -> None:
+        self.backend = backend
+        self._file = backend.hold(data)
+        handle = memoryview(bytearray(8))
+        self._tables: Pointer = None
+        size = 0
+        while True:
+            status, result = backend.call("dottok_open", (self._file, len(data), handle, self._tables, size))
+            if status != abi.MEMORY_TOO_SMALL:
+                break
+            # The first encoder lies behind the tables, where it shares their huge pages.
+            self._tables, size = backend.allocate(result + abi.ENCODER_SIZE, dense=True), result
+        for start, message in _STAND_INS.items():
+            if status != abi.OK and data.startswith(start):
+                raise TokError(message)
+        _check(backend, status, result)
+        self.handle = backend.pointer(int.from_bytes(handle, "little"))
+        self._spare_memory = [self._tables + size]
+
+    def encoder_memory(self) -> Pointer:
+        try:
+            return self._spare_memory.pop()
+        except IndexError:
+            return self.backend.allocate(abi.ENCODER_SIZE, dense=True)
+
+    def get(self, key: int) -> int | None:
+        value: int = self.backend.invoke("dottok_get", self.handle, key)
+        return None if value == abi.NONE else value
+
+    def metadata(self) -> bytes:
+        pointer, size = self.backend.call("dottok_metadata", (self.handle,))
+        return self.backend.read(pointer, size) if size else b""
+
+
+class _Prefixes(dict[int, Any]):
+    """By length, the starts of a buffer as arrays of ids. Short ones are kept: slicing one costs as much as a copy."""
+
+    def __init__(self, buffer: memoryview) -> None:
+        import numpy
+
+        self._whole = numpy.frombuffer(buffer, numpy.uint32)
+
+    def __missing__(self, length: int) -> Any:
+        prefix = self._whole[:length]
+        if length < _KEPT_PREFIX_LENGTH_MAX:
+            self[length] = prefix
+        return prefix
+
+
+class Encoder:
+    """A `dottok_encoder` and its buffers, for one thread at a time."""
+
+    def __init__(self, file: OpenFile) -> None:
+        self.file = file
+        self._backend = backend = file.backend
+        self._memory = file.encoder_memory()
+        self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, abi.ENCODER_SIZE)
+        self._scratch = backend.allocate(SCRATCH_SIZE, dense=False)
+        self._borrowed_scratch = None
+        backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+        self._output = pages.allocate(OUTPUT_SIZE, dense=False)
+        self.ids = self._output.cast("I")
+
+    @cached_property
+    def prepared(self) -> list[Any]:
+        """By flags, the native calls that encode into `ids`."""
+        ids = abi.ffi.from_buffer("uint32_t[]", self._output)
+        all_flags = range((abi.NO_SPECIAL_TOKENS | abi.SPLIT_SPECIAL_TOKENS) + 1)
+        return [abi.ffi.new("dottok_prepared *", (self.handle, ids, len(ids), flags)) for flags in all_flags]
+
+    @cached_property
+    def id_arrays(self) -> _Prefixes:
+        return _Prefixes(self._output)
+
+    def call(
+        self, name: str, arguments: Sequence[Argument], input_size: int, item_size: int = 0, capacity: int = 0
+    ) -> tuple[int, memoryview]:
+        """Repeats a call until it has the memory that it asks for. An `item_size` of 0 means that it has no output.
+
+        `input_size` and `capacity` are guesses. Returns `result` and the output, which is valid until the next call.
+        """
+        arguments = (self.handle, *arguments)
+        scratch_size = min(input_size * SCRATCH_PER_BYTE, _GUESS_SIZE_MAX)
+        output_size = min(capacity * item_size, _GUESS_SIZE_MAX)
+        try:
+            return self._repeat(name, arguments, item_size, scratch_size, output_size)
+        except MemoryError:
+            # The guesses are generous: what the call really needs may still be there.
+            pass
+        return self._repeat(name, arguments, item_size, 0, 0)
+
+    def _repeat(
+        self, name: str, arguments: Sequence[Argument], item_size: int, scratch_size: int, output_size: int
+    ) -> tuple[int, memoryview]:
+        output = self._output
+        try:
+            if scratch_size > SCRATCH_SIZE:
+                self._borrow_scratch(scratch_size)
+            while True:
+                if output_size > len(output):
+                    output = pages.allocate(output_size, dense=True)
+                status, result = self._backend.call(name, arguments, output if item_size else None, item_size)
+                if status == abi.OUTPUT_TOO_SMALL:
+                    output_size = result * item_size
+                elif status == abi.MEMORY_TOO_SMALL:
+                    self._borrow_scratch(result)
+                else:
+                    _check(self._backend, status, result)
+                    return result, output[: result * item_size]
+        finally:
+            self._return_scratch()
+
+    def _borrow_scratch(self, size: int) -> None:
+        self._return_scratch()
+        self._borrowed_scratch = self._backend.borrow(size)
+        self._backend.invoke("dottok_encoder_set_scratch", self.handle, self._borrowed_scratch, size)
+
+    def _return_scratch(self) -> None:
+        if self._borrowed_scratch is not None:
+            self._backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+            self._borrowed_scratch = None
+            self._backend.reclaim()

@@ -1,0 +1,59 @@
+"""The core as a shared library, called through cffi. The GIL is released during each call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dottok.engine import pages
+from dottok.engine.backend import Argument, Pointer
+from dottok.errors import TokError
+from dottok.lib.abi import ffi
+from dottok.system.bundled import NATIVE_LIBRARY
+
+# Loading is part of the import, so that opening a tokenizer doesn't wait for it.
+try:
+    library, _failure = ffi.dlopen(NATIVE_LIBRARY), ""
+except OSError as error:
+    library, _failure = None, str(error)
+
+
+class NativeBackend:
+    shared = True
+
+    def __init__(self, path: str | None = None) -> None:
+        """Uses the bundled library, unless `path` names another."""
+        self._library = library if path is None else ffi.dlopen(path)
+        if self._library is None:
+            raise TokError(f'the native library did not load: reinstall dottok, or use backend="wasm" ({_failure})')
+
+    def hold(self, data: bytes) -> Pointer:
+        return ffi.from_buffer(data)
+
+    def allocate(self, size: int, *, dense: bool) -> Pointer:
+        return ffi.from_buffer(pages.allocate(size, dense=dense))
+
+    def borrow(self, size: int) -> Pointer:
+        return self.allocate(size, dense=False)
+
+    def reclaim(self) -> bool:
+        return True
+
+    def pointer(self, address: int) -> Pointer:
+        return ffi.cast("void *", address)
+
+    def read(self, pointer: Pointer, size: int | None = None) -> bytes:
+        return bytes(ffi.string(pointer) if size is None else ffi.unpack(pointer, size))
+
+    def invoke(self, name: str, *arguments: Argument) -> Any:
+        return getattr(self._library, name)(*arguments)
+
+    def call(
+        self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
+    ) -> tuple[Any, int]:
+        passed = [
+            ffi.from_buffer(argument) if type(argument) is memoryview else ffi.NULL if argument is None else argument
+            for argument in arguments
+        ]
+        if output is not None:
+            passed += ffi.from_buffer(output), len(output) // item_size
+        result = ffi.new("size_t *")
+        return getattr(self._library, name)(*passed, result), result[0]

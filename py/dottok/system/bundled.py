@@ -1,0 +1,15 @@
+"""Where the files that ship inside the package are."""
+
+import os
+import sys
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_LIBRARY_NAME = {"darwin": "libdottok.dylib", "win32": "dottok.dll"}.get(sys.platform, "libdottok.so")
+
+NATIVE_LIBRARY = os.path.join(_PACKAGE, "lib", _LIBRARY_NAME)
+WASM_MODULE = os.path.join(_PACKAGE, "lib", "dottok.wasm")
+DEFAULT_TOKENIZER = os.path.join(_PACKAGE, "gpt2.tok")
+
+# The folder with build.zig: a wheel carries a copy, and a checkout has it at its root.
+_SOURCES = os.path.join(_PACKAGE, "sources")
+ZIG_PROJECT = _SOURCES if os.path.isdir(_SOURCES) else os.path.dirname(os.path.dirname(_PACKAGE))
