@@ -8,7 +8,7 @@ const Settings = struct { features: u64, safe: bool, strip: bool };
 const Role = enum { only, with_wide_kernel, wide_kernel };
 
 pub fn build(b: *std.Build) void {
-    const names = b.option([]const u8, "features", "Comma-separated features, or 'all' (default: none)") orelse "";
+    const names = b.option([]const u8, "features", "Such as 'bpe,simd' or 'all,-chat' (default: none)") orelse "";
     const settings: Settings = .{
         .features = parseFeatures(names),
         .safe = b.option(bool, "safe", "Keep Zig's run-time checks, which trap") orelse false,
@@ -24,13 +24,20 @@ pub fn build(b: *std.Build) void {
 
     const library = b.addInstallArtifact(native(b, settings, target, linkage), .{});
     install(b, "native", "Build the native library", &library.step).dependOn(&headers.step);
-    _ = install(b, "wasm", "Build the WASM module", &b.addInstallBinFile(wasm(b, settings), "dottok.wasm").step);
+    const whole_module = b.addInstallBinFile(wasm(b, settings, "zig/root.zig"), "dottok.wasm");
+    _ = install(b, "wasm", "Build the WASM module", &whole_module.step);
+    const chat_module = b.addInstallBinFile(wasm(b, settings, "zig/chat_root.zig"), "dottok-chat.wasm");
+    b.step("chat-wasm", "Build a WASM module with the chat calls alone").dependOn(&chat_module.step);
     installPlatforms(b, settings, linkage).dependOn(&headers.step);
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
     const everything: Settings = .{ .features = parseFeatures("all"), .safe = true, .strip = false };
     const tests = module(b, everything, "zig/tests.zig", target, .debug, .only);
     test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
+
+    const describer = module(b, everything, "zig/manifest.zig", b.graph.host, .debug, .only);
+    const manifest = b.addRunArtifact(b.addExecutable(.{ .name = "manifest", .root_module = describer }));
+    b.step("manifest", "Print the C ABI as JSON").dependOn(&manifest.step);
 }
 
 fn install(b: *std.Build, name: []const u8, description: []const u8, installing: *Step) *Step {
@@ -60,19 +67,28 @@ fn installPlatforms(b: *std.Build, settings: Settings, linkage: ?std.lang.LinkMo
     return step;
 }
 
+/// From left to right. A minus takes a feature away, with those that need it.
 fn parseFeatures(names: []const u8) u64 {
     var bits: u64 = 0;
     var iterator = std.mem.tokenizeAny(u8, names, ", ");
     while (iterator.next()) |name| {
         if (std.mem.eql(u8, name, "all")) {
             for (std.enums.values(Feature)) |feature| bits |= feature.bit();
-        } else if (std.meta.stringToEnum(Feature, name)) |feature| {
-            bits |= feature.withNeeds();
+        } else if (name[0] == '-') {
+            const unwanted = featureNamed(name[1..]).bit();
+            for (std.enums.values(Feature)) |feature| {
+                if (feature.withNeeds() & unwanted != 0) bits &= ~feature.bit();
+            }
         } else {
-            std.process.fatal("unknown feature '{s}': zig/features.zig lists them", .{name});
+            bits |= featureNamed(name).withNeeds();
         }
     }
     return bits;
+}
+
+fn featureNamed(name: []const u8) Feature {
+    return std.meta.stringToEnum(Feature, name) orelse
+        std.process.fatal("unknown feature '{s}': zig/features.zig lists them", .{name});
 }
 
 fn module(
@@ -124,7 +140,7 @@ fn native(
     return result;
 }
 
-fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
+fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.LazyPath {
     const cpu = std.Target.wasm;
     var query: std.Target.Query = .{
         .cpu_arch = .wasm32,
@@ -135,7 +151,7 @@ fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     if (settings.features & Feature.simd.bit() != 0) {
         query.cpu_features_add = cpu.featureSet(&.{ .simd128, .bulk_memory, .sign_ext });
     }
-    const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);
+    const root = module(b, settings, root_path, b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
     object.bundle_compiler_rt = true;
     // The linker is run by hand, because Zig has no option to make it shorten the numbers that it fills in.

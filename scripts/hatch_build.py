@@ -15,10 +15,12 @@ from packaging.tags import platform_tags
 
 BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/dottok.wasm")
 
-# What `dottok build` and `dottok playground` read, and its place in the wheel.
+# What `dottok build`, `package` and `playground` read, and its place in the wheel.
 SHIPPED_SOURCES = {
     "build.zig": "dottok/sources/build.zig",
     "zig": "dottok/sources/zig",
+    "LICENSE": "dottok/sources/LICENSE",
+    **{f"wasm/{name}": f"dottok/sources/wasm/{name}" for name in ("package.json", "scripts", "types")},
     "wasm/playground": "dottok/playground/web/playground",
     "wasm/src": "dottok/playground/web/src",
 }
@@ -65,8 +67,12 @@ class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]
             destination = root / "py/dottok/lib"
             destination.mkdir(exist_ok=True)
         else:
-            destination = Path(self._staging.name)
+            destination = Path(self._staging.name, "lib")
+            destination.mkdir()
             build_data["force_include"].update({str(destination): "dottok/lib", **SHIPPED_SOURCES})
+            # A path has one place in that table, and `dottok package` needs this one beside the rest of wasm/ too.
+            copy = shutil.copytree(root / "wasm/src", Path(self._staging.name, "src"))
+            build_data["force_include"][str(copy)] = "dottok/sources/wasm/src"
         build_binaries(root, destination)
         write_abi_module(root, destination)
         build_data["pure_python"] = False

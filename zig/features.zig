@@ -41,6 +41,7 @@ pub const Feature = enum(u6) {
     model_inputs,
     parts,
     media,
+    chat,
     // How fast it runs: with vectors, and with shortcuts that cost size.
     simd,
     fast,
@@ -59,6 +60,7 @@ pub const Feature = enum(u6) {
             .compose => Feature.unicode_forms.bit(),
             .byte_fallback, .last_scope => Feature.decoder_steps.withNeeds(),
             .decoder_steps, .stream => Feature.decode.bit(),
+            .chat => Feature.parts.bit() | Feature.offsets.bit(),
             else => 0,
         };
     }

@@ -5,6 +5,6 @@ test {
     _ = @import("base/utf8.zig");
     _ = @import("format/Numbers.zig");
     _ = @import("format/crc32.zig");
-    _ = @import("stages/split/by_classes.zig");
-    _ = @import("stages/split/scan.zig");
+    _ = @import("steps/split/by_classes.zig");
+    _ = @import("steps/split/scan.zig");
 }

@@ -23,3 +23,10 @@ pub inline fn slice(text: *const Text, start: usize, end: usize) Text {
 pub inline fn tracked(text: *const Text) ?[*]const Range {
     return if (features.tracking) text.spans else null;
 }
+
+/// The place of `text.bytes[start..end]` in the original text. A fallback byte of a prefix can lie past the end.
+pub fn span(text: *const Text, start: usize, end: usize) Range {
+    const spans = text.tracked().?;
+    const last = text.bytes.len - 1;
+    return .{ .start = spans[@min(start, last)].start, .end = spans[@min(end -| 1, last)].end };
+}

@@ -67,7 +67,7 @@ pub fn put(writer: *Writer, string: []const u8, anchor: usize, start: usize, end
     for (string, to) |byte, *place| place.* = byte;
     if (writer.source.tracked()) |from| {
         var span = from[anchor];
-        if (end == 0 and !writer.work.guards()) span.end = span.start;
+        if (end == 0 and !writer.work.tracking.guards()) span.end = span.start;
         if (writer.work.tracking != .offsets and start < end) {
             span = .{ .start = from[start].start, .end = from[end - 1].end };
         }
@@ -87,7 +87,7 @@ pub noinline fn replace(writer: *Writer, start: usize, end: usize, string: []con
 pub fn finish(writer: *Writer) Error!Text {
     if (writer.done == 0 and writer.size == 0) return writer.source.*;
     try writer.keep(writer.source.bytes.len);
-    try writer.work.spend(writer.size);
+    try writer.work.fuel.spend(writer.size);
     var text: Text = .{ .bytes = writer.output()[0..writer.size], .origin_size = writer.origin_size };
     const written = writer.spans()[0..writer.size];
     const scratch = &writer.work.scratch;

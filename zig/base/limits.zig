@@ -14,6 +14,9 @@ pub const template_item_count_max = 256;
 pub const transition_count_max = 1 << 22;
 pub const growth_max = 1 << 16;
 pub const input_size_max = 1 << 30;
+/// How many numbers a call may output where the input does not bound them: matrices, runs and repeated placeholders.
+pub const output_count_max = 1 << 28;
+pub const row_count_max = 1 << 24;
 pub const work_per_byte = 256;
 pub const work_base = 1 << 24;
 /// How far a look-up may have to probe. Only a vocabulary made to collide comes near it.

@@ -35,13 +35,21 @@ pub const Error = error{
     NoMaxLength,
     NoPadToken,
     RaggedBatch,
+    LimitOutputSize,
+    LimitRows,
+    NoChatTemplate,
+    BadChatRequest,
+    ChatFailed,
+    ChatUnsupported,
+    ChatRole,
+    LimitChat,
     FeatureMissing,
 };
 
 pub const Code = i32;
 pub const feature_missing: Code = 64;
 
-/// Row `i` has code `i + 1`. A message is linked only into builds that can give it.
+/// Row `i` has code `i + 1`, so a new one goes at the end. A message is linked only into builds that can give it.
 const table = [_]struct { Error, bool, []const u8 }{
     .{ error.OutputTooSmall, true, "the output buffer is too small: pass the size reported" },
     .{ error.MemoryTooSmall, true, "the memory is too small: pass the size reported" },
@@ -101,13 +109,31 @@ const table = [_]struct { Error, bool, []const u8 }{
         has(.model_inputs),
         "the rows differ in length: ask for padding, or truncate them all to one length",
     },
+    .{
+        error.LimitOutputSize,
+        has(.model_inputs) or has(.parts) or has(.media) or has(.batch),
+        "the output is over the limit of 2^28 numbers: ask for less at once",
+    },
+    .{ error.LimitRows, has(.model_inputs), "the output is over the limit of 2^24 rows: ask for less at once" },
+    .{ error.NoChatTemplate, has(.chat), "the file has no such compiled chat template: run dottok convert on it" },
+    .{ error.BadChatRequest, has(.chat), "the conversation or its options are not valid" },
+    .{ error.ChatFailed, has(.chat), "the chat template refused this conversation" },
+    .{ error.ChatUnsupported, has(.chat), "the chat template uses something that the core cannot run" },
+    .{ error.ChatRole, has(.chat), "an unusual role would break a marker: pass it as trusted text" },
+    .{ error.LimitChat, has(.chat), "the chat template is over a limit: see docs/limits.md" },
 };
 
-const errors = list: {
+pub const errors = list: {
     var list: [table.len]Error = undefined;
     for (&list, table) |*item, row| item.* = row[0];
     break :list list;
 };
+
+comptime {
+    const named_count = @typeInfo(Error).error_set.error_names.?.len;
+    if (named_count != table.len + 1) @compileError("each error but FeatureMissing needs one row in `table`");
+    if (table.len >= feature_missing) @compileError("codes from `feature_missing` up are taken");
+}
 
 pub fn code(err: Error) Code {
     for (errors, 1..) |candidate, number| if (candidate == err) return @intCast(number);

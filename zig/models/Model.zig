@@ -8,13 +8,14 @@ const Work = @import("../base/Work.zig");
 const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
 const File = @import("../format/File.zig");
-const Cache = @import("../tables/Cache.zig");
+const Cache = @import("../cache/Cache.zig");
 const PrefixFilter = @import("../tables/PrefixFilter.zig");
 const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
-const Bpe = @import("Bpe.zig");
+const Bpe = @import("bpe/Bpe.zig");
+const cutting = @import("bpe/cutting.zig");
 const Greedy = @import("Greedy.zig");
-const Unigram = @import("Unigram.zig");
+const Unigram = @import("unigram/Unigram.zig");
 const has = features.has;
 
 kind: File.ModelKind,
@@ -64,7 +65,7 @@ pub inline fn encode(model: *const Model, work: *Work, cache: Cache, unpadded: *
     switch (model.kind) {
         .bpe => if (has(.bpe)) {
             const whole: Text.Range = .{ .start = 0, .end = @intCast(piece.bytes.len) };
-            try model.bpe.encode(work, cache, &piece, .{ .ranges = &.{whole} });
+            try cutting.encode(&model.bpe, work, cache, &piece, .{ .ranges = &.{whole} });
         },
         .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece, null),
         .wordpiece => if (has(.wordpiece)) try model.greedy.encodeWordPiece(work, &piece),

@@ -18,7 +18,7 @@ pub fn text(batch: Batch, encoder: *Encoder, index: usize) Error!Text {
 pub fn encode(batch: Batch, encoder: *Encoder, id_ends: [*]u32) Error!void {
     for (0..batch.ends.len) |index| {
         try encoder.encodeInTemplate(&.{try batch.text(encoder, index)});
-        if (encoder.work.count() > 0xFFFFFFFF) return error.LimitInputSize;
-        id_ends[index] = @intCast(encoder.work.count());
+        if (encoder.work.output.count() > 0xFFFFFFFF) return error.LimitOutputSize;
+        id_ends[index] = @intCast(encoder.work.output.count());
     }
 }

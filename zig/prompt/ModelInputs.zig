@@ -1,31 +1,45 @@
 //! Truncates, windows and pads a batch into the matrices that a model takes, as the reference does.
 
 const ModelInputs = @This();
+const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
 const Batch = @import("Batch.zig");
 const offsets = @import("offsets.zig");
 
-/// dottok_inputs.
 pub const Request = extern struct {
+    /// 1: the texts alternate between A and B
     pairs: u32,
-    padding: enum(u32) { off, stored, longest, max_length, _ },
+    /// DOTTOK_PAD_...
+    padding: Padding,
+    /// DOTTOK_TRUNCATE_...
     truncation: Truncation,
+    /// 0: stored
     max_length: u32,
+    /// 0: stored
     stride: u32,
-    padding_side: u32,
-    truncation_side: u32,
+    /// DOTTOK_SIDE_...
+    padding_side: Side,
+    /// DOTTOK_SIDE_...
+    truncation_side: Side,
+    /// 0: stored
     pad_to_multiple_of: u32,
+    /// 1: what truncation cuts off goes into further rows
     overflow: u32,
+    /// 1: also write offsets
     offsets: u32,
     pad_id: u32,
+    /// 1: `pad_id` is used in place of the file's
     has_pad_id: u32,
-    row_count: u32,
+    /// set by the call
+    rows: u32,
+    /// set by the call
     width: u32,
 };
-const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
-const side_left = 2;
+pub const Padding = enum(u32) { off, stored, longest, max_length, _ };
+pub const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
+pub const Side = enum(u32) { stored, right, left, _ };
 const no_pad_id = 0xFFFFFFFF;
 
 encoder: *Encoder,
@@ -45,8 +59,9 @@ pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) E
     const tokenizer = encoder.tokenizer;
     const in_range = request.pairs | request.overflow | request.offsets | request.has_pad_id <= 1 and
         (request.has_pad_id == 0 or request.pad_id < tokenizer.idCount()) and
-        @max(request.padding_side, request.truncation_side) <= side_left and
-        @backingInt(request.padding) <= 3 and @backingInt(request.truncation) <= 4;
+        @max(@backingInt(request.padding_side), @backingInt(request.truncation_side)) <= @backingInt(Side.left) and
+        @backingInt(request.padding) <= @backingInt(Padding.max_length) and
+        @backingInt(request.truncation) <= @backingInt(Truncation.only_second);
     if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
     const sequences = try encoder.work.scratch.alloc(offsets.Sequence, batch.ends.len);
     var inputs: ModelInputs = .{
@@ -67,11 +82,11 @@ pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) E
     try inputs.visitRows();
     const width = try inputs.paddedWidth();
     const size = (width * (3 + 2 * request.offsets) + 1) *| inputs.row_count;
-    if (size > 1 << 28) return error.LimitInputSize;
-    request.row_count = @intCast(inputs.row_count);
+    if (size > limits.output_count_max) return error.LimitOutputSize;
+    request.rows = @intCast(inputs.row_count);
     request.width = @intCast(width);
     if (size > output.len) return @intCast(size);
-    inputs.request.row_count = request.row_count;
+    inputs.request.rows = request.rows;
     inputs.request.width = request.width;
     inputs.output = output.ptr;
     inputs.row_count = 0;
@@ -82,11 +97,8 @@ pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) E
 fn takeStoredSettings(inputs: *ModelInputs) Error!void {
     const request = &inputs.request;
     const tokenizer = inputs.encoder.tokenizer;
-    // A side is stored as 0 or 1, plus one, which is also how a request names it.
-    if (request.padding_side == 0) request.padding_side = tokenizer.settings[@backingInt(Tokenizer.Setting.pads_left)];
-    if (request.truncation_side == 0) {
-        request.truncation_side = tokenizer.settings[@backingInt(Tokenizer.Setting.truncates_left)];
-    }
+    if (request.padding_side == .stored and tokenizer.setting(.pads_left) == 1) request.padding_side = .left;
+    if (request.truncation_side == .stored and tokenizer.setting(.truncates_left) == 1) request.truncation_side = .left;
     if (request.has_pad_id == 0) request.pad_id = tokenizer.setting(.pad_id) orelse no_pad_id;
     if (request.pad_to_multiple_of == 0) request.pad_to_multiple_of = tokenizer.setting(.pad_multiple) orelse 0;
     if (request.stride == 0) request.stride = tokenizer.setting(.stride) orelse 0;
@@ -198,7 +210,7 @@ fn visitRow(
     const first_id = Tokenizer.Item.first_id;
     var ranges: [2][2]usize = undefined;
     for (&ranges, windows, indexes) |*range, text, index| {
-        range.* = text.range(index, request.truncation_side == side_left);
+        range.* = text.range(index, request.truncation_side == .left);
     }
     var length: usize = 0;
     for (inputs.template) |item| {
@@ -211,12 +223,12 @@ fn visitRow(
     inputs.length_max = @max(inputs.length_max, length);
     const row = inputs.row_count;
     inputs.row_count += 1;
-    if (inputs.row_count > 1 << 24) return error.LimitInputSize;
+    if (inputs.row_count > limits.row_count_max) return error.LimitRows;
     const output = inputs.output orelse return;
-    output[3 * @as(usize, request.row_count) * request.width + row] = @intCast(sample);
+    output[3 * @as(usize, request.rows) * request.width + row] = @intCast(sample);
     const tokenizer = encoder.tokenizer;
     const pad_count = request.width - length;
-    const pads_left = request.padding_side == side_left;
+    const pads_left = request.padding_side == .left;
     var cell = row * request.width + if (pads_left) 0 else length;
     for (0..pad_count) |_| {
         inputs.write(&cell, .{ request.pad_id, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
@@ -241,13 +253,13 @@ fn visitRow(
 }
 
 fn write(inputs: *const ModelInputs, cell: *usize, token: [3]u32, type_id: u32, attends: u1) void {
-    const matrix_size = @as(usize, inputs.request.row_count) * inputs.request.width;
+    const matrix_size = @as(usize, inputs.request.rows) * inputs.request.width;
     const output = inputs.output.? + cell.*;
     output[0] = token[0];
     output[matrix_size] = type_id;
     output[2 * matrix_size] = attends;
     if (inputs.request.offsets != 0) {
-        output[3 * matrix_size + inputs.request.row_count + cell.* ..][0..2].* = .{ token[1], token[2] };
+        output[3 * matrix_size + inputs.request.rows + cell.* ..][0..2].* = .{ token[1], token[2] };
     }
     cell.* += 1;
 }

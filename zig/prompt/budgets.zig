@@ -11,9 +11,9 @@ const offsets = @import("offsets.zig");
 const shrinkage_max = 8;
 
 fn countAll(encoder: *Encoder, text: []const u8) Error!usize {
-    encoder.work.sendTo(&.{});
+    encoder.work.output.sendTo(&.{});
     try encoder.encodeInTemplate(&.{try encoder.validText(text, 0)});
-    return encoder.work.count();
+    return encoder.work.output.count();
 }
 
 /// The last boundary in `text`, or 0.
@@ -72,7 +72,7 @@ fn fittingSize(encoder: *Encoder, text: []const u8, tokens_max: u32, added_count
         const end = tokens[kept - 1].span.end;
         // Tokens that share a character overlap.
         if (kept < tokens.len and tokens[kept].span.start < end) continue;
-        try encoder.work.spend(end);
+        try encoder.work.fuel.spend(end);
         if (try countAll(encoder, text[0..end]) <= tokens_max) return end;
     }
     return 0;

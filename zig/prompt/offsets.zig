@@ -1,12 +1,12 @@
 //! Encodes a text into scratch, with each token's place in it if asked.
 
 const Text = @import("../base/Text.zig");
-const Work = @import("../base/Work.zig");
+const Tracking = @import("../base/tracking.zig").Tracking;
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Item = @import("../tokenizer/Tokenizer.zig").Item;
-const Token = Work.Token;
+const Token = @import("../base/Output.zig").Token;
 
 /// How many of the call's units the character that `byte` leads takes; 0 for a continuation byte.
 pub fn unitCount(options: Encoder.Options, byte: u8) u32 {
@@ -52,7 +52,7 @@ pub const Sequence = struct {
 };
 
 /// The result stays in scratch. Offsets count the units of `options`.
-pub fn collect(encoder: *Encoder, plain: Text, tracking: Work.Tracking, options: Encoder.Options) Error!Sequence {
+pub fn collect(encoder: *Encoder, plain: Text, tracking: Tracking, options: Encoder.Options) Error!Sequence {
     const work = &encoder.work;
     const scratch = &work.scratch;
     var text = plain;
@@ -71,13 +71,13 @@ pub fn collect(encoder: *Encoder, plain: Text, tracking: Work.Tracking, options:
     }
     work.tracking = tracking;
     work.counts_bytes = !options.unit_chars and !options.unit_utf16;
-    work.sendTo(words);
+    work.output.sendTo(words);
     try encoder.encode(&text);
-    work.flush();
+    work.output.flush();
     work.tracking = .off;
-    scratch.keepUpTo(words.ptr + @min(work.count(), words.len));
-    if (work.count() > words.len) return scratch.fail(4 * @as(u64, work.count()));
-    return .{ .words = words[0..work.count()], .has_offsets = tracking != .off };
+    scratch.keepUpTo(words.ptr + @min(work.output.count(), words.len));
+    if (work.output.count() > words.len) return scratch.fail(4 * @as(u64, work.output.count()));
+    return .{ .words = words[0..work.output.count()], .has_offsets = tracking != .off };
 }
 
 /// Outputs an id, a start and an end for each token of one text or two in their template.
@@ -87,13 +87,15 @@ pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text, output: []u32) E
     for (texts, sequences[0..texts.len]) |text, *sequence| {
         sequence.* = try collect(encoder, text, .offsets, encoder.options);
     }
-    work.sendTo(output);
+    work.output.sendTo(output);
     for (encoder.tokenizer.templates[texts.len - 1]) |item| {
         if (item.content < Item.first_id) {
             const sequence = sequences[item.content];
-            for (0..sequence.count()) |index| for (sequence.get(encoder, index, index == 0)) |word| work.push(word);
+            for (0..sequence.count()) |index| {
+                for (sequence.get(encoder, index, index == 0)) |word| work.output.push(word);
+            }
         } else if (!encoder.options.no_special_tokens) {
-            for ([_]u32{ item.content - Item.first_id, 0, 0 }) |word| work.push(word);
+            for ([_]u32{ item.content - Item.first_id, 0, 0 }) |word| work.output.push(word);
         }
     }
 }

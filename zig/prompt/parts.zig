@@ -9,17 +9,36 @@ const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 
-/// dottok_part.
-pub const Part = extern struct { kind: enum(u32) { untrusted, trusted, run, _ }, size: u32, id: u32, start: u32 };
+pub const Kind = enum(u32) {
+    untrusted,
+    trusted,
+    run,
+    _,
+
+    pub const c_prefix = "PART_";
+};
+
+pub const Part = extern struct {
+    /// DOTTOK_PART_...
+    kind: Kind,
+    /// text: its bytes; a run: how many times the id stands
+    size: u32,
+    /// a run's id
+    id: u32,
+    /// set by the call: where a run starts in the ids
+    start: u32,
+};
 
 /// The size of the parts' texts together.
 pub fn textSize(parts: []const Part) Error!usize {
     var text_size: usize = 0;
     var total: u64 = 0;
     for (parts) |part| {
-        if (@backingInt(part.kind) > 2) return error.BadArgument;
+        if (@backingInt(part.kind) > @backingInt(Kind.run)) return error.BadArgument;
         total += @as(u64, part.size) * @as(u64, if (part.kind == .run) 4 else 1);
-        if (total > limits.input_size_max) return error.LimitInputSize;
+        if (total > limits.input_size_max) {
+            return if (part.kind == .run) error.LimitOutputSize else error.LimitInputSize;
+        }
         if (part.kind != .run) text_size += part.size;
     }
     return text_size;
@@ -49,8 +68,8 @@ pub fn encode(encoder: *Encoder, bytes: []const u8, parts: []Part) Error!void {
         try encoder.encode(&text.slice(start, end));
         text.origin_size = 0;
         start = end;
-        part.start = @truncate(work.count());
-        for (0..part.size) |_| work.push(part.id);
+        part.start = @truncate(work.output.count());
+        for (0..part.size) |_| work.output.push(part.id);
     }
     try encoder.encode(&text.slice(start, end));
 }

@@ -145,7 +145,7 @@ pub noinline fn longestAt(
     while (low < high) : (depth += 1) {
         const first = &added.tokens[low];
         const whole = first.pattern.len == depth;
-        if (whole and !(first.flags.control and work.isUntrusted(text, start, start + depth))) longest = first;
+        if (whole and !(first.flags.control and work.tracking.isUntrusted(text, start, start + depth))) longest = first;
         if (depth == rest.len) break;
         low = added.firstAbove(low, high, depth, rest[depth]);
         high = added.firstAbove(low, high, depth, @as(u32, rest[depth]) + 1);

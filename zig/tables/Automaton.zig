@@ -57,7 +57,7 @@ pub fn search(automaton: *const Automaton, work: *Work, text: []const u8, from: 
             shadow = table[shadow * class_count + char.value] & 0xFFFF;
             at += char.size;
         }
-        try work.spend(at - start);
+        try work.fuel.spend(at - start);
         if (accept != 0) {
             return .{ .start = @intCast(start), .end = @intCast(matchEnd(text, start, accept_at, accept)) };
         }

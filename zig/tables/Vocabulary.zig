@@ -80,7 +80,8 @@ pub inline fn bans(
     start: usize,
     end: usize,
 ) bool {
-    return work.guards() and vocabulary.entries[id].is(Entry.control) and work.isUntrusted(piece, start, end);
+    return work.tracking.guards() and vocabulary.entries[id].is(Entry.control) and
+        work.tracking.isUntrusted(piece, start, end);
 }
 
 /// An open-addressed table. A slot has some bits of the hash, above an id. A search never wraps around: the last home

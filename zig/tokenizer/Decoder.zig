@@ -5,7 +5,7 @@ const features = @import("../features.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const Loader = @import("../tables/Loader.zig");
-const Step = @import("../tables/Step.zig");
+const Step = @import("../steps/Step.zig");
 const must = status.must;
 
 /// What a stream has room for after `fuse`.

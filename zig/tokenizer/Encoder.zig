@@ -7,29 +7,19 @@ const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
-const AddedSplitter = @import("../stages/AddedSplitter.zig");
-const rewrite = @import("../stages/rewrite.zig");
-const split = @import("../stages/split.zig");
-const Cache = @import("../tables/Cache.zig");
-const Sieve = @import("../tables/Sieve.zig");
+const AddedSplitter = @import("../steps/AddedSplitter.zig");
+const rewrite = @import("../steps/rewrite.zig");
+const split = @import("../steps/split.zig");
+const Cache = @import("../cache/Cache.zig");
+const Sieve = @import("../cache/Sieve.zig");
+const cutting = @import("../models/bpe/cutting.zig");
 const Tokenizer = @import("Tokenizer.zig");
 const gathering = @import("gathering.zig");
 const unigram_words = @import("unigram_words.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
 
-/// The flags of dottok.h.
-pub const Options = packed struct(u32) {
-    no_special_tokens: bool = false,
-    split_special_tokens: bool = false,
-    unit_chars: bool = false,
-    unit_utf16: bool = false,
-    text_continues: bool = false,
-    skip_special_tokens: bool = false,
-    skip_unknown_ids: bool = false,
-    flush: bool = false,
-    unused: u24 = 0,
-};
+pub const Options = @import("../base/options.zig").Options;
 
 pub const size_min = 327680;
 const own_scratch_size_min = 240 << 10;
@@ -84,7 +74,7 @@ pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text) Error!void {
         if (item.content < Tokenizer.Item.first_id) {
             try encoder.encode(&texts[item.content]);
         } else if (!encoder.options.no_special_tokens) {
-            work.push(item.content - Tokenizer.Item.first_id);
+            work.output.push(item.content - Tokenizer.Item.first_id);
         }
     }
 }
@@ -100,7 +90,10 @@ pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
 pub fn encodeHere(encoder: *Encoder, text: *const Text) Error!void {
     // Each text of a pair may lie anywhere. Those of a batch could be read on into the next, but that gains little.
     encoder.work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
-    if (try gathering.serves(encoder, text)) return gathering.encode(encoder, text);
+    const tokenizer, const work = .{ encoder.tokenizer, &encoder.work };
+    if (try gathering.serves(tokenizer, work, text)) {
+        return gathering.encode(tokenizer, work, encoder.cache, text, encoder.options.split_special_tokens);
+    }
     return encoder.splitAdded(text, false);
 }
 
@@ -182,13 +175,14 @@ noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.R
     // BPE has a cache loop of its own, which is faster.
     if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
         if (next_step == tokenizer.pre_tokenizer.len) {
-            return tokenizer.model.bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
+            const bpe = &tokenizer.model.bpe;
+            return cutting.encode(bpe, work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
         }
     }
     var sieve: Sieve = undefined;
     try sieve.init(encoder.cache, work, &text, pieces, .piece);
     if (unigram_words.serves(tokenizer)) {
-        try unigram_words.encodeMisses(encoder, &sieve, &text);
+        try unigram_words.encodeMisses(tokenizer, &sieve, &text);
     } else {
         try encoder.encodeMisses(&sieve, &text);
     }

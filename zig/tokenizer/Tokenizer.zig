@@ -10,7 +10,7 @@ const Model = @import("../models/Model.zig");
 const AddedTokens = @import("../tables/AddedTokens.zig");
 const CharTable = @import("../tables/CharTable.zig");
 const Loader = @import("../tables/Loader.zig");
-const Step = @import("../tables/Step.zig");
+const Step = @import("../steps/Step.zig");
 const Decoder = @import("Decoder.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
@@ -78,6 +78,14 @@ pub fn addedCount(template: []const Item) u32 {
     var count: u32 = 0;
     for (template) |item| count += @intFromBool(item.content >= Item.first_id);
     return count;
+}
+
+/// As in `transformers`: true of the models that tell A from B, and wrap both in tokens of their own.
+pub fn usesTypeIds(tokenizer: *const Tokenizer) bool {
+    const template = tokenizer.templates[1];
+    var type_ids: u32 = 0;
+    for (template) |item| type_ids |= item.type_id;
+    return type_ids != 0 and addedCount(template) >= 3 and tokenizer.model.kind != .bpe;
 }
 
 /// At least what `open` takes.

@@ -3,30 +3,37 @@
 
 const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
 const Error = @import("../base/status.zig").Error;
-const AddedSplitter = @import("../stages/AddedSplitter.zig");
+const Cache = @import("../cache/Cache.zig");
+const cutting = @import("../models/bpe/cutting.zig");
+const AddedSplitter = @import("../steps/AddedSplitter.zig");
 const Matcher = @import("../tables/Matcher.zig");
-const Encoder = @import("Encoder.zig");
+const Tokenizer = @import("Tokenizer.zig");
 
 const piece_count_max = 256;
 
-pub inline fn serves(encoder: *Encoder, text: *const Text) Error!bool {
+pub inline fn serves(tokenizer: *const Tokenizer, work: *Work, text: *const Text) Error!bool {
     if (!features.fast or !features.has(.bpe) or !features.has(.added_tokens)) return false;
-    const tokenizer = encoder.tokenizer;
     if (tokenizer.model.kind != .bpe or tokenizer.pre_tokenizer.len != 0 or text.tracked() != null) return false;
     if (tokenizer.added.groups[1].first_byte_count != 0) return false;
     for (tokenizer.normalizer) |*step| {
         var cursor: Matcher.Cursor = null;
-        if (step.matcher.literal.len == 0 or try step.matcher.next(&encoder.work, text.bytes, &cursor) != null) {
+        if (step.matcher.literal.len == 0 or try step.matcher.next(work, text.bytes, &cursor) != null) {
             return false;
         }
     }
     return true;
 }
 
-pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
-    const work = &encoder.work;
-    const added = &encoder.tokenizer.added;
+pub noinline fn encode(
+    tokenizer: *const Tokenizer,
+    work: *Work,
+    cache: Cache,
+    unpadded: *const Text,
+    skips_special: bool,
+) Error!void {
+    const added = &tokenizer.added;
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     const text: Text = .{ .bytes = try work.padded(unpadded.bytes) };
@@ -34,7 +41,7 @@ pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
         .added = added,
         .group = &added.groups[0],
         .text = &text,
-        .skips_special = encoder.options.split_special_tokens,
+        .skips_special = skips_special,
     };
     var pieces: [piece_count_max]Text.Range = undefined;
     var ids: [piece_count_max]u32 = undefined;
@@ -57,7 +64,7 @@ pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
         const batch_mark = work.scratch.top;
         defer work.scratch.top = batch_mark;
         if (count == 0) continue;
-        const bpe = &encoder.tokenizer.model.bpe;
-        try bpe.encode(work, encoder.cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
+        const bpe = &tokenizer.model.bpe;
+        try cutting.encode(bpe, work, cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
     }
 }

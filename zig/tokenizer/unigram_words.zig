@@ -3,12 +3,12 @@
 
 const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
 const Error = @import("../base/status.zig").Error;
-const Unigram = @import("../models/Unigram.zig");
-const rewrite = @import("../stages/rewrite.zig");
-const Sieve = @import("../tables/Sieve.zig");
+const Unigram = @import("../models/unigram/Unigram.zig");
+const rewrite = @import("../steps/rewrite.zig");
+const Sieve = @import("../cache/Sieve.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
-const Encoder = @import("Encoder.zig");
 const Tokenizer = @import("Tokenizer.zig");
 
 const word_count_max = 32;
@@ -23,9 +23,9 @@ pub inline fn serves(tokenizer: *const Tokenizer) bool {
     return true;
 }
 
-pub noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text) Error!void {
-    const work = &encoder.work;
-    const unigram = &encoder.tokenizer.model.unigram;
+pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *const Text) Error!void {
+    const work = sieve.work;
+    const unigram = &tokenizer.model.unigram;
     const searches = try work.scratch.alloc(Vocabulary.Search, search_count_max + unigram.searchRoom());
     const group_mark = work.scratch.top;
     var words: [word_count_max]Word = undefined;
@@ -36,7 +36,7 @@ pub noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text
         while (count < @min(rest.len, words.len) and search_count < search_count_max) : (count += 1) {
             const word = &words[count];
             const piece = sieve.pieceOf(rest[count]);
-            word.text = try rewritten(encoder, text.slice(piece.start, piece.end));
+            word.text = try rewritten(tokenizer, work, text.slice(piece.start, piece.end));
             // A cached word is searched only if its entry is taken from it before its turn.
             const searched = word.text.bytes[0..if (sieve.isCached(rest[count])) 0 else word.text.bytes.len];
             word.found = unigram.gather(searched, 0, searches.ptr + search_count);
@@ -56,9 +56,8 @@ pub noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text
 }
 
 /// The piece after the steps behind the cache. It may be read ahead of.
-fn rewritten(encoder: *Encoder, piece: Text) Error!Text {
-    const tokenizer = encoder.tokenizer;
-    var text = try rewrite.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], &encoder.work, &piece);
-    text.bytes = try encoder.work.padded(text.bytes);
+fn rewritten(tokenizer: *const Tokenizer, work: *Work, piece: Text) Error!Text {
+    var text = try rewrite.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
+    text.bytes = try work.padded(text.bytes);
     return text;
 }

@@ -1,0 +1,52 @@
+//! Prompts
+
+const Code = @import("../base/status.zig").Code;
+const placeholders = @import("../prompt/media.zig");
+const prompt_parts = @import("../prompt/parts.zig");
+const Encoder = @import("../tokenizer/Encoder.zig");
+const call = @import("call.zig");
+const slice = call.slice;
+
+pub const needs = .{ .encode_parts = .parts, .expand_media = .media };
+
+pub const PartKind = prompt_parts.Kind;
+pub const Part = prompt_parts.Part;
+
+/// Encodes the parts' texts, laid end to end, as one text with no template. No control token comes from a span that
+/// touches untrusted text. For DOTTOK_UNKNOWN_ID, `result` is the part's index.
+pub fn encode_parts(
+    encoder: *Encoder,
+    texts: ?[*]const u8,
+    parts: ?[*]Part,
+    count: usize,
+    ids: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    const all = slice(Part, parts, count);
+    const bytes = slice(u8, texts, prompt_parts.textSize(all) catch |err| return call.failure(encoder, err, result));
+    encoder.begin(bytes, .{}) catch |err| return call.failure(encoder, err, result);
+    encoder.work.output.sendTo(slice(u32, ids, capacity));
+    return call.finishIds(encoder, prompt_parts.encode(encoder, bytes, all), result);
+}
+
+pub const Media = placeholders.Media;
+
+/// Repeats each image or video placeholder by the next of `repeats`, where 0 acts as 1. Placeholders beyond
+/// `item_count` stay single.
+pub fn expand_media(
+    encoder: *Encoder,
+    ids: ?[*]const u32,
+    count: usize,
+    repeats: ?[*]const u32,
+    item_count: usize,
+    media: *Media,
+    output: ?[*]u32,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
+    encoder.begin("", .{}) catch unreachable;
+    const counts = slice(u32, repeats, item_count);
+    const outcome = placeholders.expand(encoder, slice(u32, ids, count), counts, media, slice(u32, output, capacity));
+    return call.finishIds(encoder, outcome, result);
+}

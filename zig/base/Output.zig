@@ -1,0 +1,73 @@
+//! A call's output of 32-bit words. They gather on a stage that has room for whole-block copies, so that the stages
+//! need not check the caller's capacity.
+
+const Output = @This();
+const assert = @import("std").debug.assert;
+const Range = @import("Text.zig").Range;
+const bytes = @import("bytes.zig");
+
+/// A token with offsets, as it stands in the output.
+pub const Token = extern struct {
+    id: u32,
+    span: Range,
+    /// The whitespace at each end of the token's text, or `unmeasured`.
+    leading: u32,
+    trailing: u32,
+
+    pub const unmeasured = 0xFFFFFFFF;
+    pub const word_count = @sizeOf(Token) / 4;
+};
+
+pub const stage_size = 1024;
+/// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
+pub const stage_slack = 128;
+
+destination: [*]u32,
+capacity: usize,
+/// Words that have left the stage. Those past `capacity` are only counted.
+flushed: usize,
+staged: usize,
+stage: [stage_size + stage_slack]u32,
+
+pub inline fn sendTo(output: *Output, destination: []u32) void {
+    output.destination = destination.ptr;
+    output.capacity = destination.len;
+    output.flushed = 0;
+    output.staged = 0;
+}
+
+pub inline fn count(output: *const Output) usize {
+    return output.flushed +| output.staged;
+}
+
+fn deliver(output: *Output, words: []const u32) void {
+    const size = @min(words.len, output.capacity -| output.flushed);
+    if (size != 0) @memcpy(output.destination[output.flushed..][0..size], words[0..size]);
+    output.flushed +|= words.len;
+}
+
+pub fn flush(output: *Output) void {
+    output.deliver(output.stage[0..output.staged]);
+    output.staged = 0;
+}
+
+/// `words` may be read ahead of. Afterwards the stage has `stage_slack` places free.
+pub inline fn pushAll(output: *Output, words: []const u32) void {
+    if (output.staged + words.len > stage_size) {
+        output.flush();
+        return output.deliver(words);
+    }
+    bytes.copyOver(@ptrCast(output.stage[output.staged..].ptr), @ptrCast(words.ptr), 4 * words.len);
+    output.staged += words.len;
+}
+
+pub fn push(output: *Output, word: u32) void {
+    assert(output.staged <= output.stage.len);
+    if (output.staged >= stage_size + stage_slack / 2) output.flush();
+    output.stage[output.staged] = word;
+    output.staged += 1;
+}
+
+pub fn pushToken(output: *Output, id: u32, range: Range, leading: u32, trailing: u32) void {
+    for ([_]u32{ id, range.start, range.end, leading, trailing }) |word| output.push(word);
+}

@@ -1,0 +1,21 @@
+//! The `flags` of the C functions. A field's place is its bit, so a new one goes last, and `unused` gives up a bit.
+
+pub const Options = packed struct(u32) {
+    /// encoding: leave out the template's tokens
+    no_special_tokens: bool = false,
+    /// encoding: treat special tokens in the text as plain text
+    split_special_tokens: bool = false,
+    /// offsets count code points, not bytes
+    unit_chars: bool = false,
+    /// offsets count UTF-16 units, not bytes
+    unit_utf16: bool = false,
+    /// count and truncate: this is only the start of the text
+    text_continues: bool = false,
+    /// decoding
+    skip_special_tokens: bool = false,
+    /// decoding
+    skip_unknown_ids: bool = false,
+    /// dottok_decode_stream: no more ids follow
+    flush: bool = false,
+    unused: u24 = 0,
+};

@@ -1,0 +1,127 @@
+//! Sifts a batch of pieces through the cache, without a branch, so that its reads of memory overlap. The caller then
+//! encodes each miss between `reach` and `remember`, which puts its ids in their place among those of the hits.
+
+const Sieve = @This();
+const Arena = @import("../base/Arena.zig");
+const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
+const Cache = @import("Cache.zig");
+const Range = Text.Range;
+
+pub const batch_size = 1024;
+
+pub const Miss = packed struct(u32) {
+    /// How many of the hits' ids come before it.
+    hit_count: u16,
+    index: u16,
+};
+
+cache: Cache,
+work: *Work,
+text: [*]const u8,
+role: Cache.Role,
+pieces: []const Range,
+/// For each piece, where the cache would have it.
+entries: [*]*Cache.Entry,
+misses: []Miss,
+hits: []u32,
+sent_count: usize = 0,
+/// The output's state at `reach`.
+flushed: usize = 0,
+staged: usize = 0,
+
+/// The pieces may be read ahead of. The caller gives back the scratch that this takes.
+pub noinline fn init(
+    sieve: *Sieve,
+    cache: Cache,
+    work: *Work,
+    text: *const Text,
+    pieces: []const Range,
+    role: Cache.Role,
+) Arena.Error!void {
+    // One block, for the entries, the misses and the hits.
+    const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
+    const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
+    const misses: [*]Miss = @ptrCast(entries + pieces.len);
+    sieve.* = .{
+        .cache = cache,
+        .work = work,
+        .text = text.bytes.ptr,
+        // Offsets are not cached.
+        .role = if (text.tracked() == null) role else .uncached,
+        .pieces = pieces,
+        .entries = entries,
+        .misses = misses[0..0],
+        .hits = @as([*]u32, @ptrCast(misses + pieces.len))[0..0],
+    };
+    sieve.locate();
+    if (cache.isNarrow()) sieve.sift(true) else sieve.sift(false);
+}
+
+noinline fn locate(sieve: *const Sieve) void {
+    const cache, const text, const role = .{ sieve.cache, sieve.text, sieve.role };
+    const entries = sieve.entries[0..sieve.pieces.len];
+    for (sieve.pieces, entries) |piece, *place| {
+        const entry = cache.entryOf(Cache.keyOf(text, piece, role));
+        place.* = entry;
+        if (bytes.can_prefetch) bytes.prefetch(entry);
+    }
+    if (!bytes.can_prefetch) for (entries) |entry| bytes.prefetch(entry);
+}
+
+/// Every piece is written both as a hit and as a miss, and kept as one of them only by counting it.
+noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
+    const text, const role, const hits, const misses = .{ sieve.text, sieve.role, sieve.hits.ptr, sieve.misses.ptr };
+    var miss_count: usize = 0;
+    var next: u32 = 0; // As a `Miss`.
+    for (sieve.pieces, sieve.entries) |piece, entry| {
+        const missed: u32 = @intFromBool(!entry.holds(Cache.keyOf(text, piece, role)));
+        entry.copyIds(narrow, hits + (next & 0xFFFF));
+        misses[miss_count] = @bitCast(next);
+        miss_count += missed;
+        next += (entry.count & missed -% 1) + (1 << 16);
+    }
+    sieve.misses.len = miss_count;
+    sieve.hits.len = next & 0xFFFF;
+}
+
+pub inline fn pieceOf(sieve: *const Sieve, miss: Miss) Range {
+    return sieve.pieces[miss.index];
+}
+
+/// Outputs the hits before `miss`.
+pub inline fn reach(sieve: *Sieve, miss: Miss) void {
+    sieve.work.output.pushAll(sieve.hits[sieve.sent_count..miss.hit_count]);
+    sieve.sent_count = miss.hit_count;
+    sieve.flushed = sieve.work.output.flushed;
+    sieve.staged = sieve.work.output.staged;
+}
+
+/// Whether an earlier miss has put this one's ids in the cache.
+pub inline fn isCached(sieve: *const Sieve, miss: Miss) bool {
+    return sieve.entries[miss.index].holds(Cache.keyOf(sieve.text, sieve.pieceOf(miss), sieve.role));
+}
+
+/// Outputs the ids of a miss if it `isCached`, and returns whether it is.
+pub fn recall(sieve: *const Sieve, miss: Miss) bool {
+    if (!sieve.isCached(miss)) return false;
+    const entry = sieve.entries[miss.index];
+    entry.copyIds(sieve.cache.isNarrow(), sieve.work.output.stage[sieve.work.output.staged..].ptr);
+    sieve.work.output.staged += entry.count;
+    return true;
+}
+
+/// Caches what has been output since `reach`, unless the stage has been flushed meanwhile.
+pub fn remember(sieve: *const Sieve, miss: Miss) void {
+    const work = sieve.work;
+    const piece = sieve.pieceOf(miss);
+    if (sieve.role == .uncached or piece.end - piece.start > Cache.piece_size_max) return;
+    if (work.output.flushed != sieve.flushed) return;
+    const key = Cache.keyOf(sieve.text, piece, sieve.role);
+    sieve.cache.remember(sieve.entries[miss.index], key, work.output.stage[sieve.staged..work.output.staged]);
+}
+
+pub inline fn finish(sieve: *const Sieve) void {
+    sieve.work.output.pushAll(sieve.hits[sieve.sent_count..]);
+}

@@ -1,0 +1,66 @@
+//! Tokens by their names in the source file, and by the bytes that they decode to.
+
+const Text = @import("../base/Text.zig");
+const Writer = @import("../base/Writer.zig");
+const bytes = @import("../base/bytes.zig");
+const limits = @import("../base/limits.zig");
+const Error = @import("../base/status.zig").Error;
+const rewrite = @import("../steps/rewrite.zig");
+const Entry = @import("../tables/Vocabulary.zig").Entry;
+const Decoding = @import("Decoding.zig");
+const Encoder = @import("../tokenizer/Encoder.zig");
+
+/// Turns stored text into a name, or back. Returns null for a name that the alphabet can't spell.
+fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const u8 {
+    const source: Text = .{ .bytes = try encoder.work.join(string, "") };
+    var writer: Writer = .init(&encoder.work, &source);
+    switch (encoder.tokenizer.alphabet) {
+        .text => {},
+        .bytes => {
+            const latin1 = encoder.tokenizer.model.kind == .length_max;
+            if (to_name) {
+                try rewrite.bytesToChars(&writer, latin1);
+            } else if (!try rewrite.charsToBytes(&writer, latin1)) return null;
+        },
+        .swapped => for (string, 0..) |byte, at| {
+            if (byte == ' ') try writer.replace(at, at + 1, "▁");
+            if (bytes.startsWith(string[at..], "▁")) try writer.replace(at, at + "▁".len, " ");
+        },
+    }
+    return (try writer.finish()).bytes;
+}
+
+pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
+    if (name.len > 3 * limits.token_size_max) return null;
+    const added = &encoder.tokenizer.added;
+    for (added.tokens, 0..) |token, index| if (bytes.equal(added.name(index), name)) return token.id;
+    const id = encoder.tokenizer.model.vocabulary.find(try respell(encoder, name, false) orelse return null);
+    return if (id == limits.no_id) null else id;
+}
+
+pub fn nameOf(encoder: *Encoder, id: u32) Error!?[]const u8 {
+    const tokenizer = encoder.tokenizer;
+    if (!tokenizer.knows(id)) return null;
+    if (tokenizer.model.vocabulary.entries[id].is(Entry.added)) {
+        return tokenizer.added.name(tokenizer.added.indexOf(id));
+    }
+    return respell(encoder, tokenizer.model.vocabulary.text(id), true);
+}
+
+/// What a known id adds in the middle of a text.
+pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
+    const decoder = &encoder.tokenizer.decoder;
+    const work = &encoder.work;
+    const middle: Decoding.Position = .{ .first = false };
+    var text = try Decoding.applyAll(work, decoder.token_steps, Decoding.storedText(encoder, id), middle);
+    if (decoder.fallsBack()) {
+        if (Decoding.fallbackByte(text)) |byte| text = try work.join(&.{byte}, "");
+    }
+    text = try Decoding.applyAll(work, decoder.run_steps, text, middle);
+    for (decoder.text_steps, 0..) |step, index| {
+        if (step.operation == .replace) {
+            text = try Decoding.applyAll(work, decoder.text_steps[index..][0..1], text, middle);
+        }
+    }
+    return text;
+}

@@ -1,0 +1,139 @@
+//! `zig build manifest` prints the C ABI as JSON: the families, the statuses and the features.
+//! scripts/generate_abi.py makes dottok.h and the JS constants from it.
+
+const std = @import("std");
+const Feature = @import("features.zig").Feature;
+const exports = @import("abi/exports.zig");
+const families = @import("abi/families.zig").all;
+const status = @import("base/status.zig");
+const Encoder = @import("tokenizer/Encoder.zig");
+const Tokenizer = @import("tokenizer/Tokenizer.zig");
+
+const print = std.fmt.comptimePrint;
+
+const Named = struct { name: []const u8, type: []const u8 = "", value: u64 = 0 };
+
+const Declaration = struct {
+    kind: enum { number, constants, structure, function },
+    name: []const u8,
+    /// The Zig name of a type, which tells where its source is.
+    source: []const u8 = "",
+    value: u64 = 0,
+    /// Of constants: what stands between DOTTOK_ and each name, if not their own name.
+    prefix: ?[]const u8 = null,
+    /// The constants, the fields or the parameters.
+    members: []const print = std.fmt.comptimePrint;
+
+const Named = &.{},
+    returns: []const u8 = "",
+    feature: ?Feature = null,
+};
+
+const Family = struct { source: []const u8, declarations: []const Declaration };
+
+/// A type as C spells it, but for a structure, which keeps its Zig name.
+fn cType(comptime T: type) []const u8 {
+    return switch (T) {
+        void, anyopaque => "void",
+        u8 => "char",
+        usize => "size_t",
+        isize => "ptrdiff_t",
+        f64 => "double",
+        status.Code => "dottok_status",
+        Encoder => "dottok_encoder",
+        Tokenizer => "dottok_tokenizer",
+        else => switch (@typeInfo(T)) {
+            .int => |int| (if (int.signedness == .signed) "" else "u") ++ print("int{d}_t", .{int.bits}),
+            .@"enum" => |info| cType(info.tag_type),
+            .optional => |info| cType(info.child),
+            .pointer => |info| (if (info.attrs.@"const") "const " else "") ++ cType(info.child) ++ "*",
+            .array => |info| print("{s}[{d}]", .{ cType(info.child), info.len }),
+            .@"struct" => |info| if (info.backing_integer) |Int| cType(Int) else structName(T),
+            .@"opaque" => structName(T),
+            else => @compileError(@typeName(T) ++ " has no form in C"),
+        },
+    };
+}
+
+fn structName(comptime T: type) []const u8 {
+    for (families) |family| for (@typeInfo(family).@"struct".decl_names) |name| {
+        if (@TypeOf(@field(family, name)) == type and @field(family, name) == T) return "dottok_" ++ name;
+    };
+    @compileError(@typeName(T) ++ " is used by a C function, so a family must declare it as public");
+}
+
+fn describeType(comptime name: []const u8, comptime T: type) Declaration {
+    var result: Declaration = .{ .kind = .constants, .name = name, .source = @typeName(T) };
+    if (@hasDecl(T, "c_prefix")) result.prefix = T.c_prefix;
+    switch (@typeInfo(T)) {
+        .@"enum" => |info| for (info.field_names, info.field_values) |field, value| {
+            result.members = result.members ++ [_]Named{.{ .name = field, .value = value }};
+        },
+        .@"struct" => |info| if (info.layout == .@"packed") {
+            result.prefix = result.prefix orelse "";
+            for (info.field_names, info.field_types) |field, Field| if (Field == bool) {
+                result.members = result.members ++ [_]Named{.{ .name = field, .value = 1 << @bitOffsetOf(T, field) }};
+            };
+        } else {
+            // C sees no fields of a struct whose layout is Zig's own, and may only point to it.
+            result.kind = .structure;
+            if (info.layout == .@"extern") for (info.field_names, info.field_types) |field, Field| {
+                result.members = result.members ++ [_]Named{.{ .name = field, .type = cType(Field) }};
+            };
+        },
+        .@"opaque" => result.kind = .structure,
+        else => @compileError(name ++ " has no form in C"),
+    }
+    return result;
+}
+
+fn describe(comptime family: type, comptime name: []const u8) Declaration {
+    const value = @field(family, name);
+    const function = switch (@typeInfo(@TypeOf(value))) {
+        .type => return describeType(name, value),
+        .@"fn" => |info| info,
+        else => return .{ .kind = .number, .name = name, .value = value },
+    };
+    var parameters: []const print = std.fmt.comptimePrint;
+
+const Named = &.{};
+    for (function.param_types) |T| parameters = parameters ++ [_]Named{.{ .name = "", .type = cType(T.?) }};
+    return .{
+        .kind = .function,
+        .name = name,
+        .members = parameters,
+        .returns = cType(function.return_type.?),
+        .feature = exports.featureOf(family, name),
+    };
+}
+
+const manifest = manifest: {
+    @setEvalBranchQuota(1_000_000);
+    var described: []const Family = &.{};
+    for (families) |family| {
+        var declarations: []const Declaration = &.{};
+        for (@typeInfo(family).@"struct".decl_names) |name| {
+            if (!std.mem.eql(u8, name, "needs")) declarations = declarations ++ [_]Declaration{describe(family, name)};
+        }
+        described = described ++ [_]Family{.{ .source = @typeName(family), .declarations = declarations }};
+    }
+    var statuses: []const print = std.fmt.comptimePrint;
+
+const Named = &.{.{ .name = "Ok" }};
+    for (status.errors ++ [_]status.Error{error.FeatureMissing}) |err| {
+        statuses = statuses ++ [_]Named{.{ .name = @errorName(err), .value = status.code(err) }};
+    }
+    break :manifest .{
+        .families = described,
+        .statuses = statuses,
+        .features = std.enums.values(Feature),
+        .file_feature_count = @as(u32, Feature.file_count),
+    };
+};
+
+pub fn main(init: std.process.Init) !void {
+    var buffer: [4096]u8 = undefined;
+    var stdout = std.Io.File.stdout().writerStreaming(init.io, &buffer);
+    try std.json.Stringify.value(manifest, .{}, &stdout.interface);
+    try stdout.interface.flush();
+}

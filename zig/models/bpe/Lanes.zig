@@ -1,0 +1,127 @@
+//! Merges many short pieces side by side. Each merge waits for two look-ups in a large table; taking turns among the
+//! pieces lets those waits overlap, and leaves no branch that depends on one piece.
+
+const Lanes = @This();
+const Work = @import("../../base/Work.zig");
+const bytes = @import("../../base/bytes.zig");
+const no_id = @import("../../base/limits.zig").no_id;
+const Merges = @import("Merges.zig");
+const PairTable = @import("PairTable.zig");
+
+pub const count_max = 64;
+const position_bits = 5;
+const width = 1 << position_bits;
+pub const symbol_count_max = width - 2;
+/// How many symbols may be written at `nextSymbols`. They run on into lanes that are not in use yet.
+pub const symbol_room = 4 * width - 1;
+const no_key = PairTable.absent << position_bits;
+
+const Lane = extern struct {
+    /// The symbols, between two `no_id`.
+    symbols: [width]u32,
+    /// The rank of the pair that starts at each position, above the position. The least key is the next merge.
+    keys: [width]u32,
+};
+
+/// A look-up in the pair table, and the place among all the lanes' words of the key that it gives.
+const Query = struct { key: u64, bucket: *PairTable.Bucket, word: u16, spill_slot: u8 };
+
+lanes: [count_max + 1]Lane align(64),
+/// For each lane, a bit for each position that still has a symbol.
+remaining: [count_max]u32,
+/// The first `count` are the lanes that may have a merge left.
+active: [count_max]u32,
+count: usize,
+queries: [count_max * width]Query,
+query_count: usize,
+
+pub inline fn clear(lanes: *Lanes) void {
+    lanes.count = 0;
+    lanes.query_count = 0;
+}
+
+pub inline fn nextSymbols(lanes: *Lanes) [*]u32 {
+    return @as([*]u32, @ptrCast(&lanes.lanes[lanes.count])) + 1;
+}
+
+/// Starts a lane with the symbols at `nextSymbols`, and returns its number.
+pub inline fn add(lanes: *Lanes, pairs: PairTable, symbol_count: usize) usize {
+    const index = lanes.count;
+    const lane = &lanes.lanes[index];
+    lane.symbols[0] = no_id;
+    lane.symbols[symbol_count + 1] = no_id;
+    bytes.fillLines(@ptrCast(&lane.keys), @sizeOf(@TypeOf(lane.keys)), 0xFF);
+    for (lanes.queries[lanes.query_count..][0 .. symbol_count - 1], 1..) |*query, at| {
+        query.* = ask(pairs, index, at, lane.symbols[at], lane.symbols[at + 1]);
+    }
+    lanes.query_count += symbol_count - 1;
+    lanes.remaining[index] = ~@as(u32, 0) >> @intCast(symbol_count_max - symbol_count);
+    lanes.active[index] = @intCast(index);
+    lanes.count += 1;
+    return index;
+}
+
+inline fn ask(pairs: PairTable, lane: usize, at: usize, left: u32, right: u32) Query {
+    const place = pairs.locate(left, right);
+    if (bytes.can_prefetch) bytes.prefetch(place.bucket);
+    const word: u16 = @intCast((2 * lane + 1) * width + at);
+    return .{ .key = place.key, .bucket = place.bucket, .word = word, .spill_slot = place.spill_slot };
+}
+
+pub inline fn run(lanes: *Lanes, merges: *const Merges) void {
+    while (lanes.count != 0) {
+        lanes.answer(&merges.pairs);
+        lanes.mergeOnce(merges);
+    }
+}
+
+noinline fn answer(lanes: *Lanes, pairs: *const PairTable) void {
+    const queries = lanes.queries[0..lanes.query_count];
+    const words: [*]u32 = @ptrCast(&lanes.lanes);
+    if (!bytes.can_prefetch) for (queries) |*query| bytes.prefetch(query.bucket);
+    for (queries) |*query| {
+        const rank = pairs.get(.{ .key = query.key, .bucket = query.bucket, .spill_slot = query.spill_slot });
+        words[query.word] = rank << position_bits | query.word % width;
+    }
+}
+
+/// Drops the lanes that are done, and makes one merge in each of the others.
+noinline fn mergeOnce(lanes: *Lanes, shared: *const Merges) void {
+    const merges = shared.*;
+    var next_keys: [count_max]u32 = undefined;
+    var kept: usize = 0;
+    for (0..lanes.count) |turn| {
+        const index = lanes.active[turn];
+        const key = bytes.least(width, &lanes.lanes[index].keys);
+        lanes.active[kept] = index;
+        next_keys[kept] = key;
+        kept += @intFromBool(key < no_key);
+    }
+    lanes.count = kept;
+    lanes.query_count = 2 * kept;
+    for (lanes.active[0..kept], next_keys[0..kept], 0..) |index, key, turn| {
+        const lane = &lanes.lanes[index];
+        const remaining = lanes.remaining[index];
+        const at: u5 = @truncate(key);
+        const result = merges.resultOf(key >> position_bits);
+        const later = remaining & ~@as(u32, 1) << at;
+        const rest = later & later - 1;
+        const before = 31 - @clz(remaining & (@as(u32, 1) << at) - 1);
+        lanes.remaining[index] = remaining ^ later ^ rest;
+        lane.symbols[at] = result;
+        lane.keys[@ctz(later)] = no_key;
+        lanes.queries[2 * turn] = ask(merges.pairs, index, at, result, lane.symbols[@ctz(rest)]);
+        lanes.queries[2 * turn + 1] = ask(merges.pairs, index, before, lane.symbols[before], result);
+    }
+}
+
+/// The stage has room for a lane's symbols.
+pub inline fn emit(lanes: *const Lanes, index: usize, work: *Work) void {
+    var remaining = lanes.remaining[index] - 1;
+    var staged = work.output.staged;
+    while (remaining != 0) : (remaining &= remaining - 1) {
+        work.output.stage[staged] = lanes.lanes[index].symbols[@ctz(remaining)];
+        staged += 1;
+    }
+    work.output.staged = staged - 1; // Without the closing `no_id`.
+}

@@ -1,0 +1,85 @@
+//! Maps a pair of ids to a 21-bit number. Most look-ups find nothing, so a bucket is compared without a branch, and
+//! a search goes on only where some pair with like hash bits has spilled over.
+
+const PairTable = @This();
+const features = @import("../../features.zig");
+const Arena = @import("../../base/Arena.zig");
+const limits = @import("../../base/limits.zig");
+const status = @import("../../base/status.zig");
+
+pub const absent = limits.no_id;
+
+/// From the top: the left id, the right id, the value, and a bit that is clear once something has spilled.
+pub const Bucket = [4]u64;
+const unspilled: u64 = 1;
+const empty_slot = ~@as(u64, 0);
+
+buckets: []Bucket,
+
+fn bucketCount(pair_count: usize) usize {
+    return pair_count * 2 / 5 + 1;
+}
+
+pub fn memorySize(pair_count: usize) usize {
+    return bucketCount(pair_count) * @sizeOf(Bucket) + Arena.alignment;
+}
+
+pub fn init(arena: *Arena, pair_count: usize) PairTable {
+    return .{ .buckets = arena.planned(Bucket, bucketCount(pair_count), 0xFF) };
+}
+
+pub const Place = struct { key: u64, bucket: *Bucket, spill_slot: u8 };
+
+pub inline fn locate(table: PairTable, left: u32, right: u32) Place {
+    const pair = @as(u64, left) << limits.id_bits | right;
+    const hash = (pair *% 0x9E3779B97F4A7C15) >> 32;
+    const bucket = &table.buckets[@intCast(hash * table.buckets.len >> 32)];
+    return .{ .key = pair << limits.id_bits + 1, .bucket = bucket, .spill_slot = @intCast(hash & 3) };
+}
+
+inline fn valueIn(bucket: *const Bucket, key: u64) u32 {
+    // Only the slot with this key is left below `absent`.
+    const least = @min(@min(bucket[0] ^ key, bucket[1] ^ key), @min(bucket[2] ^ key, bucket[3] ^ key));
+    return @min(least >> 1, absent);
+}
+
+inline fn after(table: PairTable, bucket: *Bucket) *Bucket {
+    return if (bucket == &table.buckets[table.buckets.len - 1])
+        &table.buckets[0]
+    else
+        &@as([*]Bucket, @ptrCast(bucket))[1];
+}
+
+pub inline fn get(table: *const PairTable, place: Place) u32 {
+    if (!features.fast or place.bucket[place.spill_slot] & unspilled == 0) {
+        @branchHint(.unlikely);
+        return table.getSpilled(place.key, place.bucket, place.spill_slot);
+    }
+    return valueIn(place.bucket, place.key);
+}
+
+noinline fn getSpilled(table: *const PairTable, key: u64, first: *Bucket, spill_slot: u8) u32 {
+    var bucket = first;
+    for (0..limits.probe_count_max) |_| {
+        const value = valueIn(bucket, key);
+        if (value != absent or bucket[spill_slot] & unspilled != 0) return value;
+        bucket = table.after(bucket);
+    }
+    return absent;
+}
+
+pub inline fn put(table: PairTable, place: Place, value: u32) status.Error!void {
+    var bucket = place.bucket;
+    for (0..limits.probe_count_max) |_| {
+        try status.must(valueIn(bucket, place.key) == absent);
+        if (bucket[3] == empty_slot) {
+            var used: usize = 0;
+            inline for (bucket[0..3]) |slot| used += @intFromBool(slot != empty_slot);
+            bucket[used] = place.key | value << 1 | unspilled;
+            return;
+        }
+        bucket[place.spill_slot] &= ~unspilled;
+        bucket = table.after(bucket);
+    }
+    return error.LimitVocabulary;
+}

@@ -1,0 +1,112 @@
+//! Merges any number of symbols, in n log n time and with five more bytes for each. A tree holds the least rank of
+//! every 16 pairs, and of every 16 of those. It also serves equal ranks, offsets and untrusted text.
+
+const RankTree = @This();
+const Arena = @import("../../base/Arena.zig");
+const Text = @import("../../base/Text.zig");
+const Work = @import("../../base/Work.zig");
+const bytes = @import("../../base/bytes.zig");
+const no_id = @import("../../base/limits.zig").no_id;
+const Vocabulary = @import("../../tables/Vocabulary.zig");
+const Merges = @import("Merges.zig");
+const absent = @import("PairTable.zig").absent;
+
+const group_size = 16;
+
+merges: *const Merges,
+vocabulary: *const Vocabulary,
+work: *Work,
+piece: *const Text,
+/// Symbols that have joined the one before leave a hole. Its first and last place hold `no_id` plus its width.
+symbols: []u32,
+/// Where each symbol starts in the piece, and where the last ends; only for tracked text.
+starts: [*]const u32,
+levels: [9][*]u32 = undefined,
+level_count: usize = 0,
+
+pub noinline fn apply(tree: *RankTree) Arena.Error!void {
+    const symbols = tree.symbols;
+    var size = symbols.len;
+    while (true) {
+        tree.levels[tree.level_count] = (try tree.work.scratch.filled(u32, size + 1, 0xFF)).ptr;
+        tree.level_count += 1;
+        if (size <= 1) break;
+        size = (size + group_size - 1) / group_size;
+    }
+    for (0..symbols.len) |at| tree.update(at);
+    while (tree.nextMerge()) |at| {
+        const gone = tree.after(at);
+        symbols[at] = tree.merges.resultOf(tree.pair(at, gone));
+        const end = tree.after(gone);
+        symbols[at + 1] = @intCast(no_id + end - (at + 1));
+        symbols[end - 1] = symbols[at + 1];
+        tree.setRank(gone, no_rank);
+        tree.update(at);
+        if (at > 0) tree.update(at - 1 - (symbols[at - 1] -| no_id));
+    }
+    tree.emit();
+}
+
+fn emit(tree: *const RankTree) void {
+    const symbols = tree.symbols;
+    var at: usize = 0;
+    while (at < symbols.len) {
+        const next = tree.after(at);
+        if (tree.piece.tracked() == null) {
+            tree.work.output.push(symbols[at]);
+        } else {
+            tree.work.emit(symbols[at], tree.piece, tree.starts[at], tree.starts[next]);
+        }
+        at = next;
+    }
+}
+
+const no_rank = 0xFFFFFFFF;
+
+fn after(tree: *const RankTree, at: usize) usize {
+    const next = at + 1;
+    return if (next == tree.symbols.len) next else next + (tree.symbols[next] -| no_id);
+}
+
+fn pair(tree: *const RankTree, at: usize, next: usize) u32 {
+    if (next == tree.symbols.len) return absent;
+    return tree.merges.pairs.get(tree.merges.pairs.locate(tree.symbols[at], tree.symbols[next]));
+}
+
+fn update(tree: *RankTree, at: usize) void {
+    const next = tree.after(at);
+    const value = tree.pair(at, next);
+    if (value == absent or tree.isBanned(value, at, next)) return tree.setRank(at, no_rank);
+    tree.setRank(at, if (tree.merges.ranks) |ranks| ranks[value] else value);
+}
+
+inline fn isBanned(tree: *const RankTree, value: u32, at: usize, next: usize) bool {
+    if (!tree.work.tracking.guards()) return false;
+    const result = tree.merges.resultOf(value);
+    return tree.vocabulary.bans(tree.work, result, tree.piece, tree.starts[at], tree.starts[tree.after(next)]);
+}
+
+fn setRank(tree: *RankTree, position: usize, new_rank: u32) void {
+    var at = position;
+    var rank = new_rank;
+    for (tree.levels[0..tree.level_count]) |level| {
+        if (level[at] == rank) return;
+        level[at] = rank;
+        at /= group_size;
+        rank = bytes.least(group_size, level[at * group_size ..][0..group_size]);
+    }
+}
+
+/// The leftmost pair of the least rank.
+fn nextMerge(tree: *const RankTree) ?usize {
+    var depth = tree.level_count - 1;
+    const rank = tree.levels[depth][0];
+    if (rank == no_rank) return null;
+    var at: usize = 0;
+    while (depth > 0) {
+        depth -= 1;
+        at *= group_size;
+        while (tree.levels[depth][at] != rank) at += 1;
+    }
+    return at;
+}

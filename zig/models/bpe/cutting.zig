@@ -1,0 +1,64 @@
+//! Cuts pieces into fragments that encode independently, and hands those on in batches. `Joins` says why that gives
+//! the same ids.
+
+const features = @import("../../features.zig");
+const Text = @import("../../base/Text.zig");
+const Work = @import("../../base/Work.zig");
+const bytes = @import("../../base/bytes.zig");
+const Error = @import("../../base/status.zig").Error;
+const Cache = @import("../../cache/Cache.zig");
+const Sieve = @import("../../cache/Sieve.zig");
+const Bpe = @import("Bpe.zig");
+const Fragments = @import("Fragments.zig");
+const Joins = @import("Joins.zig");
+const Range = Text.Range;
+
+/// What a batch of pieces is.
+pub const Pieces = struct {
+    /// They may be read ahead of.
+    ranges: []const Range,
+    /// Of words, only those with characters of three bytes or more are worth cutting: they are the scripts that are
+    /// written without spaces.
+    are_words: bool = false,
+    /// For each empty range, the id that it stands for.
+    inserted: [*]const u32 = undefined,
+};
+
+/// The caller gives back the scratch.
+pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: Pieces) Error!void {
+    const ranges = pieces.ranges;
+    const used = text.bytes[0..ranges[ranges.len - 1].end];
+    var batch: Fragments = .{
+        .bpe = bpe,
+        .work = work,
+        .cache = cache,
+        .text = text,
+        .pieces = ranges,
+        .inserted = pieces.inserted,
+    };
+    var next_to_cut = if (pieces.are_words) firstWideChar(used, ranges[0].start) else 0;
+    if (!bpe.can_cut or next_to_cut == used.len) return batch.encode(ranges);
+    const fragments = try work.scratch.alloc(Range, Sieve.batch_size + ranges.len + Joins.room_min);
+    var count: usize = 0;
+    for (ranges) |piece| {
+        if (next_to_cut >= piece.end or (features.fast and piece.start == piece.end)) {
+            fragments[count] = piece;
+            count += 1;
+            continue;
+        }
+        var start = piece.start;
+        while (start < piece.end) : (start = fragments[count - 1].end) {
+            if (count >= Sieve.batch_size) {
+                try batch.encode(fragments[0..count]);
+                count = 0;
+            }
+            count += bpe.joins.cut(used[0..piece.end], start, fragments[count .. Sieve.batch_size + Joins.room_min]);
+        }
+        if (pieces.are_words) next_to_cut = firstWideChar(used, piece.end);
+    }
+    try batch.encode(fragments[0..count]);
+}
+
+fn firstWideChar(text: []const u8, from: usize) usize {
+    return bytes.skipBelow(text, from, 0xE0);
+}

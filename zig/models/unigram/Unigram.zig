@@ -1,0 +1,215 @@
+//! The Unigram model: the path of tokens with the highest score, by the Viterbi algorithm.
+
+const Unigram = @This();
+const Arena = @import("../../base/Arena.zig");
+const Text = @import("../../base/Text.zig");
+const Work = @import("../../base/Work.zig");
+const bytes = @import("../../base/bytes.zig");
+const hashing = @import("../../base/hashing.zig");
+const limits = @import("../../base/limits.zig");
+const status = @import("../../base/status.zig");
+const utf8 = @import("../../base/utf8.zig");
+const File = @import("../../format/File.zig");
+const Numbers = @import("../../format/Numbers.zig");
+const PrefixFilter = @import("../../tables/PrefixFilter.zig");
+const Trim = @import("../../tables/Trim.zig");
+const Vocabulary = @import("../../tables/Vocabulary.zig");
+const Lattice = @import("Lattice.zig");
+const Step = Lattice.Step;
+const Error = status.Error;
+const no_id = limits.no_id;
+
+/// So many strings are looked up at a time.
+pub const search_count = 128;
+const char_count = Vocabulary.char_count;
+
+vocabulary: *const Vocabulary,
+trim: *const Trim,
+filter: PrefixFilter,
+/// By id, and then that of an unknown character.
+scores: []const f64,
+/// The tokens of single characters, by code point.
+char_ids: [*]const u32,
+sentencepiece: bool,
+
+pub fn memorySize(file: *const File) u64 {
+    return PrefixFilter.memorySize(file.model.id_count) + 8 * (file.model.id_count + 1) + 4 * char_count +
+        Arena.alignment;
+}
+
+pub noinline fn open(
+    unigram: *Unigram,
+    file: *const File,
+    arena: *Arena,
+    vocabulary: *const Vocabulary,
+    trim: *const Trim,
+) Error!void {
+    var singles = file.numbers(.scores);
+    var corrections = file.numbers(.score_corrections);
+    try status.must(singles.count == file.model.id_count + 1 and
+        (corrections.count == 0 or corrections.count == singles.count));
+    const scores = arena.planned(f64, singles.count, null);
+    while (singles.left() != 0) try readScores(&singles, &corrections, scores[singles.index..]);
+    const char_ids = arena.planned(u32, char_count, 0xFF);
+    vocabulary.findChars(char_ids, 0);
+    unigram.* = .{
+        .vocabulary = vocabulary,
+        .trim = trim,
+        .filter = .build(arena, vocabulary, false),
+        .scores = scores,
+        .char_ids = char_ids.ptr,
+        .sentencepiece = file.model.flags.sentencepiece,
+    };
+}
+
+noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) Error!void {
+    var group: [2][256]u32 = undefined;
+    singles.fill(&group[0]);
+    corrections.fill(&group[1]);
+    for (scores[0..@min(scores.len, group[0].len)], 0..) |*score, index| {
+        try status.must(group[0][index] & 0x7F800000 != 0x7F800000);
+        const double: f64 = @as(f32, @bitCast(group[0][index]));
+        score.* = @bitCast(@as(i64, @bitCast(double)) +% @as(i32, @bitCast(group[1][index])));
+    }
+}
+
+/// The tokens of several characters that start in a stretch of a piece.
+pub const Found = struct { searches: []Vocabulary.Search, end: usize };
+
+/// The room for searches that `gather` needs.
+pub inline fn searchRoom(unigram: *const Unigram) usize {
+    return search_count + unigram.filter.token_size_max;
+}
+
+pub noinline fn lookUp(unigram: *const Unigram, searches: []Vocabulary.Search) void {
+    unigram.vocabulary.findAll(searches);
+    for (searches) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
+}
+
+/// `piece` may be read ahead of. The caller may have gathered and looked up its `first` stretch.
+pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text, first: ?*const Found) Error!void {
+    const text = piece.bytes;
+    var lattice: Lattice = try .init(&work.scratch, text.len, unigram.filter.token_size_max, unigram.sentencepiece);
+    if (first) |found| try unigram.extend(work, piece, &lattice, found);
+    const room = try work.scratch.alloc(Vocabulary.Search, unigram.searchRoom());
+    while (lattice.next_start < text.len) {
+        const found = unigram.gather(text, lattice.next_start, room.ptr);
+        unigram.lookUp(found.searches);
+        try unigram.extend(work, piece, &lattice, &found);
+    }
+    try unigram.emitPath(work, piece, lattice.steps[0 .. text.len + 1]);
+}
+
+/// Lists the strings of several characters that may be tokens, for the starts from `from` on, until there are
+/// `search_count`.
+pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, searches: [*]Vocabulary.Search) Found {
+    const filter = unigram.filter;
+    var count: usize = 0;
+    var start = from;
+    while (start < text.len and count < search_count) {
+        const second = utf8.after(text, start);
+        var end = second;
+        while (end < text.len) {
+            end = utf8.after(text, end);
+            const string = text[start..end];
+            const hash = hashing.quick(string);
+            const hint = filter.get(hash, string.len);
+            searches[count] = .{
+                .hash = hashing.finish(hash, string),
+                .text = string.ptr,
+                .size = @intCast(string.len),
+            };
+            count += hint & PrefixFilter.may_be_token;
+            if (hint & PrefixFilter.may_grow == 0) break;
+        }
+        start = second;
+    }
+    return .{ .searches = searches[0..count], .end = start };
+}
+
+/// Offers the steps that start in a stretch: each character, and then what the searches that start with it found.
+noinline fn extend(
+    unigram: *const Unigram,
+    work: *const Work,
+    piece: *const Text,
+    shared: *Lattice,
+    found: *const Found,
+) Error!void {
+    const vocabulary = unigram.vocabulary;
+    const text = piece.bytes;
+    const scores = unigram.scores;
+    const guards = work.tracking.guards();
+    var lattice = shared.*;
+    defer shared.* = lattice;
+    var rest = found.searches;
+    const limit = found.end;
+    while (lattice.next_start < limit) {
+        const start = lattice.next_start;
+        const char_end = utf8.after(text, start);
+        lattice.advance();
+        lattice.next_start = char_end;
+        const point = utf8.decode(text, start).point;
+        const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(text[start..char_end]);
+        if (id < no_id and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
+            lattice.offer(char_end, .of(id, char_end - start), scores[id]);
+        } else {
+            const step: Step = .of(no_id, char_end - start);
+            lattice.offer(char_end, step, scores[scores.len - 1]);
+            // The reference fails as soon as it prefers an unknown character, on the final path or not.
+            if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
+        }
+        while (rest.len != 0 and rest[0].text == text.ptr + start) : (rest = rest[1..]) {
+            const end = start + rest[0].size;
+            if (rest[0].id == no_id or (guards and vocabulary.bans(work, rest[0].id, piece, start, end))) continue;
+            lattice.offer(end, .of(rest[0].id, rest[0].size), scores[rest[0].id]);
+        }
+    }
+}
+
+inline fn sizeOf(unigram: *const Unigram, step: Step) usize {
+    return if (step.size < Step.size_max) step.size else unigram.vocabulary.entries[step.id].size;
+}
+
+noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []Step) Error!void {
+    const size = piece.bytes.len;
+    // Walk back, moving each step from its end to its start.
+    var at = size;
+    var step = steps[at];
+    while (at > 0) {
+        at -= unigram.sizeOf(step);
+        const earlier = steps[at];
+        steps[at] = step;
+        step = earlier;
+    }
+    while (at < size) {
+        const start = at;
+        while (at < size and (steps[at].id == no_id or steps[at].id == unigram.vocabulary.unknown_id)) {
+            at += unigram.sizeOf(steps[at]);
+        }
+        if (at != start) {
+            try unigram.emitUnknownRun(work, piece, start, at);
+        } else {
+            at += unigram.sizeOf(steps[start]);
+            work.emit(steps[start].id, piece, start, at);
+        }
+    }
+}
+
+noinline fn emitUnknownRun(
+    unigram: *const Unigram,
+    work: *Work,
+    piece: *const Text,
+    start: usize,
+    end: usize,
+) Error!void {
+    const vocabulary = unigram.vocabulary;
+    const run = piece.bytes[start..end];
+    const id = if (unigram.sentencepiece) no_id else vocabulary.findAllowed(work, run, piece, start, end);
+    if (id != no_id) return work.emit(id, piece, start, end);
+    if (vocabulary.canSpellBytes(work, run, piece, start, end)) {
+        for (run) |byte| work.emit(vocabulary.byte_ids[byte], piece, start, end);
+    } else {
+        if (vocabulary.unknown_id == no_id) return error.NoUnknownToken;
+        unigram.trim.emit(work, vocabulary.unknown_id, piece, start, end);
+    }
+}
