@@ -22,9 +22,7 @@ const Declaration = struct {
     /// Of constants: what stands between DOTTOK_ and each name, if not their own name.
     prefix: ?[]const u8 = null,
     /// The constants, the fields or the parameters.
-    members: []const print = std.fmt.comptimePrint;
-
-const Named = &.{},
+    members: []const Named = &.{},
     returns: []const u8 = "",
     feature: ?Feature = null,
 };
@@ -94,9 +92,7 @@ fn describe(comptime family: type, comptime name: []const u8) Declaration {
         .@"fn" => |info| info,
         else => return .{ .kind = .number, .name = name, .value = value },
     };
-    var parameters: []const print = std.fmt.comptimePrint;
-
-const Named = &.{};
+    var parameters: []const Named = &.{};
     for (function.param_types) |T| parameters = parameters ++ [_]Named{.{ .name = "", .type = cType(T.?) }};
     return .{
         .kind = .function,
@@ -117,9 +113,7 @@ const manifest = manifest: {
         }
         described = described ++ [_]Family{.{ .source = @typeName(family), .declarations = declarations }};
     }
-    var statuses: []const print = std.fmt.comptimePrint;
-
-const Named = &.{.{ .name = "Ok" }};
+    var statuses: []const Named = &.{.{ .name = "Ok" }};
     for (status.errors ++ [_]status.Error{error.FeatureMissing}) |err| {
         statuses = statuses ++ [_]Named{.{ .name = @errorName(err), .value = status.code(err) }};
     }
