@@ -21,11 +21,17 @@ pub fn beginTexts(
     options: Options,
     texts: *[2]Text,
 ) Error![]const Text {
-    try encoder.begin(first, options);
-    texts[0] = try encoder.validText(first, 0);
+    try encoder.beginInAnyForm(first, options);
+    texts[0] = try encoder.inputText(first, 0);
     try encoder.work.fuel.allow((second orelse return texts[0..1]).len);
-    texts[1] = try encoder.validText(second.?, first.len);
+    texts[1] = try encoder.inputText(second.?, first.len);
     return texts;
+}
+
+/// Starts a call that validates only as much of its text as it reads.
+pub fn beginUnchecked(encoder: *Encoder, text: []const u8, options: Options) Error![]const u8 {
+    try encoder.beginInAnyForm(text, options);
+    return encoder.transcoded(text);
 }
 
 pub fn beginBatch(
@@ -37,7 +43,7 @@ pub fn beginBatch(
 ) Error!Batch {
     const ends = slice(u32, text_ends, text_count);
     const bytes = slice(u8, texts, if (ends.len == 0) 0 else ends[ends.len - 1]);
-    try encoder.begin(bytes, options);
+    try encoder.beginInAnyForm(bytes, options);
     return .{ .bytes = bytes, .ends = ends };
 }
 

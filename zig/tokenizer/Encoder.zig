@@ -6,6 +6,7 @@ const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const status = @import("../base/status.zig");
+const transcoding = @import("../base/transcoding.zig");
 const utf8 = @import("../base/utf8.zig");
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
 const rewrite = @import("../steps/rewrite.zig");
@@ -26,6 +27,8 @@ const own_scratch_size_min = 240 << 10;
 
 tokenizer: *const Tokenizer,
 options: Options,
+/// Of the call's texts; null for UTF-8.
+form: ?transcoding.Form,
 cache: Cache,
 own_scratch: Arena,
 work: Work,
@@ -42,11 +45,53 @@ pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     return encoder;
 }
 
-/// Starts a call that reads `input`.
+/// Starts a call that reads `input`, as UTF-8.
 pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void {
     encoder.options = options;
+    encoder.form = null;
     try encoder.work.begin(input);
-    if (options.unused != 0) return error.BadArgument;
+    if (options.unused != 0 or @as(u32, @bitCast(options)) & form_flags != 0) return error.BadArgument;
+}
+
+const form_shift = @bitOffsetOf(Options, "text_latin1");
+/// One flag for each `transcoding.Form`, in its order.
+const form_flags: u32 = 0xF << form_shift;
+
+/// `begin` for a call that takes its texts through `inputText`, and so accepts them in any form.
+pub inline fn beginInAnyForm(encoder: *Encoder, input: []const u8, options: Options) Error!void {
+    return if (features.has(.transcode)) encoder.beginWithForm(input, options) else encoder.begin(input, options);
+}
+
+fn beginWithForm(encoder: *Encoder, input: []const u8, options: Options) Error!void {
+    const forms = @as(u32, @bitCast(options)) & form_flags;
+    try encoder.begin(input, @bitCast(@as(u32, @bitCast(options)) ^ forms));
+    if (forms == 0) return;
+    if (forms & forms - 1 != 0) return error.BadArgument;
+    encoder.form = @fromBackingInt(@intCast(@ctz(forms) - form_shift));
+    if (options.unit_chars or options.unit_utf16) return;
+    if (options.text_utf32) encoder.options.unit_chars = true else encoder.options.unit_utf16 = true;
+}
+
+/// One of the caller's texts, as valid UTF-8. If it had another form, it is now in scratch.
+pub inline fn inputText(encoder: *Encoder, input: []const u8, offset: usize) Error!Text {
+    if (!features.has(.transcode) or encoder.form == null) return encoder.validText(input, offset);
+    return whole(try encoder.transcoded(input));
+}
+
+/// The caller's text in UTF-8, for a call that validates only as much as it reads.
+pub fn transcoded(encoder: *Encoder, input: []const u8) Error![]const u8 {
+    const form = (if (features.has(.transcode)) encoder.form else null) orelse return input;
+    if (input.len % form.unitSize() != 0) return error.BadArgument;
+    // The other half of a pair may be in the text that follows.
+    const is_cut = encoder.options.text_continues and form == .utf16 and input.len != 0 and
+        transcoding.isHighSurrogate(@as(u32, input[input.len - 1]) << 8);
+    const units = input[0 .. input.len - @as(usize, if (is_cut) 2 else 0)];
+    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
+        var text = units;
+        try status.check(wide_kernel.toUtf8(&encoder.work.scratch, @ptrCast(&text), @backingInt(form)));
+        return text;
+    }
+    return transcoding.toUtf8(&encoder.work.scratch, units, form);
 }
 
 pub inline fn validSize(encoder: *const Encoder, bytes: []const u8) usize {
@@ -61,6 +106,10 @@ pub fn validText(encoder: *Encoder, bytes: []const u8, offset: usize) error{Inva
         encoder.work.detail = offset + valid_size;
         return error.InvalidUtf8;
     }
+    return whole(bytes);
+}
+
+inline fn whole(bytes: []const u8) Text {
     return .{
         .bytes = bytes,
         .origin_size = if (features.has(.prepend) and bytes.len != 0) utf8.next(bytes, 0) else 0,
@@ -160,14 +209,14 @@ noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) E
     }
 }
 
-noinline fn encodeCached(encoder: *Encoder, whole: *const Text, pieces: []Text.Range) Error!void {
+noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.Range) Error!void {
     const work = &encoder.work;
     const tokenizer = encoder.tokenizer;
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
-    var text = whole.slice(0, pieces[pieces.len - 1].end);
+    var text = source.slice(0, pieces[pieces.len - 1].end);
     if (!work.canOverread(text.bytes)) {
-        text = whole.slice(pieces[0].start, text.bytes.len);
+        text = source.slice(pieces[0].start, text.bytes.len);
         text.bytes = try work.padded(text.bytes);
         moveToStart(pieces);
     }

@@ -12,6 +12,10 @@ pub const ValidSize = fn (text: [*]const u8, size: usize) callconv(.c) usize;
 pub const valid_size_symbol = "dottok_wide_valid_size";
 pub const validSize = @extern(*const ValidSize, .{ .name = valid_size_symbol, .visibility = .hidden });
 
+pub const ToUtf8 = fn (scratch: *anyopaque, text: *anyopaque, form: u8) callconv(.c) status.Code;
+pub const to_utf8_symbol = "dottok_wide_to_utf8";
+pub const toUtf8 = @extern(*const ToUtf8, .{ .name = to_utf8_symbol, .visibility = .hidden });
+
 const Registers = struct { eax: u32, ebx: u32, ecx: u32 };
 
 fn cpuid(leaf: u32) Registers {
