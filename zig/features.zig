@@ -42,6 +42,7 @@ pub const Feature = enum(u6) {
     parts,
     media,
     chat,
+    transcode,
     // How fast it runs: with vectors, and with shortcuts that cost size.
     simd,
     fast,

@@ -17,5 +17,13 @@ pub const Options = packed struct(u32) {
     skip_unknown_ids: bool = false,
     /// dottok_decode_stream: no more ids follow
     flush: bool = false,
-    unused: u24 = 0,
+    /// [transcode] the text is Latin-1
+    text_latin1: bool = false,
+    /// [transcode] UTF-16; a lone surrogate becomes U+FFFD
+    text_utf16: bool = false,
+    /// [transcode] 16-bit code points; every surrogate becomes U+FFFD
+    text_ucs2: bool = false,
+    /// [transcode] 32-bit code points; what is no character becomes U+FFFD
+    text_utf32: bool = false,
+    unused: u20 = 0,
 };

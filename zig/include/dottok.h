@@ -77,7 +77,9 @@ enum {
 
 /* ---- For every call ---- */
 
-/* Flags; 0 gives the defaults. */
+/* Flags; 0 gives the defaults. With one of the [transcode] flags, which the calls that take a text and flags accept,
+ * units are little-endian and need no alignment. Sizes and text_ends are still in bytes, but offsets and lengths
+ * count the text's own units, unless a DOTTOK_UNIT flag says otherwise. The text is turned into UTF-8 in scratch. */
 enum {
     DOTTOK_NO_SPECIAL_TOKENS = 1,    /* encoding: leave out the template's tokens */
     DOTTOK_SPLIT_SPECIAL_TOKENS = 2, /* encoding: treat special tokens in the text as plain text */
@@ -86,7 +88,11 @@ enum {
     DOTTOK_TEXT_CONTINUES = 16,      /* count and truncate: this is only the start of the text */
     DOTTOK_SKIP_SPECIAL_TOKENS = 32, /* decoding */
     DOTTOK_SKIP_UNKNOWN_IDS = 64,    /* decoding */
-    DOTTOK_FLUSH = 128               /* dottok_decode_stream: no more ids follow */
+    DOTTOK_FLUSH = 128,              /* dottok_decode_stream: no more ids follow */
+    DOTTOK_TEXT_LATIN1 = 256,        /* [transcode] the text is Latin-1 */
+    DOTTOK_TEXT_UTF16 = 512,         /* [transcode] UTF-16; a lone surrogate becomes U+FFFD */
+    DOTTOK_TEXT_UCS2 = 1024,         /* [transcode] 16-bit code points; every surrogate becomes U+FFFD */
+    DOTTOK_TEXT_UTF32 = 2048         /* [transcode] 32-bit code points; what is no character becomes U+FFFD */
 };
 
 #define DOTTOK_NONE 0xFFFFFFFF
