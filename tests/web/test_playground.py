@@ -1,8 +1,9 @@
-"""`dottok playground`: its server, and the page in Chromium (wasm/test/playground.test.js)."""
+"""`dottok playground`: its server, its export, and the page in Chromium (wasm/test/playground*.test.js)."""
 
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -14,23 +15,28 @@ import pytest
 
 from dottok import TokError, append_special_tokens
 from dottok.playground import serve
-from support import zoo
-from web.servers import open_url, running
-from web.tools import REPOSITORY, drive_chromium
+from support import command, zoo
+from web.servers import open_url, running, static_site
+from web.tools import PACKAGE, REPOSITORY, drive_chromium
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TEXTS = {
     "markup": f"<script>alert(1)</script> &amp; {MARKUP}",
     "emoji": "👩‍👩‍👧 🇯🇵 你好\n\tcafé",
     "line": "The quick brown fox jumps over the lazy dog, 今天天气很好.\n",
+    "crlf": "one\r\ntwo\r\n\r\nthree",
+    "lf": "one\ntwo\n\nthree",
+    "unknown": "a 你 b☃ {c}",
+    "control": "a<|endoftext|>b",
 }
+NAMES = ("gpt2", "bert-uncased", "t5")
 
 
 @contextmanager
 def playground(*arguments):
     environment = os.environ | {"PYTHONPATH": str(REPOSITORY / "py")}
-    command = [sys.executable, "-m", "dottok", "playground", *arguments]
-    with running(*command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+    words = [sys.executable, "-m", "dottok", "playground", *arguments]
+    with running(*words, stdout=subprocess.PIPE, text=True, env=environment) as process:
         yield re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
 
 
@@ -42,17 +48,64 @@ def status(url, **headers):
         return error.code
 
 
-def test_the_page_in_chromium(project):
-    (project / "markup.tok").write_bytes(append_special_tokens((project / "gpt2.tok").read_bytes(), [MARKUP]))
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    """A folder with the browser's tests, their tokenizers, and the reference's ids."""
+    folder = tmp_path_factory.mktemp("playground")
+    (folder / "package.json").write_text('{"type": "module"}')
+    (folder / "node_modules").symlink_to(PACKAGE / "node_modules")
+    for path in [PACKAGE / "test/chromium.js", *PACKAGE.glob("test/playground*"), *map(zoo.tok_path, NAMES)]:
+        shutil.copy(path, folder)
+    (folder / "markup.tok").write_bytes(append_special_tokens((folder / "gpt2.tok").read_bytes(), [MARKUP]))
+
     texts = TEXTS | {"long": TEXTS["line"] * 16_384}
-    ids = {
-        name: {key: zoo.reference(name).encode(text).ids for key, text in TEXTS.items()}
-        for name in ("gpt2", "bert-uncased")
-    }
-    ids["gpt2"]["long"] = zoo.reference("gpt2").encode(texts["long"]).ids
-    (project / "playground.json").write_text(json.dumps({"texts": texts, "ids": ids, "markup": MARKUP}))
+    ids = {name: {key: zoo.reference(name).encode(text).ids for key, text in TEXTS.items()} for name in NAMES}
+    gpt2 = zoo.reference("gpt2")
+    ids["gpt2"]["long"] = gpt2.encode(texts["long"]).ids
+    ids["gpt2"]["plain"] = [id for piece in ("a<|", "endoftext|>b") for id in gpt2.encode(piece).ids]
+    (folder / "playground.json").write_text(json.dumps({"texts": texts, "ids": ids, "markup": MARKUP}))
+    return folder
+
+
+@pytest.mark.parametrize("script", ["playground.test.js", "playground-text.test.js"])
+def test_the_page_in_chromium(scripts, script):
     with playground() as url:
-        drive_chromium(project, "playground.test.js", PLAYGROUND_URL=url)
+        drive_chromium(scripts, script, PLAYGROUND_URL=url)
+
+
+def test_an_export_in_chromium_under_any_path_and_on_a_bad_connection(scripts, tmp_path):
+    files = [zoo.tok_path(name) for name in NAMES]
+    assert "tools" in command.output("playground", *files, "--export", tmp_path / "tools/tokens")
+    with static_site(tmp_path) as (url, _):
+        drive_chromium(scripts, "playground-loading.test.js", PLAYGROUND_URL=f"{url}tools/tokens/")
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path):
+    gpt2, bert = zoo.tok_path("gpt2"), zoo.tok_path("bert-uncased")
+    (tmp_path / "CNAME").write_text("mine")
+    command.output("playground", gpt2, bert, "--export", tmp_path)
+    command.output("playground", bert, "--export", tmp_path)
+    assert [path.read_bytes() for path in tmp_path.glob("*.tok")] == [bert.read_bytes()]
+    assert (tmp_path / "CNAME").read_text() == "mine"
+
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "index.html").write_text("mine")
+    assert "index.html would be overwritten" in command.error("playground", "--export", home)
+    assert [path.read_text() for path in home.iterdir()] == ["mine"]
+    assert "not a folder" in command.error("playground", "--export", home / "index.html")
+    assert "CNAME" in command.error("playground", tmp_path / "CNAME", "--export", tmp_path / "new")
+    assert not (tmp_path / "new").exists()
+
+
+def test_files_of_one_name_are_listed_by_the_least_that_tells_them_apart(tmp_path):
+    paths = [tmp_path / name for name in ("old/model.tok", "new/model.tok", "new/other.tok")]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        shutil.copy(zoo.tok_path("gpt2"), path)
+    command.output("playground", *paths, "--export", tmp_path / "site")
+    listing = json.loads((tmp_path / "site/tokenizers.json").read_text())
+    assert [entry["name"] for entry in listing] == ["old/model.tok", "new/model.tok", "other.tok"]
 
 
 def test_the_server_gives_its_files_and_no_others():

@@ -10,3 +10,16 @@ export const find = (selector, type, root = document) => {
   if (!(found instanceof (type ?? HTMLElement))) throw new Error(`the page has no ${selector}`);
   return /** @type {any} */ (found);
 };
+
+/** @type {(selector: string) => HTMLElement} */
+export const fromTemplate = (selector) =>
+  /** @type {HTMLElement} */ (find("*", HTMLElement, find(selector, HTMLTemplateElement).content).cloneNode(true));
+
+/**
+ * A button that is really `disabled` would drop the keyboard's focus.
+ * @type {(button: HTMLElement, enabled: boolean) => void}
+ */
+export const enable = (button, enabled) => button.setAttribute("aria-disabled", `${!enabled}`);
+
+/** @type {(error: unknown) => string} */
+export const messageOf = (error) => (error instanceof Error ? error.message : `${error}`);

@@ -1,63 +1,96 @@
-// The text box. A browser takes seconds to lay out a megabyte in one, so the end of a long text is kept out of it.
+// The text box. It holds the whole text, so selection, search and Undo are the browser's own.
+// A box turns every line ending into LF, so the text's real ending is kept in a menu beside it.
 
 import { find } from "./dom.js";
-import { whole } from "./figures.js";
+import { counted } from "./figures.js";
 
-const SHOWN_LENGTH_MAX = 20_000;
+/** @type {Record<string, string>} */
+const ENDINGS = { LF: "\n", CRLF: "\r\n" };
 
 export class Editor {
   #box = find("#text", HTMLTextAreaElement);
-  /** The text that follows the box's. */
-  #rest = "";
+  #ending = find("#line-ending", HTMLSelectElement);
+  #note = find("#text-note");
+  /**
+   * What is being pasted or dropped, as it was before the box changed it.
+   * @type {string | undefined}
+   */
+  #arriving;
+  /**
+   * The ending of the texts on both sides of each paste that changed it, for Undo and Redo.
+   * @type {Map<string, string>}
+   */
+  #endingsInHistory = new Map();
 
-  /** @param {() => void} onChange */
-  constructor(onChange) {
+  /**
+   * @param {string} text
+   * @param {(offset?: number) => void} onChange Gets the place in the text that is now of interest.
+   */
+  constructor(text, onChange) {
     const box = this.#box;
-    box.oninput = onChange;
-    box.onbeforeinput = (event) => {
-      // A person who selects all means the rest too.
-      if (this.#selectsAll()) this.#setRest("");
-      if (!event.cancelable || !event.data || event.data.length <= SHOWN_LENGTH_MAX) return;
-      event.preventDefault();
-      this.text = box.value.slice(0, box.selectionStart) + event.data + this.text.slice(box.selectionEnd);
-      onChange();
+    let before = (box.value = text);
+    box.onpaste = (event) => void (this.#arriving = event.clipboardData?.getData("text/plain"));
+    box.ondrop = (event) => void (this.#arriving = event.dataTransfer?.getData("text/plain"));
+    box.onkeydown = () => void (this.#arriving = undefined);
+    box.onbeforeinput = ({ data }) => {
+      if (data?.includes("\r")) this.#arriving = data;
     };
-    box.oncopy = box.oncut = (event) => {
-      if (!this.#rest || !this.#selectsAll()) return;
-      event.preventDefault();
-      event.clipboardData?.setData("text/plain", this.text);
-      if (event.type != "cut") return;
-      this.text = "";
-      onChange();
+    box.oninput = (event) => {
+      const arrived = this.#arriving;
+      this.#arriving = undefined;
+      this.#note.textContent = "";
+      if (arrived) this.#adoptEnding(arrived, before);
+      else if (/** @type {InputEvent} */ (event).inputType?.startsWith("history")) {
+        this.#ending.value = this.#endingsInHistory.get(box.value) ?? this.#ending.value;
+      }
+      before = box.value;
+      const caret = arrived ? box.selectionEnd - arrived.replaceAll("\r\n", "\n").length : box.selectionEnd;
+      onChange(this.#withEndings(before.slice(0, Math.max(caret, 0))).length);
     };
-    find("#rest button").onclick = () => {
-      this.text = "";
-      box.focus();
+    this.#ending.onchange = () => {
+      this.#note.textContent = "";
       onChange();
     };
   }
 
   get text() {
-    return this.#box.value + this.#rest;
+    return this.#withEndings(this.#box.value);
   }
 
-  set text(text) {
-    // The box would do this to its own part.
-    text = text.replace(/\r\n?/g, "\n");
-    const splitsPair = (text.codePointAt(SHOWN_LENGTH_MAX - 1) ?? 0) > 0xffff;
-    const shownLength = SHOWN_LENGTH_MAX + Number(splitsPair);
-    this.#box.value = text.slice(0, shownLength);
-    this.#setRest(text.slice(shownLength));
+  /**
+   * Replaces the text as a paste would, so that Undo brings the old one back.
+   * @param {string} text
+   */
+  replace(text) {
+    const focused = document.activeElement;
+    this.#box.focus({ preventScroll: true });
+    this.#box.select();
+    this.#arriving = text;
+    // Nothing newer than this command enters the browser's history.
+    document.execCommand("insertText", false, text);
+    this.#box.blur();
+    if (focused instanceof HTMLElement) focused.focus();
   }
 
-  #selectsAll() {
-    return this.#box.selectionStart == 0 && this.#box.selectionEnd == this.#box.textLength;
+  /** @param {string} text */
+  #withEndings(text) {
+    return text.replaceAll("\n", ENDINGS[this.#ending.value]);
   }
 
-  /** @param {string} rest */
-  #setRest(rest) {
-    this.#rest = rest;
-    find("#rest").hidden = !rest;
-    find("#rest span").textContent = `${whole(rest.length)} more characters follow. They are tokenized too.`;
+  /** @type {(arrived: string, before: string) => void} */
+  #adoptEnding(arrived, before) {
+    const endings = arrived.match(/\r\n?|\n/g);
+    if (!endings) return;
+    const { value } = this.#box;
+    const previous = this.#ending.value;
+    // Lines that were there already keep their ending.
+    const isAlone = value.split("\n").length - 1 == endings.length;
+    if (isAlone) this.#ending.value = endings[0] == ENDINGS.CRLF ? "CRLF" : "LF";
+    const name = this.#ending.value;
+    if (name != previous) this.#endingsInHistory.set(before, previous).set(value, name);
+    const changed = endings.filter((ending) => ending != ENDINGS[name]).length;
+    if (changed) {
+      this.#note.textContent = `Changed ${counted(changed, "line ending")} to ${name}, since the box keeps one kind. The ids may differ from the original's.`;
+    }
   }
 }

@@ -1,6 +1,7 @@
 // What the page reports is measured here, in this browser.
 
 import { fromBytes } from "../src/core.js";
+import { messageOf } from "./dom.js";
 
 /** @import { EncodeOptions, Tokenizer } from "../types/core.js" */
 
@@ -20,9 +21,13 @@ const gzipSize = async (file) =>
 
 /** @type {(url: string) => Promise<Blob>} */
 export async function download(url) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`cannot fetch ${url}: HTTP ${response.status}`);
-  return response.blob();
+  try {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return await response.blob();
+  } catch (error) {
+    throw new Error(`cannot fetch ${url} (${messageOf(error)})`, { cause: error });
+  }
 }
 
 /** @type {(file: Blob) => Promise<Runtime>} */

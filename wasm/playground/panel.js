@@ -1,112 +1,138 @@
-// One tokenizer's card: its figures, and a page of its tokens.
+// One tokenizer's card. Whatever it shows belongs to the tokenizer that its menu names.
 
-import { find } from "./dom.js";
-import { rounded, size, whole } from "./figures.js";
-import { timeBestPass, timeOnePass } from "./measure.js";
-import { drawTokens } from "./token-view.js";
+import { enable, find, fromTemplate, messageOf } from "./dom.js";
+import { counted, rounded, size, whole } from "./figures.js";
+import { TokenPages } from "./token-pages.js";
 
+/** @import { Encoder } from "./encoding.js" */
+/** @import { Entry } from "./library.js" */
 /** @import { Model } from "./measure.js" */
-/** @typedef {{ text: string, sizeBytes: number, addSpecialTokens: boolean }} Input */
 
-/** Drawing, not encoding, is what a long text would wait for. */
-const PAGE_TOKENS = 500;
-const ONE_PASS_BYTES_MIN = 50_000;
+const NO_MODEL = { vocabulary: "", download: "–", "download-note": "", load: "–", "load-note": "" };
+const NO_RESULT = { count: "–", "count-note": "", speed: "–", "speed-note": "" };
+const COPIED_MS = 2000;
 
 export class Panel {
-  root = /** @type {HTMLElement} */ (
-    find(".panel", HTMLElement, find("#panel", HTMLTemplateElement).content).cloneNode(true)
-  );
+  root = fromTemplate("#panel");
   select = find("select", HTMLSelectElement, this.root);
   picker = find("input", HTMLInputElement, this.root);
-  /** @type {import("./token-view.js").Encoding | undefined} */
-  #encoding;
-  #first = 0;
+  #pages = new TokenPages(this.root);
+  /**
+   * The entry whose figures are on show.
+   * @type {Entry | undefined}
+   */
+  #entry;
+  /** @type {Uint32Array | undefined} */
+  #ids;
+  /** Counts changes, so that slow work can tell that it is no longer wanted. */
+  #version = 0;
 
-  /** @param {string} label */
-  constructor(label) {
+  /**
+   * @param {string} label
+   * @param {() => void} onRetry
+   */
+  constructor(label, onRetry) {
     this.root.setAttribute("aria-label", label);
     this.#part("open").onclick = () => this.picker.click();
-    this.#part("previous").onclick = () => this.#turn(-PAGE_TOKENS);
-    this.#part("next").onclick = () => this.#turn(PAGE_TOKENS);
     this.#part("copy").onclick = () => this.#copy();
+    this.#part("retry").onclick = () => {
+      // The button is about to go, and would take the focus with it.
+      this.select.focus();
+      onRetry();
+    };
   }
 
-  /** @type {(model: Model, input: Input) => void} */
-  show({ tokenizer, loadMs, gzipBytes, runtime }, { text, sizeBytes, addSpecialTokens }) {
-    this.#write({
-      vocabulary: `${whole(tokenizer.vocabSize)} ids`,
-      download: size(gzipBytes + runtime.gzipBytes),
-      "download-note": `gzip, with ${size(runtime.gzipBytes)} of WASM`,
-      load: `${rounded(loadMs)} ms`,
-    });
+  /** @type {(entry: Entry, encode: Encoder, offset?: number) => Promise<void>} */
+  async show(entry, encode, offset) {
+    if (entry == this.#entry) this.outdate();
+    else this.showLoading(entry.name);
+    const version = this.#version;
+    const isStale = () => version != this.#version;
+    let model;
     try {
-      const options = { addSpecialTokens };
-      // Timed first, while the word cache has not seen this text.
-      const passMs = sizeBytes >= ONE_PASS_BYTES_MIN ? timeOnePass(tokenizer, text, options) : undefined;
-      const encoding = (this.#encoding = { tokenizer, text, ...tokenizer.encodeWithOffsets(text, options) });
-      const { ids } = encoding;
-      this.#write({
-        count: whole(ids.length),
-        "count-note": text && ids.length ? `${rounded(sizeBytes / ids.length)} bytes each` : "",
-      });
-      if (!text) this.#write({ speed: "–", "speed-note": "" });
-      else if (passMs) this.#writeSpeed(sizeBytes, passMs, `one pass, ${rounded(passMs)} ms`);
-      else {
-        const isStale = () => this.#encoding != encoding;
-        timeBestPass(tokenizer, text, options, isStale).then((bestMs) => {
-          if (!isStale()) this.#writeSpeed(sizeBytes, bestMs, "repeated, so warm");
-        });
-      }
-      if (this.#first >= ids.length) this.#first = 0;
-      this.#draw();
+      model = await entry.open();
+      if (isStale()) return;
+      this.#entry = entry;
+      this.#writeModel(model);
+      const encoding = await encode(model.tokenizer);
+      if (isStale()) return;
+      this.#setState("ready");
+      this.#ids = encoding.ids;
+      this.#write({ count: whole(encoding.ids.length), "count-note": encoding.note, speed: "…", copy: "Copy ids" });
+      enable(this.#part("copy"), encoding.ids.length > 0);
+      this.#pages.show(encoding, offset);
+      const [speed, note] = await encoding.speed(isStale);
+      if (!isStale()) this.#write({ speed, "speed-note": note });
     } catch (error) {
-      this.fail(error);
+      if (isStale()) return;
+      if (!model) this.showFailure(entry.name, error);
+      else this.#setState("refused", messageOf(error));
     }
   }
 
-  /** @param {unknown} error */
-  fail(error) {
-    this.#encoding = undefined;
-    const tokens = error instanceof Error ? error.message : `${error}`;
-    this.#write({ count: "–", "count-note": "", speed: "–", "speed-note": "", tokens });
-    this.#part("tokens").classList.add("failed");
-    this.#part("pager").hidden = true;
+  /** The input has changed, and its tokens are yet to come. */
+  outdate() {
+    this.#version++;
+    this.#ids = undefined;
+    this.root.ariaBusy = "true";
+    enable(this.#part("copy"), false);
   }
 
-  #draw() {
-    if (!this.#encoding) return;
-    const count = this.#encoding.ids.length;
-    const last = Math.min(this.#first + PAGE_TOKENS, count);
-    this.#part("tokens").classList.remove("failed");
-    this.#part("tokens").replaceChildren(...drawTokens(this.#encoding, this.#first, last));
-    this.#part("pager").hidden = count <= PAGE_TOKENS;
-    // A disabled button would drop the keyboard's focus.
-    this.#part("previous").setAttribute("aria-disabled", `${this.#first == 0}`);
-    this.#part("next").setAttribute("aria-disabled", `${last == count}`);
-    this.#write({ range: `${whole(this.#first + 1)}–${whole(last)} of ${whole(count)}`, copy: "Copy ids" });
+  /** @param {string} name */
+  showLoading(name) {
+    this.#forgetModel();
+    this.#setState("loading", `Loading ${name}…`);
   }
 
-  /** @param {number} distance */
-  #turn(distance) {
-    const first = this.#first + distance;
-    if (first < 0 || first >= (this.#encoding?.ids.length ?? 0)) return;
-    this.#first = first;
-    this.#draw();
-    this.#part("tokens").scrollTop = 0;
+  /** @type {(name: string, error: unknown) => void} */
+  showFailure(name, error) {
+    this.#forgetModel();
+    this.#setState("failed", `Could not load ${name}: ${messageOf(error)}`);
+  }
+
+  showEmpty() {
+    this.#forgetModel();
+    this.#setState("refused", "Open a .tok file to see its tokens.");
+  }
+
+  #forgetModel() {
+    this.outdate();
+    this.#entry = undefined;
+    this.#write(NO_MODEL);
+  }
+
+  /** @type {(state: "loading" | "failed" | "refused" | "ready", message?: string) => void} */
+  #setState(state, message = "") {
+    this.root.dataset.state = state;
+    this.root.ariaBusy = "false";
+    this.#part("result").hidden = state != "ready";
+    this.#part("retry").hidden = state != "failed";
+    this.#write({ message });
+    if (state == "ready") return;
+    this.#write(NO_RESULT);
+    this.#pages.clear();
+  }
+
+  /** @param {Model} model */
+  #writeModel({ tokenizer, loadMs, gzipBytes, runtime }) {
+    this.#write({
+      vocabulary: counted(tokenizer.vocabSize, "id"),
+      download: size(gzipBytes + runtime.gzipBytes),
+      "download-note": `gzip, with ${size(runtime.gzipBytes)} of WASM`,
+      load: `${rounded(loadMs)} ms`,
+      "load-note": "bytes to ready",
+    });
   }
 
   async #copy() {
+    if (!this.#ids?.length) return;
     try {
-      await navigator.clipboard.writeText(`[${this.#encoding?.ids.join(", ") ?? ""}]`);
+      await navigator.clipboard.writeText(`[${this.#ids.join(", ")}]`);
       this.#write({ copy: "Copied" });
     } catch {
       this.#write({ copy: "The browser refused to copy" });
     }
-  }
-
-  /** @type {(sizeBytes: number, passMs: number, note: string) => void} */
-  #writeSpeed(sizeBytes, passMs, note) {
-    this.#write({ speed: `${rounded(sizeBytes / passMs / 1e3)} MB/s`, "speed-note": note });
+    setTimeout(() => this.#write({ copy: "Copy ids" }), COPIED_MS);
   }
 
   /** @param {string} name */

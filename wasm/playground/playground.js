@@ -1,111 +1,126 @@
-// Wires the page: the text, the list of tokenizers, and two panels that show them.
+// Wires the page: the input, the list of tokenizers, and two panels that show them.
 
-import { element, find } from "./dom.js";
+import { element, find, messageOf } from "./dom.js";
 import { Editor } from "./editor.js";
-import { size, whole } from "./figures.js";
-import { download, openModel, openRuntime } from "./measure.js";
+import { textEncoder } from "./encoding.js";
+import { counted, size } from "./figures.js";
+import { Library } from "./library.js";
 import { Panel } from "./panel.js";
 import { SAMPLES } from "./samples.js";
 
-/** @import { Model } from "./measure.js" */
+/** @import { Entry } from "./library.js" */
 
 /** Up to this length, the page keeps up with every key. Beyond it, it waits for a pause. */
 const INSTANT_LENGTH_MAX = 20_000;
-const PAUSE_MS = 150;
+const PAUSE_MS = 200;
+const LIST_NAME = "the list of tokenizers";
 
-const editor = new Editor(updateSoon);
+const editor = new Editor(SAMPLES.Mixed, updateSoon);
 const showIds = find("#show-ids", HTMLInputElement);
-const special = find("#special", HTMLInputElement);
+const addSpecial = find("#add-special", HTMLInputElement);
+const matchSpecial = find("#match-special", HTMLInputElement);
 const compare = find("#compare", HTMLInputElement);
-const panels = [new Panel("First tokenizer"), new Panel("Second tokenizer")];
-const runtime = download("dottok.wasm").then(openRuntime);
-
-/**
- * In the order of the panels' menus. Each opens its file when it is first shown.
- * @type {(() => Promise<Model>)[]}
- */
-const models = [];
-let latestUpdate = 0;
+const library = new Library();
+const panels = ["First tokenizer", "Second tokenizer"].map((label) => new Panel(label, retry));
 let pauseTimer = 0;
 
-/** @type {(error: unknown, subject?: string) => void} */
-function report(error, subject) {
-  const message = error instanceof Error ? error.message : `${error}`;
-  find("#problem").textContent = subject ? `${subject}: ${message}` : message;
-  find("#problem").scrollIntoView({ block: "nearest" });
+/** @param {string} message */
+function report(message) {
+  const problem = find("#problem");
+  problem.hidden = !message;
+  find("#problem p").textContent = message;
+  problem.scrollIntoView({ block: "nearest" });
 }
 
-/** @type {(name: string, open: () => Promise<Model>) => void} */
-function addModel(name, open) {
-  /** @type {Promise<Model> | undefined} */
-  let model;
-  models.push(() => (model ??= open()));
-  for (const { select } of panels) select.append(element("option", "", name.replace(/\.tok$/, "")));
-}
-
-async function update() {
-  const thisUpdate = ++latestUpdate;
+function currentEncoder() {
   const { text } = editor;
-  const input = { text, sizeBytes: new TextEncoder().encode(text).length, addSpecialTokens: special.checked };
-  find("#text-size").textContent = input.sizeBytes < 1000 ? `${whole(input.sizeBytes)} bytes` : size(input.sizeBytes);
+  const sizeBytes = new TextEncoder().encode(text).length;
+  find("#text-size").textContent = sizeBytes < 1000 ? counted(sizeBytes, "byte") : size(sizeBytes);
+  const options = { addSpecialTokens: addSpecial.checked, splitSpecialTokens: !matchSpecial.checked };
+  return textEncoder(text, sizeBytes, options);
+}
+
+/** @param {number} [offset] The place in the text whose tokens should be in view. */
+function update(offset) {
+  clearTimeout(pauseTimer);
+  const encode = currentEncoder();
   panels[1].root.hidden = !compare.checked;
-  for (const panel of panels.filter(({ root, select }) => !root.hidden && select.selectedIndex >= 0)) {
-    try {
-      const model = await models[panel.select.selectedIndex]();
-      if (thisUpdate == latestUpdate) panel.show(model, input);
-    } catch (error) {
-      if (thisUpdate == latestUpdate) panel.fail(error);
-    }
+  for (const panel of panels) {
+    const entry = library.entries[panel.select.selectedIndex];
+    if (entry && !panel.root.hidden) panel.show(entry, encode, offset);
   }
 }
 
-function updateSoon() {
+/** A person's change of anything makes the last complaint old news. */
+function change() {
+  report("");
+  update();
+}
+
+/** @param {number} [offset] */
+function updateSoon(offset) {
+  report("");
   clearTimeout(pauseTimer);
-  pauseTimer = window.setTimeout(update, editor.text.length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0);
+  if (library.entries.length) for (const panel of panels) panel.outdate();
+  pauseTimer = window.setTimeout(update, editor.text.length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0, offset);
+}
+
+function retry() {
+  if (library.entries.length) change();
+  else start();
 }
 
 /**
- * Shows the first file in the panel, and a second in the other.
- * @type {(files: File[], panel: Panel) => Promise<void>}
+ * Brings the menus up to date, and shows each entry in the panel of the same place.
+ * @type {(entries: Entry[], targets: Panel[]) => void}
  */
-async function openFiles(files, panel) {
-  find("#problem").textContent = "";
-  const targets = files.length > 1 ? [...panels] : [panel];
-  for (const file of files) {
-    try {
-      const model = await openModel(file, await runtime);
-      addModel(file.name, async () => model);
-      const target = targets.shift();
-      if (target) target.select.selectedIndex = models.length - 1;
-      if (target == panels[1]) compare.checked = true;
-    } catch (error) {
-      report(error, file.name);
-    }
+function choose(entries, targets) {
+  for (const { select } of panels) {
+    for (const { name } of library.entries.slice(select.length)) select.add(new Option(name));
   }
-  await update();
+  for (const [place, entry] of entries.slice(0, targets.length).entries()) {
+    targets[place].select.selectedIndex = library.entries.indexOf(entry);
+    if (targets[place] == panels[1]) compare.checked = true;
+  }
+  update();
 }
 
-async function addServedModels() {
-  /** @type {{ name: string, url: string }[]} */
-  const served = JSON.parse(await (await download("tokenizers.json")).text());
-  for (const { name, url } of served) addModel(name, async () => openModel(await download(url), await runtime));
-  if (served.length > 1) {
-    panels[1].select.selectedIndex = 1;
-    compare.checked = true;
+/** @type {(files: File[], panel: Panel) => Promise<void>} */
+async function openFiles(files, panel) {
+  const entries = [];
+  const problems = [];
+  for (const file of files) {
+    try {
+      entries.push(await library.addFile(file));
+    } catch (error) {
+      problems.push(`${file.name}: ${messageOf(error)}`);
+    }
+  }
+  choose(entries, entries.length > 1 ? panels : [panel]);
+  report(problems.join("\n"));
+}
+
+async function start() {
+  for (const panel of panels) panel.showLoading(LIST_NAME);
+  update();
+  try {
+    const listed = await library.addListed();
+    // A file that was opened in the meantime stays on show.
+    choose(listed.length == library.entries.length ? listed : [], panels);
+    if (!library.entries.length) for (const panel of panels) panel.showEmpty();
+  } catch (error) {
+    if (!library.entries.length) for (const panel of panels) panel.showFailure(LIST_NAME, error);
   }
 }
 
 for (const [name, sample] of Object.entries(SAMPLES)) {
   const button = element("button", "", name);
-  button.onclick = () => {
-    editor.text = sample;
-    update();
-  };
+  button.onclick = () => editor.replace(sample);
   find("#samples").append(button);
 }
 
 for (const panel of panels) {
-  panel.select.onchange = update;
+  panel.select.onchange = change;
   panel.picker.onchange = () => {
     openFiles([...(panel.picker.files ?? [])], panel);
     // Otherwise, choosing the same file again would be no change.
@@ -114,8 +129,9 @@ for (const panel of panels) {
   find("#panels").append(panel.root);
 }
 
-special.onchange = compare.onchange = update;
+addSpecial.onchange = matchSpecial.onchange = compare.onchange = change;
 showIds.onchange = () => document.body.classList.toggle("without-ids", !showIds.checked);
+find("#problem button").onclick = () => report("");
 
 document.ondragover = (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
@@ -128,10 +144,8 @@ document.ondrop = (event) => {
   if (!event.dataTransfer?.files.length) return;
   event.preventDefault();
   // A file that lands on no panel is compared with the one on show.
-  const panel = panels.find(({ root }) => event.composedPath().includes(root)) ?? panels[models.length ? 1 : 0];
-  openFiles([...event.dataTransfer.files], panel);
+  const beside = panels[library.entries.length ? 1 : 0];
+  openFiles([...event.dataTransfer.files], panels.find(({ root }) => event.composedPath().includes(root)) ?? beside);
 };
 
-editor.text = SAMPLES.Mixed;
-panels[1].root.hidden = true;
-Promise.all([runtime, addServedModels()]).then(update, report);
+start();

@@ -1,21 +1,37 @@
 // Draws tokens as coloured chips of the text that they came from, with their ids beneath.
 
 import { element } from "./dom.js";
+import { whole } from "./figures.js";
+import { appendInReadingOrder } from "./reading-order.js";
 
-/** @import { Tokenizer } from "../types/core.js" */
-/** @typedef {{ tokenizer: Tokenizer, text: string, ids: Uint32Array, offsets: Uint32Array }} Encoding */
+/** @import { Encoding, Kind } from "./encoding.js" */
+/** @import { Piece } from "./reading-order.js" */
+/** @typedef {{ node: HTMLElement, first: number, last: number }} Chip The tokens from `first` up to `last`. */
 
 const HUES = [250, 155, 42, 340, 200];
 const CHIP_LENGTH_MAX = 200;
+/**
+ * A chip with tokens of several kinds is drawn as the first of these.
+ * @type {Record<Kind, string>}
+ */
+const KIND_NAMES = {
+  unknown: "unknown",
+  control: "control token",
+  added: "added, not in the text",
+  text: "",
+  template: "the template's text",
+};
+const KINDS = /** @type {Kind[]} */ (Object.keys(KIND_NAMES));
 /** Joiners and variation selectors are left to do their work, unless they begin the chip. */
 const INVISIBLE = /^\p{DI}|[\p{Cc}\p{Bidi_Control}\u00ad\u200b\u2060\ufeff]/gu;
 
 /** @type {(character: string) => string} */
 function standIn(character) {
   if (character == "\n") return "↵";
+  if (character == "\r") return "‹CR›";
   if (character == "\t") return "⇥";
   const code = /** @type {number} */ (character.codePointAt(0));
-  return code < 32 ? String.fromCharCode(0x2400 + code) : `‹${code.toString(16).toUpperCase().padStart(4, "0")}›`;
+  return `‹${code.toString(16).toUpperCase().padStart(4, "0")}›`;
 }
 
 /** @type {(text: string) => string} */
@@ -31,38 +47,80 @@ function label(text) {
 
 /**
  * The lines that show the tokens from `first` up to `last`. Tokens that share a character share a chip.
- * @type {(encoding: Encoding, first: number, last: number) => HTMLElement[]}
+ * @type {(encoding: Encoding, first: number, last: number) => { lines: HTMLElement[], chips: Chip[] }}
  */
-export function drawTokens({ tokenizer, text, ids, offsets }, first, last) {
-  const newLine = () => Object.assign(element("div", "line"), { dir: "auto" });
-  const lines = [newLine()];
-  /** @type {(piece: HTMLElement, source: string) => void} */
+export function drawTokens({ tokenizer, text, ids, offsets, kindAt }, first, last) {
+  /** @type {Chip[]} */
+  const chips = [];
+  /** @type {Piece[][]} */
+  const rows = [[]];
+  /** @type {(piece: Piece, source: string) => void} */
   const add = (piece, source) => {
-    lines[lines.length - 1].append(piece);
-    if (source.includes("\n")) lines.push(newLine());
+    rows[rows.length - 1].push(piece);
+    if (source.includes("\n")) rows.push([]);
+  };
+  /**
+   * Text that no token covers, such as the spaces that BERT drops.
+   * @param {string} gap
+   */
+  const addGap = (gap) => {
+    if (gap) add({ node: Object.assign(element("span", "gap", visible(gap)), { ariaHidden: "true" }), text: "" }, gap);
   };
 
   let shownEnd = first ? offsets[2 * first] : 0;
-  for (let index = first, chips = 0; index < last; chips++) {
+  for (let index = first; index < last;) {
     const chipFirst = index;
     const start = offsets[2 * index];
     let end = offsets[2 * index + 1];
+    const kinds = [kindAt(index)];
     for (index++; index < last && offsets[2 * index] < end && offsets[2 * index + 1] > start; index++) {
       end = Math.max(end, offsets[2 * index + 1]);
+      kinds.push(kindAt(index));
     }
-    // Text that no token covers, such as the spaces that BERT drops.
-    const gap = text.slice(shownEnd, start);
-    if (gap) add(element("span", "gap", visible(gap)), gap);
+    addGap(text.slice(shownEnd, start));
     shownEnd = Math.max(shownEnd, end);
 
     const chipIds = [...ids.subarray(chipFirst, index)];
-    const names = visible(chipIds.map((id) => tokenizer.idToToken(id)).join(" "));
     const source = text.slice(start, end);
-    const chip = Object.assign(element("span", source ? "token" : "token added"), { title: names });
-    chip.classList.toggle("unknown", chipIds[0] === tokenizer.unkTokenId && source != tokenizer.idToToken(chipIds[0]));
-    chip.style.setProperty("--hue", `${HUES[chips % HUES.length]}`);
-    chip.append(label(visible(source) || names), element("small", "", chipIds.join(" ")));
-    add(chip, source);
+    const shown = visible(source || chipIds.map((id) => tokenizer.idToToken(id)).join(" "));
+    const kind = KINDS.find((kind) => kinds.includes(kind)) ?? "text";
+    const node = element("span", `token ${kind}`);
+    node.setAttribute("role", "option");
+    node.setAttribute("aria-label", [shown, chipIds.join(" "), KIND_NAMES[kind]].filter(Boolean).join(", "));
+    node.style.setProperty("--hue", `${HUES[chips.length % HUES.length]}`);
+    node.append(label(shown), element("small", "", chipIds.join(" ")));
+    chips.push({ node, first: chipFirst, last: index });
+    add({ node, text: kind == "control" ? "" : source }, source);
   }
-  return lines;
+  if (last == ids.length) addGap(text.slice(shownEnd));
+
+  const lines = rows.map((pieces) => {
+    const line = element("div", "line");
+    appendInReadingOrder(line, pieces);
+    return line;
+  });
+  return { lines, chips };
 }
+
+/**
+ * A row for each of the chip's tokens: its place, its id, its spelling in the vocabulary and its bytes.
+ * @type {(encoding: Encoding, chip: Chip) => HTMLElement[]}
+ */
+export const describeChip = ({ tokenizer, ids, kindAt }, { first, last }) =>
+  Array.from(ids.subarray(first, last), (id, index) => {
+    const bytes = Array.from(tokenizer.tokenBytes(id), (byte) => byte.toString(16).padStart(2, "0"));
+    const facts = {
+      token: whole(first + index + 1),
+      id: `${id}`,
+      spelling: visible(tokenizer.idToToken(id) ?? ""),
+      bytes: bytes.join(" "),
+      kind: KIND_NAMES[kindAt(first + index)],
+    };
+    const row = element("dl", "");
+    for (const [name, value] of Object.entries(facts).filter(([, value]) => value)) {
+      row
+        .appendChild(element("div", ""))
+        .append(element("dt", "", name), element("dd", name == "token" ? "" : name, value));
+    }
+    return row;
+  });

@@ -1,58 +1,9 @@
-// Drives the playground as a person would. tests/web/test_playground.py starts it, and writes the reference's ids.
+// The playground's tokens, figures and files.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { launch } from "./chromium.js";
-
-const { texts, ids, markup } = JSON.parse(readFileSync("playground.json", "utf8"));
-const url = process.env.PLAYGROUND_URL;
-const browser = await launch();
-after(() => browser.close());
-
-/** Runs `body` on a fresh page, which must raise no error and no dialog. */
-const visit = (name, options, body) =>
-  test(name, async () => {
-    const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
-    const surprises = [];
-    page.on("pageerror", (error) => surprises.push(error.message));
-    page.on("console", (message) => message.type() == "error" && surprises.push(message.text()));
-    page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
-    await page.goto(url);
-    await page.locator(".token").first().waitFor();
-    await body(page, await page.locator(".panel").all());
-    await page.close();
-    assert.deepEqual(surprises, []);
-  });
-
-async function paste(page, text) {
-  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
-  await page.getByLabel("Text", { exact: true }).focus();
-  await page.keyboard.press("ControlOrMeta+A");
-  await page.keyboard.press("ControlOrMeta+V");
-}
-
-async function drop(page, target, name, bytes) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, base64]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name));
-      return transfer;
-    },
-    [name, bytes.toString("base64")],
-  );
-  await target.dispatchEvent("drop", { dataTransfer });
-}
-
-const counted = (panel, count) => panel.locator(`.count:text-is("${count.toLocaleString("en")}")`).waitFor();
-const shownIds = async (panel) => (await panel.locator(".token small").allTextContents()).join(" ");
-const shownText = async (panel) => (await panel.locator(".token .label").allTextContents()).join("");
-
-async function assertShows(panel, expected) {
-  await counted(panel, expected.length);
-  assert.equal(await shownIds(panel), expected.join(" "));
-}
+import { assertShows, counted, drop, ids, markup, paste, shownText, texts, url, visit } from "./playground-visit.js";
 
 visit("pasted markup and emoji are shown as text, with their ids", {}, async (page, [panel]) => {
   await paste(page, texts.markup);
@@ -72,6 +23,7 @@ visit("pasted markup and emoji are shown as text, with their ids", {}, async (pa
 
   await page.locator("textarea").fill("");
   await assertShows(panel, []);
+  assert.equal(await panel.getByRole("button", { name: "Copy ids" }).isDisabled(), true);
 });
 
 visit("a token's text and a file's name are shown as text", {}, async (page, [panel]) => {
@@ -106,27 +58,91 @@ visit("a dropped file is compared side by side, and a wrong one is explained", {
   assert.equal((await left.boundingBox()).y, (await right.boundingBox()).y);
   assert.equal(await page.locator("[role=alert]").textContent(), "");
 
-  await page.getByLabel("Special tokens").uncheck();
+  await page.getByLabel("Add start and end tokens").uncheck();
   await assertShows(right, ids["bert-uncased"].emoji.slice(1, -1));
 });
 
-visit("1 MB of text is counted whole and drawn a page at a time", {}, async (page, [panel]) => {
-  assert.ok(Buffer.byteLength(texts.long) > 1e6);
-  await paste(page, texts.long);
-  await counted(panel, ids.gpt2.long.length);
-  assert.equal(await shownIds(panel), ids.gpt2.long.slice(0, 500).join(" "));
-  await panel.getByLabel("Next tokens").click();
-  assert.equal(await shownIds(panel), ids.gpt2.long.slice(500, 1000).join(" "));
+visit("two files of one name can be told apart, and an error goes with the next success", {}, async (page, [panel]) => {
+  await drop(page, panel, "gpt2.tok", readFileSync("bert-uncased.tok"));
+  await panel.getByText("30,522 ids").waitFor();
+  assert.deepEqual(await panel.locator("option").allTextContents(), ["gpt2", "gpt2 (2)"]);
 
-  // The box holds only the start, but selecting all takes the whole text.
-  assert.ok((await page.locator("textarea").inputValue()).length < 30_000);
-  await page.evaluate(() => navigator.clipboard.writeText(""));
-  await page.locator("textarea").press("ControlOrMeta+A");
-  await page.keyboard.press("ControlOrMeta+C");
-  assert.ok((await page.evaluate(() => navigator.clipboard.readText())) == texts.long);
-  await paste(page, texts.markup);
-  await assertShows(panel, ids.gpt2.markup);
+  for (const succeed of [() => panel.getByLabel("Tokenizer").selectOption("gpt2"), () => paste(page, "a")]) {
+    await drop(page, panel, "empty.tok", Buffer.from(""));
+    await page.getByRole("alert").waitFor();
+    await succeed();
+    await page.getByRole("alert").waitFor({ state: "hidden" });
+  }
 });
+
+visit("unknown tokens are marked, also where they share a chip", {}, async (page, [panel]) => {
+  await drop(page, panel, "t5.tok", readFileSync("t5.tok"));
+  await paste(page, texts.unknown);
+  await assertShows(panel, ids.t5.unknown);
+  const idsOf = async (chips) => (await panel.locator(`${chips} small`).allTextContents()).map((ids) => ids.split(" "));
+  const marked = await idsOf(".token.unknown");
+  assert.equal(marked.length, 4);
+  assert.ok(marked.every((ids) => ids.includes("2")) && marked.some((ids) => ids[0] != "2"));
+  assert.ok(!(await idsOf(".token:not(.unknown)")).flat().includes("2"));
+});
+
+visit("control tokens are marked, and each switch does what it says", {}, async (page, [panel]) => {
+  const labels = (kind) => panel.locator(`.token.${kind} .label`).allTextContents();
+  await paste(page, texts.control);
+  await assertShows(panel, ids.gpt2.control);
+  assert.deepEqual(await labels("control"), ["<|endoftext|>"]);
+  await page.getByLabel("Match typed special tokens").uncheck();
+  await assertShows(panel, ids.gpt2.plain);
+  assert.deepEqual(await labels("control"), []);
+
+  await page.getByLabel("Match typed special tokens").check();
+  await drop(page, panel, "bert.tok", readFileSync("bert-uncased.tok"));
+  await paste(page, "a [SEP] [UNK]");
+  await counted(panel, 5);
+  assert.deepEqual(await labels("added"), ["[CLS]", "[SEP]"]);
+  await page.getByLabel("Add start and end tokens").uncheck();
+  await counted(panel, 3);
+  assert.deepEqual([await labels("added"), await labels("control")], [[], ["[SEP]", "[UNK]"]]);
+});
+
+visit("right-to-left text is drawn in reading order", {}, async (page, [panel]) => {
+  await drop(page, panel, "bert.tok", readFileSync("bert-uncased.tok"));
+  for (const [text, fromTheLeft] of [
+    ["א ב ג", "[SEP] ג ב א [CLS]"],
+    ["[MASK] ب ت، ن", "[SEP] ن ، ت ب [MASK] [CLS]"],
+    ["one א ב, ג two", "[CLS] one ג , ב א two [SEP]"],
+    ["א one two ב 3.14 ג", "[SEP] ג 3 . 14 ב one two א [CLS]"],
+    ["one א 12 ב two", "[CLS] one ב 12 א two [SEP]"],
+  ]) {
+    await paste(page, text);
+    await counted(panel, fromTheLeft.split(" ").length);
+    const drawn = await panel
+      .locator(".token .label")
+      .evaluateAll((labels) =>
+        labels
+          .sort((a, b) => a.getBoundingClientRect().x - b.getBoundingClientRect().x)
+          .map((label) => label.textContent),
+      );
+    assert.equal(drawn.join(" "), fromTheLeft);
+  }
+});
+
+visit(
+  "a tap shows a token's spelling, and ids can be read",
+  { hasTouch: true, viewport: { width: 360, height: 740 } },
+  async (page, [panel]) => {
+    await paste(page, "Hello world");
+    await counted(panel, 2);
+    await panel.locator(".token").last().tap();
+    assert.deepEqual(await panel.locator(".details dd").allInnerTexts(), ["2", "995", "Ġworld", "20 77 6f 72 6c 64"]);
+    assert.ok(
+      (await panel
+        .locator(".token small")
+        .first()
+        .evaluate((ids) => parseFloat(getComputedStyle(ids).fontSize))) >= 12,
+    );
+  },
+);
 
 visit("it works by keyboard alone", {}, async (page, [panel]) => {
   const tabTo = async (target) => {
@@ -148,6 +164,17 @@ visit("it works by keyboard alone", {}, async (page, [panel]) => {
   await tabTo(panel.getByRole("button", { name: "Open" }));
   await page.keyboard.press("Enter");
   await assertShows(panel, [101, 7592, 2088, 102]);
+
+  await tabTo(panel.getByRole("listbox"));
+  for (const [key, id] of [
+    ["ArrowRight", "101"],
+    ["ArrowRight", "7592"],
+    ["End", "102"],
+    ["ArrowLeft", "2088"],
+  ]) {
+    await page.keyboard.press(key);
+    assert.equal(await panel.locator(".details .id").textContent(), id);
+  }
 });
 
 visit("it fits a phone, in the dark", { viewport: { width: 320, height: 640 }, colorScheme: "dark" }, async (page) => {

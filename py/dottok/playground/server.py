@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from dottok import Tokenizer, TokError
-from dottok.system import bundled
+from dottok import TokError
+from dottok.playground.site import CONTENT_TYPES, site_files
 
-CONTENT_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".html": "text/html; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".json": "application/json",
-    ".svg": "image/svg+xml",
-    ".tok": "application/octet-stream",
-    ".wasm": "application/wasm",
-}
 HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -35,7 +25,7 @@ LOOPBACK = "127.0.0.1"
 
 def serve(paths: Sequence[str | os.PathLike[str]], port: int = 0) -> None:
     """Prints the page's address and serves until interrupted. Port 0 takes any free one."""
-    files = _page_files() | _tokenizer_files([Path(path) for path in paths or [bundled.DEFAULT_TOKENIZER]])
+    files = site_files(paths)
     try:
         server = _Server(port, files)
     except OSError as error:
@@ -43,32 +33,6 @@ def serve(paths: Sequence[str | os.PathLike[str]], port: int = 0) -> None:
     with server:
         print(f"The playground is at http://{LOOPBACK}:{server.server_port}/ (Ctrl-C stops it)", flush=True)
         server.serve_forever()
-
-
-def _page_files() -> dict[str, bytes]:
-    # A wheel carries the two folders; a checkout has them in the npm package.
-    web = Path(__file__).with_name("web")
-    if not web.is_dir():
-        web = Path(__file__).parents[3] / "wasm"
-    files = {"/dottok.wasm": Path(bundled.WASM_MODULE).read_bytes()}
-    for folder, prefix in (("playground", "/"), ("src", "/src/")):
-        for path in (web / folder).iterdir():
-            if path.suffix in CONTENT_TYPES:
-                files[prefix + path.name] = path.read_bytes()
-    return files
-
-
-def _tokenizer_files(paths: list[Path]) -> dict[str, bytes]:
-    names = [path.name for path in paths]
-    files, listing = {}, []
-    for index, path in enumerate(paths):
-        try:
-            # Opened here so that a wrong file is reported in the terminal, and never served.
-            files[f"/{index}.tok"] = Tokenizer.from_file(path).to_bytes()
-        except TokError as error:
-            raise TokError(f"{path}: {error}") from None
-        listing.append({"name": path.name if names.count(path.name) == 1 else str(path), "url": f"{index}.tok"})
-    return files | {"/tokenizers.json": json.dumps(listing).encode()}
 
 
 class _Server(ThreadingHTTPServer):
@@ -85,9 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
-        if path == "/":
-            path = "/index.html"
+        path = self.path.partition("?")[0].removeprefix("/") or "index.html"
         # Another site could point its own name at this address, and then read the tokenizers.
         if self.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN)

@@ -1,0 +1,82 @@
+"""The playground as a static site: the page, the runtime, the module and some tokenizers."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from itertools import count, takewhile
+from pathlib import Path
+
+from dottok import Tokenizer, TokError
+from dottok.system import bundled
+from dottok.system.atomic import write_atomically
+
+CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".tok": "application/octet-stream",
+    ".wasm": "application/wasm",
+}
+LISTING = "tokenizers.json"
+
+
+def site_files(paths: Sequence[str | os.PathLike[str]]) -> dict[str, bytes]:
+    """The site's files by their relative addresses. Without paths, it shows the embedded GPT-2."""
+    return _page_files() | _tokenizer_files([Path(path) for path in paths or [bundled.DEFAULT_TOKENIZER]])
+
+
+def export(paths: Sequence[str | os.PathLike[str]], folder: str | os.PathLike[str]) -> None:
+    """Writes the site into a folder. It replaces an earlier export, and no other file."""
+    files, root = site_files(paths), Path(folder)
+    if root.exists() and not root.is_dir():
+        raise TokError(f"{root} is not a folder; name a folder for the site")
+    is_earlier_export = (root / LISTING).is_file() and (root / "playground.js").is_file()
+    if not is_earlier_export and (taken := next((name for name in files if (root / name).exists()), None)):
+        raise TokError(f"{root / taken} would be overwritten; export to a new folder")
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(root / name, content)
+    if is_earlier_export:
+        # A tokenizer that is no longer listed must not stay published.
+        for path in takewhile(Path.is_file, (root / f"{index}.tok" for index in count())):
+            if path.name not in files:
+                path.unlink()
+
+
+def _page_files() -> dict[str, bytes]:
+    # A wheel carries the two folders; a checkout has them in the npm package.
+    web = Path(__file__).with_name("web")
+    if not web.is_dir():
+        web = Path(__file__).parents[3] / "wasm"
+    files = {"dottok.wasm": Path(bundled.WASM_MODULE).read_bytes()}
+    for path in sorted((web / "src").rglob("*.js")):
+        files[path.relative_to(web).as_posix()] = path.read_bytes()
+    for path in sorted((web / "playground").iterdir()):
+        if path.suffix in CONTENT_TYPES:
+            # The runtime moves from beside the page's folder into it, so that the site works under any path.
+            files[path.name] = path.read_bytes().replace(b'"../src/', b'"./src/')
+    return files
+
+
+def _tokenizer_files(paths: list[Path]) -> dict[str, bytes]:
+    files, listing = {}, []
+    for index, path in enumerate(paths):
+        try:
+            # Opened here so that a wrong file is reported in the terminal, and never served.
+            files[f"{index}.tok"] = Tokenizer.from_file(path).to_bytes()
+        except TokError as error:
+            raise TokError(f"{path}: {error}") from None
+        listing.append({"name": _short_name(path, paths), "url": f"{index}.tok"})
+    return files | {LISTING: json.dumps(listing).encode()}
+
+
+def _short_name(path: Path, paths: list[Path]) -> str:
+    """The shortest end of the path that tells it from the others, since a published site shouldn't show more."""
+    parts = Path(os.path.abspath(path)).parts
+    others = {Path(os.path.abspath(other)).parts for other in paths} - {parts}
+    length = next(length for length in count(1) if all(other[-length:] != parts[-length:] for other in others))
+    return Path(*parts[-length:]).as_posix()
