@@ -70,9 +70,12 @@ def test_a_damaged_entry_is_made_again(model, entries):
     assert entry.read_bytes() == whole
 
 
-def test_a_cache_that_cannot_be_written_is_passed_over(model, monkeypatch):
+def test_a_cache_that_cannot_be_written_gives_one_warning_that_names_it(model, monkeypatch):
     monkeypatch.setenv("DOTTOK_CACHE", str(model / "vocab.txt/cache"))
-    assert encode(model) == [3]
+    with pytest.warns(UserWarning) as caught:
+        assert encode(model) == encode(model) == [3]
+    [warning] = caught
+    assert str(model / "vocab.txt/cache") in str(warning.message)
 
 
 def test_processes_can_fill_the_cache_at_once(model, entries):

@@ -6,6 +6,7 @@ atomically, and two processes that both make it write the same bytes, so there i
 
 import hashlib
 import os
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -33,11 +34,21 @@ def open_converted(source: str | os.PathLike[str], revision: str | None, open_by
         return open_bytes(entry.read_bytes())
 
     data = convert(loaded)
-    # A cache that can't be written costs only time.
-    with suppress(OSError):
+    try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(entry, data)
+    except OSError as error:
+        _warn_once(entry.parent, error.strerror)
     return open_bytes(data)
+
+
+@cache
+def _warn_once(folder: Path, reason: str | None) -> None:
+    warnings.warn(
+        f"the cache folder {folder} can't be written ({reason}), so every call converts again;"
+        " set DOTTOK_CACHE to a folder that can",
+        stacklevel=1,
+    )
 
 
 @cache

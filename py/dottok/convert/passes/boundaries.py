@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from dottok.convert.passes.step_cuts import BEFORE, FOLLOWERS, NO_CUTS, Cuts, cuts_before
 from dottok.convert.passes.step_lists import StepLists
+from dottok.convert.passes.steps.cuts import BEFORE, FOLLOWERS, NO_CUTS, Cuts
 from dottok.convert.passes.vocabulary import Vocabulary
 from dottok.format import AddedFlag, Alphabet, Container, Kind, ModelFlag, ModelKind
 from dottok.format.added_tokens import Entry
@@ -24,7 +24,7 @@ def find_boundaries(lists: StepLists, vocabulary: Vocabulary, entries: list[Entr
     cuts = _model_cuts(vocabulary)
     for steps, normalized in ((lists.pre_tokenizer, True), (lists.normalizer, False)):
         for step in reversed(steps):
-            cuts = cuts_before(step, cuts)
+            cuts = step.cuts_before(cuts)
         patterns = [entry.pattern for entry in entries if bool(entry.flags & AddedFlag.NORMALIZED) == normalized]
         cuts = _outside(patterns, cuts)
         if any(entry.flags & AddedFlag.LSTRIP and entry.flags & AddedFlag.NORMALIZED for entry in entries):

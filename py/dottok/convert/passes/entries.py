@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from dottok.convert.passes.step_lists import StepLists
-from dottok.convert.passes.steps import Step, write_steps
+from dottok.convert.passes.steps import BytesToChars, Fuse, Step, write_steps
 from dottok.convert.passes.vocabulary import Vocabulary
 from dottok.convert.spec import AddedToken, Spec
 from dottok.engine.core import Core
@@ -60,7 +60,7 @@ def _normalizing_core(normalizer: list[Step]) -> Core:
     container[Kind.MODEL] = list(record.values())
     container[Kind.TOKEN_RUNS], container[Kind.TOKEN_SIZES], container[Kind.TOKEN_BYTES] = [0, 1], [1], b"a"
     container[Kind.SINGLE_TEMPLATE] = container[Kind.PAIR_TEMPLATE] = [0, 0]
-    write_steps(container, Kind.DECODER, [Step(Op.FUSE)])
+    write_steps(container, Kind.DECODER, [Fuse()])
     return Core(container.to_bytes())
 
 
@@ -83,7 +83,7 @@ def _output(token: AddedToken, pattern: bytes, lists: StepLists, is_spelling: bo
     if token.normalized and token.output is None and token.pattern is None:
         # The reference decodes a normalized token to its normalized text.
         text = swap(pattern.decode()) if lists.normalizer_swaps else pattern.decode()
-        is_spelling |= Step(Op.BYTES_TO_CHARS) in lists.normalizer
+        is_spelling |= BytesToChars() in lists.normalizer
     if lists.alphabet == Alphabet.BYTES:
         return (chars_to_bytes(text) if is_spelling else None) or text.encode()
     if lists.decoder[0].op == Op.CHARS_TO_BYTES and not is_spelling:

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from dottok.convert import regex, spec, unicode
-from dottok.convert.passes.steps import ALONE, BEHIND, DROPPED, FIRST_ONLY, RUN, UNLESS_PRESENT, Step
+from dottok.convert.passes import steps
+from dottok.convert.passes.steps import Step
+from dottok.convert.unicode.classes import ALONE, DROPPED, RUN
 from dottok.errors import TokError
 from dottok.format import Behavior, Op, Scope
 from dottok.format.tables import Automaton, CharTable, CodePointSet
@@ -24,59 +26,51 @@ _CHAR_SETS: dict[str, Callable[[], CodePointSet]] = {
     "punctuation": unicode.punctuation,
     "numeric": unicode.numeric,
 }
-_PLAIN_OPS = {
-    spec.BytesToChars: Op.BYTES_TO_CHARS,
-    spec.CharsToBytes: Op.CHARS_TO_BYTES,
-    spec.DropRepeats: Op.DROP_REPEATS,
-    spec.Fuse: Op.FUSE,
+_PLAIN_STEPS: dict[type, Step] = {
+    spec.BytesToChars: steps.BytesToChars(),
+    spec.CharsToBytes: steps.CharsToBytes(),
+    spec.DropRepeats: steps.DropRepeats(),
+    spec.Fuse: steps.Fuse(),
 }
 _MERGING = (Behavior.MERGED_WITH_PREVIOUS, Behavior.MERGED_WITH_NEXT)
 _DEEPSEEK_SPLITS = 3
-_WHOLE_TEXT_REWRITES = (Op.STRIP, Op.MAP, Op.UNICODE_FORM, Op.CHARSMAP, Op.BYTES_TO_CHARS)
 
 
 def lower_encoder(components: Sequence[spec.PreTokenizer]) -> list[Step]:
     """The steps of a normalizer or a pre-tokenizer."""
-    steps: list[Step] = []
+    lowered: list[Step] = []
     index = 0
     while index < len(components):
         scanner = _deepseek_scanner(components[index : index + _DEEPSEEK_SPLITS])
-        steps.append(scanner or _lower(components[index]))
+        lowered.append(scanner or _lower(components[index]))
         index += _DEEPSEEK_SPLITS if scanner else 1
-    return steps
+    return lowered
 
 
-def check_insertions(steps: Sequence[Step]) -> None:
+def check_insertions(encoder: Sequence[Step]) -> None:
     """Text that stands before the first character has no offsets in the reference, and its next rewrite doubles it."""
-    for index, step in enumerate(steps):
-        if _inserts_at_start(step) and any(later.op in _WHOLE_TEXT_REWRITES for later in steps[index + 1 :]):
+    for index, step in enumerate(encoder):
+        inserts = isinstance(step, steps.Replace) and step.inserts_at_start()
+        if inserts and any(later.rewrites_all for later in encoder[index + 1 :]):
             raise TokError(
                 "normalizer: a Replace that can match nothing at the start of the text is not supported before a "
                 "normalizer other than Replace and Prepend, or before ByteLevel; use Prepend instead"
             )
 
 
-def _inserts_at_start(step: Step) -> bool:
-    if step.op != Op.REPLACE or isinstance(step.args[0], str) or not step.args[1]:
-        return False
-    automaton, count = step.args[0], step.args[0].class_count
-    first_row = automaton.starts[count] * count
-    return any(move >> 16 for move in automaton.transitions[first_row + 1 : first_row + count])
-
-
 def lower_decoder(components: Sequence[spec.Decoder]) -> list[Step]:
-    steps = [_lower(component) for component in components] + [Step(Op.FUSE)]
-    fuse = steps.index(Step(Op.FUSE))
+    lowered = [*map(_lower, components), steps.Fuse()]
+    fuse = lowered.index(steps.Fuse())
     # After Fuse there is one token, which is the first and the last.
     after = [
         replace(step, scope=Scope.ALL)
-        for step in steps[fuse:]
+        for step in lowered[fuse:]
         if step.op not in (Op.FUSE, Op.DROP_REPEATS) and step.scope not in (Scope.NOT_FIRST, Scope.NOT_LAST)
     ]
-    problem = _decoder_problem(steps[:fuse], after)
+    problem = _decoder_problem(lowered[:fuse], after)
     if problem:
         raise TokError(f"decoder: {problem} is not supported; reorder or remove those decoders")
-    return steps[: fuse + 1] + after
+    return lowered[: fuse + 1] + after
 
 
 def _decoder_problem(before_fuse: list[Step], after_fuse: list[Step]) -> str | None:
@@ -97,39 +91,41 @@ def _decoder_problem(before_fuse: list[Step], after_fuse: list[Step]) -> str | N
 
 def _lower(component: spec.PreTokenizer | spec.Decoder) -> Step:
     match component:
+        case Step():
+            return component
         case spec.Replace(pattern, content):
-            return Step(Op.REPLACE, (_matcher(pattern), content))
+            return steps.Replace(_matcher(pattern), content)
         case spec.Prepend(text, unless_present, first_only, behind):
-            return Step(Op.PREPEND, (text, unless_present * UNLESS_PRESENT | first_only * FIRST_ONLY | behind * BEHIND))
+            return steps.Prepend(text, unless_present, first_only, behind)
         case spec.Strip(left, right, chars):
             stripped = unicode.whitespace() if chars is None else CodePointSet.of(chars)
-            return Step(Op.STRIP, (CharTable.from_sets([(stripped, 1)]), left, right))
+            return steps.Strip(CharTable.from_sets([(stripped, 1)]), left, right)
         case spec.UnicodeForm(form):
-            return Step(Op.UNICODE_FORM, tuple(unicode.unicode_form(form)))
+            return steps.UnicodeForm(*unicode.unicode_form(form))
         case spec.MapChars(name):
-            return Step(Op.MAP, tuple(_CHAR_MAPS[name]()))
+            return steps.Map(*_CHAR_MAPS[name]())
         case spec.Charsmap(blob, by_grapheme, kept):
-            return Step(Op.CHARSMAP, tuple(unicode.charsmap(blob, sentencepiece=not by_grapheme, kept=kept)))
+            return steps.Charsmap(*unicode.charsmap(blob, sentencepiece=not by_grapheme, kept=kept))
         case spec.Split():
             return _split(component)
         case spec.SplitChars(set_name, behavior) if behavior in _MERGING:
-            return Step(Op.SPLIT, (regex.compile_set(_CHAR_SETS[set_name]()), behavior, False))
+            return steps.Split(regex.compile_set(_CHAR_SETS[set_name]()), behavior)
         case spec.SplitChars(set_name, behavior):
             return _split_classes(_CHAR_SETS[set_name](), behavior, repeated=False, invert=False)
         case spec.SplitWords():
-            return Step(Op.SPLIT_CLASSES, (unicode.whitespace_classes(),))
+            return steps.SplitClasses(unicode.whitespace_classes())
         case spec.SplitScripts():
-            return Step(Op.SPLIT_CLASSES, (unicode.script_classes(),))
+            return steps.SplitClasses(unicode.script_classes())
         case spec.FixedLength(chars_per_piece):
-            return Step(Op.FIXED_LENGTH, (chars_per_piece,))
+            return steps.FixedLength(chars_per_piece)
         case spec.JoinWord(prefix):
-            return Step(Op.JOIN_WORD, (prefix,))
+            return steps.JoinWord(prefix)
         case spec.ByteFallback(keep_valid):
-            return Step(Op.BYTE_FALLBACK, (keep_valid,))
+            return steps.ByteFallback(keep_valid)
         case spec.Scoped(scope, step):
             return replace(_lower(step), scope=scope)
         case _:
-            return Step(_PLAIN_OPS[type(component)])
+            return _PLAIN_STEPS[type(component)]
 
 
 def _matcher(pattern: spec.Pattern) -> str | Automaton:
@@ -154,18 +150,18 @@ def _split(split: spec.Split) -> Step:
             char_class = (CodePointSet.of(pattern), False) if len(pattern) == 1 else None
         if char_class:
             return _split_classes(char_class[0], behavior, repeated=char_class[1], invert=split.invert)
-    return Step(Op.SPLIT, (_matcher(pattern), behavior, split.invert))
+    return steps.Split(_matcher(pattern), behavior, split.invert)
 
 
 def _split_classes(members: CodePointSet, behavior: Behavior, *, repeated: bool, invert: bool) -> Step:
     inside, outside = RUN + 1 if repeated or behavior == Behavior.CONTIGUOUS else ALONE, RUN
     if behavior == Behavior.REMOVED:
         inside, outside = (inside, DROPPED) if invert else (DROPPED, outside)
-    return Step(Op.SPLIT_CLASSES, (CharTable.from_sets([(members, inside)], default=outside),))
+    return steps.SplitClasses(CharTable.from_sets([(members, inside)], default=outside))
 
 
 def _scan(family: int, digits: int, options: int) -> Step:
-    return Step(Op.SCAN, (family, unicode.scan_classes(family), digits, options))
+    return steps.Scan(family, unicode.scan_classes(family), digits, options)
 
 
 def _deepseek_scanner(components: Sequence[spec.PreTokenizer]) -> Step | None:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from dottok.convert.passes.lowering import check_insertions, lower_decoder, lower_encoder
-from dottok.convert.passes.simplify import does_nothing, simplify
-from dottok.convert.passes.steps import UNLESS_PRESENT, Step
+from dottok.convert.passes.simplify import simplify
+from dottok.convert.passes.steps import BytesToChars, CharsToBytes, Fuse, Prepend, Replace, Step
 from dottok.convert.spec import Bpe, LengthMax, Spec, Unigram
 from dottok.errors import TokError
-from dottok.format import Alphabet, Op
+from dottok.format import Alphabet
 from dottok.format.alphabets import SPACE_MARK, chars_to_bytes, swap
-from dottok.format.tables import Automaton, CharTable
 
-_MARK_SPACES = Step(Op.REPLACE, (" ", SPACE_MARK))
-_UNMARK_SPACES = Step(Op.REPLACE, (SPACE_MARK, " "))
-#: The steps that see characters only through their arguments, so that exchanging two characters there is enough.
-_SWAPPABLE = (Op.REPLACE, Op.PREPEND, Op.STRIP, Op.SPLIT, Op.SPLIT_CLASSES, Op.FIXED_LENGTH, Op.DROP_REPEATS, Op.FUSE)
+_MARK_SPACES = Replace(" ", SPACE_MARK)
+_UNMARK_SPACES = Replace(SPACE_MARK, " ")
 
 
 @dataclass(frozen=True)
@@ -40,16 +36,13 @@ def build_step_lists(spec: Spec) -> StepLists:
         lists,
         normalizer=simplify(lists.normalizer),
         pre_tokenizer=simplify(lists.pre_tokenizer, earlier=lists.normalizer),
-        decoder=[step for step in lists.decoder if not does_nothing(step)],
+        decoder=[step for step in lists.decoder if not step.does_nothing()],
     )
 
 
 def _on_bytes(plain: StepLists, spec: Spec) -> StepLists | None:
     """Spelling bytes as characters before the model, and back after it, cancel out if tokens are stored as bytes."""
-    if plain.pre_tokenizer[-1:] != [Step(Op.BYTES_TO_CHARS)] or plain.decoder[:2] != [
-        Step(Op.CHARS_TO_BYTES),
-        Step(Op.FUSE),
-    ]:
+    if plain.pre_tokenizer[-1:] != [BytesToChars()] or plain.decoder[:2] != [CharsToBytes(), Fuse()]:
         return None
     model = spec.model
     if not isinstance(model, LengthMax) and not (isinstance(model, Bpe) and _merges_bytes(model)):
@@ -87,18 +80,19 @@ def _swapped(plain: StepLists, spec: Spec) -> StepLists | None:
         encoder[start - 1 : start + 1] = _MARK_SPACES, encoder[start - 1]
         start -= 1
     later = encoder[start + 1 :]
-    if any(step.op not in _SWAPPABLE for step in later + plain.decoder[:end]) or not _model_can_swap(spec, later):
+    swapped = [twin for step in later + plain.decoder[:end] if (twin := step.swapped())]
+    if len(swapped) < len(later) + end or not _model_can_swap(spec, later):
         return None
     if in_normalizer and any(token.normalized and (token.lstrip or token.rstrip) for token in spec.added_tokens):
         return None
-    encoder[start:] = [_UNMARK_SPACES, *map(_swap_step, later)]
-    decoder = [*map(_swap_step, plain.decoder[:end]), *plain.decoder[end:]]
+    encoder[start:] = [_UNMARK_SPACES, *swapped[: len(later)]]
+    decoder = [*swapped[len(later) :], *plain.decoder[end:]]
     split = len(plain.normalizer)
     return StepLists(encoder[:split], encoder[split:], decoder, Alphabet.SWAPPED, in_normalizer)
 
 
 def _is_unspaced_prefix(step: Step) -> bool:
-    return step.op == Op.PREPEND and " " not in step.args[0] and not step.args[1] & UNLESS_PRESENT
+    return isinstance(step, Prepend) and " " not in step.text and not step.unless_present
 
 
 def _model_can_swap(spec: Spec, later_steps: list[Step]) -> bool:
@@ -109,21 +103,7 @@ def _model_can_swap(spec: Spec, later_steps: list[Step]) -> bool:
     if isinstance(model, Bpe) and (model.prefix or model.suffix):
         return False
     adds_spaces = any(
-        isinstance(arg, str) and " " in arg for step in later_steps if step.op != Op.SPLIT for arg in step.args
+        step.leaves(" ") or (isinstance(step, Replace) and " " in step.needed_text()) for step in later_steps
     )
     unknown = "" if model.unknown_id is None else model.tokens.get(model.unknown_id, "")
     return SPACE_MARK in model.tokens.values() and not adds_spaces and swap(unknown) == unknown
-
-
-def _swap_step(step: Step) -> Step:
-    return replace(step, args=tuple(map(_swap_argument, step.args)))
-
-
-def _swap_argument(argument: Any) -> Any:
-    if isinstance(argument, str):
-        return swap(argument)
-    if isinstance(argument, CharTable):
-        return argument.swapped(ord(" "), ord(SPACE_MARK))
-    if isinstance(argument, Automaton):
-        return replace(argument, classes=_swap_argument(argument.classes))
-    return argument

@@ -78,7 +78,11 @@ class BytesToChars:
     """Spells bytes in GPT-2's characters. As the last pre-tokenizer, it makes the model work on bytes."""
 
 
-Rewrite = Replace | Prepend | Strip | UnicodeForm | MapChars | Charsmap | BytesToChars
+class Ready:
+    """A step of the format itself (passes/steps), which a reader may give where it needs no neutral twin here."""
+
+
+Rewrite = Ready | Replace | Prepend | Strip | UnicodeForm | MapChars | Charsmap | BytesToChars
 
 
 # ---- Splits ----
@@ -257,3 +261,10 @@ class Spec:
     special_tokens: dict[str, str] = field(default_factory=dict)
     #: Further control tokens: the names of added tokens or of plain ones.
     control: list[str] = field(default_factory=list)
+    #: The ids at which the source says that generation ends, in any order. Some may be outside the vocabulary.
+    stop_ids: list[int] = field(default_factory=list)
+    model_max_length: int | None = None
+    #: What transformers gives the model, such as `token_type_ids`. None if nothing says.
+    model_input_names: list[str] | None = None
+    #: Where the ids may differ from what the source's users expect. The file keeps them, for `dottok info`.
+    warnings: list[str] = field(default_factory=list)

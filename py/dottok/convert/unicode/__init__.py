@@ -1,15 +1,12 @@
 """Ready-made Unicode tables for steps, each at the Unicode version that the reference library uses for it."""
 
 from dottok.convert.unicode.classes import (
-    bert_classes,
-    digit_classes,
     edge_classes,
     numeric,
     punctuation,
     scan_classes,
     script_classes,
     whitespace_classes,
-    whitespace_split_classes,
 )
 from dottok.convert.unicode.forms import UnicodeForm, unicode_form
 from dottok.convert.unicode.maps import CharMap, bert_clean, bert_strip_marks, lowercase, nmt, strip_accents
@@ -20,11 +17,9 @@ __all__ = [
     "CharMap",
     "Charsmap",
     "UnicodeForm",
-    "bert_classes",
     "bert_clean",
     "bert_strip_marks",
     "charsmap",
-    "digit_classes",
     "edge_classes",
     "lowercase",
     "nmt",
@@ -36,5 +31,4 @@ __all__ = [
     "unicode_form",
     "whitespace",
     "whitespace_classes",
-    "whitespace_split_classes",
 ]

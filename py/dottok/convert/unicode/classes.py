@@ -49,21 +49,6 @@ def whitespace_classes() -> CharTable:
 
 
 @cache
-def whitespace_split_classes() -> CharTable:
-    return CharTable.from_sets([(whitespace(), DROPPED)], RUN)
-
-
-@cache
-def bert_classes() -> CharTable:
-    return CharTable.from_sets([(whitespace(), DROPPED), (punctuation(), ALONE)], RUN)
-
-
-@cache
-def digit_classes(individual: bool) -> CharTable:
-    return CharTable.from_sets([(numeric(), ALONE if individual else RUN + 1)], RUN)
-
-
-@cache
 def script_classes() -> CharTable:
     """The UnicodeScripts pre-tokenizer. Japanese is one script; the space and unassigned characters fit any."""
     scripts = load_sets("steps", "scripts")

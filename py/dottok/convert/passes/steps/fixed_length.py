@@ -1,0 +1,24 @@
+"""The `fixed_length` step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dottok.convert.passes.steps.cuts import Cuts
+from dottok.convert.passes.steps.step import Step
+from dottok.format import Op
+
+
+@dataclass(frozen=True)
+class FixedLength(Step):
+    op = Op.FIXED_LENGTH
+    feature = "fixed_length"
+    only_cuts = True
+
+    chars: int
+
+    def swapped(self) -> Step:
+        return self
+
+    def cuts_before(self, cuts: Cuts) -> Cuts:
+        return cuts

@@ -1,0 +1,33 @@
+"""The `scan` step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dottok.convert.passes.steps.cuts import Cuts, tried_where
+from dottok.convert.passes.steps.step import Step
+from dottok.format import Op
+from dottok.format.tables import CharTable
+
+SCAN_FEATURES = ("scan_gpt2", "scan_cl100k", "scan_o200k", "scan_deepseek")
+
+_LETTER, _SPACE = 1, 4
+
+
+@dataclass(frozen=True)
+class Scan(Step):
+    op = Op.SCAN
+    only_cuts = True
+
+    family: int
+    table: CharTable
+    digits: int
+    options: int
+
+    def features(self) -> set[str]:
+        return {SCAN_FEATURES[self.family]}
+
+    def cuts_before(self, cuts: Cuts) -> Cuts:
+        """A match ends before a space unless it is whitespace, and after a letter before any follower."""
+        letters = tried_where(self.table, lambda value: value & _LETTER)
+        return dict.fromkeys(cuts, letters) | {" ": tried_where(self.table, lambda value: not value & _SPACE)}
