@@ -3,7 +3,6 @@
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.convert.passes.steps import Step
 from dottok.format import (
     HEADER,
     STEP_SIZE,
@@ -29,7 +28,7 @@ from support.file_changes import (
     section,
     together,
 )
-from support.small_files import ADDED, FUSE, REWRITES, small_file, table
+from support.small_files import ADDED, FUSE, REWRITES, Step, small_file, table
 
 
 def changed(*changes, model="wordlevel"):

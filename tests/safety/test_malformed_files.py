@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import pytest
 
-from dottok.convert.passes.steps import Step
 from dottok.format import (
     ALIGNMENT,
     DESCRIPTOR,
@@ -48,7 +47,7 @@ from support.file_changes import (
     together,
     vocab_size,
 )
-from support.small_files import ADDED, DECODERS, FUSE, MODELS, REWRITES, SPLITS, small_file
+from support.small_files import ADDED, DECODERS, FUSE, MODELS, REWRITES, SPLITS, Step, small_file
 
 # ---- The container ----
 

@@ -1,12 +1,26 @@
 """Small, valid .tok files with every model and step, put together by hand from docs/format.md."""
 
 import struct
+from dataclasses import dataclass
 
 from dottok.convert import unicode
-from dottok.convert.passes.steps import Step, write_argument, write_steps
+from dottok.convert.passes.steps import write_argument, write_steps
 from dottok.convert.regex import compile_regex
 from dottok.format import AddedFlag, Alphabet, Behavior, Container, Field, Kind, ModelFlag, ModelKind, Op, Scope
-from dottok.format.tables import CharTable, CodePointSet, Trie
+from dottok.format.tables import Automaton, CharTable, CodePointSet, Trie
+
+
+@dataclass(frozen=True)
+class Step:
+    """Any row of a list of steps, valid or not. A matcher is one argument."""
+
+    op: Op
+    args: tuple = ()
+    scope: Scope = Scope.ALL
+
+    def arguments(self):
+        has_matcher = self.op in (Op.REPLACE, Op.SPLIT)
+        return (isinstance(self.args[0], Automaton), *self.args) if has_matcher else self.args
 
 
 def table(*entries, default=0):
@@ -47,7 +61,7 @@ SPLITS = {
     "scan_o200k": Step(Op.SCAN, (2, SCAN_CLASSES, 1, 0)),
     "scan_deepseek": Step(Op.SCAN, (3, SCAN_CLASSES, 3, 0)),
     "split_classes": Step(Op.SPLIT_CLASSES, (table(" ", 0, "中!", 1, "\n\u0301", 2, "1²", 4, default=3),)),
-    "split_whitespace": Step(Op.SPLIT_CLASSES, (unicode.whitespace_split_classes(),)),
+    "split_whitespace": Step(Op.SPLIT_CLASSES, (CharTable.from_sets([(unicode.whitespace(), 0)], 3),)),
     "split": Step(Op.SPLIT, (" ", Behavior.MERGED_WITH_NEXT, 0)),
     "split_contiguous": Step(Op.SPLIT, ("ab", Behavior.CONTIGUOUS, 1)),
     "split_regex": Step(Op.SPLIT, (compile_regex("[ab]+| +(?![^ ])|$"), Behavior.ISOLATED, 0)),

@@ -143,6 +143,11 @@ def _settings(spec: Spec, vocab_size: int) -> list[int]:
 
 
 def _metadata(spec: Spec) -> bytes:
-    fields = {"chat_templates": spec.chat_templates, "special_tokens": spec.special_tokens, "source": spec.source}
+    fields: dict[str, object] = {
+        "chat_templates": spec.chat_templates,
+        "special_tokens": spec.special_tokens,
+        "source": spec.source,
+    }
+    fields["warnings"] = spec.warnings
     present = {key: value for key, value in fields.items() if value}
     return json.dumps(present, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
