@@ -1,11 +1,10 @@
-// What scripts/build.js writes, so that the sources check without a build.
+// What scripts/build.js writes, so that the sources check without a build. Each gives its module in the form that the host
+// can start.
 
-declare module "*/dist/embedded.js" {
-  const embedded: string;
-  export default embedded;
+declare module "*/dist/module.js" {
+  export default function code(): Uint8Array | WebAssembly.Module;
 }
 
-declare module "*/dist/dottok.wasm" {
-  const module: WebAssembly.Module;
-  export default module;
+declare module "*/dist/chat-module.js" {
+  export default function code(): Uint8Array | WebAssembly.Module;
 }

@@ -1,9 +1,36 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+/** The runtime must run in Chromium 91 and in Hermes. scripts/forms.js supplies the two text classes where they lack. */
+const portable = {
+  files: ["src/**"],
+  languageOptions: {
+    ecmaVersion: 2022,
+    globals: { TextEncoder: "readonly", TextDecoder: "readonly", console: "readonly" },
+  },
+  rules: {
+    "no-restricted-syntax": [
+      "error",
+      "PrivateIdentifier",
+      "StaticBlock",
+      "MetaProperty",
+      "AwaitExpression:not(:function *)",
+      "ImportDeclaration[source.value=/^node:/]",
+      "Literal[regex.pattern=/\\\\p\\{|\\(\\?</]",
+      "CallExpression > MemberExpression.callee[property.name=/^(at|hasOwn|findLast(Index)?|to(Sorted|Reversed|Spliced)|with|(is|to)WellFormed|groupBy)$/]",
+    ],
+  },
+};
+
 export default [
-  { ignores: ["**/dist"] },
+  { ignores: ["**/dist", "test/projects/next"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.browser }, rules: { "no-var": "error", "prefer-const": "error" } },
+  { rules: { "no-var": "error", "prefer-const": "error" } },
+  { ignores: ["src/**"], languageOptions: { globals: globals.browser } },
+  portable,
+  // These reach for the host's own means, and catch their absence.
+  { files: ["src/{core,engine,gunzip}.js"], languageOptions: { globals: globals.browser } },
+  // The renderer for what the core can't run is as recent as @huggingface/jinja, on which it stands.
+  { files: ["src/chat/{index,interpreter,marked-text,values}.js"], rules: { "no-restricted-syntax": "off" } },
   { files: ["scripts/**", "test/**"], languageOptions: { globals: globals.node } },
 ];

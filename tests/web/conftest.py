@@ -1,28 +1,15 @@
 import json
 import random
 import shutil
-import sys
 from functools import reduce
 
 import pytest
 
 from support import texts, zoo
-from web.tools import PACKAGE, REPOSITORY, npm_tool, program, run
+from web.packing import new_project, tarball
+from web.tools import PACKAGE, npm_tool
 
 NAMES = ["gpt2", "llama3", "gemma3", "bert-uncased", "xlm-roberta"]
-
-
-@pytest.fixture(scope="session")
-def checkout(tmp_path_factory):
-    """What `npm pack` needs, as in a fresh clone: no node_modules and no build output."""
-    folder = tmp_path_factory.mktemp("checkout")
-    for name in ("zig", "wasm"):
-        shutil.copytree(
-            REPOSITORY / name, folder / name, ignore=shutil.ignore_patterns("node_modules", "dist", "*.tgz")
-        )
-    for name in ("build.zig", "pyproject.toml", "LICENSE"):
-        shutil.copy(REPOSITORY / name, folder)
-    return folder
 
 
 @pytest.fixture(scope="session")
@@ -32,20 +19,11 @@ def host_texts():
 
 
 @pytest.fixture(scope="session")
-def project(checkout, host_texts, tmp_path_factory):
+def project(host_texts, tmp_path_factory):
     """An empty project with the packed tarball installed, and then the test scripts and their inputs."""
-    npm = program("npm")
     npm_tool("esbuild")
-    tarball = run(npm, "pack", "--silent", cwd=checkout / "wasm", PYTHON=sys.executable).strip()
-
-    folder = tmp_path_factory.mktemp("web") / "project"
-    folder.mkdir()
-    (folder / "package.json").write_text('{"type": "module"}')
-    run(npm, "install", "--offline", "--no-audit", "--no-fund", checkout / "wasm" / tarball, cwd=folder)
-    # One level up, so that the project's own node_modules holds only what the tarball brought.
-    (folder.parent / "node_modules").symlink_to(PACKAGE / "node_modules")
-
-    shutil.copytree(checkout / "wasm" / "test", folder, dirs_exist_ok=True)
+    folder = new_project(tmp_path_factory.mktemp("web"), tarball())
+    shutil.copytree(PACKAGE / "test", folder, dirs_exist_ok=True)
     for name in NAMES:
         shutil.copy(zoo.tok_path(name), folder / f"{name}.tok")
     inputs = f"export const NAMES = {json.dumps(NAMES)};\nexport const TEXTS = {json.dumps(host_texts)};\n"

@@ -1,59 +1,59 @@
-// Builds dist/ for `npm pack`: the module with every feature, and the same bytes as a script.
+// Builds dist/ for `npm pack`.
+//
+//   --only esm,node     just these forms
+//   --out FOLDER        in another copy of the package
+//   --module, --plain-module, --chat-module FILE     a module that is already compiled
 
-import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { ENTRIES } from "./entries.js";
+import { FORMS, writeForm } from "./forms.js";
+import { PACKAGE, stop } from "./tools.js";
+import { REPOSITORY, zigBuild } from "./zig.js";
 
-const repository = fileURLToPath(new URL("../..", import.meta.url));
-const dist = fileURLToPath(new URL("../dist", import.meta.url));
+/** @type {{ type: "string" }} */
+const text = { type: "string" };
+const { values: options } = parseArgs({
+  options: { only: text, out: text, module: text, "plain-module": text, "chat-module": text },
+});
 
-/** @type {(message: string) => never} */
-function stop(message) {
-  throw `dottok: ${message}`;
-}
-
-function findPython() {
-  const version = readFileSync(join(repository, "pyproject.toml"), "utf8").match(/ziglang==([\d.]+)/)?.[1];
-  const candidates = process.env.PYTHON ? [process.env.PYTHON] : ["python3", "python"];
-  const hasZig = (/** @type {string} */ python) =>
-    spawnSync(python, ["-m", "ziglang", "version"], { encoding: "utf8" }).stdout?.trim() == version;
-  return (
-    candidates.find(hasZig) ??
-    stop(
-      `building the module needs Zig ${version}, which ${candidates.join(" or ")} doesn't have; ` +
-        `run \`pip install ziglang==${version}\`, or set PYTHON to a Python that has it`,
-    )
-  );
-}
-
-/** @param {string} python */
-function buildModule(python) {
-  const prefix = mkdtempSync(join(tmpdir(), "dottok-"));
-  try {
-    const { status } = spawnSync(python, ["-m", "ziglang", "build", "wasm", "-Dfeatures=all", "--prefix", prefix], {
-      cwd: repository,
-      // Without this, Zig's first run spends three minutes optimizing its own build system.
-      env: { ...process.env, ZIG_DEBUG_CMD: "1" },
-      // npm prints the tarball's name on stdout.
-      stdio: ["ignore", process.stderr, process.stderr],
-    });
-    if (status !== 0) stop("`zig build` failed");
-    return readFileSync(join(prefix, "bin", "dottok.wasm"));
-  } finally {
-    rmSync(prefix, { recursive: true });
-  }
+/** @type {(file: string | undefined, ...zigOptions: string[]) => () => Uint8Array} */
+function compiledOnce(file, ...zigOptions) {
+  /** @type {Uint8Array | undefined} */
+  let bytes;
+  return () => (bytes ??= file ? readFileSync(file) : zigBuild(...zigOptions));
 }
 
 try {
-  const module = buildModule(findPython());
-  mkdirSync(dist, { recursive: true });
-  writeFileSync(join(dist, "dottok.wasm"), module);
-  // Base64 would hide the bytes' repeats from gzip, and raw characters break in a page that is not served as UTF-8.
-  writeFileSync(join(dist, "embedded.js"), `export default "${module.toString("hex")}";\n`);
-  copyFileSync(join(repository, "LICENSE"), join(dist, "LICENSE"));
+  const root = resolve(options.out ?? PACKAGE);
+  const chat = compiledOnce(options["chat-module"], "chat-wasm");
+  /** @type {import("./forms.js").Build} */
+  const build = {
+    root,
+    cache: join(REPOSITORY, ".cache", "npm"),
+    sources: Object.values(ENTRIES)
+      .map(({ source }) => source)
+      .filter((source) => existsSync(join(root, "src", source))),
+    modules: {
+      "module.js": {
+        file: "dottok.wasm",
+        bytes: compiledOnce(options.module, "wasm", "-Dfeatures=all,-chat"),
+        plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd"),
+      },
+      ...(existsSync(join(root, "src", "chat", "core.js")) && {
+        "chat-module.js": { file: "dottok-chat.wasm", bytes: chat, plainBytes: chat },
+      }),
+    },
+  };
+  // The likeliest failure comes before anything is removed.
+  build.modules["module.js"].bytes();
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  for (const name of options.only?.split(",") ?? Object.keys(FORMS)) {
+    await writeForm(FORMS[name] ?? stop(`no form is named ${name}; there are ${Object.keys(FORMS).join(", ")}`), build);
+  }
+  copyFileSync(join(REPOSITORY, "LICENSE"), join(root, "dist", "LICENSE"));
 } catch (error) {
-  console.error(error);
+  console.error(typeof error == "string" ? `dottok: ${error}` : error);
   process.exitCode = 1;
 }

@@ -1,7 +1,9 @@
 // `dottok/core`: the runtime around a module of the caller's choice.
 
 import { refuse } from "./arguments.js";
+import { instantiate, instantiateAsync } from "./engine.js";
 import { fail } from "./error.js";
+import { gunzip } from "./gunzip.js";
 import { open } from "./instance.js";
 import { createTokenizer } from "./tokenizer.js";
 
@@ -10,58 +12,50 @@ export { Run, Trusted } from "./parts.js";
 
 /** @import * as Core from "../types/core.js" */
 
-/** @type {(data: any, name: string) => Uint8Array<ArrayBuffer>} */
-const toBytes = (data, name) =>
+/** @type {(data: any) => Uint8Array<ArrayBuffer>} */
+const toBytes = (data) =>
   data?.byteLength >= 0
     ? new Uint8Array(data.buffer ?? data, data.byteOffset, data.byteLength)
-    : refuse(name, "an ArrayBuffer or a view of one", data);
+    : refuse("the .tok file", "an ArrayBuffer or a view of one", data);
 
-/** @type {(error: unknown) => never} */
-const failToStart = (error) => fail("cannot start the WASM module", error);
+/** @type {(address: any) => Promise<unknown>} */
+const request = (address) => {
+  // No `import` here: bundlers would try to resolve it. And no probe for a web address: Vercel's edge throws at it.
+  const files = !/^(https?|data|blob):/i.test(address) && globalThis.process?.getBuiltinModule?.("fs");
+  const path = files && /^file:/.test(address) ? new URL(address) : address;
+  // A host with both files and a page, such as Electron or jsdom, fetches what is not a file.
+  return files && (!globalThis.location || !globalThis.fetch || files.existsSync(path))
+    ? files.promises.readFile(path)
+    : fetch(address);
+};
 
 /** @type {(source: any) => Promise<any>} */
 const read = async (source) => {
+  let data;
   try {
     source = await source;
-    let response = source;
-    if (typeof source == "string" || source instanceof URL) {
-      // Outside a page, anything but a web address is a file. No `import` here: bundlers would try to resolve it.
-      const files = globalThis.location ? undefined : globalThis.process?.getBuiltinModule?.("fs");
-      if (files && !/^(https?|data|blob):/i.test(`${source}`)) {
-        return await files.promises.readFile(/^file:/.test(`${source}`) ? new URL(source) : source);
-      }
-      response = await fetch(source);
-    }
-    if (response?.ok === false) throw `HTTP ${response.status}`;
-    return response?.arrayBuffer ? await response.arrayBuffer() : response;
+    data = await (typeof source == "string" || source?.href ? request(source) : source);
+    if (data?.ok === false) throw `HTTP ${data.status}`;
+    if (data?.arrayBuffer) data = await data.arrayBuffer();
   } catch (error) {
     fail(`cannot fetch ${source?.url ?? source}`, error);
   }
+  // The first bytes tell, not the name: a server may have unpacked a .gz on the way.
+  return data?.byteLength && (data = toBytes(data))[0] == 0x1f && data[1] == 0x8b
+    ? gunzip(data).catch((error) => fail("cannot gunzip the file", error))
+    : data;
 };
 
 /** @type {(instance: WebAssembly.Instance, data: unknown) => Core.Tokenizer} */
 const start = (instance, data) =>
   instance.exports.dottok_open
-    ? createTokenizer(open(instance, toBytes(data, "the .tok file")))
-    : failToStart("it is not dottok's");
+    ? createTokenizer(open(instance, toBytes(data)))
+    : fail("cannot start the WASM module: it is not dottok's");
 
 /** @type {typeof Core.fromBytes} */
-export const fromBytes = (data, module) => {
-  let instance;
-  try {
-    instance = new WebAssembly.Instance(module instanceof WebAssembly.Module ? module : new WebAssembly.Module(module));
-  } catch (error) {
-    failToStart(error);
-  }
-  return start(instance, data);
-};
+export const fromBytes = (data, module) => start(instantiate(module), data);
 
 /** @type {typeof Core.load} */
-export const load = async (source, module) => {
+export const load = async (source, module) =>
   // The module compiles while the file downloads.
-  const [data, started] = await Promise.all([
-    read(source),
-    read(module).then((code) => /** @type {Promise<any>} */ (WebAssembly.instantiate(code)).catch(failToStart)),
-  ]);
-  return start(started.instance ?? started, data);
-};
+  start(...(await Promise.all([read(module).then(instantiateAsync), read(source)])));

@@ -1,31 +1,13 @@
 // The default entry. The module is embedded in a script, so that no bundler, server or host has to find a second file.
 
-import embedded from "../dist/embedded.js";
+import code from "../dist/module.js";
 import * as core from "./core.js";
+import { startLazyInstances } from "./starting.js";
 
 export { Run, TokError, Trusted } from "./core.js";
 
-/** @type {Uint8Array<ArrayBuffer> | undefined} */
-let code;
-
-/**
- * The low bits of "0" to "9" are 0 to 9. Those of "a" to "f" are 1 to 6, and bit 6 is set.
- * @type {(index: number) => number}
- */
-const digit = (index) => (embedded.charCodeAt(index) & 15) + 9 * (embedded.charCodeAt(index) >> 6);
-
-const moduleBytes = () => {
-  // Node's own conversion saves a millisecond of start-up.
-  code ??= globalThis.Buffer?.from(embedded, "hex");
-  if (!code) {
-    code = new Uint8Array(embedded.length / 2);
-    for (let index = 0; index < code.length; index++) code[index] = 16 * digit(2 * index) + digit(2 * index + 1);
-  }
-  return code;
-};
-
 /** @type {typeof import("../types/index.js").fromBytes} */
-export const fromBytes = (data) => core.fromBytes(data, moduleBytes());
+export const fromBytes = (data) => core.fromBytes(data, code());
 
 /** @type {typeof import("../types/index.js").load} */
-export const load = (source) => core.load(source, moduleBytes());
+export const load = async (source) => (await Promise.all([core.load(source, code()), startLazyInstances()]))[0];

@@ -1,15 +1,21 @@
 // Classes and not plain objects, so that parsed JSON from a user can never pass for either.
 
 import { integer, string } from "./arguments.js";
+import { shared } from "./error.js";
 
-export class Trusted {
+/** @typedef {import("../types/tokenizer.js").Trusted} Trusted */
+/** @typedef {import("../types/tokenizer.js").Run} Run */
+
+/** @type {typeof import("../types/tokenizer.js").Trusted} */
+export const Trusted = (shared.Trusted ??= class Trusted {
   /** @param {string} text */
   constructor(text) {
     this.text = string(text);
   }
-}
+});
 
-export class Run {
+/** @type {typeof import("../types/tokenizer.js").Run} */
+export const Run = (shared.Run ??= class Run {
   /**
    * @param {number} id
    * @param {number} count
@@ -18,4 +24,4 @@ export class Run {
     this.id = integer(id, "id");
     this.count = integer(count, "count");
   }
-}
+});

@@ -1,8 +1,9 @@
-import type { Bytes, Source, Tokenizer } from "./tokenizer.js";
+import type { Bytes, Source } from "./platform.js";
+import type { Tokenizer } from "./tokenizer.js";
 
 export * from "./tokenizer.js";
 
-/** Fetches and opens a `.tok`. */
+/** Fetches and opens a `.tok` or a `.tok.gz`. */
 export function load(source: Source | PromiseLike<Source>): Promise<Tokenizer>;
 
 /** Opens a `.tok` at once, as a Worker's global scope requires. The bytes are copied. */

@@ -1,0 +1,123 @@
+// The forms in which the entries are published. src/ is the default one as it stands, and the others are made from it.
+// They differ in the kind of script, and in what `module.js` and `chat-module.js` give.
+
+import { mkdirSync, writeFileSync, cpSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
+import { pack } from "./pack.js";
+import { tool } from "./tools.js";
+import { translate } from "./translate.js";
+
+/**
+ * @typedef {{ file: string, bytes: () => Uint8Array, plainBytes: () => Uint8Array }} Module `plainBytes` has no SIMD.
+ * @typedef {{ root: string, cache: string, sources: string[], modules: Record<string, Module> }} Build
+ *   `root` holds src/ and types/, and `sources` are the entries' paths in src/.
+ * @typedef {object} Form
+ * @property {string} folder Inside dist/.
+ * @property {"esm" | "cjs"} format
+ * @property {(module: Module, build: Build) => string} script The source of a `module.js`, without its export of `code`.
+ * @property {string[]} [portable] The files of src/ that give way to their namesakes in src/portable/.
+ * @property {string} [utf8] The file of src/portable/ that stands for the global TextEncoder and TextDecoder.
+ */
+
+/** @type {Form["script"]} */
+const packed = ({ bytes }) => `import { unpack } from "../src/unpack.js";
+let bytes;
+const code = () => (bytes ??= unpack("${pack(bytes())}", ${bytes().length}));`;
+
+/**
+ * A server downloads nothing, and Node's own decoder saves it milliseconds of start-up.
+ * @type {Form["script"]}
+ */
+const base64 = ({ bytes }) => `let bytes;
+const code = () => (bytes ??= Buffer.from("${Buffer.from(bytes()).toString("base64")}", "base64"));`;
+
+/**
+ * For edge hosts, which run imported modules only and never compile bytes.
+ * @type {(query: string) => Form["script"]}
+ */
+const imported = (query) => (module) => `import module from "../${module.file}${query}";\nconst code = () => module;`;
+
+/** @type {Form["script"]} */
+const translated = ({ plainBytes }, { cache }) => `${translate(plainBytes(), cache)}\nconst code = () => instantiate;`;
+
+const NO_WASM = { script: translated, portable: ["engine.js", "gunzip.js"], utf8: "utf8.js" };
+
+/** @type {Record<string, Form>} */
+export const FORMS = {
+  esm: { folder: ".", format: "esm", script: packed },
+  node: { folder: "node", format: "esm", script: base64 },
+  cjs: { folder: "cjs", format: "cjs", script: packed, portable: ["gunzip.js"], utf8: "host-utf8.js" },
+  workerd: { folder: "workerd", format: "esm", script: imported("") },
+  "edge-light": { folder: "edge-light", format: "esm", script: imported("?module") },
+  "no-wasm": { folder: "no-wasm", format: "esm", ...NO_WASM },
+  "no-wasm-cjs": { folder: "no-wasm-cjs", format: "cjs", ...NO_WASM },
+};
+
+/** @type {(path: string, content: string | Uint8Array) => void} */
+export function write(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+/** @type {(build: Build) => typeof import("esbuild")} */
+const esbuildOf = ({ cache }) => createRequire(import.meta.url)(tool("esbuild", cache));
+
+/** @type {(form: Form, build: Build, name: string, module: Module) => Promise<void>} */
+async function writeModule(form, build, name, module) {
+  const path = join(build.root, "dist", form.folder, name);
+  const exporting = form.format == "cjs" ? "module.exports = code;" : "export default code;";
+  const contents = `${form.script(module, build)}\n${exporting}\n`;
+  if (form.script != translated && form.format == "esm") return write(path, contents);
+  await esbuildOf(build).build({
+    // The extension says which kind of script it is.
+    stdin: { contents, resolveDir: join(build.root, "dist"), sourcefile: form.format == "cjs" ? "in.cjs" : "in.mjs" },
+    outfile: path,
+    bundle: true,
+    format: form.format,
+    target: "es2020",
+    minify: true,
+    logLevel: "error",
+  });
+}
+
+/** @type {(form: Form, build: Build, source: string) => Promise<unknown>} */
+function writeEntry(form, build, source) {
+  const portable = join(build.root, "src", "portable");
+  const up = "../".repeat(source.split("/").length - 1) || "./";
+  /** @type {import("esbuild").Plugin["setup"]} */
+  const setup = ({ onResolve }) =>
+    onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+      // The entries of one form share what is large.
+      if (path.includes("/dist/")) return { path: up + path.split("/dist/")[1], external: true };
+      if (form.portable?.includes(basename(path)) && basename(resolveDir) != "portable") {
+        return { path: join(portable, basename(path)) };
+      }
+    });
+  return esbuildOf(build).build({
+    absWorkingDir: build.root,
+    entryPoints: [join("src", source)],
+    outfile: join("dist", form.folder, source),
+    bundle: true,
+    packages: "external",
+    format: form.format,
+    target: "es2020",
+    supported: { "dynamic-import": form.format == "esm" },
+    inject: form.utf8 ? [join(portable, form.utf8)] : [],
+    plugins: [{ name: "form", setup }],
+    logLevel: "error",
+  });
+}
+
+/** @type {(form: Form, build: Build) => Promise<void>} */
+export async function writeForm(form, build) {
+  const folder = join(build.root, "dist", form.folder);
+  for (const [name, module] of Object.entries(build.modules)) {
+    if (form == FORMS.esm) write(join(folder, module.file), module.bytes());
+    await writeModule(form, build, name, module);
+  }
+  if (form != FORMS.esm) await Promise.all(build.sources.map((source) => writeEntry(form, build, source)));
+  // Not the extension .cjs, which Create React App takes for an asset.
+  if (form.format == "cjs") write(join(folder, "package.json"), '{ "type": "commonjs", "sideEffects": false }\n');
+  if (form == FORMS.cjs) cpSync(join(build.root, "types"), join(folder, "types"), { recursive: true });
+}
