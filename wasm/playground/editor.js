@@ -37,6 +37,8 @@ export class Editor {
     };
     box.oninput = (event) => {
       const arrived = this.#arriving;
+      // Chromium reports one insertion again for each of its lines.
+      if (!arrived && box.value == before) return;
       this.#arriving = undefined;
       this.#note.textContent = "";
       if (arrived) this.#adoptEnding(arrived, before);

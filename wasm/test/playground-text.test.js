@@ -44,6 +44,7 @@ visit("Undo brings back the text that a sample replaced", {}, async (page, [pane
   await paste(page, texts.crlf);
   await page.getByRole("button", { name: "Code" }).click();
   await panel.locator(".token", { hasText: "def" }).waitFor();
+  assert.equal(await page.getByLabel("Line endings").inputValue(), "LF");
   await page.locator("#text").press("ControlOrMeta+Z");
   await assertShows(panel, ids.gpt2.crlf);
 });
@@ -61,6 +62,13 @@ visit("CRLF is kept, and a mixture's change is shown", {}, async (page, [panel])
 
   await paste(page, "a\nb\r\nc\rd");
   assert.match(await note.textContent(), /^Changed 2 line endings to LF/);
+
+  // As a phone's keyboard pastes.
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.insertText(texts.crlf);
+  await assertShows(panel, ids.gpt2.crlf);
+  await page.keyboard.insertText("\r\nfour\nfive");
+  assert.match(await note.textContent(), /^Changed 1 line ending to CRLF/);
 });
 
 visit("one byte is singular", {}, async (page, [panel]) => {
