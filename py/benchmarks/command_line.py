@@ -9,14 +9,14 @@ from pathlib import Path
 from . import downloads, scaling
 from .corpus import rebuild_corpus
 from .documents import HOSTILE_INPUTS, read_texts
-from .measures import MEASURES, Texts
+from .measures import MEASURES, WITH_SEQUELS, Texts
 from .pages import write_pages
 from .peers import PEERS
 from .results import Cell, Results, describe_setup
 from .runner import Options, run_measure
 from .targets import judge
 
-DEFAULT_MEASURES = (*MEASURES, "scaling", "download")
+DEFAULT_MEASURES = (*(name for name in MEASURES if not name.startswith("released")), "scaling", "download")
 ALL_MEASURES = (*MEASURES, *scaling.STAGES, "download")
 
 
@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
     for name, choices in (("measure", ALL_MEASURES), ("model", downloads.MODELS), ("peer", PEERS), ("text", ())):
         about = ", ".join(choices) or "a file's name without .txt"
         run.add_argument(f"--{name}", type=lambda names: names.split(","), default=[], help=about)
-    run.add_argument("--repeat", type=int, help="processes for each figure, a median (default: 3, or fewer if slow)")
+    run.add_argument("--repeat", type=int, help="rounds for each figure, a median (default: 5)")
     run.add_argument("--all-peers", action="store_true", help="run even the peers that are far behind, to the end")
     run.add_argument("--cpu-time", action="store_true", help="count CPU time, which is steadier on a busy machine")
     run.add_argument("--save", action="store_true", help="put the figures in results.json, the docs and the charts")
@@ -56,11 +56,11 @@ def print_cells(cells: list[Cell]) -> None:
     results = Results(cells)
     for measure, model, text in dict.fromkeys(cell.key[:3] for cell in cells):
         row = [cell for cell in cells if cell.key[:3] == (measure, model, text) and (cell.ours or not cell.error)]
-        duels = results.duels(measure) if measure in MEASURES else []
+        duels = results.duels(measure) if measure in WITH_SEQUELS else []
         lead = "".join(f"{duel.lead:.2f}×" for duel in duels if duel.ours.text == text)
-        unit = MEASURES[measure].unit if measure in MEASURES else ""
+        unit = WITH_SEQUELS[measure].unit if measure in WITH_SEQUELS else ""
         figures = ", ".join(show(cell) for cell in sorted(row, key=lambda cell: not cell.ours))
-        print(f"{measure:9} {model:12} {text:12} {lead:>7}  {figures} {unit}", flush=True)
+        print(f"{measure:13} {model:12} {text:12} {lead:>7}  {figures} {unit}", flush=True)
 
 
 def print_verdicts(results: Results) -> None:

@@ -5,7 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from .documents import cut, spread
-from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_PRESET, OURS_WASM, REFERENCE, TOKENIZERS_1, TOKIE, Peer
+from .peers import (
+    JS_PEERS,
+    NATIVE_PEERS,
+    OURS,
+    OURS_CACHED,
+    OURS_PRESET,
+    OURS_TWO_THREADS,
+    OURS_WASM,
+    OURS_WASMTIME,
+    OURS_WASMTIME_FIRST,
+    REFERENCE,
+    RELEASED,
+    RELEASED_WASM,
+    TOKENIZERS_1,
+    TOKIE,
+    Peer,
+)
 
 BPE_MODELS = ("gpt2", "llama3", "gpt-oss", "deepseek-v4", "gemma3")
 GRID_MODELS = (*BPE_MODELS, "bert-uncased", "xlm-roberta")
@@ -13,7 +29,6 @@ LARGE_MODELS = ("llama3", "gpt-oss", "deepseek-v4", "gemma3", "xlm-roberta")  # 
 SHOWCASE = "llama3"  # Every peer is measured on it, not only those that a target names.
 FIRST_TEXT = b"Hello world"
 WHOLE = "all"  # In place of a text's name, where a figure is not about one text.
-THREAD_COUNTS = ("one thread", "two threads")  # In place of texts' names, for a batch.
 
 Texts = dict[str, bytes]
 Documents = dict[str, list[bytes]]
@@ -31,10 +46,6 @@ def all_texts(texts: Texts) -> Documents:
     return {WHOLE: [document for text in texts.values() for document in cut(text, 32_768)]}
 
 
-def for_each_thread_count(texts: Texts) -> Documents:
-    return dict.fromkeys(THREAD_COUNTS, all_texts(texts)[WHOLE])
-
-
 def first_text(_: Texts) -> Documents:
     return {WHOLE: [FIRST_TEXT]}
 
@@ -50,14 +61,16 @@ class Measure:
     cold: bool = False  # Whether each text needs a process of its own.
     screened: bool = False  # Whether a peer that was far behind the best of them is left out of later runs.
     cores: int = 1
-    close_lead: float = 0  # Under this lead, noise alone could decide a target, so the cell gets a rematch.
+    rounds: int = 5
+    #: A measure that is taken in the same processes, after this one, with another entrant as ours.
+    sequel: "Measure | None" = None
 
     def figure(self, answer: dict[str, Any], documents: list[bytes]) -> float:
         done = documents[: len(answer["digests"])]
         figures: dict[str, float] = {
             "MB/s": sum(map(len, done)) / 1e6 / answer["seconds"],
             "ms": answer["seconds"] * 1e3,
-            "µs": answer["seconds"] * 1e6 / len(done),
+            "µs": answer["seconds"] * 1e6 / answer.get("calls", len(done)),
             "MB": answer.get("memory_bytes", 0) / 1e6,
         }
         return figures[self.unit]
@@ -72,57 +85,36 @@ def against(models: Sequence[str], peers: Sequence[Peer]) -> dict[str, Sequence[
 
 
 ALL_ON_SHOWCASE = against([SHOWCASE], NATIVE_PEERS)
+LONG, SHORT, IN_NODE = each_text(32_768), each_text(100, 2000), each_text(4096)
+STEPS = each_text(4096, 4)
+SECOND_PASS = Measure("second-pass", "encode", "MB/s", LONG, against(GRID_MODELS, NATIVE_PEERS), OURS_CACHED)
+_ENCODE_PEERS = against(GRID_MODELS, NATIVE_PEERS) | against(["t5", "qwen3"], [TOKENIZERS_1])
+_MEMORY_PEERS = against(GRID_MODELS, []) | against([SHOWCASE], [peer for peer in NATIVE_PEERS if peer != REFERENCE])
+_NATIVE = against(GRID_MODELS, [OURS])
 MEASURES = {
     measure.name: measure
     for measure in (
+        Measure("encode", "encode", "MB/s", LONG, _ENCODE_PEERS, cold=True, screened=True, sequel=SECOND_PASS),
+        Measure("node", "encode", "MB/s", IN_NODE, against(GRID_MODELS, JS_PEERS), OURS_WASM, True, screened=True),
         Measure(
-            "encode",
-            "encode",
-            "MB/s",
-            each_text(32_768),
-            against(GRID_MODELS, NATIVE_PEERS) | against(["t5", "qwen3"], [TOKENIZERS_1]),
-            cold=True,
-            screened=True,
-            close_lead=1.7,
+            "node-preset", "encode", "MB/s", IN_NODE, against(GRID_MODELS, [OURS_WASM]), OURS_PRESET, True, rounds=1
         ),
-        Measure(
-            "node",
-            "encode",
-            "MB/s",
-            each_text(4096),
-            against(GRID_MODELS, JS_PEERS),
-            OURS_WASM,
-            True,
-            screened=True,
-            close_lead=8,
-        ),
-        Measure("node-preset", "encode", "MB/s", each_text(4096), against(GRID_MODELS, []), OURS_PRESET, True),
         Measure("load", "first_ids", "ms", first_text, against(GRID_MODELS, [TOKIE, TOKENIZERS_1]) | ALL_ON_SHOWCASE),
         Measure("node-load", "first_ids", "ms", first_text, against(LARGE_MODELS, JS_PEERS), OURS_WASM, screened=True),
+        Measure("memory", "memory", "MB", all_texts, _MEMORY_PEERS, rounds=1),
+        Measure("call", "call", "µs", SHORT, against(GRID_MODELS, [TOKENIZERS_1]) | ALL_ON_SHOWCASE),
+        Measure("decode", "decode", "MB/s", each_text(32_768, 24), against(GRID_MODELS, NATIVE_PEERS), screened=True),
+        Measure("step", "step", "µs", STEPS, against(GRID_MODELS, [REFERENCE])),
+        Measure("batch", "batch", "MB/s", all_texts, _NATIVE, OURS_TWO_THREADS, cores=2),
+        Measure("wasmtime", "encode", "MB/s", LONG, _NATIVE, OURS_WASMTIME),
+        Measure("wasmtime-call", "call", "µs", SHORT, _NATIVE, OURS_WASMTIME),
+        Measure("wasmtime-step", "step", "µs", STEPS, _NATIVE, OURS_WASMTIME),
         Measure(
-            "memory",
-            "memory",
-            "MB",
-            all_texts,
-            against(GRID_MODELS, []) | against([SHOWCASE], [peer for peer in NATIVE_PEERS if peer != REFERENCE]),
+            "wasmtime-load", "first_ids", "ms", first_text, against(["gpt2"], [OURS_WASMTIME_FIRST]), OURS_WASMTIME
         ),
-        Measure(
-            "call",
-            "call",
-            "µs",
-            each_text(100, 2000),
-            against(GRID_MODELS, [TOKENIZERS_1]) | ALL_ON_SHOWCASE,
-            close_lead=1.5,
-        ),
-        Measure(
-            "decode",
-            "decode",
-            "MB/s",
-            each_text(32_768, 24),
-            against(GRID_MODELS, NATIVE_PEERS),
-            screened=True,
-            close_lead=2.2,
-        ),
-        Measure("batch", "batch", "MB/s", for_each_thread_count, against(GRID_MODELS, []), cores=2),
+        Measure("released", "encode", "MB/s", LONG, against(GRID_MODELS, [RELEASED]), cold=True),
+        Measure("released-node", "encode", "MB/s", IN_NODE, against(GRID_MODELS, [RELEASED_WASM]), OURS_WASM, True),
+        Measure("released-load", "first_ids", "ms", first_text, against(GRID_MODELS, [RELEASED])),
     )
 }
+WITH_SEQUELS = MEASURES | {SECOND_PASS.name: SECOND_PASS}

@@ -7,8 +7,19 @@ from collections.abc import Iterable, Sequence
 from . import ROOT, downloads, scaling
 from .charts import Bar, Row, chart
 from .markdown import figure, fill, table
-from .measures import GRID_MODELS, MEASURES, SHOWCASE, THREAD_COUNTS
-from .peers import JS_PEERS, NATIVE_PEERS, OURS, OURS_PRESET, OURS_WASM, PEERS, TOKENIZERS_1, TOKIE, Peer
+from .measures import GRID_MODELS, MEASURES, SHOWCASE
+from .peers import (
+    JS_PEERS,
+    NATIVE_PEERS,
+    OURS,
+    OURS_PRESET,
+    OURS_TWO_THREADS,
+    OURS_WASM,
+    PEERS,
+    TOKENIZERS_1,
+    TOKIE,
+    Peer,
+)
 from .results import Cell, Duel, Results
 from .targets import judge
 
@@ -113,13 +124,7 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "load": by_model(results, loads),
         "node-load": by_model(results, node_loads, [*MEASURES["node-load"].peers]),
         "others": by_model(results, others),
-        "batch": table(
-            ["", *THREAD_COUNTS],
-            (
-                [model, *(shown(results.select("batch", model=model, text=name)) for name in THREAD_COUNTS)]
-                for model in GRID_MODELS
-            ),
-        ),
+        "batch": by_model(results, {"one thread": ("batch", OURS), "two threads": ("batch", OURS_TWO_THREADS)}),
         "native-peers": by_peer(results, [OURS, *NATIVE_PEERS], ["encode", "load", "memory", "call", "decode"]),
         "js-peers": by_peer(results, [OURS_WASM, *JS_PEERS], ["node", "node-load"]),
         "scaling": scaling_table(results),

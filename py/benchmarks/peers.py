@@ -1,21 +1,18 @@
-"""The libraries that are compared, each in an environment of its own, and how a job is run with one."""
+"""The libraries that are compared, each in an environment of its own."""
 
 import functools
-import json
-import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from dottok.system import bundled
 
-from . import CACHE, ROOT, WORKERS
+from . import CACHE, ROOT
 
 WASM_LOADER = ROOT / "wasm" / "src" / "core.js"
-ONE_THREAD = dict.fromkeys(("RAYON_NUM_THREADS", "FASTOKENS_BPE_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class CannotRunError(Exception):
@@ -26,7 +23,7 @@ class CannotRunError(Exception):
 class Peer:
     name: str
     host: Literal["python", "node"]
-    vocabulary: Literal["tok", "json", "tkz", "ranks", "kit", "built-in"]
+    vocabulary: Literal["tok", "json", "tkz", "ranks", "kit", "built-in", "released-tok"]
     package: str = ""  # Empty for dottok, which is measured as it is installed.
     version: str = ""
 
@@ -38,6 +35,12 @@ class Peer:
 OURS = Peer("dottok", "python", "tok")
 OURS_WASM = Peer("dottok-wasm", "node", "tok")
 OURS_PRESET = Peer("dottok-preset", "node", "tok")  # The module from `dottok build --for`.
+OURS_CACHED = Peer("dottok-64mb", "python", "tok")  # With `cache_size` at 64 MB.
+OURS_TWO_THREADS = Peer("dottok-two-threads", "python", "tok")
+OURS_WASMTIME = Peer("dottok-wasmtime", "python", "tok")
+OURS_WASMTIME_FIRST = Peer("dottok-wasmtime-first", "python", "tok")  # With no compiled module in its cache.
+RELEASED = Peer("released", "python", "released-tok", "dottok", "6e0352c")
+RELEASED_WASM = replace(RELEASED, name="released-wasm", host="node")
 TOKIE = Peer("tokie", "python", "tkz", "tokie", "0.1.4")
 TOKENIZERS_1 = Peer("tokenizers-1", "python", "json", "tokenizers", "1.0.0")
 REFERENCE = Peer("tokenizers-0", "python", "json", "tokenizers", "0.23.3")
@@ -59,7 +62,8 @@ JS_PEERS = (
     Peer("web-tokenizers", "node", "json", "@mlc-ai/web-tokenizers", "0.1.6"),
     Peer("tokenizers-js", "node", "json", "@huggingface/tokenizers", "0.2.0"),
 )
-PEERS = {peer.name: peer for peer in (OURS, OURS_WASM, OURS_PRESET, *NATIVE_PEERS, *JS_PEERS)}
+_OURS = (OURS, OURS_WASM, OURS_PRESET, OURS_CACHED, OURS_TWO_THREADS, OURS_WASMTIME, OURS_WASMTIME_FIRST)
+PEERS = {peer.name: peer for peer in (*_OURS, RELEASED, RELEASED_WASM, *NATIVE_PEERS, *JS_PEERS)}
 
 
 @functools.cache
@@ -67,14 +71,21 @@ def environment(peer: Peer) -> Path:
     """The folder that holds the peer, which is installed on first use."""
     if not peer.package:
         return ROOT
+    if peer == RELEASED_WASM:
+        return environment(RELEASED)
     folder = CACHE / "peers" / f"{peer.name}-{peer.version}"
     if not (folder / "installed").exists():
         print(f"installing {peer.title}", file=sys.stderr)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
+        requirement = f"{peer.package}=={peer.version}"
+        if peer == RELEASED:
+            requirement = "./source"
+            subprocess.run(["git", "clone", "--quiet", ROOT, folder / requirement], check=True)
+            subprocess.run(["git", "checkout", "--quiet", peer.version], cwd=folder / requirement, check=True)
         if peer.host == "python":
             subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-            install = [str(folder / "bin" / "pip"), "install", "--quiet", f"{peer.package}=={peer.version}", "numpy"]
+            install = [str(folder / "bin" / "pip"), "install", "--quiet", requirement, "numpy"]
         else:
             install = ["npm", "install", "--silent", "--no-audit", "--prefix", ".", f"{peer.package}@{peer.version}"]
         subprocess.run(install, cwd=folder, check=True)
@@ -86,30 +97,9 @@ def python_of(peer: Peer) -> str:
     return str(environment(peer) / "bin" / "python") if peer.package else sys.executable
 
 
-def run_in(peer: Peer, command: list[str], cores: int = 1) -> str:
-    """Runs a fresh process on the last `cores` cores, since the first takes most interrupts, and gives its output."""
-    pinned = sorted(os.sched_getaffinity(0))[-cores:]
-    done = subprocess.run(
-        command,
-        cwd=environment(peer),
-        env=os.environ | ONE_THREAD,
-        preexec_fn=lambda: os.sched_setaffinity(0, pinned),
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        causes = [line for line in done.stderr.splitlines() if "Error" in line or "Exception" in line]
-        raise CannotRunError(causes[-1].strip()[:160] if causes else f"exit status {done.returncode}")
-    return done.stdout
-
-
-def run_job(peer: Peer, job: dict[str, Any], cores: int = 1) -> list[dict[str, Any]]:
-    defaults = {"peer": peer.name, "cpu_time": False, "seconds_max": 3600, "ids": []}
-    if peer.host == "python":
-        command = [python_of(peer), str(WORKERS / "python_worker.py")]
-    else:
-        command = ["node", str(WORKERS / "node_worker.mjs")]
-        defaults |= {"loader": WASM_LOADER, "module": bundled.WASM_MODULE}
-    output = run_in(peer, [*command, json.dumps(defaults | job, default=str)], cores)
-    answers: list[dict[str, Any]] = json.loads(output.splitlines()[-1])
-    return answers
+def wasm_files(peer: Peer) -> dict[str, Path | str]:
+    """dottok's loader and module, for a worker in Node."""
+    if peer != RELEASED_WASM:
+        return {"loader": WASM_LOADER, "module": bundled.WASM_MODULE}
+    folder = environment(peer)
+    return {"loader": folder / "source/wasm/src/core.js", "module": next(folder.glob("lib/**/dottok.wasm"))}

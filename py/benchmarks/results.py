@@ -12,7 +12,7 @@ from typing import Any
 
 from dottok.system import bundled
 
-from .measures import MEASURES, Texts
+from .measures import WITH_SEQUELS, Texts
 from .peers import PEERS
 
 RESULTS_PATH = Path(__file__).with_name("results.json")
@@ -25,6 +25,7 @@ class Cell:
     text: str
     peer: str
     value: float | None = None
+    lead: float | None = None  # dottok's over this entrant: the median of the rounds' ratios.
     wrong: bool = False  # Some document's output differs from the reference's.
     outpaced: bool = False  # Far behind another peer: the value may be from part of the text, or from an earlier run.
     error: str = ""
@@ -38,7 +39,9 @@ class Cell:
         return not PEERS[self.peer].package
 
     def rounded(self) -> "Cell":
-        return self if self.value is None else replace(self, value=float(f"{self.value:.4g}"))
+        return replace(
+            self, value=self.value and float(f"{self.value:.4g}"), lead=self.lead and float(f"{self.lead:.4g}")
+        )
 
 
 @dataclass(frozen=True)
@@ -79,12 +82,12 @@ class Results:
 
     def duels(self, measure: str, peer: str | None = None) -> list[Duel]:
         """Against `peer`, or else against each cell's best peer, even if its ids are wrong."""
-        lead, duels = MEASURES[measure].lead, []
-        for ours in self.select(measure, peer=MEASURES[measure].ours.name):
+        duels = []
+        for ours in self.select(measure, peer=WITH_SEQUELS[measure].ours.name):
             rivals = [
-                Duel(ours, cell, lead(ours.value, cell.value))
+                Duel(ours, cell, cell.lead)
                 for cell in self.select(measure, model=ours.model, text=ours.text)
-                if ours.value and cell.value and not cell.ours and peer in (None, cell.peer)
+                if cell.lead and (cell.peer == peer if peer else not cell.outpaced)
             ]
             if rivals:
                 duels.append(min(rivals, key=lambda duel: duel.lead))

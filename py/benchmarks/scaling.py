@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from . import documents, reference
 from .peers import OURS, CannotRunError
+from .processes import Job, run_alone
 from .results import Cell
-from .runner import Options, repeated, wanted
+from .runner import Options, wanted
 from .vocabularies import vocabulary
 
 MODELS = ("llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta")
@@ -28,14 +29,13 @@ def run_scaling(measure: str, options: Options) -> Iterator[list[Cell]]:
 
 def compare_sizes(cell: Cell, options: Options) -> list[Cell]:
     stage = STAGES[cell.measure]
-    job = {"task": "scale", "stage": stage, "file": vocabulary(OURS, cell.model)}
+    job: Job = {"task": "scale", "stage": stage, "file": vocabulary(OURS, cell.model)}
     paths = [
         documents.save([documents.hostile_input(cell.text, cell.model, size)]) for size in (SMALL_BYTES, LARGE_BYTES)
     ]
-    small, large = (
-        min(repeated(OURS, job | {"inputs": [path]}, options)[0], key=lambda answer: answer["seconds"])
-        for path in paths
-    )
+    job["cpu_time"] = options.cpu_time
+    rounds = [[run_alone(OURS, job | {"inputs": [path]})[0] for path in paths] for _ in range(options.repeat or 3)]
+    small, large = sorted(rounds, key=lambda pair: pair[1]["seconds"] / pair[0]["seconds"])[len(rounds) // 2]
     (right,) = reference.expected(cell.model, paths[:1], decoded=stage == "decode")
     cells = [replace(cell, value=large["seconds"] / small["seconds"], wrong=small["digests"] != right)]
     if stage == "encode":

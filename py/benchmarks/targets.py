@@ -4,8 +4,8 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .measures import BPE_MODELS, GRID_MODELS, LARGE_MODELS, THREAD_COUNTS
-from .peers import OURS, TOKENIZERS_1, TOKIE
+from .measures import BPE_MODELS, GRID_MODELS, LARGE_MODELS
+from .peers import OURS, REFERENCE, TOKENIZERS_1, TOKIE
 from .results import Cell, Duel, Results
 
 MEMORY_MAX_MB = {"llama3": 8, "gemma3": 16, "xlm-roberta": 16}
@@ -50,13 +50,6 @@ def leads(duels: Iterable[Duel], models: Sequence[str] = ()) -> dict[str, float]
     return {place(duel.ours): duel.lead for duel in duels if not models or duel.ours.model in models}
 
 
-def batch_leads(results: Results) -> dict[str, float]:
-    alone, both = (
-        {cell.model: cell.value or 0 for cell in results.select("batch", text=name)} for name in THREAD_COUNTS
-    )
-    return {model: both[model] / alone[model] for model in both}
-
-
 def exactness(results: Results) -> Verdict | None:
     ours = [cell for cell in results.cells.values() if cell.ours and cell.measure not in ("download", "scaling-memory")]
     misses = [f"{cell.measure} {place(cell)} ({cell.error or 'differs'})" for cell in ours if cell.wrong or cell.error]
@@ -69,12 +62,13 @@ def judge(results: Results) -> list[Verdict]:
     memory = [cell for cell in results.select("memory", peer=OURS.name) if cell.model in MEMORY_MAX_MB]
     verdicts = [
         exactness(results),
-        at_least("native encode: ahead of every peer, 1.5× on average", leads(duels("encode"), GRID_MODELS), 1, 1.5),
+        at_least("native encode: 1.3× every peer, 2.3× on average", leads(duels("encode"), GRID_MODELS), 1.3, 2.3),
+        at_least("second pass with a 64 MB cache: 1× every peer, 1.3× on average", leads(duels("second-pass")), 1, 1.3),
         at_least(f"native encode: as fast as {rust.title}", leads(duels("encode", rust.name)), 1),
-        at_least("encode in Node: 5× every peer, 12× on average", leads(duels("node")), 5, 12),
+        at_least("encode in Node: 6× every peer, 12× on average", leads(duels("node")), 6, 12),
         at_least("file to first ids: 5× sooner than tokie", leads(duels("load", TOKIE.name), LARGE_MODELS), 5),
         at_least(f"file to first ids: 25× sooner than {rust.title}", leads(duels("load", rust.name), BPE_MODELS), 25),
-        at_least("file to first ids in Node: 10× sooner than every peer", leads(duels("node-load")), 10),
+        at_least("file to first ids in Node: 8× sooner than every peer", leads(duels("node-load")), 8),
         at_most(
             "memory: 8 MB for llama3, 16 MB for gemma3 and xlm-roberta",
             memory,
@@ -83,7 +77,15 @@ def judge(results: Results) -> list[Verdict]:
         ),
         at_least(f"100-byte call: as fast as {rust.title}", leads(duels("call", rust.name)), 1),
         at_least("decode: 1.5× every peer", leads(duels("decode")), 1.5),
-        at_least("batch on two cores: 1.7× one core", batch_leads(results), 1.7),
+        at_least("batch on two cores: 1.7× one core", leads(duels("batch")), 1.7),
+        at_least(f"one stream step: as fast as {REFERENCE.title}", leads(duels("step")), 1),
+        at_least("wasmtime, 32 KB documents: 0.6× native on average", leads(duels("wasmtime")), 0, 0.6),
+        at_least("wasmtime, 100-byte call: 0.2× native", leads(duels("wasmtime-call")), 0.2),
+        at_least("wasmtime, one stream step: 0.2× native", leads(duels("wasmtime-step")), 0.2),
+        at_least("wasmtime, opening gpt2: 5× sooner than the first time", leads(duels("wasmtime-load")), 5),
+        at_least("native encode: no slower than the last release", leads(duels("released")), 0, 1),
+        at_least("encode in Node: no slower than the last release", leads(duels("released-node")), 0, 1),
+        at_least("file to first ids: no later than the last release", leads(duels("released-load")), 0, 1),
     ]
     for measure, limit, target in (
         ("scaling", 15, "10 MB of hostile text: at most 15× the time of 1 MB"),

@@ -10,7 +10,8 @@ from dottok.format.alphabets import bytes_to_chars
 from support import zoo
 
 from .cache import cached_file
-from .peers import CannotRunError, Peer, python_of, run_in, run_job
+from .peers import RELEASED, CannotRunError, Peer
+from .processes import run_alone
 
 GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 RANKED_MODELS = ("gpt2", "llama3", "gpt-oss")  # Byte-level, with one regex and no normalizer.
@@ -43,18 +44,22 @@ def write_ranks(source: Path, output: Path) -> None:
 def vocabulary(peer: Peer, model: str) -> str:
     """What the peer's loader takes: a path, or the name of a vocabulary that it has built in."""
     source, key = source_path(model), (model, peer.title)
+
+    def saved_by(saver: Peer, suffix: str) -> Path:
+        job = {"task": "save", "file": source}
+        return cached_file("vocabularies", key, lambda output: run_alone(saver, job | {"output": output}), suffix)
+
     match peer.vocabulary:
         case "tok":
             path = zoo.tok_path(model)
         case "json":
             path = source
         case "tkz":
-            script = "import sys, tokie; tokie.Tokenizer.from_json(sys.argv[1]).save(sys.argv[2])"
-            command = [python_of(peer), "-c", script, str(source)]
-            path = cached_file("vocabularies", key, lambda output: run_in(peer, [*command, str(output)]), ".tkz")
+            path = saved_by(peer, ".tkz")
         case "kit":
-            job = {"task": "save_kit", "file": source}
-            path = cached_file("vocabularies", key, lambda output: run_job(peer, job | {"output": output}), ".kit")
+            path = saved_by(peer, ".kit")
+        case "released-tok":
+            path = saved_by(RELEASED, ".tok")
         case "ranks" if model in RANKED_MODELS:
             path = cached_file("vocabularies", model, lambda output: write_ranks(source, output), ".json")
         case "built-in" if model in BUILT_IN_ENCODINGS:

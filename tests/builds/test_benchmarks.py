@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks import ROOT, cache, command_line, documents, pages, peers, reference, runner
+from benchmarks import ROOT, cache, command_line, documents, pages, peers, processes, reference, runner
 from benchmarks.corpus import paragraphs_of
 from benchmarks.measures import MEASURES
 from benchmarks.results import Cell, Results
@@ -19,16 +19,16 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark p
 def run(tmp_path, monkeypatch):
     """Runs dottok alone on a short text, with this environment's reference."""
     monkeypatch.setattr(cache, "CACHE", tmp_path)
-    monkeypatch.setattr(peers, "environment", lambda peer: ROOT)
-    monkeypatch.setattr(peers, "python_of", lambda peer: sys.executable)
+    monkeypatch.setattr(processes, "environment", lambda peer: ROOT)
+    monkeypatch.setattr(processes, "python_of", lambda peer: sys.executable)
     (tmp_path / "mixed.txt").write_text("Hello, мир! 你好 👋\r\n" * 3000, encoding="utf-8")
-    filters = ["--model", "gpt2", "--peer", "dottok,dottok-wasm,dottok-preset", "--repeat", "1"]
+    filters = ["--model", "gpt2", "--peer", ",".join(name for name in peers.PEERS if "dottok" in name), "--repeat", "1"]
     return lambda measures: command_line.main(["run", str(tmp_path), *filters, "--measure", measures])
 
 
 def test_each_measure_runs_and_finds_the_references_ids(run, capsys):
-    assert run("encode,node,node-preset,load,memory,call,decode,batch") == 0
-    assert "MET    ids and decoded text equal the reference's (9 cells)" in capsys.readouterr().out
+    assert run("encode,node,node-preset,load,memory,call,decode,step,batch,wasmtime-step,wasmtime-load") == 0
+    assert "MET    ids and decoded text equal the reference's (19 cells)" in capsys.readouterr().out
 
 
 def test_other_ids_fail_the_run(run, capsys, monkeypatch):
@@ -48,28 +48,30 @@ def test_documents_are_whole_characters_and_lose_nothing():
 def test_the_opponent_is_the_best_peer_even_if_it_is_wrong():
     cells = [
         Cell("encode", "gpt2", "code", "dottok", 100),
-        Cell("encode", "gpt2", "code", "tokenizers-1", 50),
-        Cell("encode", "gpt2", "code", "tokie", 125, wrong=True),
+        Cell("encode", "gpt2", "code", "tokenizers-1", 50, 2),
+        Cell("encode", "gpt2", "code", "tokie", 125, 0.8, wrong=True),
         Cell("encode", "gpt2", "code", "fastokens", error="cannot load"),
         Cell("load", "llama3", "all", "dottok", 10),
-        Cell("load", "llama3", "all", "tokie", 60),
-        Cell("load", "llama3", "all", "tokenizers-1", 200),
+        Cell("load", "llama3", "all", "tokie", 60, 6),
+        Cell("load", "llama3", "all", "tokenizers-1", 200, 20),
     ]
     misses = [verdict.misses for verdict in judge(Results(cells))]
     assert misses == [[], ["the mean", "gpt2 code 0.80×"], [], [], ["llama3 20.00×"]]
 
 
-def test_a_close_cell_gets_a_rematch_in_which_each_ones_best_counts(monkeypatch):
-    figures = {"dottok": iter([100, 90, 150, 95, 80]), "tokie": iter([120, 130, 70, 110, 60]), "tiktoken": iter([9])}
+def test_a_lead_is_the_median_of_the_rounds_ratios(monkeypatch):
+    """The machine is slow in the second round, and in the third only for dottok."""
+    figures = {"dottok": iter([200, 100, 100]), "released": iter([100, 50, 100])}
     monkeypatch.setattr(documents, "save", lambda text: None)
-    monkeypatch.setattr(runner.Contest, "may_leave_out", lambda *_: False)
     monkeypatch.setattr(
         runner.Contest,
-        "time",
-        lambda _, peer, __: [Cell("encode", "gpt2", "code", peer.name, next(figures[peer.name]))],
+        "play",
+        lambda _, entrants: {
+            peer: [Cell("released", "gpt2", "code", peer.name, next(figures[peer.name]))] for peer in entrants
+        },
     )
-    cells = runner.Contest(MEASURES["encode"], "gpt2", {"code": []}, runner.Options(peers=[*figures])).run()
-    assert {cell.peer: cell.value for cell in cells} == {"dottok": 150, "tokie": 130, "tiktoken": 9}
+    cells = runner.Contest(MEASURES["released"], "gpt2", {"code": []}, runner.Options(repeat=3)).run()
+    assert [(cell.peer, cell.value, cell.lead) for cell in cells] == [("dottok", 100, None), ("released", 100, 2)]
 
 
 def test_the_docs_hold_the_committed_results(tmp_path, monkeypatch):

@@ -5,7 +5,10 @@ An adapter imports its library and returns a loader, so that load time leaves im
 
 import base64
 import json
+import os
+import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,18 +20,39 @@ class Loaded(NamedTuple):
     decode: Callable[[Any], str]
     decodes_arrays: bool  # Whether `decode` is faster on a numpy array than on a list.
     tokenizer: Any
+    new_step: Callable[[], Callable[[int], str | None]] | None = None  # Starts a stream.
 
 
 Loader = Callable[[str], Loaded]
 
 
-def dottok() -> Loader:
+def dottok(**options: Any) -> Loader:
     from dottok import Tokenizer
 
     def load(path: str) -> Loaded:
-        tok = Tokenizer.from_file(path)
-        return Loaded(lambda text: tok.encode_to_numpy(text, add_special_tokens=False), tok.decode, True, tok)
+        tok = Tokenizer.from_file(path, **options)
+        return Loaded(
+            lambda text: tok.encode_to_numpy(text, add_special_tokens=False),
+            tok.decode,
+            True,
+            tok,
+            lambda: tok.decode_stream().step,
+        )
 
+    return load
+
+
+def dottok_in_wasmtime() -> Loader:
+    __import__("dottok.engine.wasm")
+    return dottok(backend="wasm")
+
+
+def dottok_in_wasmtime_for_the_first_time() -> Loader:
+    def load(path: str) -> Loaded:
+        with tempfile.TemporaryDirectory() as os.environ["DOTTOK_CACHE"]:
+            return load_cached(path)
+
+    load_cached = dottok_in_wasmtime()
     return load
 
 
@@ -95,6 +119,7 @@ def tokenizers_1() -> Loader:
 
 def tokenizers_0() -> Loader:
     from tokenizers import Tokenizer
+    from tokenizers.decoders import DecodeStream
 
     def load(path: str) -> Loaded:
         tok = Tokenizer.from_file(path)
@@ -105,13 +130,19 @@ def tokenizers_0() -> Loader:
             lambda ids: tok.decode(ids, False),
             False,
             tok,
+            lambda: partial(DecodeStream(skip_special_tokens=False).step, tok),
         )
 
     return load
 
 
-ADAPTERS = {
+ADAPTERS: dict[str, Callable[[], Loader]] = {
     "dottok": dottok,
+    "dottok-64mb": partial(dottok, cache_size=64_000_000),
+    "dottok-two-threads": dottok,
+    "dottok-wasmtime": dottok_in_wasmtime,
+    "dottok-wasmtime-first": dottok_in_wasmtime_for_the_first_time,
+    "released": dottok,
     "fastokens": fastokens,
     "gigatoken": gigatoken,
     "tokie": tokie,

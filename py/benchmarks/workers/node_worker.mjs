@@ -1,7 +1,7 @@
 // Does one job with one JS library, as python_worker.py does. It runs in the folder where that library is installed.
 
 import { createHash } from "node:crypto";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 
@@ -62,7 +62,7 @@ const adapters = {
   },
 };
 
-adapters["dottok-preset"] = adapters["dottok-wasm"];
+adapters["dottok-preset"] = adapters["released-wasm"] = adapters["dottok-wasm"];
 
 function now() {
   if (!job.cpu_time) return performance.now() / 1e3;
@@ -85,31 +85,43 @@ function readDocuments(path) {
   return documents;
 }
 
+const answer = (value) => writeFileSync(1, `${JSON.stringify(value)}\n`);
+
+// Says that all is ready, and waits for the turn. Gives the seconds after which that may be cut short.
+function awaitTurn() {
+  answer({});
+  const line = Buffer.alloc(64);
+  return Number(line.toString("latin1", 0, readSync(0, line)));
+}
+
 // Ids are checked afterwards: the engine compiles in the background, and would gain from any pause in the clock.
 const tasks = {
   async encode(load, documents) {
     const encode = await load(job.file);
     encode("Hello world"); // Some libraries finish loading in their first call, which the load time counts.
     const rows = [];
+    const secondsMax = awaitTurn();
     const start = now();
     for (const text of documents) {
       rows.push(encode(text));
-      if (now() - start > job.seconds_max) break;
+      if (now() - start > secondsMax) break;
     }
     return { seconds: now() - start, digests: rows.map(digest) };
   },
 
   async first_ids(load, [text]) {
+    awaitTurn();
     const start = now();
     const ids = (await load(job.file))(text);
     return { seconds: now() - start, digests: [digest(ids)] };
   },
 };
 
-if (job.task === "save_kit") {
+if (job.task === "save") {
+  awaitTurn();
   writeFileSync(job.output, require("kitoken/node").Kitoken.from_tokenizers(readFileSync(job.file)).to_bytes());
-  console.log("[]");
+  answer({});
 } else {
   const documents = readDocuments(job.inputs[0]);
-  console.log(JSON.stringify([await tasks[job.task](await adapters[job.peer](), documents)]));
+  answer(await tasks[job.task](await adapters[job.peer](), documents));
 }

@@ -1,6 +1,7 @@
 """Does one job with one Python library: takes the job as JSON in its argument, and prints its answers as JSON.
 
-A job's `inputs` are files of documents, each followed by a NUL. There is one answer for each.
+A job's `inputs` are files of documents, each followed by a NUL. A task first yields READY. Each line of standard input
+then starts the turn for the next input, and gives the seconds after which that may be cut short.
 """
 
 import ctypes
@@ -24,6 +25,7 @@ from .adapters import ADAPTERS, Loader
 Job = dict[str, Any]
 Answer = dict[str, Any]
 
+READY: Answer = {}
 FIRST_TEXT = "Hello world"  # Some libraries finish loading in their first call, which the load time counts.
 
 
@@ -66,14 +68,18 @@ def time_each(job: Job, call: Callable[[Any], Any], items: Iterable[Any]) -> Ans
 def encode(job: Job, load: Loader) -> Iterator[Answer]:
     loaded = load(job["file"])
     loaded.encode(FIRST_TEXT)
-    for path in job["inputs"]:
-        yield time_each(job, loaded.encode, read_documents(path))
+    # Each pass has strings of its own: a str keeps its UTF-8 once a library has asked for it.
+    passes = [read_documents(path) for path in job["inputs"]]
+    yield READY
+    for texts in passes:
+        yield time_each(job, loaded.encode, texts)
 
 
 def call(job: Job, load: Loader) -> Iterator[Answer]:
     """The calls are too short to time one by one."""
     encode_text, now = load(job["file"]).encode, clock(job)
     encode_text(FIRST_TEXT)
+    yield READY
     for path in job["inputs"]:
         texts = read_documents(path)
         start = now()
@@ -84,10 +90,26 @@ def call(job: Job, load: Loader) -> Iterator[Answer]:
 
 def decode(job: Job, load: Loader) -> Iterator[Answer]:
     loaded = load(job["file"])
+    yield READY
     for path in job["ids"]:
         with np.load(path) as saved:
             rows = [row if loaded.decodes_arrays else row.tolist() for row in saved.values()]
         yield time_each(job, loaded.decode, rows)
+
+
+def step(job: Job, load: Loader) -> Iterator[Answer]:
+    """A stream for each document, fed one id at a time."""
+    new_step, now = load(job["file"]).new_step, clock(job)
+    assert new_step
+    yield READY
+    for path in job["ids"]:
+        with np.load(path) as saved:
+            streams = [(new_step(), row.tolist()) for row in saved.values()]
+        start = now()
+        pieces = [[feed(id) for id in ids] for feed, ids in streams]
+        seconds = now() - start
+        digests = [digest("".join(filter(None, row))) for row in pieces]
+        yield {"seconds": seconds, "digests": digests, "calls": sum(map(len, pieces))}
 
 
 def first_ids(job: Job, load: Loader) -> Iterator[Answer]:
@@ -97,6 +119,7 @@ def first_ids(job: Job, load: Loader) -> Iterator[Answer]:
         kept.append(load(job["file"]))
         return kept[0].encode(text)
 
+    yield READY
     yield time_each(job, load_and_encode, read_documents(job["inputs"][0]))
 
 
@@ -104,6 +127,7 @@ def memory(job: Job, load: Loader) -> Iterator[Answer]:
     """Documents stay bytes until their turn: a str would keep the UTF-8 copy that a library asks of it."""
     documents = Path(job["inputs"][0]).read_bytes().split(b"\0")[:-1]
     digest([0])
+    yield READY
     before = resident_bytes()
     loaded = load(job["file"])
     answer = time_each(job, loaded.encode, (document.decode() for document in documents))
@@ -111,25 +135,21 @@ def memory(job: Job, load: Loader) -> Iterator[Answer]:
 
 
 def batch(job: Job, load: Loader) -> Iterator[Answer]:
-    """Input i is encoded on i + 1 threads. They take turns, each time with a new tokenizer, and the median counts."""
-
-    def run(path: str, threads: int) -> Answer:
-        tok, texts = load(job["file"]).tokenizer, read_documents(path)
-        tok.encode_batch_to_numpy([FIRST_TEXT])
-        start = time.perf_counter()
-        ids, starts = tok.encode_batch_to_numpy(texts, threads=threads, add_special_tokens=False)
-        seconds = time.perf_counter() - start
-        return {"seconds": seconds, "digests": [digest(row) for row in np.split(ids, starts[1 : len(texts)])]}
-
-    turns = [[run(path, threads) for threads, path in enumerate(job["inputs"], 1)] for _ in range(3)]
-    for answers in zip(*turns, strict=True):
-        yield sorted(answers, key=lambda answer: answer["seconds"])[1]
+    tok, texts = load(job["file"]).tokenizer, read_documents(job["inputs"][0])
+    threads = 2 if job["peer"] == "dottok-two-threads" else 1
+    tok.encode_batch_to_numpy([FIRST_TEXT])
+    yield READY
+    start = time.perf_counter()
+    ids, starts = tok.encode_batch_to_numpy(texts, threads=threads, add_special_tokens=False)
+    seconds = time.perf_counter() - start
+    yield {"seconds": seconds, "digests": [digest(row) for row in np.split(ids, starts[1 : len(texts)])]}
 
 
 def scale(job: Job, load: Loader) -> Iterator[Answer]:
     """One long document, through the call named by `stage`, with the peak of memory."""
     loaded, (text,) = load(job["file"]), read_documents(job["inputs"][0])
     loaded.encode(FIRST_TEXT)
+    yield READY
     if job["stage"] == "decode":
         yield time_each(job, loaded.decode, [loaded.encode(text)])
     elif job["stage"] == "offsets":
@@ -146,6 +166,7 @@ def scale(job: Job, load: Loader) -> Iterator[Answer]:
 def expect(job: Job, load: Loader) -> Iterator[Answer]:
     """The reference's answers. Where `ids` are named, it saves them there and digests the decoded text."""
     loaded = load(job["file"])
+    yield READY
     for index, path in enumerate(job["inputs"]):
         rows = (loaded.encode(text) for text in read_documents(path))
         if job["ids"]:
@@ -155,10 +176,22 @@ def expect(job: Job, load: Loader) -> Iterator[Answer]:
         yield {"digests": [digest(row) for row in rows]}
 
 
+def save(job: Job, _: Loader) -> Iterator[Answer]:
+    """Writes the library's own format."""
+    yield READY
+    if job["peer"] == "tokie":
+        __import__("tokie").Tokenizer.from_json(job["file"]).save(job["output"])
+    else:
+        __import__("dottok").convert(Path(job["file"]).parent, job["output"])
+    yield {}
+
+
 if __name__ == "__main__":
     this_job = json.loads(sys.argv[1])
-    task = {task.__name__: task for task in (encode, call, decode, first_ids, memory, batch, scale, expect)}
+    task = {task.__name__: task for task in (encode, call, decode, step, first_ids, memory, batch, scale, expect, save)}
     loader = ADAPTERS[this_job["peer"]]()
     gc.collect()
     gc.disable()
-    print(json.dumps(list(task[this_job["task"]](this_job, loader))))
+    for answer in task[this_job["task"]](this_job, loader):
+        print(json.dumps(answer), flush=True)
+        this_job["seconds_max"] = float(input())
