@@ -40,8 +40,12 @@ def build_binaries(root: Path, destination: Path) -> None:
 
 
 def write_abi_module(root: Path, destination: Path) -> None:
-    """Writes dottok.h as an out-of-line cffi module, followed by its constants without their prefix."""
+    """Writes dottok.h as an out-of-line cffi module, then its constants and the feature of each function."""
     header = (root / "zig/include/dottok.h").read_text(encoding="utf-8")
+    feature_of = {
+        name: feature
+        for feature, name in re.findall(r"/\* \[(\w+)\](?:(?!\*/).)*\*/[\w\s*]*?(\w+)\(", header, re.DOTALL)
+    }
     header = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
     constants = re.findall(r"\bDOTTOK_(\w+) (?:= )?(\d\w*)", header)
     declarations = re.sub(r"^#.*", "", header, flags=re.MULTILINE)
@@ -55,6 +59,7 @@ def write_abi_module(root: Path, destination: Path) -> None:
     ffi.emit_python_code(str(module))
     with module.open("a", encoding="utf-8") as file:
         file.writelines(f"{name} = {value}\n" for name, value in constants)
+        file.write(f"FEATURE_OF = {feature_of}\n")
 
 
 class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]

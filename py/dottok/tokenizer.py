@@ -15,6 +15,7 @@ from dottok.engine.core import Core, id_capacity
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.errors import TokError
 from dottok.format import FILE_SIZE_MAX
+from dottok.format.packing import unpacked
 from dottok.lib import abi
 from dottok.system import bundled
 
@@ -30,45 +31,63 @@ Side = Literal["left", "right"] | None
 class Tokenizer:
     """An opened `.tok`. It is immutable, safe across threads and `fork`, and pickles as its bytes."""
 
-    def __init__(self, data: bytes, *, backend: str = "native", module: Module = None) -> None:
+    def __init__(
+        self, data: bytes, *, backend: str = "native", module: Module = None, cache_size: int | None = None
+    ) -> None:
         if not isinstance(data, (bytes, bytearray, memoryview)):
             raise TypeError(f"data must be the bytes of a .tok, not {type(data).__name__}; for a path use from_file")
-        self._data = bytes(data)
+        self._data = unpacked(bytes(data))
+        self._cache_size = cache_size
         self._backend = "wasm" if module is not None and backend == "native" else backend
         self._module = module if module is None or isinstance(module, bytes) else _read_file(module)
-        self._core = Core(self._data, self._backend, self._module)
+        self._core = Core(self._data, self._backend, self._module, cache_size)
         self._settings: dict[int, int | None] = {}
 
     @classmethod
-    def from_bytes(cls, data: bytes, *, backend: str = "native", module: Module = None) -> Tokenizer:
-        """Opens a `.tok` on the "native" or "wasm" backend. `module` is a WASM module of your own, or its path."""
-        return cls(data, backend=backend, module=module)
+    def from_bytes(
+        cls, data: bytes, *, backend: str = "native", module: Module = None, cache_size: int | None = None
+    ) -> Tokenizer:
+        """Opens a `.tok` on the "native" or "wasm" backend. `module` is a WASM module of your own, or its path.
+
+        `cache_size` is the bytes that each thread may use to remember words. More makes repeated text faster.
+        """
+        return cls(data, backend=backend, module=module, cache_size=cache_size)
 
     @classmethod
-    def from_file(cls, path: FilePath, *, backend: str = "native", module: Module = None) -> Tokenizer:
-        """Reads a `.tok`. What happens to the file afterwards doesn't affect the tokenizer."""
-        return cls(_read_file(path), backend=backend, module=module)
+    def from_file(
+        cls, path: FilePath, *, backend: str = "native", module: Module = None, cache_size: int | None = None
+    ) -> Tokenizer:
+        """Reads a `.tok` or a `.tok.gz`. What happens to the file afterwards doesn't affect the tokenizer."""
+        return cls(_read_file(path), backend=backend, module=module, cache_size=cache_size)
 
     @classmethod
     def from_pretrained(
-        cls, source: FilePath, *, backend: str = "native", module: Module = None, revision: str | None = None
+        cls,
+        source: FilePath,
+        *,
+        backend: str = "native",
+        module: Module = None,
+        revision: str | None = None,
+        cache_size: int | None = None,
     ) -> Tokenizer:
         """Opens a tokenizer file, a model folder or a Hub id. It is converted once, and then loaded from a cache."""
         from dottok.convert.cache import open_converted
 
-        return open_converted(source, revision, partial(cls, backend=backend, module=module))
+        return open_converted(source, revision, partial(cls, backend=backend, module=module, cache_size=cache_size))
 
     @classmethod
-    def default(cls, *, backend: str = "native", module: Module = None) -> Tokenizer:
+    def default(cls, *, backend: str = "native", module: Module = None, cache_size: int | None = None) -> Tokenizer:
         """The embedded GPT-2."""
-        return cls.from_file(bundled.DEFAULT_TOKENIZER, backend=backend, module=module)
+        return cls.from_file(bundled.DEFAULT_TOKENIZER, backend=backend, module=module, cache_size=cache_size)
 
     def to_bytes(self) -> bytes:
         """The `.tok` that was opened."""
         return self._data
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), backend=self._backend, module=self._module), (self._data,)
+        return partial(type(self), backend=self._backend, module=self._module, cache_size=self._cache_size), (
+            self._data,
+        )
 
     def __repr__(self) -> str:
         return f"<dottok.Tokenizer vocab_size={self.vocab_size} backend={self._backend!r}>"

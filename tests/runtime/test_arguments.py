@@ -1,4 +1,3 @@
-import gzip
 import subprocess
 import sys
 from array import array
@@ -166,9 +165,7 @@ def test_what_is_not_a_tok_is_an_error_that_says_why(backend, tmp_path):
         Tokenizer.from_file(tmp_path / "huge.tok", backend=backend)
 
 
-def test_a_packed_tok_and_a_pointer_to_one_are_named(backend):
-    with pytest.raises(TokError, match="gzip"):
-        Tokenizer.from_bytes(gzip.compress(Tokenizer.default().to_bytes(), 1), backend=backend)
+def test_a_pointer_to_a_tok_is_named(backend):
     with pytest.raises(TokError, match="Git LFS"):
         Tokenizer.from_bytes(b"version https://git-lfs.github.com/spec/v1\nsize 5\n", backend=backend)
 

@@ -1,6 +1,6 @@
 """Where the core runs. A backend supplies memory and makes calls; what the calls mean is not its business."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 # An address as the backend passes it to the core.
@@ -8,6 +8,9 @@ Pointer = Any
 
 # A number, a Pointer, None for NULL, bytes or a read-only memoryview for the core to read, or a writable one to update.
 Argument = Any
+
+# Takes a text's bytes, or a cffi pointer to them, and their size. Returns the number of ids, or less than 0 on failure.
+EncodeText = Callable[[Argument, int], int]
 
 
 class Backend(Protocol):
@@ -21,6 +24,9 @@ class Backend(Protocol):
 
     def allocate(self, size: int, *, dense: bool) -> Pointer:
         """Memory that lasts for as long as the pointer is kept. It is dense if nearly all of it will be used."""
+
+    def view(self, pointer: Pointer, size: int) -> memoryview:
+        """What `allocate` gave, for the host to read and write."""
 
     def borrow(self, size: int) -> Pointer:
         """Memory that lasts until the next `borrow` or `reclaim`."""
@@ -36,6 +42,9 @@ class Backend(Protocol):
 
     def invoke(self, name: str, *arguments: Argument) -> Any:
         """Calls a function whose arguments are all numbers and pointers."""
+
+    def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
+        """By flags, the quickest way to call `dottok_encode` on a text of up to `size_max` bytes."""
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

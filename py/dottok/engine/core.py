@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from dottok.engine import native, values
 from dottok.engine.backend import Argument, Backend
-from dottok.engine.encoder import SCRATCH_PER_BYTE, SCRATCH_SIZE, Encoder, OpenFile
-from dottok.engine.values import encoding_flags, utf8
+from dottok.engine.encoder import DIRECT_LENGTH_MAX, Encoder, OpenFile
+from dottok.engine.strings import LENGTH_MIN, storage
+from dottok.engine.values import utf8
 from dottok.errors import OutOfMemoryError, TokError
 from dottok.lib import abi
 from dottok.system import bundled
@@ -17,7 +18,7 @@ from dottok.system import bundled
 T = TypeVar("T")
 
 _NO_SPECIAL, _SPLIT_SPECIAL = abi.NO_SPECIAL_TOKENS, abi.SPLIT_SPECIAL_TOKENS
-_encode_prepared: Any = native.library and native.library.dottok_encode_prepared
+_CACHE_SIZE_MAX = 1 << 30
 
 
 def id_capacity(size: int, texts: int = 1) -> int:
@@ -43,16 +44,23 @@ class Core:
     encoder keeps its warm cache when its thread ends.
     """
 
-    def __init__(self, data: bytes, backend: str = "native", module: bytes | None = None) -> None:
+    def __init__(
+        self, data: bytes, backend: str = "native", module: bytes | None = None, cache_size: int | None = None
+    ) -> None:
         self._data = data
+        size = (
+            abi.ENCODER_SIZE
+            if cache_size is None
+            else values.whole_number(cache_size, "cache_size", 0, _CACHE_SIZE_MAX)
+        )
+        self._encoder_size = max(size, abi.ENCODER_SIZE_MIN)
         self._make_backend = _backend_maker(backend, module)
         self._shared_file: OpenFile | None = None
         self._idle = [self._new_encoder()]
-        self._direct_length_max = SCRATCH_SIZE // SCRATCH_PER_BYTE if backend == "native" else -1
 
     def _new_encoder(self) -> Encoder:
         try:
-            file = self._shared_file or OpenFile(self._make_backend(), self._data)
+            file = self._shared_file or OpenFile(self._make_backend(), self._data, self._encoder_size)
             if file.backend.shared:
                 self._shared_file = file
             return Encoder(file)
@@ -70,7 +78,7 @@ class Core:
         except MemoryError:
             raise OutOfMemoryError from None
         finally:
-            if encoder.file.backend.reclaim():
+            if encoder.reclaim():
                 self._idle.append(encoder)
 
     def ask(self, name: str, arguments: Sequence[Argument], *, input_size: int = 0) -> int:
@@ -91,25 +99,28 @@ class Core:
         return self.use(lambda encoder: read(encoder.call(name, arguments, input_size, item_size, capacity)[1]))
 
     def encode(self, text: Any, pair: Any, add_special_tokens: bool, split_special_tokens: bool, as_array: bool) -> Any:
+        flags = (0 if add_special_tokens else _NO_SPECIAL) | (_SPLIT_SPECIAL if split_special_tokens else 0)
         # A short text takes less time than the general path's Python would. On any failure that path takes over.
-        if pair is None and type(text) is str and len(text) <= self._direct_length_max:
+        if pair is None and type(text) is str and (length := len(text)) <= DIRECT_LENGTH_MAX:
             try:
-                data = text.encode()
+                if length < LENGTH_MIN or text.isascii() or not (stored := storage(text)):
+                    form, size = 0, len(data := text.encode())
+                else:
+                    form, data, size = stored
                 encoder = self._idle.pop()
             except (UnicodeEncodeError, IndexError):
                 pass
             else:
-                try:
-                    flags = (0 if add_special_tokens else _NO_SPECIAL) | (_SPLIT_SPECIAL if split_special_tokens else 0)
-                    count = _encode_prepared(encoder.prepared[flags], data, len(data))
-                    if count >= 0:
-                        return encoder.id_arrays[count].copy() if as_array else encoder.ids[:count].tolist()
-                finally:
+                # An exception loses the encoder, which is always safe.
+                count = encoder.direct[flags | form](data, size)
+                if count >= 0:
+                    ids = encoder.id_arrays[count].copy() if as_array else encoder.ids[:count].tolist()
                     self._idle.append(encoder)
+                    return ids
+                self._idle.append(encoder)
 
         data = utf8(text)
         size = len(data)
-        flags = encoding_flags(add_special_tokens, split_special_tokens)
         name = "dottok_encode"
         arguments: tuple[Argument, ...] = (data, size, flags)
         if pair is not None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from dottok.engine import pages
-from dottok.engine.backend import Argument, Backend, Pointer
+from dottok.engine.backend import Argument, Backend, EncodeText, Pointer
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -20,11 +20,11 @@ SCRATCH_PER_BYTE = 64
 _GUESS_SIZE_MAX = 1 << 30
 _KEPT_PREFIX_LENGTH_MAX = 128
 
-# Stand-ins for a .tok that the core, to stay small, has no message of its own for.
-_STAND_INS = {
-    b"\x1f\x8b": "this is gzip data, not a .tok file: unpack it first",
-    b"version https://git-lfs": "this is a Git LFS pointer, not the .tok file itself: run `git lfs pull`",
-}
+# A text of up to this many characters fits the encoder's own buffers, so it can take the direct call.
+DIRECT_LENGTH_MAX = SCRATCH_SIZE // SCRATCH_PER_BYTE
+
+# The core, to stay small, has no message of its own for this stand-in.
+_GIT_LFS_POINTER = b"version https://git-lfs"
 
 
 class CallError(TokError):
@@ -45,8 +45,9 @@ def _check(backend: Backend, status: int, result: int) -> None:
 class OpenFile:
     """A `.tok` and its tables in one backend's memory."""
 
-    def __init__(self, backend: Backend, data: bytes) -> None:
+    def __init__(self, backend: Backend, data: bytes, encoder_size: int = abi.ENCODER_SIZE) -> None:
         self.backend = backend
+        self.encoder_size = encoder_size
         self._file = backend.hold(data)
         handle = memoryview(bytearray(8))
         self._tables: Pointer = None
@@ -56,10 +57,9 @@ class OpenFile:
             if status != abi.MEMORY_TOO_SMALL:
                 break
             # The first encoder lies behind the tables, where it shares their huge pages.
-            self._tables, size = backend.allocate(result + abi.ENCODER_SIZE, dense=True), result
-        for start, message in _STAND_INS.items():
-            if status != abi.OK and data.startswith(start):
-                raise TokError(message)
+            self._tables, size = backend.allocate(result + encoder_size, dense=True), result
+        if data.startswith(_GIT_LFS_POINTER):
+            raise TokError("this is a Git LFS pointer, not the .tok file itself: run `git lfs pull`")
         _check(backend, status, result)
         self.handle = backend.pointer(int.from_bytes(handle, "little"))
         self._spare_memory = [self._tables + size]
@@ -68,7 +68,7 @@ class OpenFile:
         try:
             return self._spare_memory.pop()
         except IndexError:
-            return self.backend.allocate(abi.ENCODER_SIZE, dense=True)
+            return self.backend.allocate(self.encoder_size, dense=True)
 
     def get(self, key: int) -> int | None:
         value: int = self.backend.invoke("dottok_get", self.handle, key)
@@ -94,6 +94,14 @@ class _Prefixes(dict[int, Any]):
         return prefix
 
 
+class _DirectCalls(dict[int, EncodeText]):
+    def __init__(self, prepare: Callable[[int], EncodeText]) -> None:
+        self._prepare = prepare
+
+    def __missing__(self, flags: int) -> EncodeText:
+        return self.setdefault(flags, self._prepare(flags))
+
+
 class Encoder:
     """A `dottok_encoder` and its buffers, for one thread at a time."""
 
@@ -101,19 +109,26 @@ class Encoder:
         self.file = file
         self._backend = backend = file.backend
         self._memory = file.encoder_memory()
-        self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, abi.ENCODER_SIZE)
+        self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, file.encoder_size)
         self._scratch = backend.allocate(SCRATCH_SIZE, dense=False)
         self._borrowed_scratch = None
         backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
-        self._output = pages.allocate(OUTPUT_SIZE, dense=False)
+        self._output_memory = backend.allocate(OUTPUT_SIZE, dense=False)
+        self._output = backend.view(self._output_memory, OUTPUT_SIZE)
+        self._unsettled = False
         self.ids = self._output.cast("I")
+        #: By flags, the calls that encode into `ids`.
+        self.direct = _DirectCalls(
+            backend.text_encoder(self.handle, self._output_memory, len(self.ids), 4 * DIRECT_LENGTH_MAX)
+        )
 
-    @cached_property
-    def prepared(self) -> list[Any]:
-        """By flags, the native calls that encode into `ids`."""
-        ids = abi.ffi.from_buffer("uint32_t[]", self._output)
-        all_flags = range((abi.NO_SPECIAL_TOKENS | abi.SPLIT_SPECIAL_TOKENS) + 1)
-        return [abi.ffi.new("dottok_prepared *", (self.handle, ids, len(ids), flags)) for flags in all_flags]
+    def reclaim(self) -> bool:
+        """Whether it can serve another call.
+
+        An exception from a signal's handler can come between any two lines, and leave the core pointing at scratch
+        that is gone. So an encoder is fit only if its last call got as far as saying so.
+        """
+        return not self._unsettled and self._backend.reclaim()
 
     @cached_property
     def id_arrays(self) -> _Prefixes:
@@ -139,6 +154,7 @@ class Encoder:
     def _repeat(
         self, name: str, arguments: Sequence[Argument], item_size: int, scratch_size: int, output_size: int
     ) -> tuple[int, memoryview]:
+        self._unsettled = True
         output = self._output
         try:
             if scratch_size > SCRATCH_SIZE:
@@ -152,10 +168,15 @@ class Encoder:
                 elif status == abi.MEMORY_TOO_SMALL:
                     self._borrow_scratch(result)
                 else:
-                    _check(self._backend, status, result)
-                    return result, output[: result * item_size]
-        finally:
+                    break
+        except (MemoryError, TokError):
             self._return_scratch()
+            self._unsettled = False
+            raise
+        self._return_scratch()
+        self._unsettled = False
+        _check(self._backend, status, result)
+        return result, output[: result * item_size]
 
     def _borrow_scratch(self, size: int) -> None:
         self._return_scratch()

@@ -1,10 +1,12 @@
 """The core as a shared library, called through cffi. The GIL is released during each call."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from dottok.engine import pages
-from dottok.engine.backend import Argument, Pointer
+from dottok.engine.backend import Argument, EncodeText, Pointer
 from dottok.errors import TokError
 from dottok.lib.abi import ffi
 from dottok.system.bundled import NATIVE_LIBRARY
@@ -29,7 +31,12 @@ class NativeBackend:
         return ffi.from_buffer(data)
 
     def allocate(self, size: int, *, dense: bool) -> Pointer:
-        return ffi.from_buffer(pages.allocate(size, dense=dense))
+        memory = pages.allocate(size, dense=dense)
+        # The destructor only holds the memory. One written in Python could swallow a Ctrl-C.
+        return ffi.gc(pages.pointer_to(memory), partial(operator.is_, memory))
+
+    def view(self, pointer: Pointer, size: int) -> memoryview:
+        return memoryview(ffi.buffer(pointer, size))
 
     def borrow(self, size: int) -> Pointer:
         return self.allocate(size, dense=False)
@@ -46,14 +53,21 @@ class NativeBackend:
     def invoke(self, name: str, *arguments: Argument) -> Any:
         return getattr(self._library, name)(*arguments)
 
+    def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
+        def prepare(flags: int) -> EncodeText:
+            prepared = ffi.new("dottok_prepared *", (encoder, ffi.cast("uint32_t *", ids), capacity, flags))
+            return partial(self._library.dottok_encode_prepared, prepared)
+
+        return prepare
+
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
     ) -> tuple[Any, int]:
         passed = [
-            ffi.from_buffer(argument) if type(argument) is memoryview else ffi.NULL if argument is None else argument
+            pages.pointer_to(argument) if type(argument) is memoryview else ffi.NULL if argument is None else argument
             for argument in arguments
         ]
         if output is not None:
-            passed += ffi.from_buffer(output), len(output) // item_size
+            passed += pages.pointer_to(output), len(output) // item_size
         result = ffi.new("size_t *")
         return getattr(self._library, name)(*passed, result), result[0]

@@ -2,6 +2,7 @@
 
 import mmap
 from contextlib import suppress
+from typing import Any
 
 from dottok.lib.abi import ffi
 
@@ -17,7 +18,7 @@ def allocate(size: int, *, dense: bool) -> memoryview:
     except (OSError, OverflowError):
         raise MemoryError from None
 
-    start = -int(ffi.cast("uintptr_t", ffi.from_buffer(pages))) % _HUGE_PAGE_SIZE if huge_size else 0
+    start = padding_before_huge_pages(address_of(pages), huge_size)
     # Only whole huge pages are asked for, so that none holds bytes that nobody uses. A kernel may refuse the advice.
     with suppress(OSError, AttributeError):
         if huge_size:
@@ -25,3 +26,25 @@ def allocate(size: int, *, dense: bool) -> memoryview:
         else:
             pages.madvise(mmap.MADV_NOHUGEPAGE)
     return memoryview(pages)[start : start + size]
+
+
+def pointer_to(buffer: memoryview) -> Any:
+    """A bare pointer: CPython 3.11 can crash when it collects a cycle in which a memoryview is still lent out."""
+    return ffi.from_buffer(buffer) + 0
+
+
+def address_of(buffer: mmap.mmap | memoryview) -> int:
+    return int(ffi.cast("uintptr_t", ffi.from_buffer(buffer)))
+
+
+def padding_before_huge_pages(address: int, size: int) -> int:
+    return -address % _HUGE_PAGE_SIZE if size >= _HUGE_PAGE_SIZE else 0
+
+
+def advise_huge_pages(address: int, size: int) -> None:
+    """For dense memory that another library has mapped."""
+    if size >= _HUGE_PAGE_SIZE and hasattr(mmap, "MADV_HUGEPAGE"):
+        import ctypes
+
+        whole_size = ctypes.c_size_t(size - size % _HUGE_PAGE_SIZE)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(address), whole_size, mmap.MADV_HUGEPAGE)

@@ -1,12 +1,15 @@
 """The core as a WASM instance under wasmtime. An instance serves one thread at a time."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import wasmtime
 
-from dottok.engine.backend import Argument, Pointer
+from dottok.engine import pages
+from dottok.engine.backend import Argument, EncodeText, Pointer
+from dottok.engine.compiled_modules import NOT_OURS, compiled
+from dottok.engine.wasm_calls import direct_function
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -18,41 +21,6 @@ _MESSAGE_SIZE_MAX = 512
 # was never touched.
 _SPARE_SIZE_MAX = 256 << 20
 
-# The functions that exist only in builds with a feature.
-_FEATURES = {
-    "dottok_encode_batch": "batch",
-    "dottok_encode_offsets": "offsets",
-    "dottok_count": "budgets",
-    "dottok_truncate": "budgets",
-    "dottok_model_inputs": "model_inputs",
-    "dottok_encode_parts": "parts",
-    "dottok_expand_media": "media",
-    "dottok_decode": "decode",
-    "dottok_decode_stream": "stream",
-    "dottok_token_bytes": "stream",
-    "dottok_token_to_id": "names",
-    "dottok_id_to_token": "names",
-    "dottok_normalize": "names",
-}
-_NOT_OURS = "this is not a dottok WASM module: make one with `dottok build`"
-
-
-@lru_cache(maxsize=8)
-def _compile(code: bytes) -> tuple[wasmtime.Engine, wasmtime.Module]:
-    config = wasmtime.Config()
-    # The compiler's thread pool would not survive a fork.
-    config.parallel_compilation = False
-    engine = wasmtime.Engine(config)
-    if not code.startswith(b"\0asm"):
-        raise TokError(_NOT_OURS)
-    try:
-        module = wasmtime.Module(engine, code)
-    except wasmtime.WasmtimeError as error:
-        raise TokError("the WASM module is damaged or cut short: make it again with `dottok build`") from error
-    if module.imports or not {"memory", "dottok_open"} <= {export.name for export in module.exports}:
-        raise TokError(_NOT_OURS)
-    return engine, module
-
 
 class WasmBackend:
     """Above the module's own memory lie what lasts, then what is borrowed, then the buffers of one call."""
@@ -60,7 +28,7 @@ class WasmBackend:
     shared = False
 
     def __init__(self, code: bytes) -> None:
-        engine, module = _compile(code)
+        engine, module = compiled(code)
         self._store = wasmtime.Store(engine)
         try:
             self._exports: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
@@ -68,7 +36,8 @@ class WasmBackend:
             raise MemoryError from error
         self._view = self._view_memory()
         self._lasting_end = self._borrowed_end = len(self._view)
-        self._trapped = False
+        self._traps: list[None] = []
+        self._functions: dict[str, Callable[..., int]] = {}
 
     def hold(self, data: bytes) -> Pointer:
         address = self.allocate(len(data), dense=True)
@@ -76,9 +45,17 @@ class WasmBackend:
         return address
 
     def allocate(self, size: int, *, dense: bool) -> Pointer:
-        address = self.borrow(size)
-        self._lasting_end = self._borrowed_end
+        address = self._lasting_end
+        if dense:
+            address += pages.padding_before_huge_pages(pages.address_of(self._view) + address, size)
+        self._lasting_end = self._borrowed_end = self._reserve(address, size)
+        if dense:
+            pages.advise_huge_pages(pages.address_of(self._view) + address, size)
         return address
+
+    def view(self, pointer: Pointer, size: int) -> memoryview:
+        # wasmtime reserves all 4 GiB of addresses at the start, so the memory grows in place.
+        return self._view[pointer : pointer + size]
 
     def borrow(self, size: int) -> Pointer:
         self._borrowed_end = self._reserve(self._lasting_end, size)
@@ -86,7 +63,7 @@ class WasmBackend:
 
     def reclaim(self) -> bool:
         self._borrowed_end = self._lasting_end
-        return not self._trapped and len(self._view) - self._lasting_end <= _SPARE_SIZE_MAX
+        return not self._traps and len(self._view) - self._lasting_end <= _SPARE_SIZE_MAX
 
     def pointer(self, address: int) -> Pointer:
         return address
@@ -97,17 +74,33 @@ class WasmBackend:
         return bytes(self._view[pointer : pointer + size])
 
     def invoke(self, name: str, *arguments: Argument) -> Any:
-        function = self._exports.get(name)
-        if function is None:
-            if name not in _FEATURES:
-                raise TokError(_NOT_OURS)
-            raise TokError(f"this WASM module lacks the feature `{_FEATURES[name]}`: add it with `dottok build`")
-        try:
-            value = function(self._store, *arguments)
-        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
-            self._trapped = True
-            raise TokError(f"the WASM module failed in {name}: make it again with `dottok build`") from error
-        return value and value & 0xFFFFFFFF
+        return self.function(name)(*arguments) & 0xFFFFFFFF
+
+    def function(self, name: str) -> Callable[..., int]:
+        if name not in self._functions:
+            if name not in self._exports:
+                if name not in abi.FEATURE_OF:
+                    raise TokError(NOT_OURS)
+                raise TokError(
+                    f"this WASM module lacks the feature `{abi.FEATURE_OF[name]}`: add it with `dottok build`"
+                )
+            on_trap = partial(self._traps.append, None)
+            self._functions[name] = direct_function(self._store, self._exports[name], name, on_trap)
+        return self._functions[name]
+
+    def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
+        encode, result = self.function("dottok_encode"), self.allocate(4, dense=False)
+        text = self.allocate(size_max, dense=False)
+        place, count = pages.pointer_to(self.view(text, size_max)), self.view(result, 4).cast("I")
+        copy = abi.ffi.memmove
+
+        def encode_text(flags: int, data: Argument, size: int) -> int:
+            if size > size_max:
+                return -1
+            copy(place, data, size)
+            return -1 if encode(encoder, text, size, flags, ids, capacity, result) else count[0]
+
+        return lambda flags: partial(encode_text, flags)
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
