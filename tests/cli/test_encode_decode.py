@@ -50,7 +50,7 @@ def test_arguments_are_taken_as_they_are():
     ],
 )
 def test_text_is_exact_in_every_encoding(tmp_path, monkeypatch, data, options):
-    monkeypatch.setattr(text_input, "_CHUNK_SIZE", 5)
+    monkeypatch.setattr(text_input, "_PIECE_SIZE", 5)
     assert output("encode", *options, stdin=data) == line_of(TEXT)
     assert output("encode", *options, "-f", write_files(tmp_path, {"a.txt": data})) == line_of(TEXT)
 
@@ -73,7 +73,7 @@ def test_only_one_bom_is_dropped_and_a_nul_is_text():
     ],
 )
 def test_other_encodings_are_refused(monkeypatch, data, message):
-    monkeypatch.setattr(text_input, "_CHUNK_SIZE", 8)
+    monkeypatch.setattr(text_input, "_PIECE_SIZE", 8)
     found = error("count", stdin=data)
     assert message in found
     assert "--encoding" in found
@@ -90,8 +90,8 @@ def test_template_and_special_token_options():
 
 @pytest.fixture
 def documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(encoding, "_BATCH_CHARS", 8)
-    monkeypatch.setattr(text_input, "_CHUNK_SIZE", 4)
+    monkeypatch.setattr(encoding, "_BATCH_TEXTS", 2)
+    monkeypatch.setattr(text_input, "_PIECE_SIZE", 4)
     monkeypatch.chdir(tmp_path)
     contents = {"a.txt": "one two\r\n\nthree\u2028four", "empty.txt": "", "b.txt": "Привет\n"}
     write_files(tmp_path, contents)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dottok.cli.arguments import parse_arguments
 from dottok.cli.terminal import escaped
 from dottok.errors import TokError
+from dottok.system.termination import unwinding_on_termination
 
 # What a shell reports for a process that SIGINT or SIGPIPE has ended.
 _INTERRUPTED = 130
@@ -24,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        with warnings.catch_warnings():
+        with unwinding_on_termination(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("warning", str(message))
             status = _run(argv)
         sys.stdout.flush()

@@ -2,117 +2,117 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable
+from typing import Any
 
-from dottok.cli.id_output import IdWriter, NpyWriter, Text, TextWriter
+from dottok import Tokenizer
+from dottok.cli.id_output import IdWriter, NpyWriter, TextWriter
 from dottok.cli.loading import open_tokenizer
-from dottok.cli.options import add_file_options, add_tokenizer_options
+from dottok.cli.options import add_text_options, encoding_options
+from dottok.cli.output import Output, format_by_suffix, output_path, writing
 from dottok.cli.terminal import escaped
-from dottok.cli.text_input import STDIN, TextReader
+from dottok.cli.texts import Text, read_texts, reading
 from dottok.errors import TokError
-from dottok.system.atomic import replacing
-from dottok.system.progress import progress_bar
 
-#: Enough text to keep every core busy, and little enough to hold with its ids.
-_BATCH_CHARS = 8 << 20
-_BATCH_TEXTS = 1 << 16
-_FORMAT_BY_SUFFIX = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_BATCH_TEXTS = 1 << 15
 
 
 def encode_options(command: ArgumentParser) -> None:
-    count_options(command)
-    command.add_argument("--lines", action="store_true", help="take each line, without its line end, as a text")
+    add_text_options(command)
     command.add_argument("-o", "--output", metavar="OUT", help="write here; .npy and .jsonl choose the format")
     command.add_argument("--format", choices=["ids", "tokens", "jsonl", "npy"], help="default: ids, one text a line")
 
 
 def encode(arguments: Namespace) -> None:
     tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
-    output = None if arguments.output == "-" else arguments.output
-    layout = arguments.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "ids")
-    if layout == "npy" and output is None:
-        raise TokError("a .npy cannot go to standard output; add -o OUT.npy")
-    if output is not None and os.path.exists(output):
-        inputs = [path for path in [*arguments.files, arguments.tokenizer] if path not in (None, STDIN)]
-        if any(os.path.samefile(output, path) for path in inputs):
-            raise TokError(f"{output} is also an input; write to another file")
-
-    with ExitStack() as stack:
-        file = sys.stdout.buffer if output is None else stack.enter_context(replacing(output))
+    path, layout = output_path(arguments), arguments.format or format_by_suffix(arguments) or "ids"
+    with writing(arguments) as output:
         writer: IdWriter
-        if layout == "npy":
-            if not file.seekable():
-                raise TokError(f"a .npy cannot go to {output}, which is a pipe or a terminal; write it to a file")
-            starts_path = arguments.output.removesuffix(".npy") + ".starts.npy"
-            writer = NpyWriter(tokenizer, _options(arguments), file, starts_path)
+        if layout != "npy":
+            writer = TextWriter(tokenizer, encoding_options(arguments), output, layout)
+        elif path is None:
+            raise TokError("a .npy cannot go to standard output; add -o OUT.npy")
+        elif not output.file.seekable():
+            raise TokError(f"a .npy cannot go to {path}, which is a pipe or a terminal; write it to a file")
         else:
-            writer = TextWriter(tokenizer, _options(arguments), file, layout)
+            writer = NpyWriter(tokenizer, encoding_options(arguments), output, path)
         # A bar would tear lines of ids on the same terminal.
-        _in_batches(arguments, writer.write, lines=arguments.lines, progress=not file.isatty())
-        writer.finish()
+        _encode_all(arguments, tokenizer, writer, progress=not output.file.isatty())
 
 
 def count_options(command: ArgumentParser) -> None:
-    command.add_argument("text", metavar="TEXT", nargs="?", help="default: the files, or else standard input")
-    add_file_options(command, "text files; - is standard input")
-    add_tokenizer_options(command)
-    command.add_argument("--no-special-tokens", action="store_true", help="leave out the template's tokens, as BOS")
-    command.add_argument("--split-special-tokens", action="store_true", help="treat special tokens as plain text")
+    add_text_options(command)
+    command.add_argument("--total", action="store_true", help="print only the sum over all texts")
 
 
 def count(arguments: Namespace) -> None:
     tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
-    counts: list[tuple[int, str | None]] = []
-
-    def count_batch(batch: list[Text]) -> None:
-        counts.extend((tokenizer.count(text.content, limit=None, **_options(arguments)), text.path) for text in batch)
-
-    _in_batches(arguments, count_batch, lines=False, progress=True)
-    total = sum(number for number, _ in counts)
-    if len(counts) == 1:
-        print(total)
-        return
-    for number, path in [*counts, (total, "total")]:
-        print(f"{number:>{len(str(total))}} {escaped(str(path))}")
+    per_line = arguments.lines or arguments.field is not None
+    layout = "total" if arguments.total else "lines" if per_line else "files"
+    with writing(arguments) as output:
+        writer = _CountWriter(tokenizer, encoding_options(arguments), output, layout)
+        _encode_all(arguments, tokenizer, writer, progress=layout != "lines" or not output.file.isatty())
 
 
-def _options(arguments: Namespace) -> dict[str, bool]:
-    return {
-        "add_special_tokens": not arguments.no_special_tokens,
-        "split_special_tokens": arguments.split_special_tokens,
-    }
+def _encode_all(arguments: Namespace, tokenizer: Tokenizer, writer: IdWriter, *, progress: bool) -> None:
+    batch: list[Text] = []
+    contents: list[str] = []
+    chars = 0
 
-
-def _in_batches(arguments: Namespace, take: Callable[[list[Text]], None], *, lines: bool, progress: bool) -> None:
-    if arguments.text is not None and (arguments.files or lines):
-        raise TokError("give either TEXT or -f FILE, not both" if arguments.files else "--lines is for files and pipes")
-    reader = TextReader(arguments.files, arguments.encoding)
-    if arguments.text is not None:
-        take([Text(reader.argument(arguments.text), None, None)])
-        return
-    with progress_bar(wanted=progress and bool(arguments.files)) as report:
-        batch: list[Text] = []
-        chars = 0
-        for text in _texts(reader, arguments.files or [STDIN], lines):
-            batch.append(text)
-            chars += len(text.content)
-            if chars >= _BATCH_CHARS or len(batch) >= _BATCH_TEXTS:
-                take(batch)
-                report("Encoding", reader.share_read)
-                batch, chars = [], 0
+    def write_batch() -> None:
+        nonlocal batch, contents, chars
         if batch:
-            take(batch)
-        report("Encoding", 1.0)
+            writer.write_batch(batch, contents)
+        batch, contents, chars = [], [], 0
+
+    with reading(arguments, "Encoding", progress=progress) as reader:
+        for text in read_texts(arguments, reader):
+            if not isinstance(text.content, str):
+                write_batch()
+                writer.write_long(
+                    text, [tokenizer.encode_to_numpy("".join(text.content), **encoding_options(arguments))]
+                )
+                continue
+            batch.append(text)
+            contents.append(text.content)
+            chars += len(text.content)
+            if chars >= writer.batch_chars or len(batch) >= _BATCH_TEXTS:
+                write_batch()
+        write_batch()
+    writer.finish()
 
 
-def _texts(reader: TextReader, paths: list[str], lines: bool) -> Iterator[Text]:
-    for path in paths:
-        name = None if path == STDIN and len(paths) == 1 else path
-        if lines:
-            yield from (Text(line, name, number) for number, line in enumerate(reader.lines(path), 1))
+class _CountWriter:
+    """`lines` has a number for each text, `files` a table with their sum, and `total` only the sum."""
+
+    batch_chars = NpyWriter.batch_chars
+
+    def __init__(self, tokenizer: Tokenizer, options: dict[str, Any], output: Output, layout: str) -> None:
+        self._tokenizer, self._options, self._output, self._layout = tokenizer, options, output, layout
+        self._files: list[tuple[int, str | None]] = []
+        self._total = 0
+
+    def write_batch(self, batch: list[Text], contents: list[str]) -> None:
+        if len(contents) == 1:  # This spares a short run the import of numpy.
+            self._add(batch, [self._tokenizer.count(contents[0], **self._options)])
         else:
-            yield Text(reader.whole(path), name, None)
+            starts = self._tokenizer.encode_batch_to_numpy(contents, **self._options)[1]
+            self._add(batch, (starts[1:] - starts[:-1]).tolist())
+
+    def write_long(self, text: Text, runs: Iterable[Any]) -> None:
+        self._add([text], [sum(map(len, runs))])
+
+    def finish(self) -> None:
+        if len(self._files) > 1:
+            for number, path in [*self._files, (self._total, "total")]:
+                print(f"{number:>{len(str(self._total))}} {escaped(str(path))}")
+        elif self._layout != "lines":
+            print(self._total)
+
+    def _add(self, texts: list[Text], counts: list[int]) -> None:
+        self._total += sum(counts)
+        if self._layout == "lines":
+            self._output.write("".join([f"{number}\n" for number in counts]))
+        elif self._layout == "files":
+            self._files += zip(counts, (text.path for text in texts), strict=True)

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
 SOURCE = "a tokenizer file, a model folder or a Hugging Face Hub id"
 
@@ -20,6 +21,25 @@ def add_file_options(command: ArgumentParser, meaning: str) -> None:
 def add_tokenizer_options(command: ArgumentParser) -> None:
     command.add_argument("-t", "--tokenizer", metavar="X.tok", help="the tokenizer (default: the embedded GPT-2)")
     command.add_argument("--backend", choices=["native", "wasm"], default="native", help="default: native")
+
+
+def add_text_options(command: ArgumentParser) -> None:
+    """For the commands that encode texts."""
+    command.add_argument("text", metavar="TEXT", nargs="?", help="default: the files, or else standard input")
+    add_file_options(command, "text files, gzipped or not; - is standard input")
+    command.add_argument("--lines", action="store_true", help="take each line, without its line end, as a text")
+    command.add_argument("--field", metavar="NAME", help="read JSON Lines, and take this field of each as a text")
+    add_tokenizer_options(command)
+    command.add_argument("--no-special-tokens", action="store_true", help="leave out the template's tokens, as BOS")
+    command.add_argument("--split-special-tokens", action="store_true", help="treat special tokens as plain text")
+
+
+def encoding_options(arguments: Namespace) -> dict[str, Any]:
+    """What `add_text_options` has read, as the tokenizer's calls take it."""
+    return {
+        "add_special_tokens": not arguments.no_special_tokens,
+        "split_special_tokens": arguments.split_special_tokens,
+    }
 
 
 def add_output(command: ArgumentParser, metavar: str) -> None:

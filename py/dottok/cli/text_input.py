@@ -1,34 +1,36 @@
-"""Reads the command line's input exactly as it is, apart from a byte-order mark."""
+"""Reads the command line's input as text: exactly as it is, apart from a byte-order mark."""
 
 from __future__ import annotations
 
 import codecs
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import BinaryIO
 
+from dottok.cli.byte_input import NPY_MAGIC, ByteReader, label_of
 from dottok.errors import TokError
 from dottok.system.text_encoding import encoding_by_bom
 
-STDIN = "-"
-_CHUNK_SIZE = 1 << 20
+__all__ = ["TextReader", "label_of"]
+
+_PIECE_SIZE = 1 << 19
 _KEEP_THE_BOM = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+#: What data sets also come as, by the first bytes. Only a file that is not valid text is looked up here.
+_NOT_TEXT = {
+    NPY_MAGIC: "a NumPy array; if it holds ids, give it to `dottok decode`",
+    b"PAR1": "Parquet; export it as JSON Lines, and read that with --field",
+    b"PK\x03\x04": "a zip archive, as .npz, .docx and .xlsx are; unpack it or save it as text",
+    b"\x28\xb5\x2f\xfd": "Zstandard data; pipe it through `zstd -dc`",
+    b"\xfd7zXZ": "xz data; pipe it through `xz -dc`",
+    b"BZh": "bzip2 data; pipe it through `bzip2 -dc`",
+    b"%PDF-": "a PDF; extract its text first",
+}
 
 
-class TextReader:
-    """Decodes files and standard input, and keeps count of the bytes for a progress bar."""
-
+class TextReader(ByteReader):
     def __init__(self, paths: Sequence[str], encoding: str | None) -> None:
         self._encoding = None if encoding is None else _codec_name(encoding)
-        # This also finds a missing file before any work is done.
-        self._total_bytes = sum(os.path.getsize(path) for path in paths if path != STDIN)
-        self._read_bytes = 0
-
-    @property
-    def share_read(self) -> float:
-        return self._read_bytes / max(self._total_bytes, 1)
+        super().__init__(paths)
 
     def argument(self, text: str) -> str:
         """Python has decoded an argument already, and has turned any bytes that it could not into surrogates."""
@@ -39,61 +41,36 @@ class TextReader:
         return text
 
     def whole(self, path: str) -> str:
-        return "".join(self._chunks(path))
+        with self.open(path) as file:
+            return "".join(self.pieces(file, path))
 
-    def lines(self, path: str) -> Iterator[str]:
-        """Lines without their LF or CRLF, from a file of any size."""
-        unfinished: list[str] = []
-        for chunk in self._chunks(path):
-            *finished, rest = chunk.split("\n")
-            for line in finished:
-                yield "".join([*unfinished, line]).removesuffix("\r")
-                unfinished = []
-            unfinished.append(rest)
-        if last := "".join(unfinished):
-            yield last
+    def pieces(self, file: BinaryIO, path: str) -> Iterator[str]:
+        """The text of a file of any size, in pieces that are not empty."""
+        return filter(None, self._decode(iter(lambda: file.read(_PIECE_SIZE), b""), label_of(path)))
 
-    def _chunks(self, path: str) -> Iterator[str]:
-        with _open(path) as file:
-            yield from self._decode(iter(lambda: file.read(_CHUNK_SIZE), b""), label_of(path))
-
-    def _decode(self, chunks: Iterator[bytes], label: str) -> Iterator[str]:
-        chunk = next(chunks, b"")
-        encoding = self._encoding or _detect_encoding(chunk, label)
+    def _decode(self, pieces: Iterator[bytes], label: str) -> Iterator[str]:
+        piece = next(pieces, b"")
+        kind = next((kind for magic, kind in _NOT_TEXT.items() if piece.startswith(magic)), None)
+        encoding = self._encoding or _detect_encoding(piece, label)
         decoder = codecs.getincrementaldecoder(encoding)()
         bom = "\ufeff" if encoding in _KEEP_THE_BOM else ""
         end = 0
         while True:
-            end += len(chunk)
-            self._read_bytes += len(chunk)
+            end += len(piece)
             try:
-                yield decoder.decode(chunk, final=not chunk).removeprefix(bom)
+                yield decoder.decode(piece, final=not piece).removeprefix(bom)
             except UnicodeError as error:
+                if kind is not None:
+                    raise TokError(f"{label} is not text but {kind}") from None
                 at = (
                     f" at byte {end - len(error.object) + error.start}" if isinstance(error, UnicodeDecodeError) else ""
                 )
                 raise TokError(
                     f"{label} is not valid {encoding.upper()}{at}; name its encoding, as in --encoding cp1252"
                 ) from None
-            if not chunk:
+            if not piece:
                 return
-            chunk, bom = next(chunks, b""), ""
-
-
-def label_of(path: str) -> str:
-    return "standard input" if path == STDIN else path
-
-
-def _open(path: str) -> AbstractContextManager[BinaryIO]:
-    if path != STDIN:
-        return open(path, "rb")
-    if sys.stdin is None:
-        raise TokError("standard input is closed; give an argument, or -f FILE")
-    if sys.stdin.isatty():
-        print("Reading from the terminal; end with Ctrl-D.", file=sys.stderr)
-        # A buffered read would swallow the first Ctrl-D.
-        return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
-    return nullcontext(sys.stdin.buffer)
+            piece, bom = next(pieces, b""), ""
 
 
 def _codec_name(encoding: str) -> str:
@@ -110,8 +87,6 @@ def _detect_encoding(start: bytes, label: str) -> str:
         raise TokError(f"{label} is UTF-32; read it with --encoding utf-32")
     if declared is not None:
         return declared
-    if start.startswith(b"\x1f\x8b"):
-        raise TokError(f"{label} is gzip data, not text; unpack it, or pipe it through `gzip -dc`")
     if wide := _wide_encoding(start[:4096]):
         raise TokError(f"{label} looks like UTF-16 or UTF-32 with no BOM; pass --encoding {wide}, or --encoding utf-8")
     return "utf-8"

@@ -1,0 +1,68 @@
+"""Where a command's result goes: standard output, or a file that appears only once it is complete."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple
+
+from dottok.cli.byte_input import STDIN
+from dottok.errors import TokError
+from dottok.system.atomic import replacing_together
+
+_FORMAT_BY_SUFFIX = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+class Output(NamedTuple):
+    file: BinaryIO
+    #: Opens a second file, which appears together with the first.
+    open_beside: Callable[[str], BinaryIO]
+
+    def write(self, text: str) -> None:
+        """Standard output is unbuffered under `python -u`, and may then take only part of the data."""
+        rest = memoryview(text.encode())
+        while rest:
+            rest = rest[self.file.write(rest) or 0 :]
+
+
+def output_path(arguments: Namespace) -> str | None:
+    path: str | None = getattr(arguments, "output", None)
+    return None if path == "-" else path
+
+
+def format_by_suffix(arguments: Namespace) -> str | None:
+    return _FORMAT_BY_SUFFIX.get(os.path.splitext(output_path(arguments) or "")[1].lower())
+
+
+@contextmanager
+def writing(arguments: Namespace) -> Iterator[Output]:
+    path = output_path(arguments)
+    inputs = [source for source in [*arguments.files, arguments.tokenizer] if source not in (None, STDIN)]
+    with replacing_together() as open_draft:
+
+        def open_output(target: str) -> BinaryIO:
+            if os.path.exists(target) and any(os.path.samefile(target, source) for source in inputs):
+                raise TokError(f"{target} is also an input; write to another file")
+            return open_draft(target)
+
+        yield Output(sys.stdout.buffer if path is None else open_output(path), open_output)
+
+
+def json_start(path: str | None, line: int | None) -> str:
+    """The start of a text's record in JSON Lines: where the text came from, up to the next key."""
+    import json
+
+    return "{" + ("" if path is None else f'"file":{json.dumps(path)},') + ("" if line is None else f'"line":{line},')
+
+
+def json_characters(text: str) -> str:
+    """A JSON string without its quotes. It stays one line to every reader, and is safe to show on a terminal."""
+    import json
+    import re
+
+    spelled = json.dumps(text, ensure_ascii=False)[1:-1]
+    unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", spelled)
