@@ -10,7 +10,7 @@ from dottok.building import checking, zig
 from dottok.errors import TokError
 from dottok.format import Container, Field, Kind, feature_names
 from dottok.system import bundled
-from dottok.system.atomic import replacing
+from dottok.system.atomic import replacing, write_atomically
 from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath, Tokenizer
 
@@ -21,10 +21,12 @@ class Build:
     binary: bytes
     features: Sequence[str]
     checks: Sequence[str]
+    header: str | None = None
 
     def __str__(self) -> str:
         sizes = f"Wrote {self.output}: {len(self.binary):,} bytes, {gzipped_size(self.binary):,} gzipped"
-        return "\n".join([sizes, f"Features: {', '.join(self.features) or 'none'}", *self.checks])
+        header = [f"Wrote {self.header}"] if self.header else []
+        return "\n".join([sizes, *header, f"Features: {', '.join(self.features) or 'none'}", *self.checks])
 
 
 def gzipped_size(data: bytes) -> int:
@@ -50,13 +52,13 @@ def build(
     target: str | None = None,
     simd: bool = True,
 ) -> Build:
-    """Writes `output` only if the new build agrees with the installed native one."""
+    """Writes `output` only if the new build agrees with the installed native one. A library's header goes beside it."""
     if not files and features is None:
         raise TokError("say what to build: --for X.tok, --features a,b or --features all")
     if target is not None and target not in zig.platforms() and target != "native" and target.count("-") not in (1, 2):
         raise TokError(f"no target named {target!r}: give a Zig triple, native, or one of {', '.join(zig.platforms())}")
     tokenizers = {os.fspath(path): _open(path) for path in files}
-    names = _parse_features(features or "")
+    names = parse_features(features or "")
     if tokenizers:
         names |= preset(tokenizer.to_bytes() for tokenizer in tokenizers.values())
     chosen = [name for name in zig.all_features() if name in names and (simd or name != "simd")]
@@ -68,7 +70,18 @@ def build(
         report("Checking", 0.8)
         checks = [_check(binary, target, names, *item) for item in (tokenizers or _embedded(names)).items()]
         file.write(binary)
-    return Build(os.fspath(output), binary, chosen, checks or ["Ids were not checked: name a file with --for."])
+    header = _write_header(output) if target is not None else None
+    checks = checks or ["Ids were not checked: name a file with --for."]
+    return Build(os.fspath(output), binary, chosen, checks, header)
+
+
+def _write_header(library: FilePath) -> str | None:
+    path = os.path.join(os.path.dirname(library), zig.HEADER.name)
+    # A pipe or a device has no folder of its own.
+    if not os.path.isfile(library) or os.path.basename(library) == zig.HEADER.name:
+        return None
+    write_atomically(path, zig.HEADER.read_bytes())
+    return path
 
 
 def _open(path: FilePath) -> Tokenizer:
@@ -78,11 +91,13 @@ def _open(path: FilePath) -> Tokenizer:
         raise TokError(f"{os.fspath(path)}: {error}") from None
 
 
-def _parse_features(text: str) -> set[str]:
+def parse_features(text: str) -> set[str]:
+    """Names, or "all", without those that have a minus before them and those that need these."""
     names, known = set(text.replace(",", " ").split()), zig.all_features()
-    if unknown := sorted(names - {"all", *known}):
+    if unknown := sorted({name.removeprefix("-") for name in names - {"all"}} - set(known)):
         raise TokError(f"no feature named {unknown[0]!r}: give all, or some of {', '.join(known)}")
-    return set(known) if "all" in names else names
+    unwanted = {name[1:] for name in names if name.startswith("-")}
+    return {name for name in known if names & {name, "all"} and not zig.with_needs(name) & unwanted}
 
 
 def _embedded(names: set[str]) -> dict[str, Tokenizer]:

@@ -1,0 +1,66 @@
+"""The models of a package: their names, their files and the features that serve them."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from dottok import building
+from dottok.building import zig
+from dottok.convert import convert
+from dottok.convert.cache import open_converted
+from dottok.errors import TokError
+from dottok.format import FEATURES
+from dottok.packaging.job import Model
+from dottok.tokenizer import FilePath, Tokenizer
+
+_SPEED_FEATURES = {"simd", "fast"}
+#: The SDKs hand the core UTF-8.
+_UNUSED_FEATURES = {"transcode"}
+#: Such a file is named for its format, and its folder for the model.
+_FORMAT_NAME = re.compile(r"(tokenizer|tekken|vocab|encoder|spiece|sentencepiece(\.bpe)?)")
+_SUFFIX = re.compile(r"(\.(tok|json|txt|model|spm|tiktoken|gguf))?(\.gz)?$")
+_NAME_LENGTH_MAX = 100
+
+
+def load_models(sources: Sequence[FilePath], *, revision: str | None, pattern: str | None) -> tuple[Model, ...]:
+    named: dict[str, FilePath] = {}
+    for source in sources:
+        name = model_name(source)
+        if name in named:
+            both = f"{os.fspath(named[name])} and {os.fspath(source)}"
+            raise TokError(f"{both} would both be named {name!r}: convert one to a .tok of another name, and give that")
+        named[name] = source
+    return tuple(Model(name, _load(source, revision, pattern)) for name, source in named.items())
+
+
+def model_name(source: FilePath) -> str:
+    """The last part of a path or a Hub id, in lower case, because some file systems ignore case."""
+    path = Path(os.path.abspath(source))
+    name = _SUFFIX.sub("", path.name.lower(), count=1)
+    if _FORMAT_NAME.fullmatch(name) and path.suffix != ".tok":
+        name = path.parent.name.lower()
+    return re.sub(r"[^a-z0-9._]+", "-", name)[:_NAME_LENGTH_MAX].strip("._-") or "model"
+
+
+def _load(source: FilePath, revision: str | None, pattern: str | None) -> bytes:
+    if pattern is not None:
+        return convert(source, revision=revision, pattern=pattern)
+
+    def checked(data: bytes) -> bytes:
+        try:
+            return Tokenizer(data).to_bytes()
+        except TokError as error:
+            raise TokError(f"{os.fspath(source)}: {error}") from None
+
+    return open_converted(source, revision, checked)
+
+
+def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:
+    """What the models need, at full speed, with the features asked for or else with every call that they can serve."""
+    if asked is None:
+        asked = set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
+        if not any(Tokenizer(model.data)._metadata["chat_templates"] for model in models):
+            asked -= {"chat"}
+    names = asked | _SPEED_FEATURES | building.preset(model.data for model in models)
+    return tuple(name for name in zig.all_features() if name in names)

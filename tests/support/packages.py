@@ -1,0 +1,38 @@
+"""What `dottok package` writes for the models of the conformance suite, made once for a given state of the sources."""
+
+import platform
+import shutil
+import subprocess
+import sys
+
+from dottok.building import zig
+from support import zoo
+from support.downloads import CACHE, ROOT, cached_folder
+
+MODELS = ("gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta")
+CONFORMANCE = ROOT / "tests/data/conformance.json"
+#: This machine, as `--platforms` names it.
+HOST = f"{'macos' if sys.platform == 'darwin' else 'linux'}-{'x86-64' if platform.machine() == 'x86_64' else 'arm64'}"
+
+_NAMES = {"android": "dottok.aar", "jvm": "dottok.jar", "swift": "Dottok"}
+_SOURCES = ("build.zig", "zig", "sdk", "py/dottok/building", "py/dottok/packaging", "wasm/src", "wasm/scripts")
+_PACKAGES_KEPT = 40
+
+
+def package(to, *, platforms=(), models=MODELS, options=()):
+    """The path of OUT, which tests share and must not change. What the command printed is in stdout.txt beside it."""
+    name = _NAMES.get(to, "dottok")
+    arguments = ["--to", to, "-o", name, *(["--platforms", ",".join(platforms)] if platforms else []), *options]
+    files = [zoo.tok_path(model) for model in models]
+
+    def write(folder):
+        command = [sys.executable, "-m", "dottok", "package", *files, *arguments]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        (folder / "stdout.txt").write_text(done.stdout)
+        made = [path for path in (CACHE / "packages").iterdir() if path.is_dir()]
+        for stale in sorted(made, key=lambda path: -path.stat().st_mtime)[_PACKAGES_KEPT:]:
+            shutil.rmtree(stale, ignore_errors=True)
+
+    digest = zig.digest([*arguments, *models, *files, *(ROOT / source for source in _SOURCES)])
+    return cached_folder(f"packages/{to}-{digest[:16]}", write) / name
