@@ -19,7 +19,7 @@ BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/do
 SHIPPED_SOURCES = {
     "build.zig": "dottok/sources/build.zig",
     "zig": "dottok/sources/zig",
-    "LICENSE": "dottok/sources/LICENSE",
+    **{name: f"dottok/sources/{name}" for name in ("LICENSE", "NOTICE", "sdk")},
     **{f"wasm/{name}": f"dottok/sources/wasm/{name}" for name in ("package.json", "scripts", "types")},
     "wasm/playground": "dottok/playground/web/playground",
     "wasm/src": "dottok/playground/web/src",
