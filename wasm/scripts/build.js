@@ -39,7 +39,7 @@ try {
       "module.js": {
         file: "dottok.wasm",
         bytes: compiledOnce(options.module, "wasm", "-Dfeatures=all,-chat"),
-        plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd"),
+        plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd", "-Dbulk-memory"),
       },
       ...(existsSync(join(root, "src", "chat", "core.js")) && {
         "chat-module.js": { file: "dottok-chat.wasm", bytes: chat, plainBytes: chat },

@@ -6,7 +6,20 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, w
 import { join } from "node:path";
 import { stop, tool } from "./tools.js";
 
-const OPTIONS = ["-O2", "--emscripten"];
+const OPTIONS = ["-O2", "--emscripten", "--enable-bulk-memory", "--enable-sign-ext"];
+
+/**
+ * Hashing multiplies 64-bit numbers, which wasm2js does in 16-bit parts. This takes half the calls: the product of the low
+ * halves is off by at most 2¹¹ as a double, so with its exact low word taken away it rounds to its exact high word.
+ */
+export const MULTIPLY = `function __wasm_i64_mul(a, aHigh, b, bHigh) {
+  var low = Math_imul(a, b);
+  var carried = ((a >>> 0) * (b >>> 0) - (low >>> 0)) / 4294967296 + 0.5 | 0;
+  i64toi32_i32$HIGH_BITS = carried + Math_imul(a, bHigh) + Math_imul(aHigh, b) | 0;
+  return low;
+ }`;
+/** It is left alone where the optimizer has dropped a parameter. */
+const THEIR_MULTIPLY = /function __wasm_i64_mul\((?:[$\w]+, ){3}[$\w]+\) \{[^{}]*\}/;
 
 /**
  * A script that declares `instantiate()`, which gives a new instance's exports. It is kept in `cache`.
@@ -27,5 +40,5 @@ export function translate(module, cache) {
       rmSync(folder, { recursive: true });
     }
   }
-  return readFileSync(kept, "utf8");
+  return readFileSync(kept, "utf8").replace(THEIR_MULTIPLY, () => MULTIPLY);
 }
