@@ -2,7 +2,7 @@ const std = @import("std");
 const Step = std.Build.Step;
 const Feature = @import("zig/features.zig").Feature;
 
-const Settings = struct { features: u64, safe: bool, strip: bool };
+const Settings = struct { features: u64, safe: bool, strip: bool, bulk_memory: bool = false };
 
 /// On x86-64 the encoding kernel is compiled a second time, for AVX2, and chosen at run time.
 const Role = enum { only, with_wide_kernel, wide_kernel };
@@ -13,6 +13,7 @@ pub fn build(b: *std.Build) void {
         .features = parseFeatures(names),
         .safe = b.option(bool, "safe", "Keep Zig's run-time checks, which trap") orelse false,
         .strip = b.option(bool, "strip", "Leave out symbols (default: true)") orelse true,
+        .bulk_memory = b.option(bool, "bulk-memory", "Copy and fill in one WASM step, also without simd") orelse false,
     };
     const target = b.standardTargetOptions(.{ .default_target = .{ .cpu_model = .baseline } });
     const linkage = b.option(std.lang.LinkMode, "linkage", "Of the native library (default: dynamic, but for iOS)");
@@ -150,6 +151,8 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     // Every engine with SIMD also has these two. Without SIMD the module is plain MVP.
     if (settings.features & Feature.simd.bit() != 0) {
         query.cpu_features_add = cpu.featureSet(&.{ .simd128, .bulk_memory, .sign_ext });
+    } else if (settings.bulk_memory) {
+        query.cpu_features_add = cpu.featureSet(&.{.bulk_memory}); // wasm2js makes them one native call.
     }
     const root = module(b, settings, root_path, b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
