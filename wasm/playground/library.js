@@ -45,7 +45,7 @@ export class Library {
 
   /** @type {(fileName: string, open: Entry["open"]) => Entry} */
   #add(fileName, open) {
-    const stem = fileName.replace(/\.tok$/i, "");
+    const stem = fileName.replace(/\.tok(\.gz)?$/i, "");
     const entry = { name: stem, open };
     for (let copy = 2; this.entries.some(({ name }) => name == entry.name); copy++) entry.name = `${stem} (${copy})`;
     this.entries.push(entry);

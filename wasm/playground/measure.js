@@ -1,6 +1,7 @@
 // What the page reports is measured here, in this browser.
 
 import { fromBytes } from "../src/core.js";
+import { gunzip } from "../src/gunzip.js";
 import { messageOf } from "./dom.js";
 
 /** @import { EncodeOptions, Tokenizer } from "../types/core.js" */
@@ -38,7 +39,9 @@ export const openRuntime = async (file) => ({
 
 /** @type {(file: Blob, runtime: Runtime) => Promise<Model>} */
 export async function openModel(file, runtime) {
-  const bytes = await file.arrayBuffer();
+  let bytes = new Uint8Array(await file.arrayBuffer());
+  // `load` would unpack it too, but its time would include whatever else the page does meanwhile.
+  if (bytes[0] == 0x1f && bytes[1] == 0x8b) bytes = new Uint8Array(await gunzip(bytes));
   const start = performance.now();
   const tokenizer = fromBytes(bytes, runtime.module);
   const loadMs = performance.now() - start;

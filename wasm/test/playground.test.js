@@ -63,7 +63,7 @@ visit("a dropped file is compared side by side, and a wrong one is explained", {
 });
 
 visit("two files of one name can be told apart, and an error goes with the next success", {}, async (page, [panel]) => {
-  await drop(page, panel, "gpt2.tok", readFileSync("bert-uncased.tok"));
+  await drop(page, panel, "gpt2.tok.gz", gzipSync(readFileSync("bert-uncased.tok")));
   await panel.getByText("30,522 ids").waitFor();
   assert.deepEqual(await panel.locator("option").allTextContents(), ["gpt2", "gpt2 (2)"]);
 
