@@ -8,3 +8,9 @@ declare module "*/dist/module.js" {
 declare module "*/dist/chat-module.js" {
   export default function code(): Uint8Array | WebAssembly.Module;
 }
+
+// What scripts/package.js adds: each model's name, and a way to its packed text and size.
+declare module "*/dist/models.js" {
+  const models: [name: string, () => Promise<{ default: [text: string, size: number] }>][];
+  export default models;
+}

@@ -1,21 +1,22 @@
 // Builds dist/ for `npm pack`.
 //
 //   --only esm,node     just these forms
-//   --out FOLDER        in another copy of the package
+//   --out FOLDER        in a copy of the package
+//   --downloads JSON    for each name, bundles its list of imports as downloads/NAME, for the size report
 //   --module, --plain-module, --chat-module FILE     a module that is already compiled
 
-import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ENTRIES } from "./entries.js";
-import { FORMS, writeForm } from "./forms.js";
-import { PACKAGE, stop } from "./tools.js";
+import { FORMS, download, write, writeForm } from "./forms.js";
+import { PACKAGE, reportingFailure, stop } from "./tools.js";
 import { REPOSITORY, zigBuild } from "./zig.js";
 
 /** @type {{ type: "string" }} */
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { only: text, out: text, module: text, "plain-module": text, "chat-module": text },
+  options: { only: text, out: text, downloads: text, module: text, "plain-module": text, "chat-module": text },
 });
 
 /** @type {(file: string | undefined, ...zigOptions: string[]) => () => Uint8Array} */
@@ -25,8 +26,12 @@ function compiledOnce(file, ...zigOptions) {
   return () => (bytes ??= file ? readFileSync(file) : zigBuild(...zigOptions));
 }
 
-try {
+await reportingFailure(async () => {
   const root = resolve(options.out ?? PACKAGE);
+  if (options.out) {
+    for (const name of ["package.json", "src", "types"])
+      cpSync(join(PACKAGE, name), join(root, name), { recursive: true });
+  }
   const chat = compiledOnce(options["chat-module"], "chat-wasm");
   /** @type {import("./forms.js").Build} */
   const build = {
@@ -53,7 +58,9 @@ try {
     await writeForm(FORMS[name] ?? stop(`no form is named ${name}; there are ${Object.keys(FORMS).join(", ")}`), build);
   }
   copyFileSync(join(REPOSITORY, "LICENSE"), join(root, "dist", "LICENSE"));
-} catch (error) {
-  console.error(typeof error == "string" ? `dottok: ${error}` : error);
-  process.exitCode = 1;
-}
+  if (options.downloads) {
+    for (const [name, imports] of Object.entries(JSON.parse(options.downloads))) {
+      write(join(root, "downloads", name), await download(build, imports));
+    }
+  }
+});

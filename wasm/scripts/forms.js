@@ -121,3 +121,22 @@ export async function writeForm(form, build) {
   if (form.format == "cjs") write(join(folder, "package.json"), '{ "type": "commonjs", "sideEffects": false }\n');
   if (form == FORMS.cjs) cpSync(join(build.root, "types"), join(folder, "types"), { recursive: true });
 }
+
+/**
+ * What a bundler makes of these imports of the built package, minified, without any model.
+ * @type {(build: Build, imports: string[], condition?: string) => Promise<Uint8Array>}
+ */
+export async function download(build, imports, condition = "module") {
+  const contents = imports.map((path, index) => `export * as entry${index} from "${path}";`).join("\n");
+  const { outputFiles } = await esbuildOf(build).build({
+    stdin: { contents, resolveDir: build.root },
+    bundle: true,
+    format: "esm",
+    minify: true,
+    conditions: [condition],
+    external: ["*/models.js", "@huggingface/jinja"],
+    write: false,
+    logLevel: "error",
+  });
+  return outputFiles[0].contents;
+}

@@ -50,3 +50,13 @@ export function tool(name, cache) {
   }
   return join(folder, "node_modules", name);
 }
+
+/**
+ * Runs a script's work. What `stop` says is printed as one line.
+ * @type {(work: () => Promise<void>) => Promise<void>}
+ */
+export const reportingFailure = (work) =>
+  work().catch((error) => {
+    console.error(typeof error == "string" ? `dottok: ${error}` : error);
+    process.exitCode = 1;
+  });

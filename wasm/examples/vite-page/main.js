@@ -1,8 +1,13 @@
 import { load } from "dottok";
 
-const tok = await load(new URL("../gpt2.tok", import.meta.url));
 const input = document.querySelector("textarea");
-const show = () => (document.querySelector("output").textContent = tok.encode(input.value).join(" "));
+const output = document.querySelector("output");
 
-input.addEventListener("input", show);
-show();
+try {
+  const tok = await load(new URL("../gpt2.tok", import.meta.url));
+  const show = () => (output.textContent = tok.encode(input.value).join(" "));
+  input.addEventListener("input", show);
+  show();
+} catch (error) {
+  output.textContent = `${error.message}. Is gpt2.tok in the examples folder?`;
+}

@@ -4,6 +4,11 @@ import { load } from "dottok";
 const loading = load(new URL("../gpt2.tok", import.meta.url));
 
 self.onmessage = async ({ data: text }) => {
-  const ids = (await loading).encode(text);
-  self.postMessage(ids, [ids.buffer]);
+  try {
+    const ids = (await loading).encode(text);
+    self.postMessage({ ids }, [ids.buffer]);
+  } catch (error) {
+    // A rejection in a worker never reaches the page by itself.
+    self.postMessage({ error: error.message });
+  }
 };
