@@ -10,7 +10,7 @@ from support import zoo
 from support.downloads import CACHE, ROOT, cached_folder
 
 MODELS = ("gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta")
-CONFORMANCE = ROOT / "tests/data/conformance.json"
+CONFORMANCE = ROOT / "tests/data/conformance.tsv"
 #: This machine, as `--platforms` names it.
 HOST = f"{'macos' if sys.platform == 'darwin' else 'linux'}-{'x86-64' if platform.machine() == 'x86_64' else 'arm64'}"
 
