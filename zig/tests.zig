@@ -3,6 +3,7 @@
 test {
     _ = @import("base/byte_chars.zig");
     _ = @import("base/transcoding.zig");
+    _ = @import("base/Stretches.zig");
     _ = @import("base/utf8.zig");
     _ = @import("format/Numbers.zig");
     _ = @import("format/crc32.zig");

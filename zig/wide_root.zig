@@ -9,8 +9,9 @@ const wide_kernel = @import("tokenizer/wide_kernel.zig");
 
 pub const panic = std.debug.no_panic;
 
-fn encode(encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code {
-    Encoder.encodeHere(@ptrCast(@alignCast(encoder)), @ptrCast(@alignCast(text))) catch |err| return status.code(err);
+fn encode(encoder: *anyopaque, stage: u8, text: *const anyopaque) callconv(.c) status.Code {
+    Encoder.encodeHere(@ptrCast(@alignCast(encoder)), @fromBackingInt(stage), @ptrCast(@alignCast(text))) catch |err|
+        return status.code(err);
     return 0;
 }
 

@@ -139,6 +139,7 @@ class Caller:
         self.ids(self.call("encode_offsets", text, len(text), pair, len(pair), flags | unit, item_size=12), stride=3)
         ends = words([len(pair), len(pair), len(pair + text)])
         self.ids(self.call("encode_batch", pair + text, ends, 3, flags, bytes(12), item_size=4))
+        self.ids(self.call("encode", text, len(text), flags | rng.choice([256, 512, 1024]), item_size=4))
         more = flags | rng.choice([0, 16])
         self.call("count", text, len(text), more, rng.choice([0, 3, 20, NONE]))
         kept = self.call("truncate", text, len(text), more | unit, rng.choice([0, 1, 3, 20, NONE]))
@@ -178,6 +179,8 @@ class Caller:
             texts += text
             parts += [kind, rng.randrange(4) if kind == 2 else len(text), self.random_id(), 0]
         self.ids(self.call("encode_parts", texts, words(parts), len(parts) // 4, item_size=4))
+        unit = rng.choice([0, 4, 8])
+        self.ids(self.call("encode_parts_offsets", texts, words(parts), len(parts) // 4, unit, item_size=12), stride=3)
         repeats = [rng.randrange(4) for _ in range(rng.randrange(4))]
         media = words([rng.choice([0, *ids]), 0, 0])
         self.call("expand_media", words(ids), len(ids), words(repeats), len(repeats), media, item_size=4)

@@ -16,7 +16,6 @@ FORMS = {
     abi.TEXT_LATIN1: ("latin-1", abi.UNIT_CHARS),
     abi.TEXT_UTF16: ("utf-16-le", abi.UNIT_UTF16),
     abi.TEXT_UCS2: ("utf-16-le", abi.UNIT_CHARS),
-    abi.TEXT_UTF32: ("utf-32-le", abi.UNIT_CHARS),
 }
 POINT_MAX = {abi.TEXT_LATIN1: 0xFF, abi.TEXT_UCS2: 0xFFFF}
 
@@ -60,7 +59,6 @@ def test_every_call_gives_what_it_does_for_utf8(caller, form):
     [
         (abi.TEXT_UTF16, "\ud83d\ude00\ude00a\ud83d", "😀\ufffda\ufffd"),
         (abi.TEXT_UCS2, "\ud83d\ude00a", "\ufffd\ufffda"),
-        (abi.TEXT_UTF32, "\ud83d\ude00😀", "\ufffd\ufffd😀"),
     ],
 )
 def test_a_surrogate_without_a_partner_is_replaced(caller, form, units, text):
@@ -70,7 +68,7 @@ def test_a_surrogate_without_a_partner_is_replaced(caller, form, units, text):
         assert caller.call("encode", data, len(data), form, item_size=4) == expected
 
 
-@pytest.mark.parametrize(("size", "flags"), [(3, abi.TEXT_UTF16), (6, abi.TEXT_UTF32), (4, sum(FORMS))])
+@pytest.mark.parametrize(("size", "flags"), [(3, abi.TEXT_UTF16), (5, abi.TEXT_UCS2), (4, sum(FORMS))])
 def test_a_part_of_a_unit_or_two_forms_are_refused(caller, size, flags):
     caller.call("encode", bytes(size), size, flags, item_size=4)
     assert caller.transcript[-1][1] == abi.BAD_ARGUMENT

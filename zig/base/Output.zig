@@ -51,6 +51,22 @@ pub fn flush(output: *Output) void {
     output.staged = 0;
 }
 
+/// A place for `rewind` and `since`.
+pub inline fn mark(output: *Output) usize {
+    output.flush();
+    return output.flushed;
+}
+
+pub inline fn rewind(output: *Output, place: usize) void {
+    output.flushed = place;
+    output.staged = 0;
+}
+
+/// The words from `place` on, or null if the caller had no room for them all.
+pub fn since(output: *Output, place: usize) ?[]u32 {
+    return if (output.mark() > output.capacity) null else output.destination[place..output.flushed];
+}
+
 /// `words` may be read ahead of. Afterwards the stage has `stage_slack` places free.
 pub inline fn pushAll(output: *Output, words: []const u32) void {
     if (output.staged + words.len > stage_size) {

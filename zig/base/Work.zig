@@ -4,6 +4,7 @@ const Work = @This();
 const Arena = @import("Arena.zig");
 const Fuel = @import("Fuel.zig");
 const Output = @import("Output.zig");
+const Stretches = @import("Stretches.zig");
 const Text = @import("Text.zig");
 const Tracking = @import("tracking.zig").Tracking;
 
@@ -12,6 +13,8 @@ fuel: Fuel,
 /// The address at which the caller's text ends. Reading ahead is safe everywhere else.
 input_end: usize,
 tracking: Tracking,
+/// Only where `tracking` guards.
+stretches: *const Stretches,
 /// Whether offsets are in bytes.
 counts_bytes: bool,
 /// The answer that goes with an error, such as an offset.
@@ -45,8 +48,17 @@ pub fn join(work: *Work, first: []const u8, second: []const u8) Arena.Error![]u8
     return copy;
 }
 
+pub inline fn isUntrusted(work: *const Work, text: *const Text, start: usize, end: usize) bool {
+    return work.tracking.guards() and work.stretches.touchesUntrusted(text, start, end);
+}
+
 /// Outputs the token that stands for `text.bytes[start..end]`.
 pub inline fn emit(work: *Work, id: u32, text: *const Text, start: usize, end: usize) void {
+    if (work.tracking.wantsOffsets()) work.emitAt(id, text.span(start, end)) else work.output.push(id);
+}
+
+pub fn emitAt(work: *Work, id: u32, place: Text.Range) void {
     if (!work.tracking.wantsOffsets()) return work.output.push(id);
-    work.output.pushToken(id, text.span(start, end), Output.Token.unmeasured, 0);
+    if (!work.tracking.guards()) return work.output.pushToken(id, place, Output.Token.unmeasured, 0);
+    for ([_]u32{ id, place.start, place.end }) |word| work.output.push(word);
 }

@@ -1,7 +1,6 @@
 //! What the spans of a text are for.
 
 const features = @import("../features.zig");
-const Text = @import("Text.zig");
 
 pub const Tracking = enum {
     off,
@@ -9,20 +8,16 @@ pub const Tracking = enum {
     offsets,
     /// Offsets that cover the whole source of each character.
     coverage,
-    /// Spans count untrusted bytes only, so a span that is not empty touches untrusted text.
+    /// Spans are bytes of the prompt, which `Work.stretches` tells as trusted or not.
     trust,
+    /// The same, and each id is output with its span.
+    trust_with_places,
 
     pub inline fn wantsOffsets(tracking: Tracking) bool {
-        return features.tracking and (tracking == .offsets or tracking == .coverage);
+        return features.tracking and tracking != .off and tracking != .trust;
     }
 
     pub inline fn guards(tracking: Tracking) bool {
-        return features.has(.parts) and tracking == .trust;
-    }
-
-    pub inline fn isUntrusted(tracking: Tracking, text: *const Text, start: usize, end: usize) bool {
-        if (!tracking.guards()) return false;
-        const range = text.span(start, end);
-        return range.start != range.end;
+        return features.has(.parts) and (tracking == .trust or tracking == .trust_with_places);
     }
 };

@@ -10,14 +10,9 @@ pub const Form = enum {
     latin1,
     utf16,
     ucs2,
-    utf32,
 
     pub inline fn unitSize(form: Form) usize {
-        return switch (form) {
-            .latin1 => 1,
-            .utf16, .ucs2 => 2,
-            .utf32 => 4,
-        };
+        return if (form == .latin1) 1 else 2;
     }
 };
 
@@ -25,7 +20,7 @@ pub const Form = enum {
 const window_units = 2048;
 const block_units = 16;
 /// What a window can write: its last block or pair may reach past it.
-const window_room = 4 * (window_units + block_units);
+const window_room = 3 * (window_units + block_units) + 4;
 
 pub inline fn isHighSurrogate(unit: u32) bool {
     return unit & ~@as(u32, 0x3FF) == 0xD800;
@@ -63,31 +58,25 @@ const State = struct {
 
     inline fn takeChar(state: *State) void {
         var size = state.form.unitSize();
-        var point: u32 = 0;
-        for (state.rest[0..size], 0..) |byte, index| point |= @as(u32, byte) << @intCast(8 * index);
+        var point: u32 = if (size == 1) state.rest[0] else bytes.load(u16, state.rest.ptr);
         if (state.form == .utf16 and isHighSurrogate(point) and state.rest.len >= 4) {
             const low = @as(u32, bytes.load(u16, state.rest.ptr + 2)) -% 0xDC00;
             if (low < 0x400) point, size = .{ 0x10000 + ((point & 0x3FF) << 10) + low, 4 };
         }
-        if (point >> 11 == 0xD800 >> 11 or point > 0x10FFFF) point = 0xFFFD;
+        if (point >> 11 == 0xD800 >> 11) point = 0xFFFD;
         state.to += utf8.encode(point, state.to[0..4]).len;
         state.rest = state.rest[size..];
     }
 
-    /// Takes a block of units unless one is a surrogate or beyond U+FFFF, and returns whether it did.
+    /// Takes a block of units unless one is a surrogate, and returns whether it did.
     inline fn takeBlock(state: *State) bool {
         const Units = @Vector(block_units, u16);
         const size = block_units * state.form.unitSize();
         if (state.rest.len < size) return false;
-        const units: Units = switch (state.form) {
-            .latin1 => bytes.load(@Vector(block_units, u8), state.rest.ptr),
-            .utf16, .ucs2 => bytes.load(Units, state.rest.ptr),
-            .utf32 => narrowed: {
-                const wide = bytes.load(@Vector(block_units, u32), state.rest.ptr);
-                if (@reduce(.Or, wide) > 0xFFFF) return false;
-                break :narrowed @truncate(wide);
-            },
-        };
+        const units: Units = if (state.form == .latin1)
+            bytes.load(@Vector(block_units, u8), state.rest.ptr)
+        else
+            bytes.load(Units, state.rest.ptr);
         if (!@reduce(.Or, units & @as(Units, @splat(0xFF80)) != @as(Units, @splat(0)))) {
             bytes.store(@Vector(block_units, u8), state.to, @truncate(units));
             state.to += block_units;
@@ -130,9 +119,9 @@ inline fn spell(units: *const [block_units]u16, start: [*]u8) [*]u8 {
 test "every form gives what the standard library does, character by character" {
     var prng: std.Random.DefaultPrng = .init(4);
     const random = prng.random();
-    const points = [_]u32{ 'a', 0, 0x7F, 0x80, 0xFF, 0x7FF, 0x800, 0xD7FF, 0xFFFF, 0xD83D, 0xDE00, 0x1F600, 0x110000 };
+    const points = [_]u32{ 'a', 0, 0x7F, 0x80, 0xFF, 0x7FF, 0x800, 0xD7FF, 0xFFFF, 0xD83D, 0xDE00 };
     var memory: [1 << 16]u8 = undefined;
-    var input: [4 * 5000]u8 = undefined;
+    var input: [2 * 5000]u8 = undefined;
     var units: [5001]u32 = undefined;
     for (0..600) |round| {
         const form = random.enumValue(Form);

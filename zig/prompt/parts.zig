@@ -1,13 +1,18 @@
 //! Prompts from trusted text, untrusted text and runs of one id.
 //!
-//! The text between runs is encoded as one, so ids don't depend on where parts meet. Its spans count only untrusted
-//! bytes, and follow it through every step; the added-token search and the models then pass over a control token
-//! whose span is not empty.
+//! The text between runs is encoded as one, by `Guard`, so ids don't depend on where parts meet.
 
-const Text = @import("../base/Text.zig");
+const Stretches = @import("../base/Stretches.zig");
 const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
+const Tracking = @import("../base/tracking.zig").Tracking;
+const utf8 = @import("../base/utf8.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
+const Guard = @import("Guard.zig");
+const offsets = @import("offsets.zig");
+
+/// An id, a start and an end.
+pub const words_per_place = 3;
 
 pub const Kind = enum(u32) {
     untrusted,
@@ -45,31 +50,61 @@ pub fn textSize(parts: []const Part) Error!usize {
 }
 
 pub fn encode(encoder: *Encoder, bytes: []const u8, parts: []Part) Error!void {
+    return encodeAs(encoder, bytes, parts, .trust);
+}
+
+/// Outputs an id, a start and an end for each token. They count the call's units, and cover all that the token was made
+/// from, whitespace included.
+pub fn encodeWithOffsets(encoder: *Encoder, bytes: []const u8, parts: []Part) Error!void {
+    try encodeAs(encoder, bytes, parts, .trust_with_places);
+    const words = encoder.work.output.since(0) orelse return;
+    var position: usize = 0;
+    var units: u32 = 0;
+    for (0..words.len / words_per_place) |index| {
+        const start, const end = .{ &words[index * words_per_place + 1], &words[index * words_per_place + 2] };
+        while (start.* < end.* and utf8.continues(bytes[start.*])) start.* -= 1;
+        for ([_]*u32{ start, end }) |offset| {
+            // Only the first byte of a character counts, so an end inside one comes to lie after it.
+            while (position < offset.*) : (position += 1) units += offsets.unitCount(encoder.options, bytes[position]);
+            while (position > offset.*) : (position -= 1) {
+                units -= offsets.unitCount(encoder.options, bytes[position - 1]);
+            }
+            offset.* = units;
+        }
+    }
+}
+
+fn encodeAs(encoder: *Encoder, bytes: []const u8, parts: []Part, tracking: Tracking) Error!void {
     const work = &encoder.work;
     var text = try encoder.validText(bytes, 0);
-    const spans = try work.scratch.alloc(Text.Range, bytes.len);
-    text.spans = spans.ptr;
-    work.tracking = .trust;
-    var start: usize = 0;
-    var end: usize = 0;
-    var untrusted_size: u32 = 0;
-    for (parts, 0..) |*part, index| {
-        if (part.kind != .run) {
-            _ = try encoder.validText(bytes[end..][0..part.size], end);
-            for (spans[end..][0..part.size]) |*span| {
-                span.* = .{ .start = untrusted_size, .end = untrusted_size + @intFromBool(part.kind == .untrusted) };
-                untrusted_size = span.end;
+    const ends = try work.scratch.alloc(u32, parts.len + 1);
+    const mark = work.scratch.top;
+    var rest = parts;
+    var end: u32 = 0;
+    while (true) : (rest = rest[1..]) {
+        const start = end;
+        var last: usize = 0;
+        ends[0] = end;
+        while (rest.len != 0 and rest[0].kind != .run) : (rest = rest[1..]) {
+            if (rest[0].size == 0) continue;
+            end += rest[0].size;
+            if (end < bytes.len and utf8.continues(bytes[end])) {
+                work.detail = utf8.previous(bytes, end);
+                return error.InvalidUtf8;
             }
-            end += part.size;
-            continue;
+            last += @intFromBool(Stretches.isTrusted(last) != (rest[0].kind == .trusted));
+            ends[last] = end;
         }
-        work.detail = index;
-        if (!encoder.tokenizer.knows(part.id)) return error.UnknownId;
-        try encoder.encode(&text.slice(start, end));
+        const stretches: Stretches = .{ .origin = bytes.ptr, .ends = ends[0 .. last + 1] };
+        try Guard.encode(encoder, &text.slice(start, end), stretches, tracking);
+        if (rest.len == 0) return;
+        work.scratch.top = mark;
         text.origin_size = 0;
-        start = end;
-        part.start = @truncate(work.output.count());
-        for (0..part.size) |_| work.output.push(part.id);
+        const run = &rest[0];
+        work.detail = parts.len - rest.len;
+        if (!encoder.tokenizer.knows(run.id)) return error.UnknownId;
+        run.start = @truncate(work.output.count() / @as(usize, if (tracking == .trust) 1 else words_per_place));
+        work.tracking = tracking;
+        for (0..run.size) |_| work.emitAt(run.id, .{ .start = end, .end = end });
     }
-    try encoder.encode(&text.slice(start, end));
 }

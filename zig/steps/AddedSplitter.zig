@@ -21,6 +21,11 @@ taken: usize = 0,
 /// The end of the last run of whitespace measured, so that each is measured once.
 space_end: usize = 0,
 
+pub inline fn init(added: *const AddedTokens, text: *const Text, normalized: bool, skips_special: bool) AddedSplitter {
+    const group = &added.groups[@intFromBool(normalized)];
+    return .{ .added = added, .group = group, .text = text, .skips_special = skips_special };
+}
+
 pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
     const text = splitter.text.bytes;
     const group = splitter.group;

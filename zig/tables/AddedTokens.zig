@@ -1,6 +1,7 @@
 //! The added tokens: their strings and flags, and the longest one at a position.
 
 const AddedTokens = @This();
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
@@ -46,6 +47,7 @@ groups: [2]Group,
 indexes: []u32,
 id_count: u32,
 edge_classes: ?*const CharTable,
+has_normalized_control: bool,
 
 /// How many ids there are from the lowest added one up.
 fn idSpan(file: *const File) u32 {
@@ -93,6 +95,7 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
         try must(index == 0 or inOrder(&tokens[index - 1], token));
         if (token.pattern.len == 0) continue;
         try file.need(.added_tokens);
+        if (features.has(.parts) and flags.control and flags.normalized) added.has_normalized_control = true;
         const group = &added.groups[@intFromBool(flags.normalized)];
         const range = &group.ranges[token.pattern[0]];
         if (range.end == 0) {
@@ -145,7 +148,7 @@ pub noinline fn longestAt(
     while (low < high) : (depth += 1) {
         const first = &added.tokens[low];
         const whole = first.pattern.len == depth;
-        if (whole and !(first.flags.control and work.tracking.isUntrusted(text, start, start + depth))) longest = first;
+        if (whole and !(first.flags.control and work.isUntrusted(text, start, start + depth))) longest = first;
         if (depth == rest.len) break;
         low = added.firstAbove(low, high, depth, rest[depth]);
         high = added.firstAbove(low, high, depth, @as(u32, rest[depth]) + 1);

@@ -33,7 +33,7 @@ pub fn measure(trim: Trim, work: *const Work, name: []const u8, raw_bytes: bool)
 
 /// Outputs a token that the reference trims by the text that it matched, and not by its own name.
 pub inline fn emit(trim: Trim, work: *Work, id: u32, text: *const Text, start: usize, end: usize) void {
-    if (!work.tracking.wantsOffsets()) return work.output.push(id);
+    if (!work.tracking.wantsOffsets() or work.tracking.guards()) return work.emit(id, text, start, end);
     const spaces = trim.measure(work, text.bytes[start..end], false);
     work.output.pushToken(id, text.span(start, end), spaces[0], spaces[1]);
 }

@@ -81,7 +81,7 @@ pub inline fn bans(
     end: usize,
 ) bool {
     return work.tracking.guards() and vocabulary.entries[id].is(Entry.control) and
-        work.tracking.isUntrusted(piece, start, end);
+        work.isUntrusted(piece, start, end);
 }
 
 /// An open-addressed table. A slot has some bits of the hash, above an id. A search never wraps around: the last home

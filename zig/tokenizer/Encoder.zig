@@ -55,7 +55,7 @@ pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void 
 
 const form_shift = @bitOffsetOf(Options, "text_latin1");
 /// One flag for each `transcoding.Form`, in its order.
-const form_flags: u32 = 0xF << form_shift;
+const form_flags: u32 = 0b111 << form_shift;
 
 /// `begin` for a call that takes its texts through `inputText`, and so accepts them in any form.
 pub inline fn beginInAnyForm(encoder: *Encoder, input: []const u8, options: Options) Error!void {
@@ -68,8 +68,7 @@ fn beginWithForm(encoder: *Encoder, input: []const u8, options: Options) Error!v
     if (forms == 0) return;
     if (forms & forms - 1 != 0) return error.BadArgument;
     encoder.form = @fromBackingInt(@intCast(@ctz(forms) - form_shift));
-    if (options.unit_chars or options.unit_utf16) return;
-    if (options.text_utf32) encoder.options.unit_chars = true else encoder.options.unit_utf16 = true;
+    if (!options.unit_chars) encoder.options.unit_utf16 = true;
 }
 
 /// One of the caller's texts, as valid UTF-8. If it had another form, it is now in scratch.
@@ -130,15 +129,24 @@ pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text) Error!void {
 
 /// Outputs the ids of a text, with no template.
 pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
-    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
-        return status.check(wide_kernel.encode(encoder, text));
-    }
-    return encoder.encodeHere(text);
-}
-
-pub fn encodeHere(encoder: *Encoder, text: *const Text) Error!void {
     // Each text of a pair may lie anywhere. Those of a batch could be read on into the next, but that gains little.
     encoder.work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
+    return encoder.encodeFrom(.added_tokens, text);
+}
+
+/// Where on its way a text stands.
+pub const Stage = enum(u8) { added_tokens, normalizer, pre_tokenizer };
+
+pub fn encodeFrom(encoder: *Encoder, stage: Stage, text: *const Text) Error!void {
+    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
+        return status.check(wide_kernel.encode(encoder, @backingInt(stage), text));
+    }
+    return encoder.encodeHere(stage, text);
+}
+
+pub inline fn encodeHere(encoder: *Encoder, stage: Stage, text: *const Text) Error!void {
+    if (features.has(.parts) and stage == .pre_tokenizer) return encoder.preTokenize(0, text);
+    if (features.has(.parts) and stage == .normalizer) return encoder.splitAdded(&try encoder.normalize(text), true);
     const tokenizer, const work = .{ encoder.tokenizer, &encoder.work };
     if (try gathering.serves(tokenizer, work, text)) {
         return gathering.encode(tokenizer, work, encoder.cache, text, encoder.options.split_special_tokens);
@@ -148,13 +156,8 @@ pub fn encodeHere(encoder: *Encoder, text: *const Text) Error!void {
 
 /// Splits out the raw or the normalized added tokens, and sends the gaps on.
 fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void {
-    const added = &encoder.tokenizer.added;
-    var splitter: AddedSplitter = .{
-        .added = added,
-        .group = &added.groups[@intFromBool(normalized)],
-        .text = text,
-        .skips_special = encoder.options.split_special_tokens,
-    };
+    const skips_special = encoder.options.split_special_tokens;
+    var splitter: AddedSplitter = .init(&encoder.tokenizer.added, text, normalized, skips_special);
     while (true) {
         const gap_start = splitter.taken;
         const match = if (features.has(.added_tokens)) splitter.next(&encoder.work) else null;

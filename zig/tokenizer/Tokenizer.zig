@@ -5,11 +5,13 @@ const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const Model = @import("../models/Model.zig");
 const AddedTokens = @import("../tables/AddedTokens.zig");
 const CharTable = @import("../tables/CharTable.zig");
 const Loader = @import("../tables/Loader.zig");
+const Vocabulary = @import("../tables/Vocabulary.zig");
 const Step = @import("../steps/Step.zig");
 const Decoder = @import("Decoder.zig");
 const wide_kernel = @import("wide_kernel.zig");
@@ -42,6 +44,9 @@ pub const Setting = enum(u32) {
 };
 pub const setting_count = @backingInt(Setting.stride) + 1;
 
+/// Whether the model itself can make a control token: not at all, only as one of its ids, or also on the way to them.
+pub const MarkerRisk = enum { none, seen, unseen };
+
 flags: File.Flags,
 alphabet: File.Alphabet,
 model: Model,
@@ -58,6 +63,7 @@ boundaries: ?*const CharTable,
 settings: [setting_count]u32,
 metadata: []const u8,
 uses_wide_kernel: bool,
+marker_risk: MarkerRisk,
 
 pub inline fn setting(tokenizer: *const Tokenizer, key: Setting) ?u32 {
     const stored = tokenizer.settings[@backingInt(key)];
@@ -127,8 +133,24 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
     if (features.tracking and file.model.flags.trim_offsets) {
         tokenizer.model.trim.edge_classes = tokenizer.added.edge_classes;
     }
+    if (features.has(.parts)) tokenizer.marker_risk = tokenizer.markerRisk();
     tokenizer.uses_wide_kernel = wide_kernel.isUsable();
     return tokenizer;
+}
+
+fn markerRisk(tokenizer: *const Tokenizer) MarkerRisk {
+    const vocabulary = &tokenizer.model.vocabulary;
+    var risk: MarkerRisk = .none;
+    for (tokenizer.added.tokens) |token| {
+        const entry = vocabulary.entries[token.id];
+        if (!token.flags.control or !entry.is(Vocabulary.Entry.has_text)) continue;
+        risk = .seen;
+        // With live merges, a symbol is a character or the result of a merge.
+        const may_be_symbol = !tokenizer.flags.live_merges or entry.is(Vocabulary.Entry.merged) or
+            utf8.next(vocabulary.textOf(entry), 0) >= entry.size;
+        if (tokenizer.model.kind == .bpe and may_be_symbol) return .unseen;
+    }
+    return risk;
 }
 
 /// The last step that really finds words. A split at a literal after it, such as Metaspace's, is better left behind

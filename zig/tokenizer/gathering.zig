@@ -33,16 +33,10 @@ pub noinline fn encode(
     unpadded: *const Text,
     skips_special: bool,
 ) Error!void {
-    const added = &tokenizer.added;
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     const text: Text = .{ .bytes = try work.padded(unpadded.bytes) };
-    var splitter: AddedSplitter = .{
-        .added = added,
-        .group = &added.groups[0],
-        .text = &text,
-        .skips_special = skips_special,
-    };
+    var splitter: AddedSplitter = .init(&tokenizer.added, &text, false, skips_special);
     var pieces: [piece_count_max]Text.Range = undefined;
     var ids: [piece_count_max]u32 = undefined;
     var is_done = false;

@@ -4,7 +4,7 @@ const status = @import("../base/status.zig");
 
 pub const exists = @import("build_options").has_wide_kernel;
 
-pub const Encode = fn (encoder: *anyopaque, text: *const anyopaque) callconv(.c) status.Code;
+pub const Encode = fn (encoder: *anyopaque, stage: u8, text: *const anyopaque) callconv(.c) status.Code;
 pub const encode_symbol = "dottok_wide_encode";
 pub const encode = @extern(*const Encode, .{ .name = encode_symbol, .visibility = .hidden });
 
