@@ -132,7 +132,7 @@ def test_a_token_that_merges_make_can_be_named_as_control(backend, tmp_path):
         (normalizers.NFC(), "é<é", "e\u0301<e\u0301"),
         (normalizers.NFC(), "<가", "<\u1100\u1161"),
         (normalizers.Replace("xy", "<s>"), "<s>", "xy"),
-        (normalizers.Replace(tokenizers.Regex("x+y"), "<"), "<s>", "xxys>"),
+        (normalizers.Replace(tokenizers.Regex("xx+y"), "<"), "<s>", "xxys>"),
         (normalizers.Replace("x", ""), "<s>", "<xs>"),
     ],
 )

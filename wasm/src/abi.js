@@ -53,7 +53,6 @@ export const FLUSH = 128;
 export const TEXT_LATIN1 = 256;
 export const TEXT_UTF16 = 512;
 export const TEXT_UCS2 = 1024;
-export const TEXT_UTF32 = 2048;
 
 export const NONE = 0xffffffff;
 

@@ -23,7 +23,5 @@ pub const Options = packed struct(u32) {
     text_utf16: bool = false,
     /// [transcode] 16-bit code points; every surrogate becomes U+FFFD
     text_ucs2: bool = false,
-    /// [transcode] 32-bit code points; what is no character becomes U+FFFD
-    text_utf32: bool = false,
-    unused: u20 = 0,
+    unused: u21 = 0,
 };

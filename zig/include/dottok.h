@@ -91,8 +91,7 @@ enum {
     DOTTOK_FLUSH = 128,              /* dottok_decode_stream: no more ids follow */
     DOTTOK_TEXT_LATIN1 = 256,        /* [transcode] the text is Latin-1 */
     DOTTOK_TEXT_UTF16 = 512,         /* [transcode] UTF-16; a lone surrogate becomes U+FFFD */
-    DOTTOK_TEXT_UCS2 = 1024,         /* [transcode] 16-bit code points; every surrogate becomes U+FFFD */
-    DOTTOK_TEXT_UTF32 = 2048         /* [transcode] 32-bit code points; what is no character becomes U+FFFD */
+    DOTTOK_TEXT_UCS2 = 1024          /* [transcode] 16-bit code points; every surrogate becomes U+FFFD */
 };
 
 #define DOTTOK_NONE 0xFFFFFFFF
@@ -252,9 +251,14 @@ typedef struct {
 } dottok_part;
 
 /* [parts] Encodes the parts' texts, laid end to end, as one text with no template. No control token comes from a
- * span that touches untrusted text. For DOTTOK_UNKNOWN_ID, `result` is the part's index. */
+ * span that touches untrusted text, and none that trusted text has by itself is lost. For DOTTOK_UNKNOWN_ID,
+ * `result` is the part's index. */
 dottok_status dottok_encode_parts(dottok_encoder *encoder, const char *texts, dottok_part *parts, size_t count,
                                   uint32_t *ids, size_t capacity, size_t *result);
+
+/* [parts] The same ids, each with all that it covers of the joined texts, untrimmed. `flags` may only name a unit. */
+dottok_status dottok_encode_parts_offsets(dottok_encoder *encoder, const char *texts, dottok_part *parts, size_t count,
+                                          uint32_t flags, dottok_token *tokens, size_t capacity, size_t *result);
 
 typedef struct {
     uint32_t image_id;     /* 0: the file's, or else that of <|image_pad|> */
