@@ -5,4 +5,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-sys.path += [str(ROOT / "py"), str(ROOT / "tests")]  # For the benchmark's pages, and the tests' tokenizers.
+# First, so that what is measured is this checkout, whichever dottok is installed.
+sys.path.insert(0, str(ROOT / "py"))
+sys.path += [str(ROOT / "scripts"), str(ROOT / "tests")]  # For the library's build, and the zoo of real tokenizers.

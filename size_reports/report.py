@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dottok.building import gzipped_size
 
-from .variants import BUDGETS
+from .variants import ADDITION_BUDGETS, BUDGETS, floor_of
 
 REPORT_PATH = Path(__file__).with_name("report.json")
 TOLERANCE_BYTES, TOLERANCE_SHARE = 64, 0.005
@@ -29,25 +29,28 @@ def save(report: Report) -> None:
 
 
 def cost(report: Report, name: str, kind: str) -> int:
-    """A flag's row costs what it adds to the floor, so that growth is blamed on the flag that grew."""
-    host, is_flag, _ = name.partition("/flag/")
-    return report[name][kind] - (report[f"{host}/floor"][kind] if is_flag else 0)
+    floor = floor_of(name)
+    return report[name][kind] - (0 if floor is None else report[floor][kind])
 
 
-def regressions(report: Report, accepted: Report) -> Iterator[str]:
+def regressions(report: Report, accepted: Report) -> Iterator[tuple[str, str]]:
+    """Each row that is new or has grown, and how."""
     for name in report:
         if name not in accepted:
-            yield f"{name} is not in the accepted report"
+            yield name, "is not in the accepted report"
             continue
         for kind in ("gzip", "raw"):
             now, before = cost(report, name, kind), cost(accepted, name, kind)
             if now - before > TOLERANCE_BYTES + TOLERANCE_SHARE * accepted[name][kind]:
-                yield f"{name} grew by {now - before:,} bytes {kind}, from {before:,} to {now:,}"
+                yield name, f"grew by {now - before:,} bytes {kind}, from {before:,} to {now:,}"
                 break
 
 
 def overruns(report: Report) -> Iterator[str]:
-    for name, budgets in BUDGETS.items():
-        for kind, budget in budgets.items():
-            if report[name][kind] > budget:
-                yield f"{name} is {report[name][kind]:,} bytes {kind}, over its budget of {budget:,}"
+    for name, sizes in report.items():
+        for kind, budget in BUDGETS.get(name, {}).items():
+            if sizes[kind] > budget:
+                yield f"{name} is {sizes[kind]:,} bytes {kind}, over its budget of {budget:,}"
+    for name, (base, budget) in ADDITION_BUDGETS.items():
+        if {name, base} <= report.keys() and (added := report[name]["gzip"] - report[base]["gzip"]) > budget:
+            yield f"{name} adds {added:,} bytes gzip to {base}, over its budget of {budget:,}"

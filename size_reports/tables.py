@@ -4,7 +4,7 @@ from benchmarks.markdown import table
 from dottok.building import zig
 
 from .report import Report, cost
-from .variants import BUDGETS
+from .variants import ADDITION_BUDGETS, BUDGETS
 
 
 def names_under(report: Report, prefix: str) -> list[str]:
@@ -13,7 +13,11 @@ def names_under(report: Report, prefix: str) -> list[str]:
 
 def kilobytes(report: Report, name: str) -> list[str]:
     """Raw and gzipped, each with its budget if it has one."""
-    budgets = {kind: f" (budget {budget // 1000:,})" for kind, budget in BUDGETS.get(name, {}).items()}
+    if name not in report:
+        return ["–", "–"]
+    budgets = {kind: f" (budget {budget / 1000:,g})" for kind, budget in BUDGETS.get(name, {}).items()}
+    if name in ADDITION_BUDGETS:
+        budgets["gzip"] = f" (budget: {ADDITION_BUDGETS[name][1] / 1000:g} more)"
     return [f"{report[name][kind] / 1000:,.1f}{budgets.get(kind, '')}" for kind in ("raw", "gzip")]
 
 

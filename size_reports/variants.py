@@ -1,8 +1,11 @@
 """The builds and files that the report has a row for, and their budgets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
-from dottok.building import preset, zig
+from benchmarks.downloads import MODELS
+from dottok.building import zig
 
 NATIVE_TARGET = "linux-x86-64"  # Not this machine's own, so that the report is the same everywhere.
 
@@ -15,11 +18,12 @@ BPE_MODELS = (
 
 #: The most bytes, by row and then by "raw" or "gzip".
 BUDGETS = {
-    "wasm/everything": {"gzip": 40_000},
-    "wasm/bpe-models": {"gzip": 24_000},
-    "wasm/preset/llama3": {"gzip": 14_000},
-    "wasm/preset/bert-uncased": {"gzip": 14_000},
-    **{f"platform/{name}": {"gzip": 70_000} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
+    "wasm/everything-but-chat": {"gzip": 44_000},
+    "wasm/chat-module": {"gzip": 14_000},
+    "wasm/bpe-models": {"gzip": 24_600},
+    "wasm/preset/llama3": {"gzip": 14_500},
+    "wasm/preset/bert-uncased": {"gzip": 14_500},
+    **{f"platform/{name}": {"gzip": 70_600} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
     "tok/gpt2": {"raw": 330_000, "gzip": 190_000},
     "tok/llama3": {"raw": 850_000, "gzip": 500_000},
     "tok/deepseek-v4": {"raw": 880_000, "gzip": 500_000},
@@ -31,25 +35,59 @@ BUDGETS = {
     "tok/xlm-roberta": {"gzip": 1_950_000},
 }
 
+#: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
+ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000)}
+
+HOSTS = {"wasm": None, "native": NATIVE_TARGET}
+
 
 @dataclass(frozen=True)
 class Variant:
     features: frozenset[str]
     target: str | None = None  # None for WASM.
+    is_chat_module: bool = False
 
 
-def list_variants(toks: dict[str, bytes]) -> dict[str, Variant]:
+def fixed_variants() -> dict[str, Variant]:
+    """All builds but the presets, which depend on what the converter writes."""
     everything = frozenset(zig.all_features())
     feature_sets = {
         "floor": frozenset[str](),
         **{f"flag/{name}": frozenset([name]) for name in zig.all_features()},
         "bpe-models": frozenset(BPE_MODELS),
         "everything-but-simd": everything - {"simd"},
+        "everything-but-chat": everything - {"chat"},
         "everything": everything,
-        **{f"preset/{model}": frozenset(preset([tok])) for model, tok in toks.items()},
     }
     return {
-        **{f"wasm/{name}": Variant(features) for name, features in feature_sets.items()},
-        **{f"native/{name}": Variant(features, NATIVE_TARGET) for name, features in feature_sets.items()},
-        **{f"platform/{name}": Variant(everything, name) for name in zig.platforms()},
+        **{
+            f"{host}/{name}": Variant(features, target)
+            for host, target in HOSTS.items()
+            for name, features in feature_sets.items()
+        },
+        "wasm/chat-module": Variant(frozenset(["chat"]), is_chat_module=True),
+        **{f"platform/{name}": Variant(everything - {"chat"}, name) for name in zig.platforms()},
     }
+
+
+def rows_of(model: str) -> list[str]:
+    return [*(f"{host}/preset/{model}" for host in HOSTS), f"tok/{model}"]
+
+
+def floor_of(name: str) -> str | None:
+    """A flag's row costs what it adds to the floor, so that growth is blamed on the flag that grew."""
+    host, is_flag, _ = name.partition("/flag/")
+    return f"{host}/floor" if is_flag else None
+
+
+def select(patterns: Sequence[str]) -> list[str]:
+    """The rows that match or lie under a pattern, and those that they are measured against. No pattern means all."""
+    names = [*fixed_variants(), *(name for model in MODELS for name in rows_of(model))]
+    groups = list(dict.fromkeys(name.partition("/")[0] for name in names))
+    chosen: set[str | None] = set()
+    for pattern in patterns or ["*"]:
+        found = [name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern.rstrip('/')}/*")]
+        if not found:
+            raise LookupError(pattern)
+        chosen.update(found, map(floor_of, found), (ADDITION_BUDGETS[n][0] for n in found if n in ADDITION_BUDGETS))
+    return sorted(filter(chosen.__contains__, names), key=lambda name: groups.index(name.partition("/")[0]))

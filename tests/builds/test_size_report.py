@@ -1,9 +1,16 @@
 """That the size report can fail. CI runs the report itself."""
 
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
 from dottok.building import needed_features, zig
-from size_reports import report
+from size_reports import ROOT, growth, report
 from size_reports.agreement import Sample, disagreements
-from size_reports.variants import BPE_MODELS, BUDGETS
+from size_reports.variants import BPE_MODELS, BUDGETS, NATIVE_TARGET, Variant, select
 from support import zoo
 
 
@@ -13,7 +20,7 @@ def sizes(floor, regex, everything):
 
 
 def blamed(now):
-    return [fault.split()[0] for fault in report.regressions(now, sizes(3000, 4000, 30_000))]
+    return [name for name, _ in report.regressions(now, sizes(3000, 4000, 30_000))]
 
 
 def test_growth_is_blamed_on_what_grew():
@@ -30,9 +37,65 @@ def test_noise_and_shrinking_pass():
 
 def test_a_budget_holds_to_the_byte():
     at_budget = {name: {"raw": 0, "gzip": 0} | budgets for name, budgets in BUDGETS.items()}
+    at_budget["wasm/everything"] = {"raw": 0, "gzip": 44_000 + 14_000}
     assert list(report.overruns(at_budget)) == []
-    at_budget["wasm/everything"]["gzip"] += 1
-    assert list(report.overruns(at_budget)) == ["wasm/everything is 40,001 bytes gzip, over its budget of 40,000"]
+    at_budget["wasm/everything-but-chat"]["gzip"] += 1
+    at_budget["wasm/everything"]["gzip"] += 2
+    assert list(report.overruns(at_budget)) == [
+        "wasm/everything-but-chat is 44,001 bytes gzip, over its budget of 44,000",
+        "wasm/everything adds 14,001 bytes gzip to wasm/everything-but-chat, over its budget of 14,000",
+    ]
+
+
+def test_names_choose_rows_and_what_they_are_measured_against():
+    assert select(["wasm/flag/regex", "tok/t5"]) == ["wasm/floor", "wasm/flag/regex", "tok/t5"]
+    assert select(["*/gpt2"]) == ["wasm/preset/gpt2", "native/preset/gpt2", "tok/gpt2"]
+    assert select(["wasm/everything"]) == ["wasm/everything-but-chat", "wasm/everything"]
+    assert select(["platform/"]) == [f"platform/{name}" for name in zig.platforms()]
+    assert set(BUDGETS) <= set(select([]))
+    with pytest.raises(LookupError):
+        select(["wasm/flo"])
+
+
+def run_report(*arguments, hidden, tmp_path):
+    """With some libraries missing, and another dottok installed."""
+    (tmp_path / "dottok.py").write_text("raise SystemExit('this is the installed copy')")
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({hidden}))")
+    command = [sys.executable, ROOT / "size_report.py", *arguments]
+    return subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True)
+
+
+def test_it_measures_the_checkout_and_needs_no_test_library(tmp_path):
+    hidden = ["pytest", "hatchling", "tokenizers", "transformers", "elftools"]
+    done = run_report("wasm/preset/gpt2", hidden=hidden, tmp_path=tmp_path)
+    assert "[1/1] wasm/preset/gpt2" in done.stderr and "Traceback" not in done.stderr
+    module = zig.compile_core({"simd", *needed_features(zoo.tok_path("gpt2").read_bytes())})
+    assert done.stdout.splitlines()[1].split()[:2] == ["wasm/preset/gpt2", f"{len(module):,}"]
+
+
+def test_it_names_the_extra_that_it_lacks(tmp_path):
+    done = run_report(hidden=["ziglang"], tmp_path=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "pip install '.[build]'" in done.stderr
+
+
+def test_it_names_the_function_that_grew(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "zig", tmp_path / "zig")
+    shutil.copy(ROOT / "build.zig", tmp_path)
+    (tmp_path / "report.json").touch()
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Accept the sizes"]):
+        subprocess.run(["git", *arguments], cwd=tmp_path, check=True, capture_output=True)
+    with (tmp_path / "zig/root.zig").open("a") as root:
+        root.write("export fn bloat(cell: *volatile u32) void { inline for (0..99) |number| cell.* = number; }\n")
+    monkeypatch.setattr(growth, "ROOT", tmp_path)
+    monkeypatch.setattr(growth, "REPORT_PATH", tmp_path / "report.json")
+    growth.explain({"wasm/floor": Variant(frozenset()), "native/floor": Variant(frozenset(), NATIVE_TARGET)})
+    blocks = capsys.readouterr().out.strip().split("\n\n")
+    assert [block.partition(":")[0] for block in blocks] == ["wasm/floor", "native/floor"]
+    for block in blocks:
+        added, name, history = block.splitlines()[1].split()
+        assert (int(added) > 99 * 5, name.rpartition(".")[2], history) == (True, "bloat", "(new)")
 
 
 def test_other_ids_and_unfounded_refusals_are_faults():
