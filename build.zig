@@ -156,12 +156,19 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     }
     const root = module(b, settings, root_path, b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
-    object.bundle_compiler_rt = true;
+    // memcpy and its kind take longer to compile than most builds, so all builds share one object with them.
+    const runtime = b.addObject(.{ .name = "runtime", .root_module = b.createModule(.{
+        .root_source_file = b.addWriteFiles().add("runtime.zig", ""),
+        .target = root.resolved_target,
+        .optimize = .small,
+    }) });
+    runtime.bundle_compiler_rt = true;
     // The linker is run by hand, because Zig has no option to make it shorten the numbers that it fills in.
     const link = b.addSystemCommand(&.{ b.graph.zig_exe, "wasm-ld", "--no-entry", "--export-dynamic" });
     link.addArgs(&.{ "--stack-first", "-z", "stack-size=131072" });
     if (settings.strip) link.addArgs(&.{ "--strip-all", "--compress-relocations" });
     link.addArtifactArg(object);
+    link.addArtifactArg(runtime);
     link.addArg("-o");
     return link.addOutputFileArg("dottok.wasm");
 }

@@ -1,19 +1,17 @@
-"""The wheel's build hook: compiles the core, and generates the module through which cffi calls it."""
+"""The wheel's build hook: adds the compiled core, and the sources that some commands read."""
 
-import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import cffi
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
 
-BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/dottok.wasm")
+# Hatch loads this file by its path.
+sys.path.append(str(Path(__file__).parent))
+from core_library import build_binaries, write_abi_module
 
 # What `dottok build`, `package` and `playground` read, and its place in the wheel.
 SHIPPED_SOURCES = {
@@ -24,42 +22,6 @@ SHIPPED_SOURCES = {
     "wasm/playground": "dottok/playground/web/playground",
     "wasm/src": "dottok/playground/web/src",
 }
-
-
-def build_binaries(root: Path, destination: Path) -> None:
-    """Builds the native library, for any CPU of this machine's kind, and the WASM module."""
-    with tempfile.TemporaryDirectory() as prefix:
-        command = [sys.executable, "-m", "ziglang", "build", "-Dfeatures=all", "-Dcpu=baseline", "--prefix", prefix]
-        # ZIG_DEBUG_CMD saves minutes of optimizing Zig's own build runner, and changes no output.
-        subprocess.run(command, cwd=root, env={"ZIG_DEBUG_CMD": "1", **os.environ}, check=True)
-        for binary in (Path(prefix, name) for name in BINARIES):
-            if binary.exists():
-                # A running process may have the old file mapped, so it is not overwritten in place.
-                (destination / binary.name).unlink(missing_ok=True)
-                shutil.copy(binary, destination)
-
-
-def write_abi_module(root: Path, destination: Path) -> None:
-    """Writes dottok.h as an out-of-line cffi module, then its constants and the feature of each function."""
-    header = (root / "zig/include/dottok.h").read_text(encoding="utf-8")
-    feature_of = {
-        name: feature
-        for feature, name in re.findall(r"/\* \[(\w+)\](?:(?!\*/).)*\*/[\w\s*]*?(\w+)\(", header, re.DOTALL)
-    }
-    header = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
-    constants = re.findall(r"\bDOTTOK_(\w+) (?:= )?(\d\w*)", header)
-    declarations = re.sub(r"^#.*", "", header, flags=re.MULTILINE)
-    # Untyped pointers let bytes and buffers pass as they are, with no cast on each call.
-    declarations = re.sub(r"(?<=[(,])\s*(const )?\w+ \*+", "void *", declarations)
-
-    ffi = cffi.FFI()
-    ffi.cdef(declarations)
-    ffi.set_source("dottok.lib.abi", None)
-    module = destination / "abi.py"
-    ffi.emit_python_code(str(module))
-    with module.open("a", encoding="utf-8") as file:
-        file.writelines(f"{name} = {value}\n" for name, value in constants)
-        file.write(f"FEATURE_OF = {feature_of}\n")
 
 
 class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]

@@ -7,8 +7,8 @@ import sys
 import tarfile
 import zipfile
 from pathlib import Path
+from unittest import SkipTest  # pytest honours it, and the size report runs without pytest.
 
-import pytest
 from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +36,7 @@ def fetch_with(command, folder):
     try:
         subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
     except (OSError, subprocess.CalledProcessError) as error:
-        pytest.skip(f"cannot fetch with `{' '.join(command)}`: {getattr(error, 'stderr', error)}")
+        raise SkipTest(f"cannot fetch with `{' '.join(command)}`: {getattr(error, 'stderr', error)}") from None
 
 
 def npm_files(package, wanted):
@@ -60,4 +60,4 @@ def hub_file(repository, revision, path):
     try:
         return Path(hf_hub_download(repository, path, revision=revision)).read_bytes()
     except (errors.LocalEntryNotFoundError, errors.OfflineModeIsEnabled) as error:
-        pytest.skip(f"cannot fetch {repository} from the Hub: {error}")
+        raise SkipTest(f"cannot fetch {repository} from the Hub: {error}") from None
