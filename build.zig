@@ -33,12 +33,32 @@ pub fn build(b: *std.Build) void {
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
     const everything: Settings = .{ .features = parseFeatures("all"), .safe = true, .strip = false };
-    const tests = module(b, everything, "zig/tests.zig", target, .debug, .only);
+    const tests = module(b, everything, "zig/root.zig", target, .debug, .only);
+    tests.root_source_file = testRoot(b) catch |err| std.process.fatal("cannot list zig/: {t}", .{err});
     test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
 
     const describer = module(b, everything, "zig/manifest.zig", b.graph.host, .debug, .only);
     const manifest = b.addRunArtifact(b.addExecutable(.{ .name = "manifest", .root_module = describer }));
     b.step("manifest", "Print the C ABI as JSON").dependOn(&manifest.step);
+}
+
+/// Zig runs only the tests of files that a test names. So this writes a root that names them all, beside a copy of them.
+fn testRoot(b: *std.Build) !std.Build.LazyPath {
+    const io = b.graph.io;
+    var folder = try b.root.openDir(io, "zig", .{ .iterate = true });
+    defer folder.close(io);
+    b.dependOnDirectoryContents(b.path("zig"));
+    var imports: []const u8 = "";
+    var walker = try folder.walk(b.allocator);
+    while (try walker.next(io)) |entry| {
+        if (entry.kind == .directory) b.dependOnDirectoryContents(b.path(b.fmt("zig/{s}", .{entry.path})));
+        // The files at the top are roots of their own.
+        if (entry.depth() == 1 or !std.mem.endsWith(u8, entry.path, ".zig")) continue;
+        imports = b.fmt("{s}    _ = @import(\"{f}\");\n", .{ imports, std.zig.fmtString(entry.path) });
+    }
+    const copy = b.addWriteFiles();
+    _ = copy.addCopyDirectory(b.path("zig"), "", .{ .include_extensions = &.{".zig"} });
+    return copy.add("tests.zig", b.fmt("test {{\n{s}}}\n", .{imports}));
 }
 
 fn install(b: *std.Build, name: []const u8, description: []const u8, installing: *Step) *Step {

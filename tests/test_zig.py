@@ -1,4 +1,7 @@
+import graphlib
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -10,11 +13,54 @@ from scripts import generate_abi
 from support.downloads import ROOT
 
 
-def test_the_cores_own_tests_pass():
+def zig_test(folder):
     command = [sys.executable, "-m", "ziglang", "build", "test", "--summary", "all"]
-    done = subprocess.run(command, cwd=ROOT, env={"ZIG_DEBUG_CMD": "1", **os.environ}, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, env={"ZIG_DEBUG_CMD": "1", **os.environ}, capture_output=True, text=True)
+
+
+def test_the_cores_own_tests_pass():
+    done = zig_test(ROOT)
     assert done.returncode == 0, done.stderr
     assert "tests passed" in done.stderr
+
+
+#: A folder imports only from itself and from those before it.
+FOLDERS = ["base", "format", "tables", "steps", "cache", "models", "tokenizer", "decode", "prompt", "chat", "abi"]
+#: Of those, some keep out of each other's way.
+UNSEEN = {"cache": {"steps"}, "models": {"steps"}, "chat": set(FOLDERS[3:-2])}
+
+
+def imports():
+    core = ROOT / "zig"
+    return {
+        path.relative_to(core): {
+            (path.parent / name).resolve().relative_to(core)
+            for name in re.findall(r'@import\("([^"]+\.zig)"\)', path.read_text(encoding="utf-8"))
+        }
+        for path in core.rglob("*.zig")
+    }
+
+
+def test_imports_point_one_way():
+    for path, imported in imports().items():
+        if (folder := path.parts[0]).endswith(".zig"):
+            continue
+        allowed = {"features.zig", *FOLDERS[: FOLDERS.index(folder) + 1]} - UNSEEN.get(folder, set())
+        assert [other for other in imported if other.parts[0] not in allowed] == [], path
+
+
+def test_no_imports_form_a_cycle():
+    graphlib.TopologicalSorter(imports()).prepare()
+
+
+def test_a_test_in_a_new_file_runs(tmp_path):
+    shutil.copy(ROOT / "build.zig", tmp_path)
+    (tmp_path / "zig/new/deep").mkdir(parents=True)
+    for name in ("features.zig", "platforms.txt"):
+        shutil.copy(ROOT / "zig" / name, tmp_path / "zig")
+    (tmp_path / "zig/new/deep/file.zig").write_text('test "forgotten" {\n    return error.Ran;\n}\n')
+    done = zig_test(tmp_path)
+    assert done.returncode != 0 and "forgotten" in done.stderr
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,8 @@ done: usize = 0,
 size: usize = 0,
 capacity: usize,
 origin_size: usize = 0,
+/// The source, after `keepOnly`.
+part: Text = undefined,
 
 pub inline fn init(work: *Work, source: *const Text) Writer {
     const free = work.scratch.free();
@@ -82,6 +84,14 @@ pub noinline fn replace(writer: *Writer, start: usize, end: usize, string: []con
     try writer.keep(start);
     try writer.put(string, end -| 1, start, end);
     writer.done = end;
+}
+
+/// Drops what has been written. The result is the source's bytes `start..end`, where they lie.
+pub fn keepOnly(writer: *Writer, start: usize, end: usize) void {
+    writer.part = writer.source.slice(start, end);
+    writer.source = &writer.part;
+    writer.done = 0;
+    writer.size = 0;
 }
 
 pub fn finish(writer: *Writer) Error!Text {

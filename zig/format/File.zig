@@ -157,10 +157,18 @@ fn readModel(file: *File) Error!void {
     if (needed >> features.Feature.file_count != 0) return error.TooNew;
     const missing = needed & ~@as(u32, @truncate(features.enabled));
     if (missing != 0) return file.lacks(@ctz(missing));
-    try must(fields[0] -% 1 < 5 and fields[5] < 3 and model.flags.unused == 0 and model.reserved == 0);
+    try must(isMember(ModelKind, fields[@offsetOf(Model, "kind") / 4]));
+    try must(isMember(Alphabet, fields[@offsetOf(Model, "alphabet") / 4]));
+    try must(model.flags.unused == 0 and model.reserved == 0);
     const merge_count = file.numbers(.merge_lefts).count;
     if (@max(model.id_count, merge_count) > limits.id_count_max) return error.LimitVocabulary;
     if (model.text_size > limits.text_size_max) return error.LimitVocabulary;
+}
+
+/// Whether `number` is one of an enum's values, which have no gaps.
+pub inline fn isMember(comptime Enum: type, number: u32) bool {
+    const values = @typeInfo(Enum).@"enum".field_values;
+    return number >= values[0] and number <= values[values.len - 1];
 }
 
 pub fn lacks(file: *File, feature_number: u8) Error {

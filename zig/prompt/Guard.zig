@@ -16,7 +16,7 @@ const Text = @import("../base/Text.zig");
 const Error = @import("../base/status.zig").Error;
 const Tracking = @import("../base/tracking.zig").Tracking;
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
-const rewrite = @import("../steps/rewrite.zig");
+const Step = @import("../steps/Step.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
 const Encoder = @import("../tokenizer/Encoder.zig");
 
@@ -109,14 +109,14 @@ fn split(guard: *Guard, text: *const Text, normalized: bool) Error!void {
 fn normalize(guard: *Guard, gap: *const Text, is_first: bool) Error!Text {
     const encoder = guard.encoder;
     const steps = encoder.tokenizer.normalizer;
-    if (!features.rewrites or steps.len == 0) return gap.*;
+    if (!Step.any_rewrites or steps.len == 0) return gap.*;
     if (guard.alone == null) return encoder.normalize(&try guard.withSpans(gap));
     // In the whole text a stretch gets no prefix, so a marker that needs one is not the stretch's own.
     var text = gap.*;
     for (steps, 0..) |*step, index| {
         const before = text;
-        if (is_first and step.operation == .prepend) continue;
-        text = try rewrite.applyAll(steps[index..][0..1], &encoder.work, &before);
+        if (is_first and step.kind == .prepend) continue;
+        text = try Step.applyAll(steps[index..][0..1], &encoder.work, &before);
     }
     return text;
 }

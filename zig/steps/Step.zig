@@ -1,245 +1,172 @@
 //! One step of a normalizer, pre-tokenizer or decoder, with its tables loaded and checked.
+//!
+//! Each kind is a file with the step's fields and these declarations:
+//!
+//!   lists     the lists that allow it
+//!   feature   the flag that it needs, if any. A kind that checks several in `load` has `is_built` instead
+//!   load      reads its arguments, if it has any
+//!   apply     for a kind that changes a text, through a `Writer`
+//!   next      for a kind that cuts a text into pieces
+//!   grown     if its arguments alone can make a text many times longer
 
 const Step = @This();
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const Text = @import("../base/Text.zig");
+const Work = @import("../base/Work.zig");
+const Writer = @import("../base/Writer.zig");
 const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const File = @import("../format/File.zig");
-const CharTable = @import("../tables/CharTable.zig");
 const Loader = @import("../tables/Loader.zig");
-const Matcher = @import("../tables/Matcher.zig");
-const Strings = @import("../tables/Strings.zig");
-const Trie = @import("../tables/Trie.zig");
+const Arguments = @import("Arguments.zig");
 const Error = status.Error;
 const must = status.must;
 
-pub const Operation = enum(u32) {
-    replace = 1,
-    prepend,
-    strip,
-    map,
-    unicode_form,
-    charsmap,
-    bytes_to_chars,
-    chars_to_bytes,
-    join_word,
-    scan = 16,
-    split_classes,
-    split,
-    fixed_length,
-    drop_repeats = 32,
-    byte_fallback,
-    fuse,
+/// The numbers are the operations of docs/format.md.
+pub const Kind = union(enum(u8)) {
+    replace: @import("rewrite/Replace.zig") = 1,
+    prepend: @import("rewrite/Prepend.zig") = 2,
+    strip: @import("rewrite/Strip.zig") = 3,
+    map: @import("rewrite/Map.zig") = 4,
+    unicode_form: @import("rewrite/UnicodeForm.zig") = 5,
+    charsmap: @import("rewrite/Charsmap.zig") = 6,
+    bytes_to_chars: @import("rewrite/BytesToChars.zig") = 7,
+    chars_to_bytes: @import("rewrite/CharsToBytes.zig") = 8,
+    join_word: @import("rewrite/JoinWord.zig") = 9,
+    scan: @import("split/Scan.zig") = 16,
+    split_classes: @import("split/SplitClasses.zig") = 17,
+    split: @import("split/Split.zig") = 18,
+    fixed_length: @import("split/FixedLength.zig") = 19,
+    drop_repeats: @import("decoder/DropRepeats.zig") = 32,
+    byte_fallback: @import("decoder/ByteFallback.zig") = 33,
+    fuse: @import("decoder/Fuse.zig") = 34,
 };
 
-pub const Scope = enum(u32) { all, first, not_first, last, not_last };
-pub const Family = enum(u32) { gpt2, cl100k, o200k, deepseek };
-pub const Behaviour = enum(u32) { removed, isolated, merged_with_previous, merged_with_next, contiguous };
+/// Which tokens a decoder's step applies to.
+pub const Scope = enum { all, first, not_first, last, not_last };
+pub const Cursor = @import("split/Cursor.zig");
 
-pub const Arguments = extern union {
-    raw: [6]u32,
-    prepend: extern struct {
-        text: u32,
-        flags: packed struct(u32) { if_absent: bool, at_origin: bool, behind: bool, _: u29 },
-    },
-    strip: extern struct { chars: u32, left_max: u32, right_max: u32 },
-    scan: extern struct {
-        family: Family,
-        chars: u32,
-        digits_max: u32,
-        options: packed struct(u32) { no_contractions: bool, whole_final_space: bool, _: u30 },
-    },
-    split: extern struct { matcher: [2]u32, behaviour: Behaviour, invert: u32 },
-    fixed_length: u32,
-    per_invalid_byte: u32,
-};
-
-operation: Operation,
+kind: Kind,
 scope: Scope,
-arguments: Arguments,
-// Each operation loads those of the following that it needs. The others are zeros.
-text: []const u8,
-matcher: Matcher,
-chars: *const CharTable,
-/// With `strings`, the `map`; or the decompositions.
-mapping: *const CharTable,
-strings: *const Strings,
-trie: Trie,
-cluster_states: []const u32,
-/// A bit for each class that leads to the same cluster state from any.
-resetting_classes: u32,
 
-const number_count = 8;
+const Operation = @typeInfo(Kind).@"union".tag_type.?;
+const numbers_per_step = 8;
+
+/// Whether this build has the kind, and the kind has the function.
+inline fn offers(comptime T: type, comptime function: []const u8) bool {
+    return comptime @hasDecl(T, function) and if (@hasDecl(T, "is_built")) T.is_built else features.has(T.feature);
+}
+
+/// Whether any step of this build changes a text.
+pub const any_rewrites = for (@typeInfo(Kind).@"union".field_types) |T| {
+    if (offers(T, "apply")) break true;
+} else false;
 
 pub inline fn splits(step: *const Step) bool {
-    return @backingInt(step.operation) >= @backingInt(Operation.scan);
+    return switch (step.kind) {
+        inline else => |*kind| offers(@TypeOf(kind.*), "next"),
+    };
+}
+
+/// What a `replace` or a `split` looks for, unless that is a regex. Otherwise it is empty.
+pub fn literal(step: *const Step) []const u8 {
+    return switch (step.kind) {
+        inline .replace, .split => |*kind| if (features.has(@TypeOf(kind.*).feature)) kind.matcher.literal else "",
+        else => "",
+    };
 }
 
 /// A quick look at a short text: false only if the step is sure to leave it as it is.
 pub inline fn mayChange(step: *const Step, text: []const u8) bool {
-    const literal = step.matcher.literal;
-    if (!features.fast or literal.len < 2) return true;
+    const wanted = if (features.fast) step.literal() else "";
+    if (wanted.len < 2) return true;
     for (1..@max(text.len, 1)) |at| {
-        if (bytes.load(u16, text.ptr + at - 1) == bytes.load(u16, literal.ptr)) return true;
+        if (bytes.load(u16, text.ptr + at - 1) == bytes.load(u16, wanted.ptr)) return true;
     }
     return false;
 }
 
+/// The result is `text` itself, a part of it, or a new text in scratch.
+pub fn apply(step: *const Step, work: *Work, text: *const Text) Writer.Error!Text {
+    if (!any_rewrites) return text.*;
+    var writer: Writer = .init(work, text);
+    switch (step.kind) {
+        inline else => |*kind| if (offers(@TypeOf(kind.*), "apply")) try kind.apply(&writer) else unreachable,
+    }
+    return writer.finish();
+}
+
+/// The steps of a normalizer in turn, which stop at an empty text.
+pub noinline fn applyAll(steps: []const Step, work: *Work, raw: *const Text) Writer.Error!Text {
+    var text = raw.*;
+    for (steps) |*step| {
+        if (text.bytes.len == 0) break;
+        const before = text;
+        text = try step.apply(work, &before);
+    }
+    return text;
+}
+
+/// Fills `pieces` with the next ones, and returns how many. They come in batches so that look-ups can overlap.
+/// `pieces` has room for more than a window of the vector scanners.
+pub fn nextPieces(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Text.Range) Error!usize {
+    switch (step.kind) {
+        inline else => |*kind| if (offers(@TypeOf(kind.*), "next")) return kind.next(work, text, cursor, pieces),
+    }
+    unreachable; // A step that the build lacks is refused at open.
+}
+
 pub fn memorySize(file: *const File) u64 {
     const count = @as(u64, file.count(.normalizer)) + file.count(.pre_tokenizer) + file.count(.decoder);
-    return @as(u64, @min(count / number_count, 3 * limits.step_count_max)) * @sizeOf(Step) + 3 * Arena.alignment;
+    return @as(u64, @min(count / numbers_per_step, 3 * limits.step_count_max)) * @sizeOf(Step) + 3 * Arena.alignment;
 }
 
 /// A bit for each operation that a list allows.
-fn allowed(kind: File.Kind) u64 {
-    return switch (kind) {
-        .normalizer => 0xFE,
-        .pre_tokenizer => 0xF00FE,
-        else => 0x7_0000_038A,
-    };
+fn allowedIn(comptime list: File.Kind) u64 {
+    var operations: u64 = 0;
+    for (@typeInfo(Kind).@"union".field_types, @typeInfo(Operation).@"enum".field_values) |T, operation| {
+        for (T.lists) |allowing| operations |= @as(u64, @intFromBool(list == allowing)) << operation;
+    }
+    return operations;
 }
 
-pub noinline fn loadAll(loader: *Loader, kind: File.Kind) Error![]const Step {
-    var numbers = loader.file.numbers(kind);
-    try must(numbers.count % number_count == 0);
-    if (numbers.count > limits.step_count_max * number_count) return error.LimitSteps;
-    const steps = loader.arena.planned(Step, numbers.count / number_count, 0);
-    // In 1/256ths, rounded up.
-    var growth: u64 = 256;
+pub inline fn loadAll(loader: *Loader, comptime list: File.Kind) Error![]const Step {
+    return loadList(loader, list, comptime allowedIn(list));
+}
+
+noinline fn loadList(loader: *Loader, list: File.Kind, allowed: u64) Error![]const Step {
+    var arguments: Arguments = .{ .numbers = loader.file.numbers(list), .loader = loader };
+    const count = arguments.numbers.count;
+    try must(count % numbers_per_step == 0);
+    if (count > limits.step_count_max * numbers_per_step) return error.LimitSteps;
+    const steps = loader.arena.planned(Step, count / numbers_per_step, null);
+    // What a text of this size can grow to.
+    const sample_size = 256;
+    var size: u64 = sample_size;
     for (steps) |*step| {
-        const operation = numbers.next();
-        const scope = numbers.next();
-        try must(operation < 64 and allowed(kind) >> @intCast(operation) & 1 != 0);
-        const is_scoped = kind == .decoder and operation < @backingInt(Operation.drop_repeats);
-        try must(scope <= @as(u32, if (is_scoped) @backingInt(Scope.not_last) else 0));
-        step.operation = @fromBackingInt(operation);
-        step.scope = @fromBackingInt(scope);
-        numbers.fill(&step.arguments.raw);
-        for (step.arguments.raw[try step.load(loader)..]) |unused| try must(unused == 0);
-        if (step.operation == .bytes_to_chars) growth *= 2;
-        if (step.operation == .replace) {
-            growth = @max(growth, growth * step.text.len / @max(step.matcher.literal.len, 1));
-        }
-        if (growth > 256 * limits.growth_max) return error.LimitGrowth;
+        const operation = arguments.next();
+        try must(operation < 64 and allowed >> @intCast(operation) & 1 != 0);
+        step.scope = try arguments.take(Scope);
+        try must(step.scope == .all or (list == .decoder and operation < @backingInt(Operation.drop_repeats)));
+        size = try step.load(@fromBackingInt(@intCast(operation)), &arguments, size);
+        while (arguments.numbers.index % numbers_per_step != 0) try must(arguments.next() == 0);
+        if (size > sample_size * limits.growth_max) return error.LimitGrowth;
     }
     return steps;
 }
 
-/// Returns how many arguments the operation has.
-fn load(step: *Step, loader: *Loader) Error!usize {
-    const file = loader.file;
-    const arguments = &step.arguments.raw;
-    switch (step.operation) {
-        .replace => {
-            try file.need(.replace);
-            try step.loadMatcher(loader);
-            step.text = try loader.text(arguments[2]);
-            return 3;
+/// Returns what `size` bytes can grow to.
+fn load(step: *Step, operation: Operation, arguments: *Arguments, size: u64) Error!u64 {
+    switch (operation) {
+        inline else => |tag| {
+            const T = @FieldType(Kind, @tagName(tag));
+            if (@hasDecl(T, "feature")) try arguments.loader.file.need(T.feature);
+            step.kind = @unionInit(Kind, @tagName(tag), undefined);
+            const kind = &@field(step.kind, @tagName(tag));
+            if (@hasDecl(T, "load")) try kind.load(arguments);
+            return if (@hasDecl(T, "grown")) kind.grown(size) else size;
         },
-        .prepend => {
-            try file.need(.prepend);
-            step.text = try loader.text(arguments[0]);
-            try must(arguments[1] < 8);
-            return 2;
-        },
-        .strip => {
-            try file.need(.strip);
-            step.chars = try loader.chars(arguments[0]);
-            return 3;
-        },
-        .map => {
-            try file.need(.char_map);
-            try step.loadMapping(loader, arguments[0], arguments[1]);
-            return 2;
-        },
-        .unicode_form => {
-            try file.need(.unicode_forms);
-            step.chars = try loader.chars(arguments[0]);
-            try step.loadMapping(loader, arguments[1], arguments[2]);
-            if (arguments[3] == 0) return 3;
-            try file.need(.compose);
-            step.trie = try loader.trie(arguments[3], 0x10FFFF);
-            return 4;
-        },
-        .charsmap => {
-            try file.need(.charsmap);
-            step.chars = try loader.chars(arguments[0]);
-            step.strings = try loader.strings(arguments[2]);
-            step.trie = try loader.trie(arguments[1], step.strings.count());
-            if (arguments[3] != 0) {
-                const states = try loader.numbers(arguments[3]);
-                try must(states.len != 0 and states.len % 32 == 0);
-                step.resetting_classes = 0xFFFFFFFF;
-                for (states, 0..) |entry, index| {
-                    try must(entry / 2 < states.len / 32);
-                    if (entry / 2 != states[index % 32] / 2) {
-                        step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
-                    }
-                }
-                step.cluster_states = states;
-            }
-            return 4;
-        },
-        .bytes_to_chars, .chars_to_bytes => {
-            try file.need(.byte_chars);
-            return 0;
-        },
-        .join_word => {
-            try file.need(.decoder_steps);
-            if (arguments[0] != 0) step.text = try loader.text(arguments[0]);
-            return 1;
-        },
-        .scan => {
-            try must(arguments[0] < 4 and arguments[3] < 4);
-            switch (step.arguments.scan.family) {
-                .gpt2 => try file.need(.scan_gpt2),
-                .cl100k => try file.need(.scan_cl100k),
-                .o200k => try file.need(.scan_o200k),
-                .deepseek => try file.need(.scan_deepseek),
-            }
-            step.chars = try loader.chars(arguments[1]);
-            return 4;
-        },
-        .split_classes => {
-            try file.need(.split_classes);
-            step.chars = try loader.chars(arguments[0]);
-            return 1;
-        },
-        .split => {
-            try file.need(.split);
-            try step.loadMatcher(loader);
-            try must(arguments[2] < 5 and arguments[3] < 2);
-            return 4;
-        },
-        .fixed_length => {
-            try file.need(.fixed_length);
-            try must(arguments[0] != 0);
-            return 1;
-        },
-        .byte_fallback => {
-            try file.need(.byte_fallback);
-            try must(arguments[0] < 2);
-            return 1;
-        },
-        .drop_repeats, .fuse => return 0,
     }
-}
-
-fn loadMatcher(step: *Step, loader: *Loader) Error!void {
-    const kind, const reference = step.arguments.raw[0..2].*;
-    if (kind == 1) {
-        try loader.file.need(.regex);
-        step.matcher.automaton = try loader.automaton(reference);
-    } else {
-        step.matcher.literal = try loader.text(reference);
-        try must(kind == 0 and step.matcher.literal.len != 0);
-    }
-}
-
-fn loadMapping(step: *Step, loader: *Loader, chars: u32, strings: u32) Error!void {
-    step.mapping = try loader.chars(chars);
-    step.strings = try loader.strings(strings);
-    try must(step.mapping.value_max <= step.strings.count());
 }

@@ -8,6 +8,8 @@ const utf8 = @import("../base/utf8.zig");
 const Numbers = @import("../format/Numbers.zig");
 const must = status.must;
 
+/// The mask that every value but 0 has a bit of.
+pub const any_value = 0xFFFF;
 const point_count = 0x110000;
 const block_size = 64;
 const block_count = point_count / block_size;

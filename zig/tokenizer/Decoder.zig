@@ -41,34 +41,34 @@ pub inline fn looksAhead(decoder: *const Decoder) bool {
 pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
     var steps = try Step.loadAll(loader, .decoder);
     decoder.can_stream = true;
-    decoder.joins_only = steps.len != 0 and steps[0].operation == .fuse;
+    decoder.joins_only = steps.len != 0 and steps[0].kind == .fuse;
     if (steps.len == 1 and decoder.joins_only) return;
     try must(steps.len != 0);
     try loader.file.need(.decoder_steps);
-    decoder.drops_repeats = steps[0].operation == .drop_repeats;
+    decoder.drops_repeats = steps[0].kind == .drop_repeats;
     steps = steps[@intFromBool(decoder.drops_repeats)..];
     var group = &decoder.token_steps;
     group.* = steps[0..0];
     for (steps, 1..) |*step, next| {
         const fused = group == &decoder.text_steps;
-        try must(step.operation != .drop_repeats);
-        try must(!fused or (step.scope == .all and (step.operation == .replace or step.operation == .strip)));
+        try must(step.kind != .drop_repeats);
+        try must(!fused or (step.scope == .all and (step.kind == .replace or step.kind == .strip)));
         if (step.scope == .last or step.scope == .not_last) {
             try loader.file.need(.last_scope);
             decoder.looks_ahead = true;
         }
-        if (step.operation == .fuse or step.operation == .byte_fallback) {
-            if (step.operation == .byte_fallback) {
+        if (step.kind == .fuse or step.kind == .byte_fallback) {
+            if (step.kind == .byte_fallback) {
                 try must(decoder.byte_fallback == null);
                 decoder.byte_fallback = step;
             }
-            group = if (step.operation == .fuse) &decoder.text_steps else &decoder.run_steps;
+            group = if (step.kind == .fuse) &decoder.text_steps else &decoder.run_steps;
             group.* = steps[next..next];
             continue;
         }
         // Nothing repairs the text after these steps.
-        if (fused) {
-            for ([_][]const u8{ step.matcher.literal, step.text }) |string| {
+        if (fused and step.kind == .replace) {
+            for ([_][]const u8{ step.literal(), step.kind.replace.text }) |string| {
                 try must(utf8.validSize(string) == string.len);
             }
         }
@@ -87,7 +87,7 @@ fn findTriggers(decoder: *Decoder) bool {
     for ([_][]const Step{ decoder.token_steps, decoder.run_steps }) |steps| {
         for (steps) |*step| {
             if (step.scope == .first) continue;
-            const literal = step.matcher.literal;
+            const literal = step.literal();
             if (literal.len == 0 or literal[0] == 0xFF or
                 (decoder.triggers[0] != 0xFF and decoder.triggers[0] != literal[0])) return false;
             decoder.triggers[0] = literal[0];
@@ -99,7 +99,7 @@ fn findTriggers(decoder: *Decoder) bool {
 /// A stream sends a run of bytes a character at a time, and holds back only so much of the whole text.
 fn streams(step: *const Step, fused: bool) bool {
     if (!features.has(.stream)) return false;
-    if (step.operation == .strip) return fused and step.arguments.strip.right_max <= held_size_max / 4;
-    const literal = step.matcher.literal;
+    if (step.kind == .strip) return fused and step.kind.strip.right_max <= held_size_max / 4;
+    const literal = step.literal();
     return literal.len != 0 and literal.len <= if (fused) held_size_max else utf8.next(literal, 0);
 }

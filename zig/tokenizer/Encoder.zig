@@ -9,8 +9,7 @@ const status = @import("../base/status.zig");
 const transcoding = @import("../base/transcoding.zig");
 const utf8 = @import("../base/utf8.zig");
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
-const rewrite = @import("../steps/rewrite.zig");
-const split = @import("../steps/split.zig");
+const Step = @import("../steps/Step.zig");
 const Cache = @import("../cache/Cache.zig");
 const Sieve = @import("../cache/Sieve.zig");
 const cutting = @import("../models/bpe/cutting.zig");
@@ -19,6 +18,7 @@ const gathering = @import("gathering.zig");
 const unigram_words = @import("unigram_words.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
+const wide = wide_kernel.Calls(Encoder);
 
 pub const Options = @import("../base/options.zig").Options;
 
@@ -85,16 +85,20 @@ pub fn transcoded(encoder: *Encoder, input: []const u8) Error![]const u8 {
     const is_cut = encoder.options.text_continues and form == .utf16 and input.len != 0 and
         transcoding.isHighSurrogate(@as(u32, input[input.len - 1]) << 8);
     const units = input[0 .. input.len - @as(usize, if (is_cut) 2 else 0)];
-    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
+    if (encoder.isWide()) {
         var text = units;
-        try status.check(wide_kernel.toUtf8(&encoder.work.scratch, @ptrCast(&text), @backingInt(form)));
+        try status.check(wide.get("toUtf8")(&encoder.work.scratch, &text, @backingInt(form)));
         return text;
     }
     return transcoding.toUtf8(&encoder.work.scratch, units, form);
 }
 
+inline fn isWide(encoder: *const Encoder) bool {
+    return wide_kernel.exists and encoder.tokenizer.uses_wide_kernel;
+}
+
 pub inline fn validSize(encoder: *const Encoder, bytes: []const u8) usize {
-    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) return wide_kernel.validSize(bytes.ptr, bytes.len);
+    if (encoder.isWide()) return wide.get("validSize")(bytes.ptr, bytes.len);
     return utf8.validSize(bytes);
 }
 
@@ -138,8 +142,8 @@ pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
 pub const Stage = enum(u8) { added_tokens, normalizer, pre_tokenizer };
 
 pub fn encodeFrom(encoder: *Encoder, stage: Stage, text: *const Text) Error!void {
-    if (wide_kernel.exists and encoder.tokenizer.uses_wide_kernel) {
-        return status.check(wide_kernel.encode(encoder, @backingInt(stage), text));
+    if (encoder.isWide()) {
+        return status.check(wide.get("encode")(encoder, @backingInt(stage), text));
     }
     return encoder.encodeHere(stage, text);
 }
@@ -178,7 +182,7 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
 }
 
 pub inline fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
-    return if (features.rewrites) rewrite.applyAll(encoder.tokenizer.normalizer, &encoder.work, raw) else raw.*;
+    return if (Step.any_rewrites) Step.applyAll(encoder.tokenizer.normalizer, &encoder.work, raw) else raw.*;
 }
 
 /// Runs the pre-tokenizer from `first_step` on, and then the model.
@@ -189,9 +193,9 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
     defer work.scratch.top = mark;
     var text = piece.*;
     for (tokenizer.pre_tokenizer[first_step..], first_step..) |*step, index| {
-        if (split.any and step.splits()) return encoder.splitAndEncode(index, &text);
+        if (step.splits()) return encoder.splitAndEncode(index, &text);
         const before = text;
-        if (features.rewrites) text = try rewrite.apply(step, work, &before);
+        text = try step.apply(work, &before);
         if (text.bytes.len == 0) return;
     }
     return tokenizer.model.encode(work, encoder.cache, &text);
@@ -201,9 +205,9 @@ noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) E
     const work = &encoder.work;
     const room = try work.scratch.alloc(Text.Range, Sieve.batch_size);
     const step = &encoder.tokenizer.pre_tokenizer[index];
-    var cursor: split.Cursor = .{};
+    var cursor: Step.Cursor = .{};
     while (cursor.at < text.bytes.len) {
-        const pieces = room[0..try split.next(step, work, text.bytes, &cursor, room)];
+        const pieces = room[0..try step.nextPieces(work, text.bytes, &cursor, room)];
         if (index != encoder.tokenizer.cached_step) {
             for (pieces) |piece| try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
         } else if (pieces.len != 0) {

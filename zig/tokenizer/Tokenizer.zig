@@ -158,10 +158,10 @@ fn markerRisk(tokenizer: *const Tokenizer) MarkerRisk {
 fn chooseCachedStep(steps: []const Step) usize {
     var chosen = steps.len;
     for (steps, 0..) |*step, index| {
-        if (features.has(.prepend) and step.operation == .prepend and step.arguments.prepend.flags.at_origin) {
+        if (features.has(.prepend) and step.kind == .prepend and step.kind.prepend.flags.at_origin) {
             chosen = steps.len;
         }
-        if (step.splits() and (chosen == steps.len or step.matcher.literal.len == 0)) chosen = index;
+        if (step.splits() and (chosen == steps.len or step.literal().len == 0)) chosen = index;
     }
     return chosen;
 }

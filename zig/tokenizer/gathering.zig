@@ -19,7 +19,7 @@ pub inline fn serves(tokenizer: *const Tokenizer, work: *Work, text: *const Text
     if (tokenizer.added.groups[1].first_byte_count != 0) return false;
     for (tokenizer.normalizer) |*step| {
         var cursor: Matcher.Cursor = null;
-        if (step.matcher.literal.len == 0 or try step.matcher.next(work, text.bytes, &cursor) != null) {
+        if (step.literal().len == 0 or try step.kind.replace.matcher.next(work, text.bytes, &cursor) != null) {
             return false;
         }
     }

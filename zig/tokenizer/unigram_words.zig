@@ -6,7 +6,7 @@ const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const Error = @import("../base/status.zig").Error;
 const Unigram = @import("../models/unigram/Unigram.zig");
-const rewrite = @import("../steps/rewrite.zig");
+const Step = @import("../steps/Step.zig");
 const Sieve = @import("../cache/Sieve.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Tokenizer = @import("Tokenizer.zig");
@@ -57,7 +57,7 @@ pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *
 
 /// The piece after the steps behind the cache. It may be read ahead of.
 fn rewritten(tokenizer: *const Tokenizer, work: *Work, piece: Text) Error!Text {
-    var text = try rewrite.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
+    var text = try Step.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
     text.bytes = try work.padded(text.bytes);
     return text;
 }

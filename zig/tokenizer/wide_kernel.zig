@@ -1,20 +1,39 @@
-//! On x86-64 the library holds `Encoder.encodeHere` and `utf8.validSize` twice: for every CPU, and for those with AVX2.
+//! On x86-64 the library holds the hot code twice: for every CPU, and for those with AVX2. The two are compiled apart,
+//! and work on the same memory. Each names the functions below after the layout that it sees, so if they should ever
+//! disagree on it, the library does not link.
 
+const std = @import("std");
+const Arena = @import("../base/Arena.zig");
+const layout = @import("../base/layout.zig");
 const status = @import("../base/status.zig");
 
 pub const exists = @import("build_options").has_wide_kernel;
 
-pub const Encode = fn (encoder: *anyopaque, stage: u8, text: *const anyopaque) callconv(.c) status.Code;
-pub const encode_symbol = "dottok_wide_encode";
-pub const encode = @extern(*const Encode, .{ .name = encode_symbol, .visibility = .hidden });
+/// The calls into the second copy. `Encoder` leads to everything that the two share.
+pub fn Calls(comptime Encoder: type) type {
+    return struct {
+        pub const Functions = struct {
+            encode: fn (encoder: *Encoder, stage: u8, text: *const anyopaque) callconv(.c) status.Code,
+            validSize: fn (text: [*]const u8, size: usize) callconv(.c) usize,
+            toUtf8: fn (scratch: *Arena, text: *[]const u8, form: u8) callconv(.c) status.Code,
+        };
 
-pub const ValidSize = fn (text: [*]const u8, size: usize) callconv(.c) usize;
-pub const valid_size_symbol = "dottok_wide_valid_size";
-pub const validSize = @extern(*const ValidSize, .{ .name = valid_size_symbol, .visibility = .hidden });
+        fn symbol(comptime name: []const u8) []const u8 {
+            return std.fmt.comptimePrint("dottok_wide_{s}_for_layout_{x}", .{ name, layout.fingerprint(Encoder) });
+        }
 
-pub const ToUtf8 = fn (scratch: *anyopaque, text: *anyopaque, form: u8) callconv(.c) status.Code;
-pub const to_utf8_symbol = "dottok_wide_to_utf8";
-pub const toUtf8 = @extern(*const ToUtf8, .{ .name = to_utf8_symbol, .visibility = .hidden });
+        pub inline fn get(comptime name: []const u8) *const @FieldType(Functions, name) {
+            return @extern(*const @FieldType(Functions, name), .{ .name = symbol(name), .visibility = .hidden });
+        }
+
+        pub fn exportAll(comptime kernel: type) void {
+            for (@typeInfo(Functions).@"struct".field_names) |name| {
+                const function: *const @FieldType(Functions, name) = &@field(kernel, name);
+                @export(function, .{ .name = symbol(name), .visibility = .hidden });
+            }
+        }
+    };
+}
 
 const Registers = struct { eax: u32, ebx: u32, ecx: u32 };
 

@@ -4,7 +4,11 @@ const Scanner = @This();
 const features = @import("../../features.zig");
 const utf8 = @import("../../base/utf8.zig");
 const CharTable = @import("../../tables/CharTable.zig");
-const Step = @import("../Step.zig");
+
+/// In the order of their features.
+pub const Family = enum { gpt2, cl100k, o200k, deepseek };
+/// A bit for each family in this build.
+pub const built_families: u8 = features.enabled >> @backingInt(features.Feature.scan_gpt2) & 0xF;
 
 pub const letter = 1;
 pub const number = 2;
@@ -33,28 +37,15 @@ const ascii_classes = classes: {
 
 text: []const u8,
 chars: CharTable,
-family: Step.Family,
+family: Family,
 digits_max: u32,
 contractions: bool,
 whole_final_space: bool,
 
-pub inline fn init(step: *const Step, text: []const u8) Scanner {
-    const arguments = step.arguments.scan;
-    return .{
-        .text = text,
-        .chars = step.chars.*,
-        .family = arguments.family,
-        .digits_max = if (arguments.digits_max == 0 or arguments.family == .gpt2) unlimited else arguments.digits_max,
-        .contractions = !arguments.options.no_contractions and arguments.family != .deepseek,
-        .whole_final_space = arguments.options.whole_final_space,
-    };
-}
-
 /// Known at compile time where the build has no such family, or no other.
-pub inline fn is(scanner: *const Scanner, comptime family: Step.Family) bool {
-    const all = comptime features.enabled >> @backingInt(features.Feature.scan_gpt2) & 0xF;
+pub inline fn is(scanner: *const Scanner, comptime family: Family) bool {
     const own = 1 << @backingInt(family);
-    return all & own != 0 and (all == own or scanner.family == family);
+    return built_families & own != 0 and (built_families == own or scanner.family == family);
 }
 
 inline fn classInline(scanner: *const Scanner, at: usize) CharTable.Classified {

@@ -1,10 +1,16 @@
-//! NFC, NFD, NFKC and NFKD. Only runs of characters that may change are decomposed, ordered and composed.
+//! NFC, NFD, NFKC and NFKD. Only runs of characters that may change are decomposed, ordered and composed: a
+//! stable character is a starter that joins nothing before it, so no change reaches across one.
 
+const UnicodeForm = @This();
 const features = @import("../../features.zig");
 const Writer = @import("../../base/Writer.zig");
 const bytes = @import("../../base/bytes.zig");
 const utf8 = @import("../../base/utf8.zig");
-const Step = @import("../Step.zig");
+const status = @import("../../base/status.zig");
+const Arguments = @import("../Arguments.zig");
+const CharTable = @import("../../tables/CharTable.zig");
+const Trie = @import("../../tables/Trie.zig");
+const Map = @import("Map.zig");
 const Error = Writer.Error;
 
 const unstable = 256;
@@ -27,10 +33,29 @@ const hangul = struct {
     const count = lead_count * vowel_count * tail_count;
 };
 
-pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
+pub const feature = .unicode_forms;
+pub const lists = .{ .normalizer, .pre_tokenizer };
+
+/// The combining class, and `unstable`.
+chars: *const CharTable,
+decompositions: Map,
+composes: bool,
+/// From pairs to what they compose to.
+trie: Trie,
+
+pub fn load(step: *UnicodeForm, arguments: *Arguments) status.Error!void {
+    step.chars = try arguments.chars();
+    try step.decompositions.load(arguments);
+    step.composes = !arguments.skipsNone();
+    if (!step.composes) return;
+    try arguments.loader.file.need(.compose);
+    step.trie = try arguments.loader.trie(arguments.next(), 0x10FFFF);
+}
+
+pub noinline fn apply(step: *const UnicodeForm, writer: *Writer) Error!void {
     const text = writer.source.bytes;
     const classes = step.chars;
-    const composes = features.has(.compose) and step.trie.values.len != 0;
+    const composes = features.has(.compose) and step.composes;
     var at: usize = 0;
     var handled: usize = 0;
     while (at < text.len) {
@@ -47,7 +72,7 @@ pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
 
 /// A Hangul syllable has no marks to be ordered, and a character between stable ones has none but its own, which its
 /// decomposition has in order. Returns whether it was either.
-noinline fn decomposeAlone(step: *const Step, writer: *Writer, start: usize, end: usize) Error!bool {
+noinline fn decomposeAlone(step: *const UnicodeForm, writer: *Writer, start: usize, end: usize) Error!bool {
     const text = writer.source.bytes;
     if (writer.source.tracked() != null or start < writer.source.origin_size) return false;
     var buffer: [12]u8 = undefined;
@@ -56,14 +81,14 @@ noinline fn decomposeAlone(step: *const Step, writer: *Writer, start: usize, end
         try writer.replace(start, end, jamo);
         return true;
     }
-    const value = step.mapping.get(point);
+    const value = step.decompositions.chars.get(point);
     if (value == 0 or (end < text.len and step.chars.at(text, end).value & unstable != 0)) return false;
-    try writer.replace(start, end, step.strings.get(value - 1));
+    try writer.replace(start, end, step.decompositions.strings.get(value - 1));
     return true;
 }
 
 /// Items are kept in the writer's own buffer, past anything that this run can write.
-noinline fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: usize, composes: bool) Error!void {
+noinline fn normalizeRun(step: *const UnicodeForm, writer: *Writer, start: usize, end: usize, composes: bool) Error!void {
     const text = writer.source.bytes[0..end];
     const skipped = start - writer.done;
     const items: [*]align(1) Item = @ptrCast(try writer.reserve(skipped) + skipped);
@@ -72,10 +97,10 @@ noinline fn normalizeRun(step: *const Step, writer: *Writer, start: usize, end: 
     var at = start;
     while (at < end) {
         const char = utf8.char(text, at);
-        const value = step.mapping.get(char.point);
+        const value = step.decompositions.chars.get(char.point);
         var buffer: [12]u8 = undefined;
         const parts = if (value != 0)
-            step.strings.get(value - 1)
+            step.decompositions.strings.get(value - 1)
         else
             splitSyllable(char.point, &buffer) orelse text[at..][0..char.size];
         changed = changed or parts.ptr != text.ptr + at;
@@ -148,7 +173,7 @@ fn order(items: []align(1) const Item, ordered: []align(1) Item) bool {
 }
 
 /// Composes in place, and returns the new count.
-fn compose(step: *const Step, items: []align(1) Item) usize {
+fn compose(step: *const UnicodeForm, items: []align(1) Item) usize {
     var count: usize = 0;
     var starter: ?usize = null;
     for (items) |item| {
@@ -168,7 +193,7 @@ fn compose(step: *const Step, items: []align(1) Item) usize {
     return count;
 }
 
-fn pair(step: *const Step, first: u32, second: u32) u32 {
+fn pair(step: *const UnicodeForm, first: u32, second: u32) u32 {
     if (first -% hangul.lead < hangul.lead_count and second -% hangul.vowel < hangul.vowel_count) {
         const open_index = (first - hangul.lead) * hangul.vowel_count + second - hangul.vowel;
         return hangul.syllable + open_index * hangul.tail_count;

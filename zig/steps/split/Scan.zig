@@ -1,20 +1,46 @@
 //! The scanner families of docs/format.md. `Scanner` is the plain form, one piece at a time; `ascii_window.zig` finds
 //! many pieces at once where the text is ASCII.
 
+const Scan = @This();
 const features = @import("../../features.zig");
 const Range = @import("../../base/Text.zig").Range;
 const bytes = @import("../../base/bytes.zig");
-const Step = @import("../Step.zig");
+const status = @import("../../base/status.zig");
+const Arguments = @import("../Arguments.zig");
+const Work = @import("../../base/Work.zig");
+const Cursor = @import("Cursor.zig");
 const Scanner = @import("Scanner.zig");
 const ascii_window = @import("ascii_window.zig");
-const has = features.has;
 
-pub const any = has(.scan_gpt2) or has(.scan_cl100k) or has(.scan_o200k) or has(.scan_deepseek);
+pub const is_built = Scanner.built_families != 0;
+pub const lists = .{.pre_tokenizer};
 
-pub noinline fn next(step: *const Step, text: []const u8, position: *usize, pieces: []Range) usize {
-    const scanner: Scanner = .init(step, text);
+/// With no text yet.
+scanner: Scanner,
+
+pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
+    const family = try arguments.take(Scanner.Family);
+    if (Scanner.built_families >> @backingInt(family) & 1 == 0 or !is_built) {
+        return arguments.loader.file.lacks(@backingInt(features.Feature.scan_gpt2) + @as(u8, @backingInt(family)));
+    }
+    const chars = try arguments.chars();
+    const digits_max = arguments.next();
+    const options = try arguments.take(packed struct(u2) { no_contractions: bool, whole_final_space: bool });
+    step.scanner = .{
+        .text = "",
+        .chars = chars.*,
+        .family = family,
+        .digits_max = if (digits_max == 0 or family == .gpt2) Scanner.unlimited else digits_max,
+        .contractions = !options.no_contractions and family != .deepseek,
+        .whole_final_space = options.whole_final_space,
+    };
+}
+
+pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) !usize {
+    var scanner = step.scanner;
+    scanner.text = text;
     const windows = bytes.simd and (scanner.digits_max <= 3 or scanner.digits_max == Scanner.unlimited);
-    var at = position.*;
+    var at = cursor.at;
     var count: usize = 0;
     while (at < text.len and count + ascii_window.size <= pieces.len) {
         const ascii_ahead = at + 8 <= text.len and bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0;
@@ -42,7 +68,7 @@ pub noinline fn next(step: *const Step, text: []const u8, position: *usize, piec
             }
         }
     }
-    position.* = at;
+    cursor.at = at;
     return count;
 }
 
@@ -64,9 +90,6 @@ test "windows cut where the plain scanner does" {
     var prng: std.Random.DefaultPrng = .init(2);
     const random = prng.random();
     for (0..6000) |_| {
-        var step: Step = undefined;
-        step.chars = &chars;
-        step.arguments.raw = .{ random.int(u2), 0, random.int(u2), random.int(u2), 0, 0 };
         var buffer: [400]u8 = undefined;
         var size: usize = 0;
         const part_count = parts.len - 3 * @as(usize, random.int(u1));
@@ -75,11 +98,20 @@ test "windows cut where the plain scanner does" {
             @memcpy(buffer[size..][0..part.len], part);
             size += part.len;
         }
-        const scanner: Scanner = .init(&step, buffer[0..size]);
+        const family = random.enumValue(Scanner.Family);
+        const digits_max = random.int(u2);
+        const scanner: Scanner = .{
+            .text = buffer[0..size],
+            .chars = chars,
+            .family = family,
+            .digits_max = if (digits_max == 0 or family == .gpt2) Scanner.unlimited else digits_max,
+            .contractions = random.boolean() and family != .deepseek,
+            .whole_final_space = random.boolean(),
+        };
         var pieces: [128]Range = undefined;
-        var at: usize = 0;
-        while (at < size) {
-            for (pieces[0..next(&step, buffer[0..size], &at, &pieces)]) |piece| {
+        var cursor: Cursor = .{};
+        while (cursor.at < size) {
+            for (pieces[0..try next(&.{ .scanner = scanner }, undefined, buffer[0..size], &cursor, &pieces)]) |piece| {
                 try std.testing.expectEqual(scanner.pieceEnd(piece.start), piece.end);
             }
         }

@@ -1,9 +1,13 @@
 //! SentencePiece's character map: by longest match as SentencePiece applies it, or by grapheme cluster as the
 //! reference does.
 
+const Charsmap = @This();
 const Writer = @import("../../base/Writer.zig");
 const utf8 = @import("../../base/utf8.zig");
-const Step = @import("../Step.zig");
+const status = @import("../../base/status.zig");
+const Arguments = @import("../Arguments.zig");
+const CharTable = @import("../../tables/CharTable.zig");
+const Strings = @import("../../tables/Strings.zig");
 const Trie = @import("../../tables/Trie.zig");
 const Error = Writer.Error;
 
@@ -12,8 +16,36 @@ const continues_key = 512;
 const class_count = 32;
 const whole_cluster_size_max = 5;
 
+pub const feature = .charsmap;
+pub const lists = .{ .normalizer, .pre_tokenizer };
+
+chars: *const CharTable,
+trie: Trie,
+strings: *const Strings,
+/// Empty for the longest match.
+cluster_states: []const u32,
+/// A bit for each class that leads to the same cluster state from any.
+resetting_classes: u32,
+
+pub fn load(step: *Charsmap, arguments: *Arguments) status.Error!void {
+    step.chars = try arguments.chars();
+    const trie_reference = arguments.next();
+    step.strings = try arguments.strings();
+    step.trie = try arguments.loader.trie(trie_reference, step.strings.count());
+    step.cluster_states = &.{};
+    if (arguments.skipsNone()) return;
+    const states = try arguments.loader.numbers(arguments.next());
+    try status.must(states.len != 0 and states.len % class_count == 0);
+    step.cluster_states = states;
+    step.resetting_classes = ~@as(u32, 0);
+    for (states, 0..) |entry, index| {
+        try status.must(entry / 2 < states.len / class_count);
+        if (entry / 2 != states[index % class_count] / 2) step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
+    }
+}
+
 const Mapper = struct {
-    step: *const Step,
+    step: *const Charsmap,
     writer: *Writer,
     /// Where the last replacement ended, if it had more characters than its source.
     grown_end: ?usize = null,
@@ -77,7 +109,7 @@ const Mapper = struct {
 
 /// Finds the grapheme clusters that hold a key, or the second character of one.
 const Clusters = struct {
-    step: *const Step,
+    step: *const Charsmap,
     text: []const u8,
     /// A cluster starts here, and the state is that before its first character.
     at: usize = 0,
@@ -115,7 +147,7 @@ const Clusters = struct {
     }
 };
 
-pub noinline fn apply(step: *const Step, writer: *Writer) Error!void {
+pub noinline fn apply(step: *const Charsmap, writer: *Writer) Error!void {
     var mapper: Mapper = .{ .step = step, .writer = writer };
     const text = writer.source.bytes;
     const chars = step.chars.*;

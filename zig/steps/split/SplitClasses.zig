@@ -1,9 +1,17 @@
-//! The `split_classes` step: a piece ends where the class of the characters changes.
+//! Ends a piece where the class of the characters changes.
+//!
+//! Whether a place is a cut depends only on the classes on its two sides, unless a class joins the piece before it. So
+//! where the table has no such class, a whole window of places is judged at once, with the same result.
 
+const SplitClasses = @This();
 const features = @import("../../features.zig");
 const Range = @import("../../base/Text.zig").Range;
 const bytes = @import("../../base/bytes.zig");
 const CharTable = @import("../../tables/CharTable.zig");
+const status = @import("../../base/status.zig");
+const Arguments = @import("../Arguments.zig");
+const Work = @import("../../base/Work.zig");
+const Cursor = @import("Cursor.zig");
 
 const dropped = 0;
 const isolated = 1;
@@ -13,7 +21,17 @@ const window_size = 64;
 /// In a window, it marks the later bytes of a character.
 const inner = 0x80;
 
-pub inline fn next(chars: *const CharTable, text: []const u8, position: *usize, pieces: []Range) usize {
+pub const feature = .split_classes;
+pub const lists = .{.pre_tokenizer};
+
+chars: *const CharTable,
+
+pub fn load(step: *SplitClasses, arguments: *Arguments) status.Error!void {
+    step.chars = try arguments.chars();
+}
+
+pub fn next(step: *const SplitClasses, _: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) !usize {
+    const chars, const position = .{ step.chars, &cursor.at };
     const by_windows = features.fast and bytes.simd and chars.value_max < inner and
         chars.values_seen & 1 << follows == 0;
     return if (by_windows) nextByWindows(chars, text, position, pieces) else nextByChars(chars, text, position, pieces);

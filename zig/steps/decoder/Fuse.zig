@@ -1,0 +1,3 @@
+//! Joins all tokens into one text of valid UTF-8.
+
+pub const lists = .{.decoder};
