@@ -77,7 +77,3 @@ pub const fast = has(.fast);
 
 /// Whether any call follows each byte back to the original text.
 pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has(.parts);
-
-/// Whether any step changes a text.
-pub const rewrites = has(.replace) or has(.prepend) or has(.strip) or has(.char_map) or has(.unicode_forms) or
-    has(.charsmap) or has(.byte_chars) or has(.decoder_steps);

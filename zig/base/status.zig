@@ -76,11 +76,7 @@ const table = [_]struct { Error, bool, []const u8 }{
         "the .tok file is over the limit on text growth: see docs/limits.md",
     },
     .{ error.LimitInputSize, true, "the input is over the limit of 1 GiB: split it" },
-    .{
-        error.LimitWork,
-        features.rewrites or has(.regex) or features.tracking or has(.stream) or has(.names),
-        "the text is over the limit on regex and rewriting steps: split it",
-    },
+    .{ error.LimitWork, true, "the text is over the limit on regex and rewriting steps: split it" },
     .{
         error.NoUnknownToken,
         has(.unigram) or has(.wordpiece) or has(.wordlevel) or has(.length_max),

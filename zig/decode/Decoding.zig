@@ -8,7 +8,7 @@ const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
-const rewrite = @import("../steps/rewrite.zig");
+const any_value = @import("../tables/CharTable.zig").any_value;
 const Matcher = @import("../tables/Matcher.zig");
 const Step = @import("../steps/Step.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
@@ -83,7 +83,7 @@ pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool)
         text = if (has_stream and decoding.decoder.can_stream)
             try decoding.applyHolding(index, before.bytes)
         else
-            try rewrite.apply(step, &encoder.work, &before);
+            try step.apply(&encoder.work, &before);
     };
     return text.bytes;
 }
@@ -204,7 +204,7 @@ pub fn applyAll(work: *Work, steps: []const Step, string: []const u8, position: 
         // A token may lie at the very end of the file, so the writer must not read ahead of it.
         work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
         const before = text;
-        if (applies and step.mayChange(text.bytes)) text = try rewrite.apply(step, work, &before);
+        if (applies and step.mayChange(text.bytes)) text = try step.apply(work, &before);
     };
     return text.bytes;
 }
@@ -280,7 +280,7 @@ fn sendLast(decoding: *Decoding, known: enum { last, not_last, either }) Error!v
 /// Sends the run of fallback bytes, but for a cut character if the run may go on.
 fn sendRun(decoding: *Decoding, ends: bool) Error!void {
     const run = &decoding.state.run;
-    const per_invalid_byte = decoding.decoder.byte_fallback.?.arguments.per_invalid_byte != 0;
+    const per_invalid_byte = decoding.decoder.byte_fallback.?.kind.byte_fallback.per_invalid_byte;
     var rest = decoding.run;
     while (rest.len != 0) {
         var size = if (run.is_invalid != 0) 0 else utf8.validSize(rest);
@@ -336,19 +336,20 @@ fn applyHolding(decoding: *Decoding, index: usize, more: []const u8) Error!Text 
     const work = &decoding.encoder.work;
     var text = if (state.held.size == 0) more else try work.join(state.held.get(), more);
     var end: usize = undefined;
-    if (step.operation == .strip) {
-        const strip = step.arguments.strip;
-        const stripped = step.chars.leading(text, rewrite.any_value, strip.left_max -| state.stripped_count);
+    if (step.kind == .strip) {
+        const strip = step.kind.strip;
+        const stripped = strip.chars.leading(text, any_value, strip.left_max -| state.stripped_count);
         text = text[stripped.size..];
         state.stripped_count = if (text.len == 0) state.stripped_count + stripped.count else strip.left_max;
-        end = step.chars.trailingStart(text, rewrite.any_value, strip.right_max);
+        end = strip.chars.trailingStart(text, any_value, strip.right_max);
         state.held.set(text[end..]);
         return .{ .bytes = text[0..end] };
     }
+    const matcher = &step.kind.replace.matcher;
     var cursor: Matcher.Cursor = null;
-    while (!decoding.flushes and try step.matcher.next(work, text, &cursor) != null) {}
-    end = if (decoding.flushes) text.len else @max(cursor orelse 0, text.len -| step.matcher.literal.len);
-    while (!bytes.startsWith(step.matcher.literal, text[end..])) end += 1;
+    while (!decoding.flushes and try matcher.next(work, text, &cursor) != null) {}
+    end = if (decoding.flushes) text.len else @max(cursor orelse 0, text.len -| matcher.literal.len);
+    while (!bytes.startsWith(matcher.literal, text[end..])) end += 1;
     state.held.set(text[end..]);
-    return rewrite.apply(step, work, &.{ .bytes = text[0..end] });
+    return step.apply(work, &.{ .bytes = text[0..end] });
 }

@@ -5,7 +5,8 @@ const Writer = @import("../base/Writer.zig");
 const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
-const rewrite = @import("../steps/rewrite.zig");
+const BytesToChars = @import("../steps/rewrite/BytesToChars.zig");
+const CharsToBytes = @import("../steps/rewrite/CharsToBytes.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
 const Decoding = @import("Decoding.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
@@ -19,8 +20,8 @@ fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const 
         .bytes => {
             const latin1 = encoder.tokenizer.model.kind == .length_max;
             if (to_name) {
-                try rewrite.bytesToChars(&writer, latin1);
-            } else if (!try rewrite.charsToBytes(&writer, latin1)) return null;
+                try BytesToChars.spell(&writer, latin1);
+            } else if (!try CharsToBytes.read(&writer, latin1)) return null;
         },
         .swapped => for (string, 0..) |byte, at| {
             if (byte == ' ') try writer.replace(at, at + 1, "▁");
@@ -58,7 +59,7 @@ pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
     }
     text = try Decoding.applyAll(work, decoder.run_steps, text, middle);
     for (decoder.text_steps, 0..) |step, index| {
-        if (step.operation == .replace) {
+        if (step.kind == .replace) {
             text = try Decoding.applyAll(work, decoder.text_steps[index..][0..1], text, middle);
         }
     }
