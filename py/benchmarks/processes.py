@@ -64,8 +64,8 @@ class Worker:
 
     def stop(self) -> None:
         self._process.kill()
-        with suppress(BrokenPipeError), self._errors, self._process:
-            pass
+        with suppress(BrokenPipeError), self._process:
+            self._errors.close()
 
     def _read(self) -> Answer:
         """Libraries print too, so an answer is the line that starts a JSON object."""
