@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from unittest import SkipTest
 
-from benchmarks import downloads, markdown, pages
+from benchmarks import markdown, pages
 from dottok import TokError
 from dottok.building import preset
 from support import zoo
@@ -15,7 +15,7 @@ from . import ROOT, growth, report
 from .agreement import Sample, disagreements, tiny_samples
 from .compiling import compile_variant
 from .tables import size_blocks
-from .variants import HOSTS, Variant, fixed_variants, floor_of, rows_of
+from .variants import HOSTS, MODELS, Variant, fixed_variants, floor_of, rows_of
 
 _EXPLAINED_MAX = 6
 
@@ -59,7 +59,7 @@ class _Measurement:
             self._start(name, variant)
 
     def convert_models(self) -> Iterator[str]:
-        for model in downloads.MODELS:
+        for model in MODELS:
             if set(rows_of(model)).isdisjoint(self._names):
                 continue
             try:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from benchmarks.downloads import MODELS
+from benchmarks import downloads
 from dottok.building import zig
 
 NATIVE_TARGET = "linux-x86-64"  # Not this machine's own, so that the report is the same everywhere.
@@ -30,14 +30,17 @@ BUDGETS = {
     "tok/gpt-oss": {"raw": 1_300_000, "gzip": 780_000},
     "tok/gemma3": {"raw": 1_800_000, "gzip": 1_150_000},
     "tok/qwen3": {"gzip": 600_000},
-    "tok/bert-uncased": {"gzip": 150_000},
-    "tok/t5": {"gzip": 360_000},
-    "tok/xlm-roberta": {"gzip": 1_950_000},
+    "tok/bert-uncased": {"gzip": 120_000},
+    "tok/mbert": {"gzip": 470_000},
+    "tok/roberta": {"gzip": 260_000},
+    "tok/t5": {"gzip": 190_000},
+    "tok/xlm-roberta": {"gzip": 1_400_000},
 }
 
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
 ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000)}
 
+MODELS = (*downloads.MODELS, "mbert", "roberta")
 HOSTS = {"wasm": None, "native": NATIVE_TARGET}
 
 

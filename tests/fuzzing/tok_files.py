@@ -10,7 +10,7 @@ from fuzzing.abi_calls import OK, Caller, OutOfMemory
 from fuzzing.documents import valid_document
 from fuzzing.machines import NativeMachine, WasmMachine
 from support.documents import convert_document
-from support.small_files import DECODERS, MODELS, REWRITES, SPLITS, small_file
+from support.small_files import DECODERS, MODELS, REWRITES, SPLITS, in_version_2, small_file
 
 _NUMBERS = [0, 1, 2, 3, 4, 0x7F, 0x80, 0xC3, 0xE4, 0xF0, 0xFF, 256, 512, 4096, 0xD800, 0xFFFF, 0x10000, 0x110000]
 _NUMBERS += [2**21 - 1, 2**21, 0x7F7FFFFF, 2**31 - 1, 2**31, 0xFF7FFFFF, U32_MAX]
@@ -32,12 +32,13 @@ def random_file(rng):
     if rng.random() < 0.05:
         return Container.from_bytes(_converted(rng.randrange(100)))
     rewrites, splits = list(REWRITES.values()), list(SPLITS.values())
-    return small_file(
+    file = small_file(
         rng.choice(list(MODELS)),
         rng.choices(rewrites, k=rng.choice([0, 0, 1, 1, 2, 3])),
         rng.choices(splits * 3 + rewrites, k=rng.choice([0, 1, 1, 1, 2, 3])),
         rng.choice(list(DECODERS.values())),
     )
+    return in_version_2(file) if rng.random() < 0.3 else file
 
 
 def _other_number(rng, numbers, old):
@@ -67,7 +68,7 @@ def change_table(rng, file):
 
 def move_amount(rng, file):
     """Keeps the sum, which sizes and lengths need."""
-    numbers = _pick(rng, file, [Kind.TABLE, Kind.TOKEN_SIZES, Kind.ADDED_SIZES])
+    numbers = _pick(rng, file, [Kind.TABLE, Kind.TOKEN_SIZES, Kind.SORTED_SIZES, Kind.ADDED_SIZES])
     source, target = (rng.randrange(min(len(numbers), 24)) for _ in range(2))
     amount = rng.choice([min(1, numbers[source]), numbers[source]])
     numbers[source] -= amount

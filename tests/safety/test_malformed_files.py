@@ -76,7 +76,7 @@ def descriptor(index, **fields):
 
 CONTAINER = {
     "magic": (header(0, "4s", b"DTOX"), "not a .tok"),
-    "newer version": (header(4, "<H", 2), UPGRADE),
+    "newer version": (header(4, "<H", 3), UPGRADE),
     "version 0": (header(4, "<H", 0), MALFORMED),
     "size too large": (header(8, "<I", lambda data: len(data) + 1), "truncated"),
     "size too small": (header(8, "<I", lambda data: len(data) - 1), "damaged"),

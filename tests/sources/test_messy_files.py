@@ -105,8 +105,9 @@ def test_what_is_no_tokenizer(tmp_path, content, cause):
     assert cause in message
 
 
-def test_a_tok_is_no_source(tmp_path):
-    assert ".tok already" in refusal(write_files(tmp_path, {"x": dottok.Tokenizer.default().to_bytes()}))
+def test_a_tok_as_the_source_comes_out_whole(tmp_path):
+    data = dottok.Tokenizer.default().to_bytes()
+    assert dottok.convert(write_files(tmp_path, {"x": data})) == data
 
 
 def test_a_duplicate_id_and_a_merge_of_a_missing_token(tmp_path):

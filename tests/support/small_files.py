@@ -2,11 +2,24 @@
 
 import struct
 from dataclasses import dataclass
+from unittest import mock
 
 from dottok.convert import unicode
 from dottok.convert.passes.steps import write_argument, write_steps
 from dottok.convert.regex import compile_regex
-from dottok.format import AddedFlag, Alphabet, Behavior, Container, Field, Kind, ModelFlag, ModelKind, Op, Scope
+from dottok.format import (
+    AddedFlag,
+    Alphabet,
+    Behavior,
+    Container,
+    Field,
+    Kind,
+    ModelFlag,
+    ModelKind,
+    Op,
+    Scope,
+    layouts,
+)
 from dottok.format.tables import Automaton, CharTable, CodePointSet, Trie
 
 
@@ -154,6 +167,12 @@ def small_file(model="bpe_bytes", normalizer=(), pre_tokenizer=(), decoder=(FUSE
     file[Kind.SETTINGS] = [first_added + 2, 0, first_added + 1, 0, 2, 3, 1, 1, 0, 0, 9, 1, 1, 2]
     file[Kind.METADATA] = b"{}"
     return file
+
+
+def in_version_2(file):
+    """The file in that layout, if its model has one, though it is too small to gain by it."""
+    with mock.patch.object(layouts, "COMPACT_COUNT_MIN", 0):
+        return layouts.in_version(file, 2)
 
 
 def set_added_tokens(file, added):

@@ -38,11 +38,13 @@ pub const Kind = enum(u8) {
     boundaries,
     settings,
     metadata,
+    id_swaps = 31,
+    sorted_sizes,
 };
-const kind_count = @backingInt(Kind.metadata) + 1;
+const kind_count = @backingInt(Kind.sorted_sizes) + 1;
 
 const text_kinds = mask: {
-    var mask: u32 = 0;
+    var mask: u64 = 0;
     for ([_]Kind{ .token_bytes, .prefix, .suffix, .added_bytes, .metadata }) |kind| mask |= 1 << @backingInt(kind);
     break :mask mask;
 };
@@ -50,6 +52,7 @@ const text_kinds = mask: {
 const Header = extern struct { magic: u32, version: u16, section_count: u16, file_size: u32, checksum: u32 };
 const Descriptor = extern struct { kind: u16, flags: u8, width: u8, count: u32, offset: u32, size: u32 };
 const skippable = 1;
+const version_max = 2;
 
 pub const ModelKind = enum(u32) { bpe = 1, unigram, wordpiece, wordlevel, length_max };
 pub const Alphabet = enum(u32) { text, bytes, swapped };
@@ -98,7 +101,7 @@ pub fn checkHeader(data: []const u8) Error!void {
     if (!bytes.startsWith(data, "DTOK")) return identify(data);
     if (data.len < @sizeOf(Header)) return error.Truncated;
     const header = bytes.load(Header, data.ptr);
-    if (header.version > 1) return error.TooNew;
+    if (header.version > version_max) return error.TooNew;
     if (data.len > limits.file_size_max) return error.LimitFileSize;
     if (data.len < header.file_size) return error.Truncated;
     if (data.len > header.file_size) return error.Damaged;
@@ -124,7 +127,7 @@ pub noinline fn checkSum(data: []const u8) Error!void {
 pub fn read(file: *File, data: []const u8) Error!void {
     const header = bytes.load(Header, data.ptr);
     var end = @sizeOf(Header) + @as(usize, header.section_count) * @sizeOf(Descriptor);
-    try must(header.version == 1 and end <= data.len);
+    try must(header.version != 0 and end <= data.len);
     if (header.section_count > limits.section_count_max) return error.LimitSteps;
     file.data = data;
     file.descriptors = @as([*]align(1) const Descriptor, @ptrCast(data.ptr + @sizeOf(Header)))[0..header.section_count];

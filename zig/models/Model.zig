@@ -41,7 +41,7 @@ pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
     if (@max(prefix.len, suffix.len) > limits.affix_size_max) return error.LimitTokenSize;
     model.kind = file.model.kind;
     try vocabulary.begin(file, arena);
-    if (model.kind != .bpe) try vocabulary.finish(file, arena);
+    if (model.kind != .bpe) try vocabulary.finish(file);
     switch (model.kind) {
         .bpe => {
             try file.need(.bpe);

@@ -12,36 +12,12 @@ const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const Runs = @import("../format/Runs.zig");
+const places = @import("../format/places.zig");
+const SortedTokens = @import("SortedTokens.zig");
 const must = status.must;
 const no_id = limits.no_id;
 
-pub const Entry = extern struct {
-    /// The offset of the text, above `flag_bits` flags.
-    place: u32 align(2),
-    size: u16,
-
-    const flag_bits = 5;
-    pub const has_text = 1;
-    /// A live merge makes it, so a piece that equals it needs no merging.
-    pub const merged = 2;
-    pub const added = 4;
-    pub const control = 8;
-    /// It is made from single bytes by merges that all rank before any that uses it.
-    pub const orderly = 16;
-
-    pub inline fn is(entry: Entry, flags: u32) bool {
-        return entry.place & flags != 0;
-    }
-
-    pub inline fn offset(entry: Entry) usize {
-        return entry.place >> flag_bits;
-    }
-
-    /// `orderly`, if it is that or a single byte.
-    pub inline fn orderliness(entry: Entry) u32 {
-        return (entry.place | @as(u32, @intFromBool(entry.size == 1)) * orderly) & orderly;
-    }
-};
+pub const Entry = @import("entry.zig").Entry;
 
 /// Tokens are taken in so many at a time.
 pub const group_size = 128;
@@ -183,12 +159,21 @@ pub inline fn findAllowed(
     return if (id != no_id and vocabulary.bans(work, id, piece, start, end)) no_id else id;
 }
 
+inline fn isSorted(file: *const File) bool {
+    return (features.has(.unigram) or features.has(.wordpiece)) and file.count(.sorted_sizes) != 0;
+}
+
+/// Each place's id, if the file has swaps. The index keeps them until `finish`.
+pub inline fn placedIds(vocabulary: *const Vocabulary) []const u32 {
+    return vocabulary.index.slots[0..vocabulary.entries.len];
+}
+
 /// With no merges, the texts are used where they lie, if the file goes on far enough after them.
 fn borrowsTexts(file: *const File) bool {
     if (!features.has(.unigram)) return false; // Only Unigram vocabularies are large enough to matter.
     const stored = file.numbers(.token_bytes);
     const after = @intFromPtr(file.data.ptr + file.data.len) -% @intFromPtr(stored.data + stored.count);
-    return file.model.kind != .bpe and stored.count != 0 and after >= Arena.overread;
+    return file.model.kind != .bpe and !isSorted(file) and stored.count != 0 and after >= Arena.overread;
 }
 
 pub fn memorySize(file: *const File) u64 {
@@ -203,13 +188,22 @@ pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.E
     const stored = file.text(.token_bytes);
     const model = &file.model;
     try must(stored.len <= model.text_size);
+    try must(file.count(.sorted_sizes) == 0 or model.kind == .unigram or model.kind == .wordpiece);
     vocabulary.entries = arena.planned(Entry, model.id_count, 0);
     vocabulary.texts_capacity = model.text_size;
     if (borrowsTexts(file)) {
         vocabulary.texts = @constCast(stored.ptr);
     } else {
-        vocabulary.texts = arena.planned(u8, model.text_size + 16, null).ptr;
+        vocabulary.texts = arena.planned(u8, model.text_size + 32, null).ptr;
         @memcpy(vocabulary.texts, stored);
+    }
+    const home_count = Index.homeCount(model.id_count);
+    const slots = arena.planned(u32, home_count + limits.probe_count_max, null).ptr;
+    vocabulary.index = .{ .slots = slots, .home_count = home_count };
+    if (file.count(.id_swaps) != 0 or isSorted(file)) try places.fill(file, slots);
+    if (isSorted(file)) {
+        vocabulary.texts_size = model.text_size;
+        return SortedTokens.read(file, slots, vocabulary.entries, vocabulary.texts);
     }
     vocabulary.texts_size = 0;
     var runs: Runs = .{ .numbers = file.numbers(.token_runs) };
@@ -250,13 +244,10 @@ pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []
     bytes.copyOver(to + left.len, right.ptr, right.len);
 }
 
-pub fn finish(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
+pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
-    const home_count = Index.homeCount(vocabulary.entries.len);
-    vocabulary.index = .{
-        .slots = arena.planned(u32, home_count + limits.probe_count_max, 0xFF).ptr,
-        .home_count = home_count,
-    };
+    const index = vocabulary.index;
+    bytes.fillLarge(@ptrCast(index.slots), 4 * (index.home_count + limits.probe_count_max), 0xFF);
     var first: usize = 0;
     while (first < vocabulary.entries.len) : (first += group_size) try vocabulary.indexGroup(first);
     try must(file.model.unknown_plus_one <= file.model.id_count);

@@ -22,6 +22,7 @@ def convert_options(command: ArgumentParser) -> None:
         "--special", metavar="NAME[=ID]", help="a rank file's special tokens; without an id, the next one", **names
     )
     command.add_argument("--control", metavar="NAME", help="more tokens that untrusted text must not produce", **names)
+    command.add_argument("--format-version", metavar="N", type=int, help="1 for runtimes that are already shipped")
 
 
 def convert(arguments: Namespace) -> None:
@@ -31,6 +32,7 @@ def convert(arguments: Namespace) -> None:
         arguments.source,
         arguments.output,
         pattern=arguments.pattern,
+        format_version=arguments.format_version,
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),
         revision=arguments.revision,

@@ -10,8 +10,10 @@ from dottok.convert.readers.recognition import read_source
 from dottok.convert.sources import Source, load_source
 from dottok.convert.spec.names import token_names
 from dottok.convert.writer import write
+from dottok.convert.writer.rewriting import rewrite
 from dottok.errors import TokError
-from dottok.format import MAGIC
+from dottok.format import MAGIC, is_tok
+from dottok.format.layouts import check_version
 from dottok.system.atomic import write_atomically
 from dottok.system.progress import progress_bar
 
@@ -24,7 +26,9 @@ def run(
     control: Iterable[str],
     special_tokens: Iterable[str] | Mapping[str, int | None],
     revision: str | None,
+    format_version: int | None,
 ) -> bytes:
+    check_version(format_version)
     for name, value in (("pattern", pattern), ("revision", revision)):
         if not isinstance(value, str | None):
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
@@ -42,9 +46,14 @@ def run(
     with progress_bar() as report:
         try:
             report("Reading", 0.0)
-            spec = read_source(source, pattern, special_ids)
-            spec.control += control_names
-            data = write(spec, report)
+            if is_tok(source.data):
+                if pattern is not None or special_ids or control_names:
+                    raise TokError("--pattern, --special and --control need the tokenizer's source, not a .tok")
+                data = rewrite(source.data, format_version)
+            else:
+                spec = read_source(source, pattern, special_ids)
+                spec.control += control_names
+                data = write(spec, report, format_version)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:

@@ -9,7 +9,6 @@ from typing import Any
 from dottok.convert.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
 from dottok.engine.core import Core
 from dottok.format import (
-    VERSION,
     AddedFlag,
     Alphabet,
     Behavior,
@@ -39,7 +38,7 @@ def describe(data: bytes) -> dict[str, Any]:
     metadata = bytes(container[Kind.METADATA])
     chat_templates = parse_metadata(metadata)["chat_templates"]
     return {
-        "format_version": VERSION,
+        "format_version": container.version,
         "size_bytes": len(data),
         "source": json.loads(metadata or b"{}").get("source"),
         "model": ModelKind(record[Field.KIND]).name.lower(),

@@ -69,6 +69,10 @@ class Container:
         if numbers:
             self.sections.append(Section(kind, numbers, _KIND_FLAGS.get(kind, 0)))
 
+    @property
+    def version(self) -> int:
+        return 2 if any(section.kind in (Kind.ID_SWAPS, Kind.SORTED_SIZES) for section in self.sections) else 1
+
     def table(self, reference: int) -> Sequence[int]:
         return self.sections[reference - 1].numbers
 
@@ -92,7 +96,7 @@ class Container:
             descriptor = (section.kind, section.flags, width, len(section.numbers), len(body), len(planes))
             DESCRIPTOR.pack_into(body, HEADER.size + DESCRIPTOR.size * index, *descriptor)
             body += planes
-        HEADER.pack_into(body, 0, MAGIC, VERSION, len(self.sections), len(body), 0)
+        HEADER.pack_into(body, 0, MAGIC, self.version, len(self.sections), len(body), 0)
         return with_checksum(body)
 
     @classmethod
@@ -102,11 +106,16 @@ class Container:
         if len(data) < HEADER.size or len(data) < HEADER.unpack_from(data)[3]:
             raise TokError("the .tok file is truncated; download or convert it again")
         _, version, count, size, checksum = HEADER.unpack_from(data)
-        if version != VERSION:
+        if not 1 <= version <= VERSION:
             raise TokError(f"the .tok file has format version {version}; upgrade dottok to read it")
         if size != len(data) or checksum != _checksum(data) or HEADER.size + DESCRIPTOR.size * count > size:
             raise TokError("the .tok file is damaged; download or convert it again")
         return cls([_read_section(data, HEADER.size + DESCRIPTOR.size * index) for index in range(count)])
+
+
+def is_tok(data: bytes) -> bool:
+    """A vocabulary in plain text may start with the same letters, but has no zero byte in the version's place."""
+    return data.startswith(MAGIC) and data[5:6] == b"\0"
 
 
 def with_checksum(data: bytes | bytearray) -> bytes:

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 
 MAGIC = b"DTOK"
-VERSION = 1
+#: The newest format version. A file names the oldest that has all of its sections.
+VERSION = 2
 ALIGNMENT = 64
 HEADER = struct.Struct("<4sHHII")
 DESCRIPTOR = struct.Struct("<HBBIII")
@@ -90,6 +91,8 @@ class Kind(IntEnum):
     BOUNDARIES = 24
     SETTINGS = 25
     METADATA = 26
+    ID_SWAPS = 31
+    SORTED_SIZES = 32
 
 
 class SectionFlag(IntFlag):

@@ -34,7 +34,7 @@ pub fn open(
     bpe.ignore_merges = file.model.flags.ignore_merges;
     bpe.joins = .init(arena);
     try bpe.merges.open(file, arena, vocabulary, &bpe.joins);
-    try vocabulary.finish(file, arena);
+    try vocabulary.finish(file);
     try bpe.speller.open(file, arena, vocabulary, prefix, suffix, if (bpe.merges.results == null) bpe.joins else null);
     // A character that is dropped or fused would reach across a cut.
     bpe.can_cut = file.model.flags.live_merges and bpe.speller.spellsEverything();

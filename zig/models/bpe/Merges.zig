@@ -8,6 +8,7 @@ const limits = @import("../../base/limits.zig");
 const status = @import("../../base/status.zig");
 const File = @import("../../format/File.zig");
 const Runs = @import("../../format/Runs.zig");
+const places = @import("../../format/places.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
 const Joins = @import("Joins.zig");
 const PairTable = @import("PairTable.zig");
@@ -24,7 +25,7 @@ ranks: ?[*]const u32,
 
 fn resultsAscend(file: *const File) bool {
     var runs = file.numbers(.merge_runs);
-    var backward = file.count(.merge_ranks) != 0;
+    var backward = file.count(.merge_ranks) | file.count(.id_swaps) != 0;
     while (runs.left() != 0) backward |= runs.next() > no_id;
     return !backward;
 }
@@ -62,6 +63,11 @@ pub fn open(
         lefts.fill(&group.lefts);
         rights.fill(&group.rights);
         try runs.fill(group.results[0..group.count], vocabulary.entries.len);
+        if (file.count(.id_swaps) != 0) {
+            inline for (.{ &group.lefts, &group.rights, &group.results }) |numbers| {
+                try places.resolve(vocabulary.placedIds(), numbers[0..group.count]);
+            }
+        }
         if (results) |all| @memcpy(all + group.first, group.results[0..group.count]);
         try group.spell(vocabulary, joins, flags);
         try group.enter(pairs, results == null);

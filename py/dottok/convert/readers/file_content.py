@@ -13,7 +13,6 @@ from typing import Any
 from dottok.convert.readers.json_values import JsonFloat
 from dottok.convert.sources import SOURCE_SIZE_MAX
 from dottok.errors import TokError
-from dottok.format import MAGIC
 from dottok.system.text_encoding import encoding_by_bom
 
 _GZIP = b"\x1f\x8b"
@@ -25,7 +24,6 @@ _LAST_WORD = re.compile(r"[\w.+\\-]*\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ARCHIVE = "is an archive; unpack it first"
 _OTHER_FILES = {
-    MAGIC + b"\x01\x00": "is a .tok already; load it with Tokenizer.from_file or -t",
     b"GGUF": "is a GGUF model; convert the tokenizer of the model that it was made from",
     b"PK\x03\x04": _ARCHIVE,
     b"\xfd7zXZ\x00": _ARCHIVE,

@@ -18,6 +18,7 @@ from dottok.engine.core import Core
 from dottok.errors import TokError, brief
 from dottok.format import (
     TEMPLATE_ITEMS_MAX,
+    VERSION,
     Container,
     Field,
     Kind,
@@ -27,6 +28,7 @@ from dottok.format import (
     feature_bits,
 )
 from dottok.format.added_tokens import EDGE_FLAGS, Entry, check_id_count, write_entries
+from dottok.format.layouts import in_version
 from dottok.system.progress import Report
 
 _ROLES = {
@@ -37,10 +39,10 @@ _ROLES = {
 }
 
 
-def write(spec: Spec, progress: Report | None = None) -> bytes:
+def write(spec: Spec, progress: Report | None = None, version: int | None = None) -> bytes:
     report = progress or (lambda stage, share: None)
     try:
-        data = _build_container(spec, report).to_bytes()
+        data = in_version(_build_container(spec, report), version or VERSION).to_bytes()
     except UnicodeEncodeError as error:
         raise TokError(f"{brief(error.object)} has a lone surrogate; export the tokenizer again") from None
     # The core has the last word on the limits, so a file that is written also opens.

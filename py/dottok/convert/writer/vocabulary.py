@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dottok.convert import spec
 from dottok.convert.passes.vocabulary import Vocabulary
 from dottok.errors import TokError
 from dottok.format import Container, Kind
+from dottok.format.layouts import runs_of
 
 
 def write_vocabulary(container: Container, vocabulary: Vocabulary) -> None:
     texts, merges = vocabulary.texts, vocabulary.merges
     spelled = _spelled_by_merges(vocabulary)
     stored = [token_id for token_id in texts if token_id not in spelled]
-    container[Kind.TOKEN_RUNS] = _runs(stored)
+    container[Kind.TOKEN_RUNS] = runs_of(stored)
     container[Kind.TOKEN_SIZES] = [len(texts[token_id]) for token_id in stored]
     container[Kind.TOKEN_BYTES] = b"".join(texts[token_id] for token_id in stored)
-    container[Kind.MERGE_RUNS] = _runs(result for _, _, result in merges)
+    container[Kind.MERGE_RUNS] = runs_of(result for _, _, result in merges)
     container[Kind.MERGE_LEFTS] = [left for left, _, _ in merges]
     container[Kind.MERGE_RIGHTS] = [right for _, right, _ in merges]
     container[Kind.MERGE_RANKS] = vocabulary.ranks
@@ -39,18 +40,6 @@ def _spelled_by_merges(vocabulary: Vocabulary) -> set[int]:
             spelled.add(result)
         mentioned.update(merge)
     return spelled
-
-
-def _runs(ids: Iterable[int]) -> list[int]:
-    runs: list[int] = []
-    end = 0
-    for token_id in ids:
-        if runs and token_id == end:
-            runs[-1] += 1
-        else:
-            runs += (token_id - end, 1)
-        end = token_id + 1
-    return runs
 
 
 def write_scores(container: Container, model: spec.Unigram, vocab_size: int) -> None:
