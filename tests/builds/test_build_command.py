@@ -70,6 +70,12 @@ def test_the_report_says_what_was_not_checked(tmp_path):
 def test_a_library_for_this_machine_is_checked(tmp_path):
     built = building.build(tmp_path / "libdottok.so", files=[zoo.tok_path("gpt2")], target="native", simd=False)
     assert "the same ids as the native build" in str(built)
+    assert f"Wrote {tmp_path / 'dottok.h'}" in str(built) and b"dottok_encode(" in (tmp_path / "dottok.h").read_bytes()
+
+
+def test_a_minus_drops_a_feature_and_those_that_need_it():
+    assert set(zig.all_features()) - building.parse_features("all,-offsets") == {"offsets", "chat"}
+    assert building.parse_features("bpe,stream,byte_fallback,-decode") == {"bpe"}
 
 
 def test_a_build_with_other_ids_is_not_written(tmp_path, monkeypatch):

@@ -4,13 +4,12 @@ import platform
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from support import texts, zoo
 from support.downloads import ROOT
-from web.tools import program
+from support.emulators import emulator
 
 MODELS = ["gpt2", "llama3", "gpt-oss", "deepseek-v4", "gemma3", "bert-uncased", "xlm-roberta"]
 STRICT = ["-O1", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I", ROOT / "zig/include"]
@@ -25,16 +24,6 @@ def link_example(library, triple, language=("-std=c99",)):
     zig_cc("-target", triple, *STRICT, *language, "-c", ROOT / "examples/c/stream.c", "-o", folder / "stream.o")
     zig_cc("-target", triple, "-O1", folder / "stream.o", library, "-Wl,-rpath,$ORIGIN", "-o", folder / "stream")
     return folder / "stream"
-
-
-def emulator(triple, cpu):
-    architecture = triple.split("-")[0]
-    command = [program(f"qemu-{architecture}-static", f"qemu-{architecture}"), "-cpu", cpu]
-    if architecture == platform.machine():
-        return command
-    if not Path("/usr", triple, "lib/libc.so.6").exists():
-        pytest.skip(f"glibc for {triple} is not installed: on Debian it is in a libc6-*-cross package")
-    return [*command, "-L", f"/usr/{triple}"]
 
 
 def check_example(command, model):

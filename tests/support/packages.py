@@ -6,11 +6,15 @@ import subprocess
 import sys
 
 from dottok.building import zig
+from dottok.packaging.job import Model
+from dottok.packaging.models import choose_features
 from support import zoo
 from support.downloads import CACHE, ROOT, cached_folder
 
 MODELS = ("gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta")
 CONFORMANCE = ROOT / "tests/data/conformance.tsv"
+#: Quick to open, and served by a package of the models.
+SMALL_FILE = ROOT / "tests/fixtures/wordpiece.tok"
 #: This machine, as `--platforms` names it.
 HOST = f"{'macos' if sys.platform == 'darwin' else 'linux'}-{'x86-64' if platform.machine() == 'x86_64' else 'arm64'}"
 
@@ -36,3 +40,8 @@ def package(to, *, platforms=(), models=MODELS, options=()):
 
     digest = zig.digest([*arguments, *models, *files, *(ROOT / source for source in _SOURCES)])
     return cached_folder(f"packages/{to}-{digest[:16]}", write) / name
+
+
+def features():
+    """Those of a package of all the models. A test that builds with them finds the core in the cache."""
+    return choose_features([Model(name, zoo.tok_path(name).read_bytes()) for name in MODELS], None)

@@ -38,7 +38,8 @@ def library(
         flags = [*_C_FLAGS, *presence_flags(core), *(["-mno-outline-atomics"] if "aarch64" in target else [])]
         folders = [f"-I{path}" for path in (zig.HEADER.parent, HEADER.parent, *include)]
         options = ["-target", target, "-mcpu=baseline", "-OReleaseSmall", "-fPIC", "-fstrip", "-fno-unwind-tables"]
-        inputs = [*options, *folders, "-cflags", *flags, "--", SOURCE, *sources, "--name", name, "-femit-bin=made"]
+        files = map(str, (SOURCE, *sources))
+        inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, "-femit-bin=made"]
         doing = f"link the library for {platform}"
         if static or "-ios" in target:
             zig.run_zig("build-lib", "-static", *inputs, cwd=folder, doing=doing)

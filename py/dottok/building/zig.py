@@ -50,7 +50,7 @@ def compile_core(features: Iterable[str], target: str | None = None, *, static: 
     step += [f"-Dfeatures={','.join(sorted(features))}", *(["-Dlinkage=static"] if static else [])]
 
     def make(folder: Path) -> bytes:
-        places = ["--prefix", folder, "--cache-dir", cache_folder().resolve() / "zig"]
+        places: list[str | Path] = ["--prefix", folder, "--cache-dir", cache_folder().resolve() / "zig"]
         run_zig("build", *step, *places, cwd=ZIG_PROJECT, doing=f"build for {target or 'WASM'}")
         return next(path for pattern in _OUTPUTS for path in folder.rglob(pattern)).read_bytes()
 

@@ -24,23 +24,29 @@ PLATFORMS = tuple(_SLICES)
 _CPUS = {"arm64": (0x0100000C, 0), "x86_64": (0x01000007, 3)}
 _UNIVERSAL_MAGIC = 0xCAFEBABE
 _ALIGNMENT_BITS = 3
-_LIBRARY = "libdottok.a"
 
 
-def write_xcframework(path: Path, archives: Mapping[str, bytes], *, headers: Mapping[str, bytes], module: str) -> None:
+def write_xcframework(
+    path: Path,
+    archives: Mapping[str, bytes],
+    *,
+    headers: Mapping[str, bytes],
+    module: str,
+    library: str = "libdottok.a",
+) -> None:
     """`archives` has a static library for some of `PLATFORMS`. Swift imports the `headers` as `module`."""
     entries = []
     for (system, variant), by_architecture in by_system(archives).items():
         identifier = "-".join(filter(None, [system, "_".join(by_architecture), variant]))
-        write_files(path / identifier, {_LIBRARY: universal(by_architecture)})
+        write_files(path / identifier, {library: universal(by_architecture)})
         # Xcode copies the headers of all frameworks into one folder, where two module maps at the top would collide.
         write_files(path / identifier / "Headers" / module, as_module(headers, module))
         entries.append(
             {
-                "BinaryPath": _LIBRARY,
+                "BinaryPath": library,
                 "HeadersPath": "Headers",
                 "LibraryIdentifier": identifier,
-                "LibraryPath": _LIBRARY,
+                "LibraryPath": library,
                 "SupportedArchitectures": list(by_architecture),
                 "SupportedPlatform": system,
                 **({"SupportedPlatformVariant": variant} if variant else {}),

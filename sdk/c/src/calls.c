@@ -93,8 +93,12 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
     const char *pair = now->text_count == 2 ? text + size : NULL;
 
     switch (now->request->call) {
-    CASE(GET) *result = dottok_get(tokenizer, word_at(now, 0)); return DOTTOK_OK;
-    CASE(METADATA) text = dottok_metadata(tokenizer, &size); return give_bytes(now, text, size, output, capacity);
+    CASE(GET)
+        *result = dottok_get(tokenizer, word_at(now, 0));
+        return DOTTOK_OK;
+    CASE(METADATA)
+        text = dottok_metadata(tokenizer, &size);
+        return give_bytes(now, text, size, output, capacity);
     CASE(ENCODE)
         if (pair) return dottok_encode_pair(encoder, text, size, pair, pair_size, flags, output, capacity, result);
         return dottok_encode(encoder, text, size, flags, output, capacity, result);
@@ -104,20 +108,28 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
                                    result);
     CASE(ENCODE_OFFSETS)
         return dottok_encode_offsets(encoder, text, size, pair, pair_size, flags, output, capacity, result);
-    CASE(COUNT) return dottok_count(encoder, text, size, flags, word_at(now, 0), result);
-    CASE(TRUNCATE) return dottok_truncate(encoder, text, size, flags, word_at(now, 0), result);
+    CASE(COUNT)
+        return dottok_count(encoder, text, size, flags, word_at(now, 0), result);
+    CASE(TRUNCATE)
+        return dottok_truncate(encoder, text, size, flags, word_at(now, 0), result);
     CASE(MODEL_INPUTS)
         return dottok_model_inputs(encoder, text, now->text_ends, now->text_count, flags, (dottok_inputs *)now->words,
                                    output, capacity, result);
-    CASE(ENCODE_PARTS) return encode_parts(now, output, capacity);
-    CASE(EXPAND_MEDIA) return expand_media(now, output, capacity);
-    CASE(DECODE) return dottok_decode(encoder, ids, id_count, flags, output, capacity, result);
+    CASE(ENCODE_PARTS)
+        return encode_parts(now, output, capacity);
+    CASE(EXPAND_MEDIA)
+        return expand_media(now, output, capacity);
+    CASE(DECODE)
+        return dottok_decode(encoder, ids, id_count, flags, output, capacity, result);
     CASE(DECODE_STREAM)
         return dottok_decode_stream(encoder, (dottok_stream *)now->words, ids, id_count, flags, output, capacity,
                                     result);
-    CASE(TOKEN_BYTES) return token_bytes(now, output, capacity);
-    CASE(TOKEN_TO_ID) return dottok_token_to_id(encoder, text, size, result);
-    CASE(ID_TO_TOKEN) return dottok_id_to_token(encoder, word_at(now, 0), output, capacity, result);
+    CASE(TOKEN_BYTES)
+        return token_bytes(now, output, capacity);
+    CASE(TOKEN_TO_ID)
+        return dottok_token_to_id(encoder, text, size, result);
+    CASE(ID_TO_TOKEN)
+        return dottok_id_to_token(encoder, word_at(now, 0), output, capacity, result);
 #if HAS_dottok_chunks
     CASE(ENCODE_TRUNCATED)
         if (!make_words(now, now->text_count / (flags & DOTTOK_PAIRS ? 2 : 1))) return DOTTOK_OUT_OF_MEMORY;
@@ -125,7 +137,8 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
                                        now->words, output, capacity, result);
     CASE(CHUNKS)
         return dottok_chunks(encoder, text, size, flags, word_at(now, 0), word_at(now, 1), output, capacity, result);
-    CASE(TOKEN_IDS) return dottok_token_ids(encoder, word_at(now, 0), output, capacity, result);
+    CASE(TOKEN_IDS)
+        return dottok_token_ids(encoder, word_at(now, 0), output, capacity, result);
     CASE(DECODE_UNTIL)
         return dottok_decode_until(encoder, (dottok_stream *)now->words, ids, id_count, flags, text, now->text_ends,
                                    now->text_count, now->words + WORDS_OF(dottok_stream),
@@ -133,8 +146,10 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
 #endif
 #if HAS_dottok_chat_render
     CASE(CHAT)
-    CASE(CHAT_MASK) return encode_prompt(now, output, capacity);
-    CASE(CHAT_TEXT) return give_bytes(now, now->prompt.text, now->prompt.size, output, capacity);
+    CASE(CHAT_MASK)
+        return encode_prompt(now, output, capacity);
+    CASE(CHAT_TEXT)
+        return give_bytes(now, now->prompt.text, now->prompt.size, output, capacity);
 #endif
     }
     __builtin_unreachable();
