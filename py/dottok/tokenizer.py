@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, overload
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, TypeVar, overload
 
 from dottok import prompts
 from dottok.calls import batches, budgets, decoding, inputs, vocabulary
+from dottok.calls.facts import Facts
 from dottok.calls.parts import encode_parts, expand_media
 from dottok.engine import values
 from dottok.engine.core import Core, id_capacity
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.errors import TokError
-from dottok.format import FILE_SIZE_MAX
+from dottok.format import FILE_SIZE_MAX, Setting
 from dottok.format.packing import unpacked
 from dottok.lib import abi
 from dottok.system import bundled
@@ -23,12 +24,13 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 Module = FilePath | bytes | None
 Side = Literal["left", "right"] | None
 
 
-class Tokenizer:
+class Tokenizer(Facts):
     """An opened `.tok`. It is immutable, safe across threads and `fork`, and pickles as its bytes."""
 
     def __init__(
@@ -41,7 +43,6 @@ class Tokenizer:
         self._backend = "wasm" if module is not None and backend == "native" else backend
         self._module = module if module is None or isinstance(module, bytes) else _read_file(module)
         self._core = Core(self._data, self._backend, self._module, cache_size)
-        self._settings: dict[int, int | None] = {}
 
     @classmethod
     def from_bytes(
@@ -101,9 +102,18 @@ class Tokenizer:
         *,
         add_special_tokens: bool = True,
         split_special_tokens: bool = False,
+        max_length: int | None = None,
+        continuation: bool = False,
     ) -> list[int]:
-        """The ids of a text or a pair, never padded or truncated."""
-        ids: list[int] = self._core.encode(text, pair, add_special_tokens, split_special_tokens, False)
+        """The ids of a text or a pair. They are cut to `max_length` as `truncation=True` cuts them, and never padded.
+
+        With `continuation`, the text is taken to be the middle of one: it gets no template and no prefix space.
+        """
+        is_plain = add_special_tokens and not (split_special_tokens or continuation)
+        flags = 0 if is_plain else encoding_flags(add_special_tokens, split_special_tokens, continuation)
+        if max_length is not None:
+            return self._encode_cut(text, pair, flags, max_length, values.read_list)
+        ids: list[int] = self._core.encode(text, pair, flags, False)
         return ids
 
     def encode_to_numpy(
@@ -113,9 +123,15 @@ class Tokenizer:
         *,
         add_special_tokens: bool = True,
         split_special_tokens: bool = False,
+        max_length: int | None = None,
+        continuation: bool = False,
     ) -> NDArray[np.uint32]:
         """`encode` as an array, which is faster for all but the shortest texts."""
-        ids: NDArray[np.uint32] = self._core.encode(text, pair, add_special_tokens, split_special_tokens, True)
+        is_plain = add_special_tokens and not (split_special_tokens or continuation)
+        flags = 0 if is_plain else encoding_flags(add_special_tokens, split_special_tokens, continuation)
+        if max_length is not None:
+            return self._encode_cut(text, pair, flags, max_length, values.read_array)
+        ids: NDArray[np.uint32] = self._core.encode(text, pair, flags, True)
         return ids
 
     def encode_batch(
@@ -125,10 +141,12 @@ class Tokenizer:
         threads: int | None = None,
         add_special_tokens: bool = True,
         split_special_tokens: bool = False,
+        max_length: int | None = None,
+        continuation: bool = False,
     ) -> list[list[int]]:
         """The ids of each text, on all cores unless `threads` says otherwise."""
-        flags = encoding_flags(add_special_tokens, split_special_tokens)
-        return batches.encode_to_lists(self._core, texts, threads, flags)
+        flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
+        return batches.encode_to_lists(self._core, texts, threads, flags, self._cut(max_length))
 
     def encode_batch_to_numpy(
         self,
@@ -137,10 +155,12 @@ class Tokenizer:
         threads: int | None = None,
         add_special_tokens: bool = True,
         split_special_tokens: bool = False,
+        max_length: int | None = None,
+        continuation: bool = False,
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """All the ids in one array, and `starts`: those of text i are `ids[starts[i] : starts[i + 1]]`."""
-        flags = encoding_flags(add_special_tokens, split_special_tokens)
-        return batches.encode_to_arrays(self._core, texts, threads, flags)
+        flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
+        return batches.encode_to_arrays(self._core, texts, threads, flags, self._cut(max_length))
 
     def encode_with_offsets(
         self,
@@ -176,15 +196,41 @@ class Tokenizer:
         return budgets.count(self._core, text, limit, encoding_flags(add_special_tokens, split_special_tokens))
 
     def truncate(
-        self, text: AnyStr, max_tokens: int, *, add_special_tokens: bool = True, split_special_tokens: bool = False
+        self,
+        text: AnyStr,
+        max_tokens: int,
+        *,
+        side: Literal["right", "left"] = "right",
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
     ) -> AnyStr:
-        """The longest prefix that ends on a token and a character boundary, and encodes to at most `max_tokens` ids."""
-        return budgets.truncate(self._core, text, max_tokens, encoding_flags(add_special_tokens, split_special_tokens))
+        """The longest prefix that ends on a token and a character boundary, and encodes to at most `max_tokens` ids.
+
+        With `side="left"`, the longest such suffix.
+        """
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return budgets.truncate(self._core, text, max_tokens, side, flags)
+
+    def chunks(
+        self,
+        text: Text,
+        max_tokens: int,
+        *,
+        overlap: int = 0,
+        add_special_tokens: bool = True,
+        split_special_tokens: bool = False,
+    ) -> list[tuple[int, int]]:
+        """The start and end of chunks that cover the text in order, and that each encode to at most `max_tokens` ids.
+
+        One ends at a paragraph, else a sentence, else a word. Neighbours share at most `overlap` tokens.
+        """
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return budgets.chunks(self._core, text, max_tokens, overlap, flags)
 
     def __call__(
         self,
-        text: Text | Iterable[Text] | Iterable[tuple[Text, Text]],
-        text_pair: Text | Iterable[Text] | None = None,
+        text: Text | Iterable[Text] | Iterable[Iterable[Text]] | Iterable[tuple[Iterable[Text], Iterable[Text]]],
+        text_pair: Text | Iterable[Text] | Iterable[Iterable[Text]] | None = None,
         *,
         padding: bool | Literal["longest", "max_length", "do_not_pad"] = False,
         truncation: bool | Literal["longest_first", "only_first", "only_second", "do_not_truncate"] = False,
@@ -197,6 +243,10 @@ class Tokenizer:
         return_overflowing_tokens: bool = False,
         return_token_type_ids: bool | None = None,
         return_offsets_mapping: bool = False,
+        return_word_ids: bool = False,
+        return_sequence_ids: bool = False,
+        return_special_tokens_mask: bool = False,
+        is_split_into_words: bool = False,
         add_special_tokens: bool = True,
         split_special_tokens: bool = False,
     ) -> dict[str, NDArray[np.int64]]:
@@ -214,7 +264,29 @@ class Tokenizer:
         request.overflow, request.offsets = bool(return_overflowing_tokens), bool(return_offsets_mapping)
         type_ids = self._setting(abi.USES_TYPE_IDS) == 1 if return_token_type_ids is None else return_token_type_ids
         flags = encoding_flags(add_special_tokens, split_special_tokens)
-        return inputs.model_inputs(self._core, text, text_pair, request, flags, type_ids=type_ids)
+        flags |= (
+            bool(return_word_ids) * abi.WORD_IDS
+            | bool(return_sequence_ids) * abi.SEQUENCE_IDS
+            | bool(return_special_tokens_mask) * abi.SPECIAL_TOKENS_MASK
+            | bool(is_split_into_words) * abi.SPLIT_INTO_WORDS
+        )
+        keeps_a_part = request.truncation and not request.overflow
+        length = request.max_length or self._setting(Setting.TRUNCATE_LENGTH) or None
+        cut = self._cut(length, truncation_side) if keeps_a_part else None
+        return inputs.model_inputs(self._core, text, text_pair, request, flags, type_ids=type_ids, cut=cut)
+
+    def _cut(self, max_length: int | None, side: Side = None) -> batches.Cut | None:
+        if max_length is None:
+            return None
+        return batches.Cut(
+            values.whole_number(max_length, "max_length", least=1), (side or self.truncation_side) == "left"
+        )
+
+    def _encode_cut(
+        self, text: Text, pair: Text | None, flags: int, max_length: int, read: Callable[[memoryview], T]
+    ) -> T:
+        texts, flags = ([text], flags) if pair is None else ([text, pair], flags | abi.PAIRS)
+        return batches.encode_rows(self._core, texts, 0, flags, self._cut(max_length), read)[0]
 
     # ---- Prompts ----
 
@@ -295,10 +367,17 @@ class Tokenizer:
         return decoding.decode(self._core, ids, decoding_flags(skip_special_tokens, skip_unknown_ids))
 
     def decode_stream(
-        self, prompt_ids: Ids = (), *, skip_special_tokens: bool = False, skip_unknown_ids: bool = False
+        self,
+        prompt_ids: Ids = (),
+        *,
+        stop: str | Iterable[str] | None = None,
+        stop_ids: Ids | None = None,
+        skip_special_tokens: bool = False,
+        skip_unknown_ids: bool = False,
     ) -> decoding.DecodeStream:
-        """A stream whose pieces, joined, are the text that `decode` gives after the prompt's."""
-        return decoding.DecodeStream(self._core, prompt_ids, decoding_flags(skip_special_tokens, skip_unknown_ids))
+        """A stream whose pieces, joined, are the text that `decode` gives after the prompt's, up to the first stop."""
+        flags = decoding_flags(skip_special_tokens, skip_unknown_ids)
+        return decoding.DecodeStream(self._core, prompt_ids, flags, stop, stop_ids)
 
     # ---- The vocabulary ----
 
@@ -319,64 +398,8 @@ class Tokenizer:
         return vocabulary.token_bytes(self._core, 0, self.vocab_size)
 
     @property
-    def vocab_size(self) -> int:
-        """The highest id plus one, added tokens included."""
-        return self._setting(abi.VOCAB_SIZE) or 0
-
-    @property
-    def bos_token_id(self) -> int | None:
-        return self._setting(abi.BOS_ID)
-
-    @property
-    def eos_token_id(self) -> int | None:
-        return self._setting(abi.EOS_ID)
-
-    @property
-    def pad_token_id(self) -> int | None:
-        return self._setting(abi.PAD_ID)
-
-    @property
-    def unk_token_id(self) -> int | None:
-        return self._setting(abi.UNK_ID)
-
-    @property
-    def bos_token(self) -> str | None:
-        return self._name(self.bos_token_id)
-
-    @property
-    def eos_token(self) -> str | None:
-        return self._name(self.eos_token_id)
-
-    @property
-    def pad_token(self) -> str | None:
-        return self._name(self.pad_token_id)
-
-    @property
-    def unk_token(self) -> str | None:
-        return self._name(self.unk_token_id)
-
-    @property
-    def chat_template(self) -> str | None:
-        """The Jinja source of the default chat template."""
-        return self._metadata["chat_templates"].get("default")
-
-    @property
     def backend(self) -> str:
         return self._backend
-
-    def _name(self, id: int | None) -> str | None:
-        return None if id is None else self.id_to_token(id)
-
-    def _setting(self, key: int) -> int | None:
-        if key not in self._settings:
-            self._settings[key] = self._core.use(lambda encoder: encoder.file.get(key))
-        return self._settings[key]
-
-    @cached_property
-    def _metadata(self) -> dict[str, dict[str, Any]]:
-        from dottok.format.metadata import parse_metadata
-
-        return parse_metadata(self._core.use(lambda encoder: encoder.file.metadata()))
 
 
 def _read_file(path: FilePath) -> bytes:

@@ -13,7 +13,15 @@ FIELDS = {
     "token_type_ids": "type_ids",
     "attention_mask": "attention_mask",
     "offset_mapping": "offsets",
+    "word_ids": "word_ids",
+    "sequence_ids": "sequence_ids",
+    "special_tokens_mask": "special_tokens_mask",
 }
+RETURNS = ("token_type_ids", "offsets_mapping", "word_ids", "sequence_ids", "special_tokens_mask")
+
+
+def numbers(values):
+    return np.array([-1 if value is None else value for value in values]).tolist()
 
 
 def reference_inputs(reference, batch, options, pad_id):
@@ -32,14 +40,16 @@ def reference_inputs(reference, batch, options, pad_id):
             length=options["max_length"] if options["padding"] == "max_length" else None,
             pad_to_multiple_of=options["pad_to_multiple_of"],
         )
-        encodings = reference.encode_batch(batch, add_special_tokens=options["add_special_tokens"])
+        encodings = reference.encode_batch(
+            batch, is_pretokenized=options["is_split_into_words"], add_special_tokens=options["add_special_tokens"]
+        )
     finally:
         reference.no_truncation()
         reference.no_padding()
 
     overflow = options["return_overflowing_tokens"]
     rows = [(n, row) for n, first in enumerate(encodings) for row in [first, *(first.overflowing if overflow else [])]]
-    inputs = {key: [np.array(getattr(row, field)).tolist() for _, row in rows] for key, field in FIELDS.items()}
+    inputs = {key: [numbers(getattr(row, field)) for _, row in rows] for key, field in FIELDS.items()}
     return inputs | ({"overflow_to_sample_mapping": [n for n, _ in rows]} if overflow else {})
 
 
@@ -55,6 +65,7 @@ def random_options(rng, pairs):
         "pad_to_multiple_of": rng.choice([None, None, 8]),
         "return_overflowing_tokens": rng.random() < 0.6,
         "add_special_tokens": rng.random() < 0.8,
+        "is_split_into_words": rng.random() < 0.3,
     }
 
 
@@ -63,11 +74,13 @@ def test_truncation_overflow_and_padding_equal_the_references(name, backend):
     tok, reference = with_pad_token(name, backend), reference_of(name)
     texts = [text[:60] for text in app_texts(name)]
     rng = random.Random(name)
+    word_lists = [[], ["", "a"], *([text[:12] for text in rng.sample(texts, rng.randint(1, 5))] for _ in range(20))]
     compared = 0
     for _ in range(40):
         pairs = rng.random() < 0.5
-        batch = [tuple(rng.sample(texts, 2)) if pairs else rng.choice(texts) for _ in range(rng.randint(1, 3))]
         options = random_options(rng, pairs)
+        choices = word_lists if options["is_split_into_words"] else texts
+        batch = [tuple(rng.sample(choices, 2)) if pairs else rng.choice(choices) for _ in range(rng.randint(1, 3))]
         try:
             expected = reference_inputs(reference, batch, options, tok.pad_token_id)
         except BaseException as error:
@@ -77,8 +90,10 @@ def test_truncation_overflow_and_padding_equal_the_references(name, backend):
                 with pytest.raises(TokError):
                     tok(batch, **options)
             continue
-        got = tok(batch, return_token_type_ids=True, return_offsets_mapping=True, **options)
+        got = tok(batch, **{f"return_{name}": True for name in RETURNS}, **options)
         assert {key: array.tolist() for key, array in got.items()} == expected, (ascii(batch), options)
+        alone = rng.choice(RETURNS[2:])
+        assert tok(batch, **{f"return_{alone}": True}, **options)[alone].tolist() == expected[alone]
         compared += 1
     assert compared >= 20
 
@@ -93,6 +108,17 @@ def test_one_text_gives_one_row_of_int64(backend):
     assert all(
         array.dtype == np.int64 and array.flags.c_contiguous and array.flags.writeable for array in inputs.values()
     )
+
+
+def test_one_list_of_words_gives_one_row(backend):
+    tok, words = opened("bert-uncased", backend), ["New York", "unbelievably"]
+    for texts in ([words], [words, words]):
+        expected = reference_of("bert-uncased").encode(*texts, is_pretokenized=True)
+        assert tok(*texts, is_split_into_words=True, return_word_ids=True)["word_ids"].tolist() == [
+            numbers(expected.word_ids)
+        ]
+    with pytest.raises(TypeError, match="list"):
+        tok("New York", is_split_into_words=True)
 
 
 def test_type_ids_come_by_default_only_where_the_model_takes_them(backend):

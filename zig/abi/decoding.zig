@@ -4,13 +4,21 @@ const assert = @import("std").debug.assert;
 const limits = @import("../base/limits.zig");
 const Options = @import("../base/options.zig").Options;
 const Code = @import("../base/status.zig").Code;
+const Error = @import("../base/status.zig").Error;
 const Decoding = @import("../decode/Decoding.zig");
 const names = @import("../decode/names.zig");
+const stopping = @import("../decode/stops.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 const call = @import("call.zig");
 const slice = call.slice;
 
-pub const needs = .{ .decode = .decode, .decode_stream = .stream, .token_bytes = .stream };
+pub const needs = .{
+    .decode = .decode,
+    .decode_stream = .stream,
+    .decode_until = .stream,
+    .token_bytes = .stream,
+    .token_ids = .stream,
+};
 
 pub fn decode(
     encoder: *Encoder,
@@ -29,16 +37,25 @@ pub fn decode(
 }
 
 pub const stream_words = 320;
+/// The index in a stream's `state` of the word that is not 0 once the stream has stopped.
+pub const stream_stopped = 319;
 
 /// Zero it to start a stream. It holds no pointer, so it may be copied or moved.
 pub const Stream = extern struct { state: [stream_words]u32 };
 
-comptime {
-    assert(@sizeOf(Decoding.State) <= @sizeOf(Stream));
-}
+const StreamState = extern struct {
+    decoding: Decoding.State,
+    unused: [@sizeOf(Stream) - @sizeOf(Decoding.State) - @sizeOf(stopping.State)]u8,
+    stops: stopping.State,
 
-/// Takes more ids and gives the whole characters that later ids cannot change; with DOTTOK_FLUSH, all the rest. To
-/// continue a prompt, pass its ids first and drop that text. A failed call leaves the stream as it was.
+    comptime {
+        assert(@offsetOf(StreamState, "stops") + @offsetOf(stopping.State, "is_stopped") == 4 * stream_stopped);
+    }
+};
+
+/// Takes more ids and gives the whole characters that later ids cannot change; with DOTTOK_FLUSH, all the rest, and
+/// further ids start a new text. To continue a prompt, pass its ids first and drop that text. A failed call leaves the
+/// stream as it was.
 pub fn decode_stream(
     encoder: *Encoder,
     stream: *Stream,
@@ -49,14 +66,57 @@ pub fn decode_stream(
     capacity: usize,
     result: *usize,
 ) callconv(.c) Code {
+    const arguments = .{ encoder, stream, ids, count, flags, null, null, 0, null, 0, text, capacity, result };
+    return @call(.never_inline, decode_until, arguments);
+}
+
+/// dottok_decode_stream up to the first stop string or stop id, whose own text it never gives. The strings are laid
+/// end to end, and none is empty. Pass the same stops each time, but none with a prompt. A stream that has stopped
+/// stays so, and gives no more text.
+pub fn decode_until(
+    encoder: *Encoder,
+    stream: *Stream,
+    ids: ?[*]const u32,
+    count: usize,
+    flags: Options,
+    stops: ?[*]const u8,
+    stop_ends: ?[*]const u32,
+    stop_count: usize,
+    stop_ids: ?[*]const u32,
+    stop_id_count: usize,
+    text: ?[*]u8,
+    capacity: usize,
+    result: *usize,
+) callconv(.c) Code {
     encoder.begin("", flags) catch |err| return call.failure(encoder, err, result);
-    if (!encoder.tokenizer.decoder.can_stream) return call.failure(encoder, error.CannotStream, result);
-    const kept: *Decoding.State = @ptrCast(stream);
+    const kept: *StreamState = @ptrCast(stream);
     var state = kept.*;
-    const outcome = Decoding.decode(encoder, &state, slice(u32, ids, count), flags.flush);
+    const ends = slice(u32, stop_ends, stop_count);
+    const size = if (ends.len == 0) 0 else ends[ends.len - 1];
+    const strings: stopping.Strings = .{ .bytes = slice(u8, stops, size), .ends = ends };
+    const outcome = advance(encoder, &state, slice(u32, ids, count), strings, slice(u32, stop_ids, stop_id_count));
     const code = call.finishText(encoder, outcome, text, capacity, result);
     if (code == 0) kept.* = state;
     return code;
+}
+
+fn advance(
+    encoder: *Encoder,
+    state: *StreamState,
+    ids: []const u32,
+    strings: stopping.Strings,
+    stop_ids: []const u32,
+) Error![]const u8 {
+    if (!encoder.tokenizer.decoder.can_stream) return error.CannotStream;
+    if (!strings.areValid()) return error.BadArgument;
+    if (state.stops.is_stopped != 0) return "";
+    const count = stopping.countBefore(ids, stop_ids);
+    const flushes = encoder.options.flush or count < ids.len;
+    const decoded = try Decoding.decode(encoder, &state.decoding, ids[0..count], flushes);
+    const text = try stopping.release(&encoder.work, &state.stops, strings, decoded, flushes);
+    if (count < ids.len) state.stops.is_stopped = 1;
+    if (flushes) @memset(@as(*[@sizeOf(Decoding.State)]u8, @ptrCast(&state.decoding)), 0);
+    return text;
 }
 
 /// The bytes that each of `count` ids from `first_id` adds in the middle of a text, laid end to end; those of id
@@ -87,4 +147,30 @@ pub fn token_bytes(
         end.* = @intCast(size);
     }
     return call.sized(size, capacity, result);
+}
+
+pub const Ids = enum(u32) {
+    added = 0,
+    /// skipped on request
+    special = 1,
+    /// never made from untrusted text
+    control = 2,
+    normalized = 4,
+    single_word = 8,
+    lstrip = 16,
+    rstrip = 32,
+    /// those that end a generation
+    stop = 256,
+    _,
+};
+
+/// The ids of one kind, in ascending order. Each kind but the stop ids is of added tokens.
+pub fn token_ids(encoder: *Encoder, kind: Ids, ids: ?[*]u32, capacity: usize, result: *usize) callconv(.c) Code {
+    const output = &encoder.work.output;
+    output.sendTo(slice(u32, ids, capacity));
+    switch (kind) {
+        .stop => names.listStopIds(encoder.tokenizer, output),
+        else => names.listAdded(encoder.tokenizer, @backingInt(kind), output),
+    }
+    return call.finishIds(encoder, {}, result);
 }

@@ -11,7 +11,6 @@ const slice = call.slice;
 pub const needs = .{ .encode_offsets = .offsets };
 
 pub const Token = extern struct { id: u32, start: u32, end: u32 };
-const word_count = @sizeOf(Token) / 4;
 
 /// Each id with its place in its own text; a template's tokens have 0, 0. A NULL `pair` means none.
 pub fn encode_offsets(
@@ -29,8 +28,7 @@ pub fn encode_offsets(
     const second = if (pair) |bytes| bytes[0..pair_size] else null;
     const texts = call.beginTexts(encoder, slice(u8, text, size), second, flags, &storage) catch |err|
         return call.failure(encoder, err, result);
-    offsets.encodeInTemplate(encoder, texts, slice(u32, @ptrCast(tokens), word_count *| capacity)) catch |err|
+    const count = offsets.encodeInTemplate(encoder, texts, slice([3]u32, @ptrCast(tokens), capacity)) catch |err|
         return call.failure(encoder, err, result);
-    encoder.work.output.flush();
-    return call.sized(encoder.work.output.count() / word_count, capacity, result);
+    return call.sized(count, capacity, result);
 }

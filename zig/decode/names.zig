@@ -1,5 +1,6 @@
 //! Tokens by their names in the source file, and by the bytes that they decode to.
 
+const Output = @import("../base/Output.zig");
 const Text = @import("../base/Text.zig");
 const Writer = @import("../base/Writer.zig");
 const bytes = @import("../base/bytes.zig");
@@ -8,6 +9,7 @@ const Error = @import("../base/status.zig").Error;
 const BytesToChars = @import("../steps/rewrite/BytesToChars.zig");
 const CharsToBytes = @import("../steps/rewrite/CharsToBytes.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
+const Tokenizer = @import("../tokenizer/Tokenizer.zig");
 const Decoding = @import("Decoding.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 
@@ -64,4 +66,21 @@ pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
         }
     }
     return text;
+}
+
+/// Outputs the ids of the added tokens that have all these flags.
+pub fn listAdded(tokenizer: *const Tokenizer, flags: u32, output: *Output) void {
+    for (tokenizer.model.vocabulary.entries, 0..) |entry, id| {
+        if (!entry.is(Entry.added)) continue;
+        const token = tokenizer.added.tokens[tokenizer.added.indexOf(@intCast(id))];
+        // A token of the model that has no text to store is kept among the added ones.
+        if (token.pattern.len == 0 and !token.flags.control) continue;
+        if (@as(u8, @bitCast(token.flags)) & flags == flags) output.push(token.id);
+    }
+}
+
+pub fn listStopIds(tokenizer: *const Tokenizer, output: *Output) void {
+    var ids = tokenizer.stop_ids;
+    while (ids.left() != 0) output.push(ids.next());
+    if (ids.count == 0) output.push(tokenizer.setting(.eos_id) orelse return);
 }

@@ -1,12 +1,14 @@
 //! Truncates, windows and pads a batch into the matrices that a model takes, as the reference does.
 
 const ModelInputs = @This();
+const std = @import("std");
 const limits = @import("../base/limits.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
-const Batch = @import("Batch.zig");
-const offsets = @import("offsets.zig");
+const Samples = @import("Samples.zig");
+const Sequence = @import("Sequence.zig");
+const budgets = @import("budgets.zig");
 
 pub const Request = extern struct {
     /// 1: the texts alternate between A and B
@@ -41,47 +43,35 @@ pub const Padding = enum(u32) { off, stored, longest, max_length, _ };
 pub const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
 pub const Side = enum(u32) { stored, right, left, _ };
 const no_pad_id = 0xFFFFFFFF;
+/// As a word id or a sequence id.
+const none = -1;
 
 encoder: *Encoder,
 request: Request,
 template: []const Tokenizer.Item,
-sequences: []const offsets.Sequence,
+sequences: []const Sequence = &.{},
 /// How many tokens the texts of a row may have together.
-room: usize = ~@as(usize, 0),
-/// Null while rows are only measured.
+room: u32 = Sequence.no_limit,
+/// Rows are only measured until one of these is set: the matrices, or the ends of rows in the encoder's output.
 output: ?[*]i64 = null,
+id_ends: ?[*]u32 = null,
 row_count: usize = 0,
 length_min: usize = ~@as(usize, 0),
 length_max: usize = 0,
 
 /// Returns the size of the matrices, and writes them if they fit.
-pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) Error!usize {
-    const tokenizer = encoder.tokenizer;
+pub fn make(samples: Samples, request: *Request, output: []i64) Error!usize {
     const in_range = request.pairs | request.overflow | request.offsets | request.has_pad_id <= 1 and
-        (request.has_pad_id == 0 or request.pad_id < tokenizer.idCount()) and
+        (request.has_pad_id == 0 or request.pad_id < samples.encoder.tokenizer.idCount()) and
         @max(@backingInt(request.padding_side), @backingInt(request.truncation_side)) <= @backingInt(Side.left) and
         @backingInt(request.padding) <= @backingInt(Padding.max_length) and
         @backingInt(request.truncation) <= @backingInt(Truncation.only_second);
-    if (!in_range or batch.ends.len % (request.pairs + 1) != 0) return error.BadArgument;
-    const sequences = try encoder.work.scratch.alloc(offsets.Sequence, batch.ends.len);
-    var inputs: ModelInputs = .{
-        .encoder = encoder,
-        .request = request.*,
-        .template = tokenizer.templates[request.pairs],
-        .sequences = sequences,
-    };
-    try inputs.takeStoredSettings();
-    for (sequences, 0..) |*sequence, index| {
-        sequence.* = try offsets.collect(
-            encoder,
-            try batch.text(encoder, index),
-            if (request.offsets != 0) .offsets else .off,
-            encoder.options,
-        );
-    }
+    if (!in_range) return error.BadArgument;
+    var inputs: ModelInputs = .{ .encoder = samples.encoder, .request = request.*, .template = undefined };
+    try inputs.encode(samples);
     try inputs.visitRows();
     const width = try inputs.paddedWidth();
-    const size = (width * (3 + 2 * request.offsets) + 1) *| inputs.row_count;
+    const size = (width * (3 + 2 * request.offsets + @popCount(inputs.extras())) + 1) *| inputs.row_count;
     if (size > limits.output_count_max) return error.LimitOutputSize;
     request.rows = @intCast(inputs.row_count);
     request.width = @intCast(width);
@@ -92,6 +82,42 @@ pub fn make(encoder: *Encoder, batch: Batch, request: *Request, output: []i64) E
     inputs.row_count = 0;
     try inputs.visitRows();
     return @intCast(size);
+}
+
+/// Outputs only the ids of the truncated rows, with no padding.
+pub fn makeRagged(samples: Samples, max_length: u32, id_ends: [*]u32, ids: []u32) Error!void {
+    const encoder = samples.encoder;
+    var inputs: ModelInputs = .{
+        .encoder = encoder,
+        .request = std.mem.zeroes(Request),
+        .template = undefined,
+        .id_ends = id_ends,
+    };
+    inputs.request.pairs = @intFromBool(encoder.options.pairs);
+    inputs.request.truncation = .stored;
+    inputs.request.max_length = max_length;
+    try inputs.encode(samples);
+    encoder.work.output.sendTo(ids);
+    try inputs.visitRows();
+}
+
+fn encode(inputs: *ModelInputs, samples: Samples) Error!void {
+    const request = &inputs.request;
+    inputs.template = inputs.encoder.tokenizer.templates[request.pairs];
+    try inputs.takeStoredSettings();
+    inputs.sequences = try samples.encode(.{
+        .text_count = request.pairs + 1,
+        .has_offsets = request.offsets != 0,
+        .limit = if (request.overflow != 0) Sequence.no_limit else inputs.room,
+        .keeps_end = request.truncation_side == .left,
+        // The longer text gets the token that is left over.
+        .tells_longer = request.truncation == .longest_first and inputs.room % 2 != 0,
+    });
+}
+
+/// A bit for each matrix that a flag adds.
+fn extras(inputs: *const ModelInputs) u3 {
+    return @truncate(@as(u32, @bitCast(inputs.encoder.options)) >> @bitOffsetOf(Encoder.Options, "word_ids"));
 }
 
 fn takeStoredSettings(inputs: *ModelInputs) Error!void {
@@ -110,7 +136,7 @@ fn takeStoredSettings(inputs: *ModelInputs) Error!void {
         request.max_length
     else
         tokenizer.setting(.truncate_length) orelse return error.NoMaxLength;
-    const added_count = if (inputs.encoder.options.no_special_tokens) 0 else Tokenizer.addedCount(inputs.template);
+    const added_count = budgets.addedCount(inputs.encoder, request.pairs);
     if (length < added_count) return error.BudgetTooSmall;
     inputs.room = length - added_count;
 }
@@ -157,13 +183,13 @@ fn keptCounts(inputs: *const ModelInputs, counts: [2]usize) Error![2]usize {
 }
 
 /// The windows over one text. With nothing kept, the first is empty and the second is the whole text.
-const Windows = struct {
+const Overflow = struct {
     token_count: usize,
     size: usize,
     step: usize = 0,
     count: usize = 1,
 
-    fn range(windows: Windows, index: usize, from_left: bool) [2]usize {
+    fn range(windows: Overflow, index: usize, from_left: bool) [2]usize {
         const start = index * windows.step;
         const end = if (windows.size == 0 and index != 0)
             windows.token_count
@@ -179,7 +205,7 @@ fn visitRows(inputs: *ModelInputs) Error!void {
     for (0..inputs.sequences.len / text_count) |sample| {
         const sequences = inputs.sequences[sample * text_count ..][0..text_count];
         const counts = [2]usize{ sequences[0].count(), if (text_count == 2) sequences[1].count() else 0 };
-        var windows: [2]Windows = undefined;
+        var windows: [2]Overflow = undefined;
         for (&windows, counts, try inputs.keptCounts(counts)) |*text, count, kept| {
             text.* = .{ .token_count = count, .size = kept };
             if (request.overflow == 0 or kept >= count) continue;
@@ -201,8 +227,8 @@ fn visitRows(inputs: *ModelInputs) Error!void {
 fn visitRow(
     inputs: *ModelInputs,
     sample: usize,
-    sequences: []const offsets.Sequence,
-    windows: [2]Windows,
+    sequences: []const Sequence,
+    windows: [2]Overflow,
     indexes: [2]usize,
 ) Error!void {
     const encoder = inputs.encoder;
@@ -224,42 +250,76 @@ fn visitRow(
     const row = inputs.row_count;
     inputs.row_count += 1;
     if (inputs.row_count > limits.row_count_max) return error.LimitRows;
-    const output = inputs.output orelse return;
-    output[3 * @as(usize, request.rows) * request.width + row] = @intCast(sample);
+    if (inputs.output == null and inputs.id_ends == null) return;
     const tokenizer = encoder.tokenizer;
-    const pad_count = request.width - length;
+    const pad_count = request.width -| length;
     const pads_left = request.padding_side == .left;
+    // With no post-processor, the reference marks only the first window of each text of a pair. It takes a row with no
+    // such mark on A to be all A.
+    const is_unmarked = tokenizer.setting(.no_post_processor) == 1;
+    const is_all_a = is_unmarked and (sequences.len == 1 or indexes[0] != 0);
+    const padding: Cell = .{
+        .token = .{ request.pad_id, 0, 0 },
+        .type_id = tokenizer.setting(.pad_type_id) orelse 0,
+        .attends = 0,
+        .extras = .{ none, if (is_all_a) 0 else none, 1 },
+    };
     var cell = row * request.width + if (pads_left) 0 else length;
-    for (0..pad_count) |_| {
-        inputs.write(&cell, .{ request.pad_id, 0, 0 }, tokenizer.setting(.pad_type_id) orelse 0, 0);
-    }
+    for (0..pad_count) |_| inputs.write(&cell, &padding);
     cell = row * request.width + if (pads_left) pad_count else 0;
     for (inputs.template) |item| {
         if (item.content >= first_id) {
             if (!encoder.options.no_special_tokens) {
-                inputs.write(&cell, .{ item.content - first_id, 0, 0 }, item.type_id, 1);
+                inputs.write(&cell, &.{ .token = .{ item.content - first_id, 0, 0 }, .type_id = item.type_id });
             }
             continue;
         }
         const start, const end = ranges[item.content];
-        const type_id = if (indexes[item.content] != 0 and tokenizer.flags.plain_overflow_types)
-            item.content
-        else
-            item.type_id;
+        const sequence = &sequences[item.content];
+        const overflows = indexes[item.content] != 0;
+        const has_plain_types = tokenizer.flags.plain_overflow_types or encoder.options.no_special_tokens;
+        const type_id = if (overflows and has_plain_types) item.content else item.type_id;
+        const sequence_id: i32 = if (is_all_a) 0 else if (is_unmarked and overflows) none else @intCast(item.content);
         for (start..end) |index| {
-            inputs.write(&cell, sequences[item.content].get(encoder, index, index == start), type_id, 1);
+            const word_id = if (sequence.is_tracked) sequence.tokens()[index].piece_index else 0;
+            inputs.write(&cell, &.{
+                .token = sequence.get(encoder, index, index == start),
+                .type_id = type_id,
+                .extras = .{ @bitCast(word_id), sequence_id, 0 },
+            });
         }
+    }
+    if (inputs.output) |output| {
+        output[3 * @as(usize, request.rows) * request.width + row] = @intCast(sample);
+    } else {
+        if (encoder.work.output.count() > limits.output_count_max) return error.LimitOutputSize;
+        inputs.id_ends.?[row] = @intCast(encoder.work.output.count());
     }
 }
 
-fn write(inputs: *const ModelInputs, cell: *usize, token: [3]u32, type_id: u32, attends: u1) void {
+const Cell = struct {
+    /// The id, the start and the end.
+    token: [3]u32,
+    type_id: u32,
+    attends: u32 = 1,
+    /// The word id, the sequence id and the special tokens mask.
+    extras: [3]i32 = .{ none, none, 1 },
+};
+
+fn write(inputs: *const ModelInputs, index: *usize, cell: *const Cell) void {
     const matrix_size = @as(usize, inputs.request.rows) * inputs.request.width;
-    const output = inputs.output.? + cell.*;
-    output[0] = token[0];
-    output[matrix_size] = type_id;
-    output[2 * matrix_size] = attends;
+    var output = (inputs.output orelse return inputs.encoder.work.output.push(cell.token[0])) + index.*;
+    output[0] = cell.token[0];
+    output[matrix_size] = cell.type_id;
+    output[2 * matrix_size] = cell.attends;
+    output += 3 * matrix_size + inputs.request.rows;
     if (inputs.request.offsets != 0) {
-        output[3 * matrix_size + inputs.request.rows + cell.* ..][0..2].* = .{ token[1], token[2] };
+        output[index.*..][0..2].* = .{ cell.token[1], cell.token[2] };
+        output += 2 * matrix_size;
     }
-    cell.* += 1;
+    for (cell.extras, 0..) |extra, bit| if (inputs.extras() >> @intCast(bit) & 1 != 0) {
+        output[0] = extra;
+        output += matrix_size;
+    };
+    index.* += 1;
 }

@@ -1,79 +1,68 @@
-//! Counting and truncating to a number of tokens. Both work on ever longer starts of the text, each ending at a
-//! boundary of the file: a place where the ids so far are those of the whole text.
+//! Counting and truncating to a number of tokens. Both read only an excerpt of the text that has enough of them.
 
-const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
-const offsets = @import("offsets.zig");
+const Sequence = @import("Sequence.zig");
+const Unit = @import("units.zig").Unit;
+const Windows = @import("Windows.zig");
+const boundaries = @import("boundaries.zig");
 
-/// A start of the text can take fewer tokens by itself than it does in the whole, as "\n\n" does before a word.
+/// A part of the text can take fewer tokens by itself than it does in the whole, as "\n\n" does before a word.
 const shrinkage_max = 8;
 
-fn countAll(encoder: *Encoder, text: []const u8) Error!usize {
+/// The number of ids of `text[start..end]` by itself, in its template.
+pub fn countAll(encoder: *Encoder, text: []const u8, start: usize, end: usize) Error!usize {
     encoder.work.output.sendTo(&.{});
-    try encoder.encodeInTemplate(&.{try encoder.validText(text, 0)});
+    try encoder.encodeInTemplate(&.{try encoder.validText(text[start..end], start)});
     return encoder.work.output.count();
 }
 
-/// The last boundary in `text`, or 0.
-fn lastBoundary(tokenizer: *const Tokenizer, text: []const u8) usize {
-    const classes = tokenizer.boundaries orelse return 0;
-    var follower: u32 = 0;
-    var end = utf8.validSize(text);
-    while (end > 0) {
-        const start = utf8.previous(text, end);
-        const class = classes.lookUp(text, start).value;
-        if (class & follower >> 8 != 0) break;
-        follower = class;
-        end = start;
-    }
-    return end;
-}
-
-/// A start of the text with more than `limit` tokens, or else all of it.
-fn enough(encoder: *Encoder, text: []const u8, limit: u64) Error!struct { text: []const u8, count: usize } {
-    const continues = encoder.options.text_continues;
-    var size = 5 * limit + 64;
-    while (size < text.len or continues) : (size *= 2) {
-        const start = text[0..lastBoundary(encoder.tokenizer, text[0..@intCast(@min(size, text.len))])];
-        const found = try countAll(encoder, start);
-        if (found > limit) return .{ .text = start, .count = found };
-        if (size >= text.len) return error.NeedMoreText;
-    }
-    return .{ .text = text, .count = try countAll(encoder, text) };
+/// How many ids the call adds with this template.
+pub fn addedCount(encoder: *const Encoder, template_index: usize) u32 {
+    if (encoder.options.no_special_tokens) return 0;
+    return Tokenizer.addedCount(encoder.tokenizer.templates[template_index]);
 }
 
 pub fn count(encoder: *Encoder, text: []const u8, limit: u32) Error!usize {
-    return @min((try enough(encoder, text, limit)).count, limit +| 1);
+    var excerpts: Sequence.Excerpts = .init(text, limit, null);
+    while (true) {
+        const is_whole = try excerpts.next(encoder);
+        const found = try countAll(encoder, text, 0, excerpts.end);
+        if (is_whole or found > limit) return @min(found, limit +| 1);
+    }
 }
 
-/// The length, in the call's unit, of the longest prefix that fits.
-pub fn truncate(encoder: *Encoder, whole: []const u8, tokens_max: u32) Error!usize {
-    const added_count = if (encoder.options.no_special_tokens)
-        0
-    else
-        Tokenizer.addedCount(encoder.tokenizer.templates[0]);
+/// The length, in the call's unit, of the longest prefix or suffix that fits.
+pub fn truncate(encoder: *Encoder, text: []const u8, tokens_max: u32) Error!usize {
+    const added_count = addedCount(encoder, 0);
     if (tokens_max < added_count) return error.BudgetTooSmall;
-    const start = try enough(encoder, whole, @as(u64, tokens_max) + shrinkage_max + 1);
-    const size = if (start.count <= tokens_max)
-        whole.len
-    else
-        try fittingSize(encoder, start.text, tokens_max, added_count);
-    var length: usize = 0;
-    for (whole[0..size]) |byte| length += offsets.unitCount(encoder.options, byte);
-    return length;
-}
-
-fn fittingSize(encoder: *Encoder, text: []const u8, tokens_max: u32, added_count: u32) Error!usize {
-    const tokens = (try offsets.collect(encoder, try encoder.validText(text, 0), .coverage, .{})).tokens();
-    var kept = @min(tokens.len, @as(usize, tokens_max - added_count) +| shrinkage_max);
+    const keeps_end = encoder.options.keep_end;
+    // Any boundary will do for a suffix, as it is counted again. Where that is no restart, the tokens can differ from
+    // the whole text's only next to it, which the limit leaves out, or between Unigram paths whose scores tie.
+    const tail: ?boundaries.Kind = if (keeps_end) .any else null;
+    const limit = tokens_max +| 2 * shrinkage_max;
+    const unit: Unit = .of(encoder.options);
+    var excerpts: Sequence.Excerpts = .init(text, limit, tail);
+    while (true) {
+        const is_whole = try excerpts.next(encoder);
+        const found = try countAll(encoder, text, excerpts.start, excerpts.end);
+        if (is_whole and found <= tokens_max) return unit.length(text);
+        if (is_whole or found > limit) break;
+    }
+    const windows: Windows = .{ .encoder = encoder, .text = text, .tracking = .coverage, .unit = .bytes };
+    const tokens = (try Sequence.collect(windows, limit, tail)).tokens();
+    var kept = @min(tokens.len, tokens_max - added_count +| shrinkage_max);
     while (kept > 0) : (kept -= 1) {
-        const end = tokens[kept - 1].span.end;
-        // Tokens that share a character overlap.
-        if (kept < tokens.len and tokens[kept].span.start < end) continue;
-        try encoder.work.fuel.spend(end);
-        if (try countAll(encoder, text[0..end]) <= tokens_max) return end;
+        // The cut lies before this token. Tokens that share a character overlap.
+        const cut = if (keeps_end) tokens.len - kept else kept;
+        if (kept < tokens.len and tokens[cut].span.start < tokens[cut - 1].span.end) continue;
+        const start, const end = if (keeps_end)
+            [2]usize{ tokens[cut].span.start, text.len }
+        else
+            [2]usize{ 0, tokens[cut - 1].span.end };
+        try encoder.work.fuel.spend(end - start);
+        if (try countAll(encoder, text, start, end) <= tokens_max) return unit.length(text[start..end]);
     }
     return 0;
 }

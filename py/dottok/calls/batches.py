@@ -8,12 +8,13 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from dottok.calls.excerpts import ask_of_excerpts
 from dottok.engine import values
 from dottok.engine.core import Core, id_capacity
 from dottok.engine.encoder import CallError
-from dottok.errors import OutOfMemoryError, TokError
+from dottok.errors import OutOfMemoryError
 from dottok.lib import abi
 
 if TYPE_CHECKING:
@@ -29,9 +30,12 @@ _CAPACITY_GUESS_MAX = 1 << 28
 
 
 class PackedTexts:
-    """Texts laid end to end, as the batch calls take them. `first` is the index of the first one in error messages."""
+    """Texts laid end to end, as the batch calls take them. `first` is the index of the first one in error messages.
 
-    def __init__(self, texts: Sequence[Any], first: int = 0) -> None:
+    `goes_on` is empty, or says of each text whether its end gets DOTTOK_GOES_ON.
+    """
+
+    def __init__(self, texts: Sequence[Any], first: int = 0, goes_on: Sequence[bool] = ()) -> None:
         self._first = first
         try:
             try:
@@ -44,40 +48,52 @@ class PackedTexts:
             self.data = b"".join(encoded)
         except MemoryError:
             raise OutOfMemoryError from None
-        values.whole_number(len(self.data), "the input's size in bytes")
-        self.arguments = (self.data, values.u32_buffer(self._ends, "texts"), len(texts))
+        values.whole_number(len(self.data), "the input's size in bytes", most=abi.GOES_ON - 1)
+        ends = (
+            [end | mark * abi.GOES_ON for end, mark in zip(self._ends, goes_on, strict=True)] if goes_on else self._ends
+        )
+        self.arguments = (self.data, values.u32_buffer(ends, "texts"), len(texts))
 
-    def explain(self, error: CallError) -> TokError:
+    def explain(self, error: CallError) -> CallError:
         """The error, with the text that caused it named where that is known."""
         if error.status != abi.INVALID_UTF8:
             return error
         index = bisect_right(self._ends, error.result)
         offset = error.result - (self._ends[index - 1] if index else 0)
-        return TokError(f"text {self._first + index} is not valid UTF-8 at byte offset {offset}: decode it first")
+        error.args = (f"text {self._first + index} is not valid UTF-8 at byte offset {offset}: decode it first",)
+        return error
 
 
-def encode_to_lists(core: Core, batch: object, threads: int | None, flags: int) -> list[list[int]]:
+class Cut(NamedTuple):
+    """How `max_length` cuts each row."""
+
+    max_length: int
+    keeps_end: bool
+
+
+def encode_to_lists(core: Core, batch: object, threads: int | None, flags: int, cut: Cut | None) -> list[list[int]]:
     texts = values.as_list(batch, "texts")
     chunks, _ = _cut_into_chunks(texts)
 
     def encode(index: int) -> list[list[int]]:
-        ids, ends = _encode_chunk(core, texts, chunks[index], flags, values.read_list)
+        ids, ends = encode_rows(core, texts[chunks[index]], chunks[index].start, flags, cut, values.read_list)
         return [ids[start:end] for start, end in pairwise([0, *ends])]
 
     return list(chain.from_iterable(_map_in_threads(encode, len(chunks), threads)))
 
 
 def encode_to_arrays(
-    core: Core, batch: object, threads: int | None, flags: int
+    core: Core, batch: object, threads: int | None, flags: int, cut: Cut | None
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
     texts = values.as_list(batch, "texts")
     chunks, length = _cut_into_chunks(texts)
 
     def encode(index: int) -> None:
-        joined.add(index, *_encode_chunk(core, texts, chunks[index], flags, values.read_array))
+        joined.add(index, *encode_rows(core, texts[chunks[index]], chunks[index].start, flags, cut, values.read_array))
 
+    capacity = min(id_capacity(length, len(texts)), _CAPACITY_GUESS_MAX)
     try:
-        joined = _JoinedChunks(len(texts), min(id_capacity(length, len(texts)), _CAPACITY_GUESS_MAX))
+        joined = _JoinedChunks(len(texts), min(capacity, cut.max_length * len(texts)) if cut else capacity)
         _map_in_threads(encode, len(chunks), threads)
     except MemoryError:
         raise OutOfMemoryError from None
@@ -141,22 +157,25 @@ def _cut_into_chunks(texts: list[Any]) -> tuple[list[slice], int]:
     return [slice(start, stop) for start, stop in pairwise(cuts)], starts[-1]
 
 
-def _encode_chunk(
-    core: Core, texts: list[Any], chunk: slice, flags: int, read: Callable[[memoryview], T]
+def encode_rows(
+    core: Core, texts: Sequence[Any], first: int, flags: int, cut: Cut | None, read: Callable[[memoryview], T]
 ) -> tuple[T, array[int]]:
-    """The chunk's ids, and where each text's end among them."""
-    packed = PackedTexts(texts[chunk], chunk.start)
-    count = chunk.stop - chunk.start
-    ends = array("I", bytes(4 * count))
-    arguments = (*packed.arguments, flags, memoryview(ends).cast("B"))
-    capacity = id_capacity(len(packed.data), count)
-    try:
-        ids = core.fill(
-            "dottok_encode_batch", arguments, read, item_size=4, capacity=capacity, input_size=packed.longest
-        )
-    except CallError as error:
-        raise packed.explain(error) from None
-    return ids, ends
+    """The texts' ids in one call, and where each text's end among them."""
+    ends = array("I", bytes(4 * len(texts)))
+
+    def ask(excerpts: Sequence[Any], goes_on: Sequence[bool]) -> T:
+        packed = PackedTexts(excerpts, first, goes_on)
+        name = "dottok_encode_truncated" if cut else "dottok_encode_batch"
+        options = (flags | (abi.TEXT_CONTINUES if goes_on else 0), cut.max_length) if cut else (flags,)
+        arguments = (*packed.arguments, *options, memoryview(ends).cast("B"))
+        capacity = id_capacity(len(packed.data), len(texts))
+        input_size = len(packed.data) if cut else packed.longest
+        try:
+            return core.fill(name, arguments, read, item_size=4, capacity=capacity, input_size=input_size)
+        except CallError as error:
+            raise packed.explain(error) from None
+
+    return ask_of_excerpts(texts, *cut, ask) if cut else ask(texts, ()), ends
 
 
 def _thread_count(threads: int | None) -> int:

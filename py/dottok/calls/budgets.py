@@ -1,45 +1,52 @@
-"""Counting and truncating, which convert only as much of a long text as the core asks for."""
+"""Counting, truncating and chunking to a number of tokens."""
 
+from collections.abc import Sequence
 from typing import Any, AnyStr
 
+from dottok.calls.excerpts import ask_of_excerpts
 from dottok.engine import values
 from dottok.engine.core import Core
-from dottok.engine.encoder import CallError
+from dottok.errors import TokError
 from dottok.format import U32_MAX
 from dottok.lib import abi
 
 
 def count(core: Core, text: values.Text, limit: int | None, flags: int) -> int:
-    budget = abi.NONE if limit is None else _budget(limit, "limit")
-    return _ask_of_prefixes(core, "dottok_count", text, flags, budget)[0]
+    return _ask(core, "dottok_count", text, flags, abi.NONE if limit is None else _budget(limit, "limit"))
 
 
-def truncate(core: Core, text: AnyStr, max_tokens: int, flags: int) -> AnyStr:
-    size, data = _ask_of_prefixes(core, "dottok_truncate", text, flags, _budget(max_tokens, "max_tokens"))
-    return text[: len(data[:size].decode()) if isinstance(text, str) else size]
+def truncate(core: Core, text: AnyStr, max_tokens: int, side: str, flags: int) -> AnyStr:
+    if side not in ("right", "left"):
+        raise TokError(f"side must be one of 'right', 'left', not {side!r}")
+    flags |= values.offset_unit([text]) | (abi.KEEP_END if side == "left" else 0)
+    length = _ask(core, "dottok_truncate", text, flags, _budget(max_tokens, "max_tokens"))
+    return text[len(text) - length :] if side == "left" else text[:length]
+
+
+def chunks(core: Core, text: values.Text, max_tokens: int, overlap: int, flags: int) -> list[tuple[int, int]]:
+    data = values.utf8(text)
+    budget, shared = _budget(max_tokens, "max_tokens"), _budget(overlap, "overlap")
+    arguments = (data, len(data), flags | values.offset_unit([text]), budget, shared)
+
+    def read(output: memoryview) -> list[tuple[int, int]]:
+        fields = output.cast("I")
+        return list(zip(fields[::2], fields[1::2], strict=True))
+
+    capacity = 2 * len(data) // max(budget - shared, 1)
+    return core.fill(
+        "dottok_chunks", arguments, read, item_size=8, capacity=capacity, input_size=min(len(data), 16 * budget)
+    )
 
 
 def _budget(value: int, name: str) -> int:
     return min(values.whole_number(value, name, most=None), U32_MAX - 1)
 
 
-def _ask_of_prefixes(core: Core, name: str, text: Any, flags: int, budget: int) -> tuple[int, bytes]:
-    """The call's result, and the bytes that were enough to find it."""
-    length = 8 * budget + 256
-    while True:
-        continues = isinstance(text, (str, bytes, bytearray)) and length + 4 < len(text)
-        data = values.utf8(_prefix(text, length) if continues else text)
-        arguments = (data, len(data), flags | (abi.TEXT_CONTINUES if continues else 0), budget)
-        try:
-            return core.ask(name, arguments, input_size=len(data)), data
-        except CallError as error:
-            if not (continues and error.status == abi.NEED_MORE_TEXT):
-                raise
-        length *= 4
+def _ask(core: Core, name: str, text: Any, flags: int, budget: int) -> int:
+    def ask(texts: Sequence[Any], goes_on: Sequence[bool]) -> int:
+        data = values.utf8(texts[0])
+        return core.ask(
+            name, (data, len(data), flags | (abi.TEXT_CONTINUES if goes_on else 0), budget), input_size=len(data)
+        )
 
-
-def _prefix(text: AnyStr, length: int) -> AnyStr:
-    """At least `length` items, ending between characters."""
-    if isinstance(text, str):
-        return text[:length]
-    return text[: next((end for end in range(length, length + 3) if text[end] & 0xC0 != 0x80), length + 3)]
+    return ask_of_excerpts([text], budget, bool(flags & abi.KEEP_END), ask)

@@ -1,8 +1,11 @@
 """From ids to text, whole or as a stream."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
 from typing import SupportsIndex
 
+from dottok.calls.batches import PackedTexts
 from dottok.engine import values
 from dottok.engine.backend import Argument
 from dottok.engine.core import Core
@@ -18,10 +21,10 @@ def decode(core: Core, ids: values.Ids, flags: int) -> str:
     return _decode(core, "dottok_decode", (), ids, flags)
 
 
-def _decode(core: Core, name: str, state: Sequence[Argument], ids: values.Ids, flags: int) -> str:
+def _decode(core: Core, name: str, state: Sequence[Argument], ids: values.Ids, *options: Argument) -> str:
     buffer = values.u32_buffer(ids, "ids")
     count = len(buffer) // 4
-    arguments = (*state, buffer, count, flags)
+    arguments = (*state, buffer, count, *options)
     try:
         return core.fill(
             name, arguments, values.read_text, item_size=1, capacity=count * _BYTES_PER_ID, input_size=count
@@ -38,21 +41,49 @@ def _decode(core: Core, name: str, state: Sequence[Argument], ids: values.Ids, f
 class DecodeStream:
     """Turns ids into text as they arrive. Made by `Tokenizer.decode_stream`, for one thread at a time."""
 
-    def __init__(self, core: Core, prompt_ids: values.Ids, flags: int) -> None:
+    def __init__(
+        self,
+        core: Core,
+        prompt_ids: values.Ids,
+        flags: int,
+        stop: str | Iterable[str] | None,
+        stop_ids: values.Ids | None,
+    ) -> None:
         self._core = core
         self._flags = flags
         self._state = memoryview(bytearray(abi.ffi.sizeof("dottok_stream")))
-        self._feed(prompt_ids, flags)
+        self._stops = _stop_arguments(stop, stop_ids)
+        _decode(core, "dottok_decode_stream", (self._state,), prompt_ids, flags)
+
+    @property
+    def stopped(self) -> bool:
+        """Whether a stop string or a stop id has come. No more text does after that."""
+        return bool(self._state.cast("I")[abi.STREAM_STOPPED])
 
     def step(self, id: SupportsIndex) -> str:
-        """The whole characters that this id completes, and that no later id can change."""
+        """The whole characters that this id completes, and that no later id can change or make part of a stop."""
         return self._feed([values.whole_number(id, "id")], self._flags)
+
+    def extend(self, ids: values.Ids) -> str:
+        """`step` for several ids."""
+        return self._feed(ids, self._flags)
 
     def flush(self) -> str:
         """All that is still held back. Any further ids start a new text."""
-        text = self._feed([], self._flags | abi.FLUSH)
-        self._state[:] = bytes(len(self._state))
-        return text
+        return self._feed([], self._flags | abi.FLUSH)
 
     def _feed(self, ids: values.Ids, flags: int) -> str:
-        return _decode(self._core, "dottok_decode_stream", (self._state,), ids, flags)
+        name = "dottok_decode_until" if self._stops else "dottok_decode_stream"
+        return _decode(self._core, name, (self._state,), ids, flags, *self._stops)
+
+
+def _stop_arguments(stop: str | Iterable[str] | None, stop_ids: values.Ids | None) -> tuple[Argument, ...]:
+    """Those of dottok_decode_until, or none if there is no stop."""
+    strings = [] if stop is None else [stop] if isinstance(stop, str) else values.as_list(stop, "stop")
+    for string in strings:
+        if not isinstance(string, str):
+            raise TypeError(f"stop must hold strings, not {type(string).__name__}; ids go in stop_ids")
+        if not string:
+            raise TokError("stop has an empty string, which would end every stream at once: remove it")
+    ids = bytes(values.u32_buffer(() if stop_ids is None else stop_ids, "stop_ids"))
+    return (*PackedTexts(strings).arguments, ids, len(ids) // 4) if strings or ids else ()

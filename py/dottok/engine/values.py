@@ -93,8 +93,10 @@ def struct_buffer(struct: Any) -> memoryview:
     return memoryview(abi.ffi.buffer(struct))
 
 
-def encoding_flags(add_special_tokens: bool, split_special_tokens: bool) -> int:
+def encoding_flags(add_special_tokens: bool, split_special_tokens: bool, continuation: bool = False) -> int:
     flags: int = 0 if add_special_tokens else abi.NO_SPECIAL_TOKENS
+    if continuation:
+        flags = abi.NO_SPECIAL_TOKENS | abi.NO_PREFIX_SPACE
     return flags | (abi.SPLIT_SPECIAL_TOKENS if split_special_tokens else 0)
 
 

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from dottok import Tokenizer
+from dottok.format import Container, Kind, Setting
+from support import zoo
+from support.samples import control_tokens, opened, reference_of
+
+
+@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+def test_the_kinds_of_tokens_are_the_references(name, backend):
+    tok, added = opened(name, backend), dict(sorted(reference_of(name).get_added_tokens_decoder().items()))
+    assert tok.added_token_ids == list(added)
+    assert tok.special_token_ids == [id for id, token in added.items() if token.special]
+    assert tok.control_token_ids == sorted(control_tokens(name).values())
+    for id, token in tok.added_tokens_decoder.items():
+        assert token._asdict() == {field: getattr(added[id], field) for field in token._fields}
+
+
+@pytest.mark.parametrize("name", ["bert-uncased", "minilm", "mpnet", "modernbert", "xlm-roberta", "gemma3", "gpt-oss"])
+def test_roles_and_settings_are_the_configs(name, backend):
+    tok = opened(name, backend)
+    config = json.loads(zoo.source_path(name).with_name("tokenizer_config.json").read_bytes())
+    for role in ("cls_token", "sep_token", "mask_token"):
+        if token := config.get(role):
+            content = token["content"] if isinstance(token, dict) else token
+            assert (getattr(tok, role), tok.special_tokens_map[role]) == (content, content)
+            assert getattr(tok, f"{role}_id") == reference_of(name).token_to_id(content)
+    assert tok.model_max_length == (config["model_max_length"] if config["model_max_length"] < 1e20 else None)
+    assert tok.padding_side == config.get("padding_side", "right")
+
+
+def test_a_model_without_them_has_none(backend):
+    tok = opened("llama3-ranks", backend)
+    assert (tok.cls_token, tok.sep_token_id, tok.mask_token, tok.model_max_length) == (None,) * 4
+    assert tok.stop_token_ids == tok.special_token_ids == []
+
+
+def test_a_file_without_the_later_settings_gives_what_it_knows(backend):
+    def older(name):
+        container = Container.from_bytes(opened(name, backend).to_bytes())
+        container[Kind.SETTINGS] = container[Kind.SETTINGS][: Setting.CLS_ID]
+        return Tokenizer(container.to_bytes(), backend=backend)
+
+    assert (older("modernbert").mask_token, older("modernbert").model_max_length) == ("[MASK]", 8192)
+    assert older("qwen3").stop_token_ids == [reference_of("qwen3").token_to_id("<|im_end|>")]
+    # Its length to truncate to is not the model's.
+    assert older("minilm").model_max_length is None
+
+
+def test_changing_a_list_does_not_change_the_tokenizer():
+    tok = Tokenizer.default()
+    tok.stop_token_ids.append(1)
+    assert tok.stop_token_ids == [50256]

@@ -1,0 +1,108 @@
+//! The tokens of a text, or of as much of it as a budget needs, in scratch.
+
+const Sequence = @This();
+const Token = @import("../base/Output.zig").Token;
+const Error = @import("../base/status.zig").Error;
+const Tracking = @import("../base/tracking.zig").Tracking;
+const Encoder = @import("../tokenizer/Encoder.zig");
+const Windows = @import("Windows.zig");
+const boundaries = @import("boundaries.zig");
+
+/// Ids, or with `is_tracked` the words of `Token`s.
+words: []u32,
+is_tracked: bool,
+
+pub const no_limit = 0xFFFFFFFF;
+
+pub fn empty(encoder: *const Encoder, tracking: Tracking) Sequence {
+    const top: [*]u32 = @ptrFromInt(encoder.work.scratch.top);
+    return .{ .words = top[0..0], .is_tracked = tracking != .off };
+}
+
+pub fn count(sequence: *const Sequence) usize {
+    return sequence.words.len / if (sequence.is_tracked) Token.word_count else @as(usize, 1);
+}
+
+pub inline fn tokens(sequence: *const Sequence) []Token {
+    return @as([*]Token, @ptrCast(sequence.words.ptr))[0 .. sequence.words.len / Token.word_count];
+}
+
+/// Moves `more`, which lies higher in the scratch, to the end of the sequence, and gives back all above that.
+pub fn extend(sequence: *Sequence, encoder: *Encoder, more: []const u32) void {
+    const end = sequence.words.ptr + sequence.words.len;
+    @memmove(end[0..more.len], more);
+    sequence.words.len += more.len;
+    encoder.work.scratch.keepUpTo(end + more.len);
+}
+
+/// Ever larger parts of a text, from its start or from its end, each cut at a boundary.
+pub const Excerpts = struct {
+    text: []const u8,
+    size: u64,
+    /// Null for the start. For the end, the kind of place where the part may begin.
+    tail: ?boundaries.Kind = null,
+    start: usize = 0,
+    end: usize = 0,
+    is_last: bool = false,
+
+    /// The first is most likely to have more than `limit` tokens.
+    pub inline fn init(text: []const u8, limit: u32, tail: ?boundaries.Kind) Excerpts {
+        return .{ .text = text, .size = 6 * @as(u64, limit) + 64, .tail = tail };
+    }
+
+    /// Sets `start` and `end`. Returns whether that is the whole text.
+    pub fn next(excerpts: *Excerpts, encoder: *const Encoder) error{NeedMoreText}!bool {
+        const text = excerpts.text;
+        const continues = encoder.options.text_continues;
+        if (excerpts.is_last) return error.NeedMoreText;
+        const size: usize = @intCast(@min(excerpts.size, text.len));
+        excerpts.is_last = size == text.len;
+        excerpts.size *= 2;
+        excerpts.start = 0;
+        excerpts.end = text.len;
+        if (excerpts.tail) |kind| {
+            excerpts.start = boundaries.last(encoder.tokenizer, kind, text, 0, text.len - size);
+            if (continues and excerpts.start == 0) return error.NeedMoreText;
+        } else if (continues or size < text.len) {
+            excerpts.end = boundaries.last(encoder.tokenizer, .any, text, 0, size);
+        }
+        return !continues and excerpts.end - excerpts.start == text.len;
+    }
+};
+
+/// More than `limit` tokens from one end of the text, or else all of them. `windows` says which text, and how.
+pub fn collect(windows: Windows, limit: u32, tail: ?boundaries.Kind) Error!Sequence {
+    const encoder = windows.encoder;
+    var sequence: Sequence = .empty(encoder, windows.tracking);
+    var excerpts: Excerpts = .init(windows.text, limit, tail);
+    while (true) {
+        const is_whole = try excerpts.next(encoder);
+        var part = windows;
+        part.narrow(excerpts.start, excerpts.end);
+        sequence.words.len = 0;
+        while (try part.next()) |words| sequence.extend(encoder, words);
+        if (is_whole or sequence.count() > limit) return sequence;
+    }
+}
+
+/// A token's id, start and end as the reference gives them. `leads` says that its row's text starts with it.
+pub fn get(sequence: *const Sequence, encoder: *const Encoder, index: usize, leads: bool) [3]u32 {
+    if (!sequence.is_tracked) return .{ sequence.words[index], 0, 0 };
+    const token = sequence.tokens()[index];
+    const tokenizer = encoder.tokenizer;
+    var leading, const trailing = if (token.leading != Token.unmeasured)
+        [2]u32{ token.leading, token.trailing }
+    else
+        tokenizer.model.trim.measure(
+            &encoder.work,
+            tokenizer.model.vocabulary.text(token.id),
+            tokenizer.alphabet == .bytes,
+        );
+    if (leading == 1 and tokenizer.flags.keep_prefix_space and (leads or token.span.start == 0)) leading = 0;
+    const start = @min(token.span.start +| leading, token.span.end);
+    const end = if (trailing != 0 and token.span.end >= trailing)
+        @max(token.span.end - trailing, start)
+    else
+        token.span.end;
+    return .{ token.id, if (leading == 0) token.span.start else start, end };
+}
