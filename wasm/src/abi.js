@@ -53,6 +53,13 @@ export const FLUSH = 128;
 export const TEXT_LATIN1 = 256;
 export const TEXT_UTF16 = 512;
 export const TEXT_UCS2 = 1024;
+export const NO_PREFIX_SPACE = 2048;
+export const KEEP_END = 4096;
+export const PAIRS = 8192;
+export const SPLIT_INTO_WORDS = 16384;
+export const WORD_IDS = 32768;
+export const SEQUENCE_IDS = 65536;
+export const SPECIAL_TOKENS_MASK = 131072;
 
 export const NONE = 0xffffffff;
 
@@ -66,6 +73,13 @@ export const PAD_ID = 2;
 export const UNK_ID = 3;
 export const IMAGE_ID = 4;
 export const VIDEO_ID = 5;
+export const PADS_LEFT = 7;
+export const TRUNCATES_LEFT = 11;
+export const CLS_ID = 14;
+export const SEP_ID = 15;
+export const MASK_ID = 16;
+export const MODEL_MAX_LENGTH = 17;
+export const CLEANS_UP_SPACES = 18;
 export const VOCAB_SIZE = 64;
 export const USES_TYPE_IDS = 65;
 
@@ -79,6 +93,10 @@ export const TOKEN_ID_AT = 0;
 export const TOKEN_START_AT = 4;
 export const TOKEN_END_AT = 8;
 export const SIZEOF_TOKEN = 12;
+
+export const SPAN_START_AT = 0;
+export const SPAN_END_AT = 4;
+export const SIZEOF_SPAN = 8;
 
 export const PAD_OFF = 0;
 export const PAD_STORED = 1;
@@ -111,6 +129,8 @@ export const INPUTS_ROWS_AT = 48;
 export const INPUTS_WIDTH_AT = 52;
 export const SIZEOF_INPUTS = 56;
 
+export const GOES_ON = 0x80000000;
+
 export const PART_UNTRUSTED = 0;
 export const PART_TRUSTED = 1;
 export const PART_RUN = 2;
@@ -128,5 +148,16 @@ export const SIZEOF_MEDIA = 12;
 
 export const STREAM_WORDS = 320;
 
+export const STREAM_STOPPED = 319;
+
 export const STREAM_STATE_AT = 0;
 export const SIZEOF_STREAM = 1280;
+
+export const IDS_ADDED = 0;
+export const IDS_SPECIAL = 1;
+export const IDS_CONTROL = 2;
+export const IDS_NORMALIZED = 4;
+export const IDS_SINGLE_WORD = 8;
+export const IDS_LSTRIP = 16;
+export const IDS_RSTRIP = 32;
+export const IDS_STOP = 256;

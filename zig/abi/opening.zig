@@ -77,6 +77,16 @@ pub const Key = enum(u32) {
     unk_id,
     image_id,
     video_id,
+    /// 1 if padding goes on the left
+    pads_left = 7,
+    /// 1 if truncation keeps the end
+    truncates_left = 11,
+    cls_id = 14,
+    sep_id,
+    mask_id,
+    model_max_length,
+    /// `clean_up_tokenization_spaces` of transformers: 0 or 1
+    cleans_up_spaces,
     /// the highest id plus one
     vocab_size = 64,
     /// [model_inputs] 1 if the model's inputs usually include token type ids

@@ -3,6 +3,7 @@
 
 const Output = @This();
 const assert = @import("std").debug.assert;
+const features = @import("../features.zig");
 const Range = @import("Text.zig").Range;
 const bytes = @import("bytes.zig");
 
@@ -13,6 +14,8 @@ pub const Token = extern struct {
     /// The whitespace at each end of the token's text, or `unmeasured`.
     leading: u32,
     trailing: u32,
+    /// Which of the pre-tokenizer's pieces it lies in, in a call that asks for word ids.
+    piece_index: u32,
 
     pub const unmeasured = 0xFFFFFFFF;
     pub const word_count = @sizeOf(Token) / 4;
@@ -27,6 +30,7 @@ capacity: usize,
 /// Words that have left the stage. Those past `capacity` are only counted.
 flushed: usize,
 staged: usize,
+piece_index: if (features.tracking) u32 else void,
 stage: [stage_size + stage_slack]u32,
 
 pub inline fn sendTo(output: *Output, destination: []u32) void {
@@ -85,5 +89,10 @@ pub fn push(output: *Output, word: u32) void {
 }
 
 pub fn pushToken(output: *Output, id: u32, range: Range, leading: u32, trailing: u32) void {
-    for ([_]u32{ id, range.start, range.end, leading, trailing }) |word| output.push(word);
+    for ([_]u32{ id, range.start, range.end, leading, trailing, output.piece_index }) |word| output.push(word);
+}
+
+/// Ends a piece, or an added token.
+pub inline fn endPiece(output: *Output) void {
+    if (features.has(.model_inputs)) output.piece_index +%= 1;
 }

@@ -1,12 +1,15 @@
 //! The parts of a call's state that every stage is handed.
 
 const Work = @This();
+const features = @import("../features.zig");
 const Arena = @import("Arena.zig");
 const Fuel = @import("Fuel.zig");
 const Output = @import("Output.zig");
 const Stretches = @import("Stretches.zig");
 const Text = @import("Text.zig");
 const Tracking = @import("tracking.zig").Tracking;
+
+pub const can_continue = features.has(.prepend) and features.has(.parts);
 
 scratch: Arena,
 fuel: Fuel,
@@ -17,6 +20,8 @@ tracking: Tracking,
 stretches: *const Stretches,
 /// Whether offsets are in bytes.
 counts_bytes: bool,
+/// Whether no prefix is added to the start of the text.
+is_continuation: if (can_continue) bool else void,
 /// The answer that goes with an error, such as an offset.
 detail: usize,
 output: Output,
@@ -29,6 +34,11 @@ pub fn begin(work: *Work, input: []const u8) error{LimitInputSize}!void {
     work.tracking = .off;
     work.output.sendTo(&.{});
     try work.fuel.allow(input.len);
+}
+
+/// Whether `text` starts a continuation.
+pub inline fn continues(work: *const Work, text: *const Text) bool {
+    return can_continue and work.is_continuation and text.origin_size != 0;
 }
 
 /// Whether `Arena.overread` bytes after `text` may be read.

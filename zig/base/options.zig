@@ -23,5 +23,19 @@ pub const Options = packed struct(u32) {
     text_utf16: bool = false,
     /// [transcode] 16-bit code points; every surrogate becomes U+FFFD
     text_ucs2: bool = false,
-    unused: u21 = 0,
+    /// [parts] encoding: add no space or other prefix to the start of the text
+    no_prefix_space: bool = false,
+    /// dottok_truncate: keep the end of the text
+    keep_end: bool = false,
+    /// dottok_encode_truncated: the texts alternate between A and B
+    pairs: bool = false,
+    /// dottok_model_inputs: each text is a word
+    split_into_words: bool = false,
+    /// dottok_model_inputs: one more matrix
+    word_ids: bool = false,
+    /// dottok_model_inputs: one more matrix
+    sequence_ids: bool = false,
+    /// dottok_model_inputs: one more matrix
+    special_tokens_mask: bool = false,
+    unused: u14 = 0,
 };

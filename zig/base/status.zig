@@ -55,7 +55,7 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{ error.MemoryTooSmall, true, "the memory is too small: pass the size reported" },
     .{ error.InvalidUtf8, true, "the text is not valid UTF-8: convert it" },
     .{ error.UnknownId, true, "an id is not in the vocabulary: check the tokenizer, or skip unknown ids" },
-    .{ error.NeedMoreText, has(.budgets), "pass more of the text" },
+    .{ error.NeedMoreText, has(.budgets) or has(.model_inputs), "pass more of the text" },
     .{ error.NotFound, has(.names), "the token is not in the vocabulary" },
     .{ error.BadArgument, true, "an argument is out of range" },
     .{ error.NotTok, true, "this is not a .tok file: make one with dottok convert" },
@@ -90,10 +90,14 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{
         error.BudgetTooSmall,
         has(.budgets) or has(.model_inputs),
-        "the token budget is below the template's own size: raise it",
+        "the token budget is too small for the template, or for one character: raise it",
     },
     .{ error.CannotTruncate, has(.model_inputs), "the text to truncate is missing or too short: use longest_first" },
-    .{ error.StrideTooLarge, has(.model_inputs), "the stride is not below the length left for the text: lower it" },
+    .{
+        error.StrideTooLarge,
+        has(.budgets) or has(.model_inputs),
+        "the stride or overlap is not below the length left for the text: lower it",
+    },
     .{ error.NoMaxLength, has(.model_inputs), "the tokenizer has no stored length: pass max_length" },
     .{
         error.NoPadToken,

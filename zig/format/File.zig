@@ -38,6 +38,7 @@ pub const Kind = enum(u8) {
     boundaries,
     settings,
     metadata,
+    stop_ids = 29,
     id_swaps = 31,
     sorted_sizes,
 };

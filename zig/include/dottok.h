@@ -81,17 +81,24 @@ enum {
  * units are little-endian and need no alignment. Sizes and text_ends are still in bytes, but offsets and lengths
  * count the text's own units, unless a DOTTOK_UNIT flag says otherwise. The text is turned into UTF-8 in scratch. */
 enum {
-    DOTTOK_NO_SPECIAL_TOKENS = 1,    /* encoding: leave out the template's tokens */
-    DOTTOK_SPLIT_SPECIAL_TOKENS = 2, /* encoding: treat special tokens in the text as plain text */
-    DOTTOK_UNIT_CHARS = 4,           /* offsets count code points, not bytes */
-    DOTTOK_UNIT_UTF16 = 8,           /* offsets count UTF-16 units, not bytes */
-    DOTTOK_TEXT_CONTINUES = 16,      /* count and truncate: this is only the start of the text */
-    DOTTOK_SKIP_SPECIAL_TOKENS = 32, /* decoding */
-    DOTTOK_SKIP_UNKNOWN_IDS = 64,    /* decoding */
-    DOTTOK_FLUSH = 128,              /* dottok_decode_stream: no more ids follow */
-    DOTTOK_TEXT_LATIN1 = 256,        /* [transcode] the text is Latin-1 */
-    DOTTOK_TEXT_UTF16 = 512,         /* [transcode] UTF-16; a lone surrogate becomes U+FFFD */
-    DOTTOK_TEXT_UCS2 = 1024          /* [transcode] 16-bit code points; every surrogate becomes U+FFFD */
+    DOTTOK_NO_SPECIAL_TOKENS = 1,       /* encoding: leave out the template's tokens */
+    DOTTOK_SPLIT_SPECIAL_TOKENS = 2,    /* encoding: treat special tokens in the text as plain text */
+    DOTTOK_UNIT_CHARS = 4,              /* offsets count code points, not bytes */
+    DOTTOK_UNIT_UTF16 = 8,              /* offsets count UTF-16 units, not bytes */
+    DOTTOK_TEXT_CONTINUES = 16,         /* count and truncate: this is only the start of the text */
+    DOTTOK_SKIP_SPECIAL_TOKENS = 32,    /* decoding */
+    DOTTOK_SKIP_UNKNOWN_IDS = 64,       /* decoding */
+    DOTTOK_FLUSH = 128,                 /* dottok_decode_stream: no more ids follow */
+    DOTTOK_TEXT_LATIN1 = 256,           /* [transcode] the text is Latin-1 */
+    DOTTOK_TEXT_UTF16 = 512,            /* [transcode] UTF-16; a lone surrogate becomes U+FFFD */
+    DOTTOK_TEXT_UCS2 = 1024,            /* [transcode] 16-bit code points; every surrogate becomes U+FFFD */
+    DOTTOK_NO_PREFIX_SPACE = 2048,      /* [parts] encoding: add no space or other prefix to the start of the text */
+    DOTTOK_KEEP_END = 4096,             /* dottok_truncate: keep the end of the text */
+    DOTTOK_PAIRS = 8192,                /* dottok_encode_truncated: the texts alternate between A and B */
+    DOTTOK_SPLIT_INTO_WORDS = 16384,    /* dottok_model_inputs: each text is a word */
+    DOTTOK_WORD_IDS = 32768,            /* dottok_model_inputs: one more matrix */
+    DOTTOK_SEQUENCE_IDS = 65536,        /* dottok_model_inputs: one more matrix */
+    DOTTOK_SPECIAL_TOKENS_MASK = 131072 /* dottok_model_inputs: one more matrix */
 };
 
 #define DOTTOK_NONE 0xFFFFFFFF
@@ -127,8 +134,15 @@ enum {
     DOTTOK_UNK_ID = 3,
     DOTTOK_IMAGE_ID = 4,
     DOTTOK_VIDEO_ID = 5,
-    DOTTOK_VOCAB_SIZE = 64,   /* the highest id plus one */
-    DOTTOK_USES_TYPE_IDS = 65 /* [model_inputs] 1 if the model's inputs usually include token type ids */
+    DOTTOK_PADS_LEFT = 7,         /* 1 if padding goes on the left */
+    DOTTOK_TRUNCATES_LEFT = 11,   /* 1 if truncation keeps the end */
+    DOTTOK_CLS_ID = 14,
+    DOTTOK_SEP_ID = 15,
+    DOTTOK_MASK_ID = 16,
+    DOTTOK_MODEL_MAX_LENGTH = 17,
+    DOTTOK_CLEANS_UP_SPACES = 18, /* `clean_up_tokenization_spaces` of transformers: 0 or 1 */
+    DOTTOK_VOCAB_SIZE = 64,       /* the highest id plus one */
+    DOTTOK_USES_TYPE_IDS = 65     /* [model_inputs] 1 if the model's inputs usually include token type ids */
 };
 
 /* One of the numbers above, or another setting by its index in docs/format.md; DOTTOK_NONE if it is not set. */
@@ -175,19 +189,38 @@ dottok_status dottok_encode_offsets(dottok_encoder *encoder, const char *text, s
                                     size_t *result);
 
 /* ---- Budgets ---- */
-/* These read only as much of the text as they need. A host that must convert its text first can pass the start of it
- * with DOTTOK_TEXT_CONTINUES, and a longer start each time that the status is DOTTOK_NEED_MORE_TEXT. */
+/* Counting and truncating read only as much of the text as they need. A host that must convert its text first can
+ * pass the side that is kept with DOTTOK_TEXT_CONTINUES, and more of it each time that the status is
+ * DOTTOK_NEED_MORE_TEXT. */
 
 /* [budgets] The number of ids, or limit + 1 if there are more than `limit`. DOTTOK_NONE means no limit. */
 dottok_status dottok_count(dottok_encoder *encoder, const char *text, size_t size, uint32_t flags, uint32_t limit,
                            size_t *result);
 
 /* [budgets] The length of the longest prefix that ends on a token and a character boundary and encodes to at most
- * `max_tokens` ids. */
+ * `max_tokens` ids. With DOTTOK_KEEP_END, that of the longest such suffix. */
 dottok_status dottok_truncate(dottok_encoder *encoder, const char *text, size_t size, uint32_t flags,
                               uint32_t max_tokens, size_t *result);
 
+typedef struct {
+    uint32_t start;
+    uint32_t end;
+} dottok_span;
+
+/* [budgets] Cuts the text into chunks that cover it in order, and that each encode to at most `max_tokens` ids. One
+ * ends at a paragraph, else a sentence, else a word, in the last half of that budget. Neighbours share at most
+ * `overlap` tokens. */
+dottok_status dottok_chunks(dottok_encoder *encoder, const char *text, size_t size, uint32_t flags, uint32_t max_tokens,
+                            uint32_t overlap, dottok_span *spans, size_t capacity, size_t *result);
+
+/* [budgets] For encoding a stream of UTF-8 in parts: the offset of the text's last restart, or 0 if it has none.
+ * Whatever follows the text, its ids up to there stand. The rest are the ids of the text from one character earlier,
+ * less as many as that character gives alone. */
+dottok_status dottok_last_restart(dottok_encoder *encoder, const char *text, size_t size, size_t *result);
+
 /* ---- Model inputs ---- */
+/* When they truncate, these read only as much of each text as they need. With DOTTOK_TEXT_CONTINUES a host may pass
+ * only the side of a text that is kept, and more each time that the status is DOTTOK_NEED_MORE_TEXT. */
 
 enum {
     DOTTOK_PAD_OFF = 0,
@@ -228,12 +261,23 @@ typedef struct {
     uint32_t width;              /* set by the call */
 } dottok_inputs;
 
+/* A bit of a text's end. With DOTTOK_SPLIT_INTO_WORDS: the next word is of the same text, and a text of no words is
+ * one empty word. Otherwise, with DOTTOK_TEXT_CONTINUES: this text is not all there. */
+#define DOTTOK_GOES_ON 0x80000000
+
 /* [model_inputs] Encodes `count` texts, laid out as for dottok_encode_batch, into matrices that follow each other:
  * ids, type ids and attention mask (rows x width each), each row's sample index (rows), and offsets if asked for
- * (rows x width x 2). */
+ * (rows x width x 2). Then DOTTOK_WORD_IDS, DOTTOK_SEQUENCE_IDS and DOTTOK_SPECIAL_TOKENS_MASK each add one of rows
+ * x width, in that order. In the first two, -1 stands for none. */
 dottok_status dottok_model_inputs(dottok_encoder *encoder, const char *texts, const uint32_t *text_ends, size_t count,
                                   uint32_t flags, dottok_inputs *inputs, int64_t *output, size_t capacity,
                                   size_t *result);
+
+/* [model_inputs] dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is
+ * the stored length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts. */
+dottok_status dottok_encode_truncated(dottok_encoder *encoder, const char *texts, const uint32_t *text_ends,
+                                      size_t count, uint32_t flags, uint32_t max_length, uint32_t *id_ends,
+                                      uint32_t *ids, size_t capacity, size_t *result);
 
 /* ---- Prompts ---- */
 
@@ -280,20 +324,46 @@ dottok_status dottok_decode(dottok_encoder *encoder, const uint32_t *ids, size_t
 
 #define DOTTOK_STREAM_WORDS 320
 
+/* The index in a stream's `state` of the word that is not 0 once the stream has stopped. */
+#define DOTTOK_STREAM_STOPPED 319
+
 /* Zero it to start a stream. It holds no pointer, so it may be copied or moved. */
 typedef struct {
     uint32_t state[320];
 } dottok_stream;
 
 /* [stream] Takes more ids and gives the whole characters that later ids cannot change; with DOTTOK_FLUSH, all the
- * rest. To continue a prompt, pass its ids first and drop that text. A failed call leaves the stream as it was. */
+ * rest, and further ids start a new text. To continue a prompt, pass its ids first and drop that text. A failed call
+ * leaves the stream as it was. */
 dottok_status dottok_decode_stream(dottok_encoder *encoder, dottok_stream *stream, const uint32_t *ids, size_t count,
                                    uint32_t flags, char *text, size_t capacity, size_t *result);
+
+/* [stream] dottok_decode_stream up to the first stop string or stop id, whose own text it never gives. The strings
+ * are laid end to end, and none is empty. Pass the same stops each time, but none with a prompt. A stream that has
+ * stopped stays so, and gives no more text. */
+dottok_status dottok_decode_until(dottok_encoder *encoder, dottok_stream *stream, const uint32_t *ids, size_t count,
+                                  uint32_t flags, const char *stops, const uint32_t *stop_ends, size_t stop_count,
+                                  const uint32_t *stop_ids, size_t stop_id_count, char *text, size_t capacity,
+                                  size_t *result);
 
 /* [stream] The bytes that each of `count` ids from `first_id` adds in the middle of a text, laid end to end; those
  * of id first_id + i end at ends[i]. A gap in the vocabulary has none, but asked for alone it is DOTTOK_UNKNOWN_ID. */
 dottok_status dottok_token_bytes(dottok_encoder *encoder, uint32_t first_id, size_t count, uint32_t *ends, char *bytes,
                                  size_t capacity, size_t *result);
+
+enum {
+    DOTTOK_IDS_ADDED = 0,
+    DOTTOK_IDS_SPECIAL = 1, /* skipped on request */
+    DOTTOK_IDS_CONTROL = 2, /* never made from untrusted text */
+    DOTTOK_IDS_NORMALIZED = 4,
+    DOTTOK_IDS_SINGLE_WORD = 8,
+    DOTTOK_IDS_LSTRIP = 16,
+    DOTTOK_IDS_RSTRIP = 32,
+    DOTTOK_IDS_STOP = 256   /* those that end a generation */
+};
+
+/* [stream] The ids of one kind, in ascending order. Each kind but the stop ids is of added tokens. */
+dottok_status dottok_token_ids(dottok_encoder *encoder, uint32_t kind, uint32_t *ids, size_t capacity, size_t *result);
 
 /* ---- Looking inside ---- */
 

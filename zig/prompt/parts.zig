@@ -9,7 +9,7 @@ const Tracking = @import("../base/tracking.zig").Tracking;
 const utf8 = @import("../base/utf8.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Guard = @import("Guard.zig");
-const offsets = @import("offsets.zig");
+const Unit = @import("units.zig").Unit;
 
 /// An id, a start and an end.
 pub const words_per_place = 3;
@@ -60,14 +60,15 @@ pub fn encodeWithOffsets(encoder: *Encoder, bytes: []const u8, parts: []Part) Er
     const words = encoder.work.output.since(0) orelse return;
     var position: usize = 0;
     var units: u32 = 0;
+    const unit: Unit = .of(encoder.options);
     for (0..words.len / words_per_place) |index| {
         const start, const end = .{ &words[index * words_per_place + 1], &words[index * words_per_place + 2] };
         while (start.* < end.* and utf8.continues(bytes[start.*])) start.* -= 1;
         for ([_]*u32{ start, end }) |offset| {
             // Only the first byte of a character counts, so an end inside one comes to lie after it.
-            while (position < offset.*) : (position += 1) units += offsets.unitCount(encoder.options, bytes[position]);
+            while (position < offset.*) : (position += 1) units += unit.startingAt(bytes[position]);
             while (position > offset.*) : (position -= 1) {
-                units -= offsets.unitCount(encoder.options, bytes[position - 1]);
+                units -= unit.startingAt(bytes[position - 1]);
             }
             offset.* = units;
         }

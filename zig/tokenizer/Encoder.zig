@@ -50,7 +50,12 @@ pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void 
     encoder.options = options;
     encoder.form = null;
     try encoder.work.begin(input);
-    if (options.unused != 0 or @as(u32, @bitCast(options)) & form_flags != 0) return error.BadArgument;
+    if (Work.can_continue) encoder.work.is_continuation = options.no_prefix_space;
+    const refused: Options = .{
+        .no_prefix_space = features.has(.prepend) and !Work.can_continue,
+        .unused = ~@as(@FieldType(Options, "unused"), 0),
+    };
+    if (@as(u32, @bitCast(options)) & (@as(u32, @bitCast(refused)) | form_flags) != 0) return error.BadArgument;
 }
 
 const form_shift = @bitOffsetOf(Options, "text_latin1");
@@ -178,6 +183,7 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
         }
         const found = match orelse return;
         encoder.tokenizer.model.trim.emit(&encoder.work, found.id, text, found.start, found.end);
+        encoder.work.output.endPiece();
     }
 }
 
@@ -198,7 +204,8 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
         text = try step.apply(work, &before);
         if (text.bytes.len == 0) return;
     }
-    return tokenizer.model.encode(work, encoder.cache, &text);
+    try tokenizer.model.encode(work, encoder.cache, &text);
+    work.output.endPiece();
 }
 
 noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
@@ -208,7 +215,10 @@ noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) E
     var cursor: Step.Cursor = .{};
     while (cursor.at < text.bytes.len) {
         const pieces = room[0..try step.nextPieces(work, text.bytes, &cursor, room)];
-        if (index != encoder.tokenizer.cached_step) {
+        // The cache knows pieces only with their prefix, and does not say where they end.
+        const is_uncached = (features.has(.model_inputs) and encoder.options.word_ids) or
+            (pieces.len != 0 and work.continues(&text.slice(pieces[0].start, pieces[0].end)));
+        if (index != encoder.tokenizer.cached_step or is_uncached) {
             for (pieces) |piece| try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
         } else if (pieces.len != 0) {
             try encoder.encodeCached(text, pieces);

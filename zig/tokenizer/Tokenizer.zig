@@ -7,6 +7,7 @@ const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
+const Numbers = @import("../format/Numbers.zig");
 const Model = @import("../models/Model.zig");
 const AddedTokens = @import("../tables/AddedTokens.zig");
 const CharTable = @import("../tables/CharTable.zig");
@@ -41,8 +42,15 @@ pub const Setting = enum(u32) {
     truncates_left,
     truncate_strategy,
     stride,
+    cls_id,
+    sep_id,
+    mask_id,
+    model_max_length,
+    cleans_up_spaces,
+    uses_type_ids,
+    no_post_processor,
 };
-pub const setting_count = @backingInt(Setting.stride) + 1;
+pub const setting_count = @backingInt(Setting.no_post_processor) + 1;
 
 /// Whether the model itself can make a control token: not at all, only as one of its ids, or also on the way to them.
 pub const MarkerRisk = enum { none, seen, unseen };
@@ -59,6 +67,10 @@ decoder: Decoder,
 /// For one text, and for a pair.
 templates: [2][]const Item,
 boundaries: ?*const CharTable,
+/// The bits of `boundaries` that mark restarts.
+restart_bits: if (features.tracking) u32 else void,
+/// Empty in a file that knows no more than its `eos_id`.
+stop_ids: if (features.has(.stream)) Numbers else void,
 /// Each is its value plus one, or 0.
 settings: [setting_count]u32,
 metadata: []const u8,
@@ -86,8 +98,10 @@ pub fn addedCount(template: []const Item) u32 {
     return count;
 }
 
-/// As in `transformers`: true of the models that tell A from B, and wrap both in tokens of their own.
+/// As in `transformers`: what the source says, or else true of the models that tell A from B, and wrap both in tokens
+/// of their own.
 pub fn usesTypeIds(tokenizer: *const Tokenizer) bool {
+    if (tokenizer.setting(.uses_type_ids)) |declared| return declared != 0;
     const template = tokenizer.templates[1];
     var type_ids: u32 = 0;
     for (template) |item| type_ids |= item.type_id;
@@ -122,11 +136,20 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
         }
     }
     var boundaries = file.numbers(.boundaries);
-    if (features.has(.budgets) and boundaries.count != 0) tokenizer.boundaries = try loader.chars(boundaries.next());
+    if (features.tracking and boundaries.count != 0) {
+        tokenizer.boundaries = try loader.chars(boundaries.next());
+        tokenizer.restart_bits = boundaries.next();
+    }
     var settings = file.numbers(.settings);
     settings.fill(&tokenizer.settings);
     for (tokenizer.settings[0..@backingInt(Setting.image_id)]) |id_plus_one| {
         try must(id_plus_one <= file.model.id_count);
+    }
+    if (features.has(.stream)) tokenizer.stop_ids = file.numbers(.stop_ids);
+    // A length to truncate to that comes with no strategy is the model's own. Older files store it only there.
+    const length_max = &tokenizer.settings[@backingInt(Setting.model_max_length)];
+    if (features.tracking and length_max.* == 0 and tokenizer.setting(.truncate_strategy) == null) {
+        length_max.* = tokenizer.settings[@backingInt(Setting.truncate_length)];
     }
     tokenizer.metadata = file.text(.metadata);
     try tokenizer.added.open(&loader, &tokenizer.model.vocabulary);

@@ -17,7 +17,6 @@ from dottok.system import bundled
 
 T = TypeVar("T")
 
-_NO_SPECIAL, _SPLIT_SPECIAL = abi.NO_SPECIAL_TOKENS, abi.SPLIT_SPECIAL_TOKENS
 _CACHE_SIZE_MAX = 1 << 30
 
 
@@ -98,8 +97,7 @@ class Core:
         """What `read` makes of a call's output, which it must copy."""
         return self.use(lambda encoder: read(encoder.call(name, arguments, input_size, item_size, capacity)[1]))
 
-    def encode(self, text: Any, pair: Any, add_special_tokens: bool, split_special_tokens: bool, as_array: bool) -> Any:
-        flags = (0 if add_special_tokens else _NO_SPECIAL) | (_SPLIT_SPECIAL if split_special_tokens else 0)
+    def encode(self, text: Any, pair: Any, flags: int, as_array: bool) -> Any:
         # A short text takes less time than the general path's Python would. On any failure that path takes over.
         if pair is None and type(text) is str and (length := len(text)) <= DIRECT_LENGTH_MAX:
             try:

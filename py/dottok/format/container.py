@@ -25,6 +25,7 @@ _KIND_FLAGS = {
     Kind.BOUNDARIES: SectionFlag.SKIPPABLE,
     Kind.SETTINGS: SectionFlag.SKIPPABLE,
     Kind.METADATA: SectionFlag.SKIPPABLE,
+    Kind.STOP_IDS: SectionFlag.SKIPPABLE,
 }
 
 

@@ -91,6 +91,7 @@ class Kind(IntEnum):
     BOUNDARIES = 24
     SETTINGS = 25
     METADATA = 26
+    STOP_IDS = 29
     ID_SWAPS = 31
     SORTED_SIZES = 32
 
@@ -202,3 +203,10 @@ class Setting(IntEnum):
     TRUNCATE_SIDE = 11
     TRUNCATE_STRATEGY = 12
     STRIDE = 13
+    CLS_ID = 14
+    SEP_ID = 15
+    MASK_ID = 16
+    MODEL_MAX_LENGTH = 17
+    CLEANS_UP_SPACES = 18
+    USES_TYPE_IDS = 19
+    NO_POST_PROCESSOR = 20

@@ -21,6 +21,7 @@ pub fn apply(step: *const Prepend, writer: *Writer) Writer.Error!void {
     const text = writer.source.bytes;
     const flags = step.flags;
     if (flags.at_origin and writer.source.origin_size == 0) return;
+    if (!flags.behind and writer.work.continues(writer.source)) return;
     const place = if (flags.behind) text[text.len -| step.text.len..] else text;
     if (flags.if_absent and bytes.startsWith(place, step.text)) return;
     if (flags.behind) try writer.replace(text.len, text.len, step.text) else try writer.put(step.text, 0, 0, 1);

@@ -8,6 +8,7 @@ from typing import Literal
 from dottok.convert.readers.json_components import Readers, read_sequence
 from dottok.convert.readers.json_values import Node
 from dottok.convert.spec import Spec, Template
+from dottok.format import Setting
 
 _SEQUENCES: dict[str, Literal["A", "B"]] = {"A": "A", "B": "B"}
 
@@ -29,6 +30,8 @@ _Effect = _Templates | _TrimOffsets
 
 def read_post_processor(node: Node, spec: Spec) -> None:
     """Sets the templates and the offset flags of `spec`."""
+    if node.value is None:
+        spec.settings[Setting.NO_POST_PROCESSOR] = 1
     effects = read_sequence(node, "processors", _PROCESSORS)
     if sum(isinstance(effect, _Templates) for effect in effects) > 1:
         node.fail("a Sequence in which two post-processors add tokens is not supported; join them into one template")

@@ -31,6 +31,7 @@ def add_model_settings(spec: Spec, folder: ModelFolder) -> None:
             spec.settings[setting] = folder.config[key].choice(_SIDES)
     length = folder.config["model_max_length"].value
     if isinstance(length, int | float) and 1 < length < _LENGTH_MAX:
+        spec.model_max_length = int(length)
         spec.settings.setdefault(Setting.TRUNCATE_LENGTH, int(length))
     for medium, setting in (("image", Setting.IMAGE_ID), ("video", Setting.VIDEO_ID)):
         if id := _placeholder_id(folder.model_config, medium):

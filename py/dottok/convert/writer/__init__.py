@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import warnings
 from collections.abc import Iterable
 
 from dottok.convert import unicode
@@ -13,6 +12,7 @@ from dottok.convert.passes.step_lists import StepLists, build_step_lists
 from dottok.convert.passes.steps import Step, write_argument, write_steps
 from dottok.convert.passes.vocabulary import Vocabulary, build_vocabulary
 from dottok.convert.spec import Spec, Template, Unigram, WordPiece
+from dottok.convert.writer.settings import write_settings
 from dottok.convert.writer.vocabulary import write_scores, write_vocabulary
 from dottok.engine.core import Core
 from dottok.errors import TokError, brief
@@ -24,19 +24,11 @@ from dottok.format import (
     Kind,
     ModelFlag,
     Op,
-    Setting,
     feature_bits,
 )
 from dottok.format.added_tokens import EDGE_FLAGS, Entry, check_id_count, write_entries
 from dottok.format.layouts import in_version
 from dottok.system.progress import Report
-
-_ROLES = {
-    "bos_token": Setting.BOS_ID,
-    "eos_token": Setting.EOS_ID,
-    "pad_token": Setting.PAD_ID,
-    "unk_token": Setting.UNK_ID,
-}
 
 
 def write(spec: Spec, progress: Report | None = None, version: int | None = None) -> bytes:
@@ -77,8 +69,8 @@ def _build_container(spec: Spec, report: Report) -> Container:
     container[Kind.SINGLE_TEMPLATE] = _template(spec.single_template, vocab_size)
     container[Kind.PAIR_TEMPLATE] = _template(spec.pair_template, vocab_size)
     if boundaries := find_boundaries(lists, vocabulary, entries):
-        container[Kind.BOUNDARIES] = [write_argument(container, boundaries)]
-    container[Kind.SETTINGS] = _settings(spec, vocab_size)
+        container[Kind.BOUNDARIES] = [write_argument(container, boundaries.table), boundaries.restart_bits]
+    write_settings(container, spec, vocab_size)
     container[Kind.METADATA] = _metadata(spec)
     write_entries(container, entries)
     write_vocabulary(container, vocabulary)
@@ -128,20 +120,6 @@ def _template(template: Template, vocab_size: int) -> list[int]:
             raise TokError(f"post_processor: the id {item} is outside the vocabulary; add it as a special token")
         numbers += (item + 2 if isinstance(item, int) else "AB".index(item), type_id)
     return numbers
-
-
-def _settings(spec: Spec, vocab_size: int) -> list[int]:
-    settings = dict(spec.settings)
-    ids = {name: token_id for token_id, name in sorted(spec.model.tokens.items())}
-    ids |= {token.name: token.id for token in spec.added_tokens}
-    for role, setting in _ROLES.items():
-        if settings.get(setting, 0) >= vocab_size:
-            warnings.warn(f"the {role}'s id {settings.pop(setting)} is outside the vocabulary; ignored", stacklevel=1)
-        if role in spec.special_tokens and spec.special_tokens[role] in ids:
-            settings.setdefault(setting, ids[spec.special_tokens[role]])
-    if spec.model.unknown_id is not None:
-        settings.setdefault(Setting.UNK_ID, spec.model.unknown_id)
-    return [settings.get(setting, -1) + 1 for setting in Setting if setting <= max(settings, default=-1)]
 
 
 def _metadata(spec: Spec) -> bytes:

@@ -10,19 +10,33 @@ from dottok.format.tables import CharTable, CodePointSet
 #: For each follower, the characters that may stand before it.
 Cuts = dict[str, CodePointSet]
 
-#: One for each of the table's eight bits. None is a word character, a quote or a digit.
-FOLLOWERS = " \n\r,.\u3001\u3002\uff0c"
-#: The characters that are tried before a cut: ASCII and the main letters of common scripts. A few wide ranges keep the
-#: table small, and most words end in one of them.
+#: One group for each of the table's eight bits. No follower is a word character, an apostrophe or a digit, or the first
+#: of a pair that composes.
+FOLLOWER_GROUPS = (" ", "\n\r", ",", ".", '"', ":;\t\u1361", "\u3001\u3002", "\uff0c")
+FOLLOWERS = "".join(FOLLOWER_GROUPS)
+#: The characters that are tried before a cut: ASCII, and the main letters and full stops of common scripts. A few wide
+#: ranges keep the table small, and most words end in one of them. The only whitespace is the space.
 BEFORE = CodePointSet.from_ranges(
     [
         (0x20, 0x7E),
         (0x3B1, 0x3C9),  # Greek
         (0x430, 0x44F),  # Cyrillic
+        (0x561, 0x586),  # Armenian
         (0x5D0, 0x5EA),  # Hebrew
         (0x627, 0x64A),  # Arabic
-        (0x915, 0x939),  # Devanagari
+        *((block + 0x15, block + 0x39) for block in range(0x900, 0xD80, 0x80)),  # Devanagari to Malayalam
+        (0x964, 0x964),  # Their full stop
+        (0xD9A, 0xDC6),  # Sinhala
         (0xE01, 0xE2E),  # Thai
+        (0xE81, 0xEAE),  # Lao
+        (0xF0D, 0xF0D),  # Tibetan's full stop
+        (0x104A, 0x104B),  # Burmese stops
+        (0x10D0, 0x10F0),  # Georgian
+        (0x1200, 0x135A),  # Ethiopic
+        (0x1362, 0x1364),  # Its stops
+        (0x1780, 0x17A2),  # Khmer
+        (0x17D4, 0x17D4),  # Its full stop
+        (0x3002, 0x3002),  # The CJK full stop
         (0x3041, 0x3096),  # Hiragana
         (0x4E00, 0x9FA5),  # Han
         (0xAC00, 0xD7A3),  # Hangul

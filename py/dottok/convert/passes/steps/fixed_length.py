@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dottok.convert.passes.steps.cuts import Cuts
+from dottok.convert.passes.steps.cuts import NO_CUTS, Cuts
 from dottok.convert.passes.steps.step import Step
 from dottok.format import Op
 
@@ -22,3 +22,6 @@ class FixedLength(Step):
 
     def cuts_before(self, cuts: Cuts) -> Cuts:
         return cuts
+
+    def restarts_before(self, cuts: Cuts) -> Cuts:
+        return NO_CUTS

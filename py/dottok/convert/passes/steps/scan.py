@@ -11,7 +11,7 @@ from dottok.format.tables import CharTable
 
 SCAN_FEATURES = ("scan_gpt2", "scan_cl100k", "scan_o200k", "scan_deepseek")
 
-_LETTER, _SPACE = 1, 4
+_LETTER, _NUMBER, _SPACE = 1, 2, 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,6 @@ class Scan(Step):
         return {SCAN_FEATURES[self.family]}
 
     def cuts_before(self, cuts: Cuts) -> Cuts:
-        """A match ends before a space unless it is whitespace, and after a letter before any follower."""
-        letters = tried_where(self.table, lambda value: value & _LETTER)
+        """A match ends before a space unless it is whitespace, and after a letter or a digit before any follower."""
+        letters = tried_where(self.table, lambda value: value & (_LETTER | _NUMBER))
         return dict.fromkeys(cuts, letters) | {" ": tried_where(self.table, lambda value: not value & _SPACE)}

@@ -47,6 +47,19 @@ class Split(Step):
         ends_piece = self.matcher if self.behavior != joins_previous else None
         return {follower: outside if follower == ends_piece else before & outside for follower, before in cuts.items()}
 
+    def restarts_before(self, cuts: Cuts) -> Cuts:
+        """Whether a piece ends at the cut must not depend on where the last match or search began."""
+        automaton, safe = self.matcher, self.cuts_before(cuts)
+        if isinstance(automaton, str):
+            return safe
+        if automaton.starts[: automaton.class_count] != automaton.starts[automaton.class_count :]:
+            return NO_CUTS
+        unmatched = never_matched(automaton)
+        return {
+            follower: before if always_starts_match(automaton, automaton.classes[ord(follower)]) else before & unmatched
+            for follower, before in safe.items()
+        }
+
 
 def _split_regex(cuts: Cuts, automaton: Automaton, behavior: Behavior) -> Cuts:
     """A cut is safe if every attempt that reaches it ends there just as it would at the end of the text."""

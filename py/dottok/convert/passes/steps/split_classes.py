@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from dottok.convert.passes.steps.cuts import BEFORE, Cuts, tried_where
+from dottok.convert.passes.steps.cuts import BEFORE, NO_CUTS, Cuts, tried_where
 from dottok.convert.passes.steps.matchers import (
     swap_table,
 )
@@ -47,3 +47,6 @@ class SplitClasses(Step):
             own = self.table[ord(follower)]
             result[follower] = BEFORE if own <= ALONE else before | tried_where(self.table, own.__ne__)
         return result
+
+    def restarts_before(self, cuts: Cuts) -> Cuts:
+        return NO_CUTS if JOINS in self.table.values else self.cuts_before(cuts)

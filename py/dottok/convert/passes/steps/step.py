@@ -61,3 +61,9 @@ class Step(spec.Ready):
     def cuts_before(self, cuts: Cuts) -> Cuts:
         """The cuts that are safe in its input, given those that are safe in its output."""
         return NO_CUTS
+
+    def restarts_before(self, cuts: Cuts) -> Cuts:
+        """The same for restarts. A step must narrow them if what it does after a cut depends on more than the one
+        character before it.
+        """
+        return self.cuts_before(cuts)
