@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from dottok import TokError
+
 from . import ROOT
 
 #: Each row's imports. Chat needs a tokenizer, so its rows are what a page with both downloads.
@@ -31,10 +33,12 @@ BUDGETS = {
 
 def downloads() -> dict[str, bytes]:
     """The script of each row, by its name in the report."""
-    node = shutil.which("node") or sys.exit("FAILED: the rows of the npm package need Node.js")
+    node = shutil.which("node")
+    if node is None:
+        raise TokError("the rows of the npm package need Node.js")
     with tempfile.TemporaryDirectory() as folder:
         options = ["--out", folder, "--only", "esm,no-wasm", "--downloads", json.dumps(IMPORTS)]
         script = os.fspath(ROOT / "wasm" / "scripts" / "build.js")
         if subprocess.run([node, script, *options], env=os.environ | {"PYTHON": sys.executable}).returncode:
-            sys.exit("FAILED: the npm package did not build")
+            raise TokError("the npm package did not build")
         return {f"npm/{name}": Path(folder, "downloads", name).read_bytes() for name in IMPORTS}

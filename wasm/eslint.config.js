@@ -23,7 +23,7 @@ const portable = {
 };
 
 export default [
-  { ignores: ["**/dist", "test/projects/next"] },
+  { ignores: ["**/dist", "**/.next"] },
   js.configs.recommended,
   { rules: { "no-var": "error", "prefer-const": "error" } },
   { ignores: ["src/**"], languageOptions: { globals: globals.browser } },
@@ -33,4 +33,5 @@ export default [
   // The renderer for what the core can't run is as recent as @huggingface/jinja, on which it stands.
   { files: ["src/chat/{index,interpreter,marked-text,values}.js"], rules: { "no-restricted-syntax": "off" } },
   { files: ["scripts/**", "test/**"], languageOptions: { globals: globals.node } },
+  { files: ["test/projects/jest/**"], languageOptions: { globals: globals.jest } },
 ];

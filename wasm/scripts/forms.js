@@ -49,7 +49,7 @@ export const FORMS = {
   node: { folder: "node", format: "esm", script: base64 },
   cjs: { folder: "cjs", format: "cjs", script: packed, portable: ["gunzip.js"], utf8: "host-utf8.js" },
   workerd: { folder: "workerd", format: "esm", script: imported("") },
-  "edge-light": { folder: "edge-light", format: "esm", script: imported("?module") },
+  "edge-light": { folder: "edge-light", format: "esm", script: imported("?module"), portable: ["gunzip.js"] },
   "no-wasm": { folder: "no-wasm", format: "esm", ...NO_WASM },
   "no-wasm-cjs": { folder: "no-wasm-cjs", format: "cjs", ...NO_WASM },
 };

@@ -1,6 +1,6 @@
 // `dottok/core`: the runtime around a module of the caller's choice.
 
-import { refuse } from "./arguments.js";
+import { isGzipped, toBytes } from "./bytes.js";
 import { instantiate, instantiateAsync } from "./engine.js";
 import { fail } from "./error.js";
 import { gunzip } from "./gunzip.js";
@@ -11,12 +11,6 @@ export { TokError } from "./error.js";
 export { Run, Trusted } from "./parts.js";
 
 /** @import * as Core from "../types/core.js" */
-
-/** @type {(data: any) => Uint8Array<ArrayBuffer>} */
-const toBytes = (data) =>
-  data?.byteLength >= 0
-    ? new Uint8Array(data.buffer ?? data, data.byteOffset, data.byteLength)
-    : refuse("the .tok file", "an ArrayBuffer or a view of one", data);
 
 /** @type {(address: any) => Promise<unknown>} */
 const request = (address) => {
@@ -40,10 +34,7 @@ const read = async (source) => {
   } catch (error) {
     fail(`cannot fetch ${source?.url ?? source}`, error);
   }
-  // The first bytes tell, not the name: a server may have unpacked a .gz on the way.
-  return data?.byteLength && (data = toBytes(data))[0] == 0x1f && data[1] == 0x8b
-    ? gunzip(data).catch((error) => fail("cannot gunzip the file", error))
-    : data;
+  return isGzipped(data) ? gunzip(toBytes(data)).catch((error) => fail("cannot gunzip the file", error)) : data;
 };
 
 /** @type {(instance: WebAssembly.Instance, data: unknown) => Core.Tokenizer} */

@@ -1,13 +1,16 @@
 // The default entry. The module is embedded in a script, so that no bundler, server or host has to find a second file.
 
 import code from "../dist/module.js";
+import { isGzipped } from "./bytes.js";
 import * as core from "./core.js";
+import { fail } from "./error.js";
 import { startLazyInstances } from "./starting.js";
 
 export { Run, TokError, Trusted } from "./core.js";
 
 /** @type {typeof import("../types/index.js").fromBytes} */
-export const fromBytes = (data) => core.fromBytes(data, code());
+export const fromBytes = (data) =>
+  isGzipped(data) ? fail("this file is gzipped: open it with load, or gunzip it") : core.fromBytes(data, code());
 
 /** @type {typeof import("../types/index.js").load} */
 export const load = async (source) => (await Promise.all([core.load(source, code()), startLazyInstances()]))[0];

@@ -3,11 +3,15 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
+import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { fromBytes, load } from "dottok";
+import { gzipSync } from "node:zlib";
+import { Run, TokError, Trusted, fromBytes, load } from "dottok";
 import * as core from "dottok/core";
+import * as noWasm from "dottok/no-wasm";
 import { refuses, rejects } from "./refuses.js";
 
+const require = createRequire(import.meta.url);
 const file = readFileSync("gpt2.tok");
 const moduleUrl = import.meta.resolve("dottok/dottok.wasm");
 const code = readFileSync(new URL(moduleUrl));
@@ -15,6 +19,8 @@ const works = (tok) => assert.deepEqual([...tok.encode("Hello world")], [15496, 
 
 const routes = {
   "/gpt2.tok": (response) => response.end(file),
+  "/gpt2.tok.gz": (response) => response.end(gzipSync(file)),
+  "/unpacked.tok.gz": (response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(gzipSync(file)),
   "/page.tok": (response) => response.end("<!DOCTYPE html>\n<html><body>Our single-page app</body></html>"),
   "/missing.tok": (response) => response.writeHead(404).end("gone"),
   "/dropped.tok": (response) => response.destroy(),
@@ -29,6 +35,43 @@ test("load takes URLs, responses, blobs, paths and bytes", async () => {
   const url = `${site}/gpt2.tok`;
   const sources = [url, new URL(url), fetch(url), await fetch(url), new Blob([file]), file];
   for (const source of [...sources, "gpt2.tok", pathToFileURL("gpt2.tok")]) works(await load(source));
+});
+
+test("load opens a gzipped file, whatever its name and whoever unpacks it", async () => {
+  const packed = gzipSync(file);
+  const bomb = gzipSync(Buffer.alloc(2 ** 28 + 1), { level: 1 });
+  for (const loader of [load, require("dottok").load]) {
+    for (const source of [`${site}/gpt2.tok.gz`, `${site}/unpacked.tok.gz`, packed]) works(await loader(source));
+    await rejects(loader(packed.subarray(0, 5000)), /cannot gunzip/);
+    await rejects(loader(bomb), /cannot gunzip.*256 MiB/);
+  }
+  works(await core.load(packed, gzipSync(code)));
+  refuses(() => fromBytes(packed), /gzip/);
+});
+
+test("where there is a location, a path is still a file, and what is no file is fetched", async (context) => {
+  globalThis.location = new URL(site);
+  context.after(() => delete globalThis.location);
+  const { mock } = context.mock.method(globalThis, "fetch", async () => new Response(file));
+  for (const source of ["gpt2.tok", pathToFileURL("gpt2.tok"), "/served.tok"]) works(await load(source));
+  assert.deepEqual(
+    mock.calls.flatMap((call) => call.arguments),
+    ["/served.tok"],
+  );
+});
+
+test("a web address is fetched without a look for Node's modules", async (context) => {
+  context.mock.method(process, "getBuiltinModule", assert.fail);
+  works(await load(`${site}/gpt2.tok`));
+});
+
+test("however the package is loaded, it has the same classes", () => {
+  for (const copy of [core, noWasm, require("dottok"), require("dottok/core"), require("dottok/no-wasm")]) {
+    assert.ok(copy.TokError === TokError && copy.Trusted === Trusted && copy.Run === Run);
+  }
+  assert.notEqual(require("dottok").load, load);
+  const parts = [new Trusted("<|endoftext|>"), new Run(7, 1)];
+  assert.deepEqual([...require("dottok").fromBytes(file).encodeParts(parts).ids], [50256, 7]);
 });
 
 test("fromBytes takes a buffer or any view, and keeps its own copy", () => {
