@@ -2,7 +2,7 @@
 
 /* What a call gives in `data`. Text is bytes until it is widened. */
 enum { GIVES_NUMBER = 0, GIVES_BYTES = 1, GIVES_TEXT = 2, GIVES_IDS = 4, GIVES_MATRICES = 8 };
-enum { GIVES_SPANS = 2 * sizeof(uint32_t), GIVES_TOKENS = sizeof(dottok_token) };
+enum { GIVES_SPANS = sizeof(dottok_span), GIVES_TOKENS = sizeof(dottok_token) };
 
 enum { GUESS_SIZE_MAX = 1 << 28 };
 
@@ -130,7 +130,6 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
         return dottok_token_to_id(encoder, text, size, result);
     CASE(ID_TO_TOKEN)
         return dottok_id_to_token(encoder, word_at(now, 0), output, capacity, result);
-#if HAS_dottok_chunks
     CASE(ENCODE_TRUNCATED)
         if (!make_words(now, now->text_count / (flags & DOTTOK_PAIRS ? 2 : 1))) return DOTTOK_OUT_OF_MEMORY;
         return dottok_encode_truncated(encoder, text, now->text_ends, now->text_count, flags, word_at(now, 0),
@@ -143,7 +142,6 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
         return dottok_decode_until(encoder, (dottok_stream *)now->words, ids, id_count, flags, text, now->text_ends,
                                    now->text_count, now->words + WORDS_OF(dottok_stream),
                                    now->word_count - WORDS_OF(dottok_stream), output, capacity, result);
-#endif
 #if HAS_dottok_chat_render
     CASE(CHAT)
     CASE(CHAT_MASK)

@@ -6,11 +6,6 @@
 
 #include "dottok_managed.h"
 
-#if !HAS_dottok_chunks
-#define DOTTOK_KEEP_END 0
-#define DOTTOK_GOES_ON 0
-#endif
-
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint32_t))
 
