@@ -4,10 +4,10 @@ import { refuse } from "./arguments.js";
 export const toBytes = (data) =>
   data?.byteLength >= 0
     ? new Uint8Array(data.buffer ?? data, data.byteOffset, data.byteLength)
-    : refuse("the .tok file", "an ArrayBuffer or a view of one", data);
+    : refuse("the .tok file", "an ArrayBuffer or a view", data);
 
 /**
- * The first bytes tell, not the name: a server may have unpacked a .gz on the way.
+ * No .tok or module starts with gzip's first byte. The name can't tell: a server may have unpacked a .gz on the way.
  * @type {(data: any) => boolean}
  */
-export const isGzipped = (data) => data?.byteLength && toBytes(data)[0] == 0x1f && toBytes(data)[1] == 0x8b;
+export const isGzipped = (data) => data?.byteLength && toBytes(data)[0] == 0x1f;

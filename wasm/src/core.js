@@ -12,14 +12,14 @@ export { Run, Trusted } from "./parts.js";
 
 /** @import * as Core from "../types/core.js" */
 
-/** @type {(address: any) => Promise<unknown>} */
+/** @type {(address: any) => unknown} */
 const request = (address) => {
   // No `import` here: bundlers would try to resolve it. And no probe for a web address: Vercel's edge throws at it.
   const files = !/^(https?|data|blob):/i.test(address) && globalThis.process?.getBuiltinModule?.("fs");
-  const path = files && /^file:/.test(address) ? new URL(address) : address;
+  const path = /^file:/.test(address) ? new URL(address) : address;
   // A host with both files and a page, such as Electron or jsdom, fetches what is not a file.
-  return files && (!globalThis.location || !globalThis.fetch || files.existsSync(path))
-    ? files.promises.readFile(path)
+  return files && (!(globalThis.location && globalThis.fetch) || files.existsSync(path))
+    ? files.readFileSync(path)
     : fetch(address);
 };
 
@@ -34,14 +34,14 @@ const read = async (source) => {
   } catch (error) {
     fail(`cannot fetch ${source?.url ?? source}`, error);
   }
-  return isGzipped(data) ? gunzip(toBytes(data)).catch((error) => fail("cannot gunzip the file", error)) : data;
+  return isGzipped(data) ? gunzip(toBytes(data)).catch((error) => fail("cannot gunzip", error)) : data;
 };
 
 /** @type {(instance: WebAssembly.Instance, data: unknown) => Core.Tokenizer} */
 const start = (instance, data) =>
   instance.exports.dottok_open
     ? createTokenizer(open(instance, toBytes(data)))
-    : fail("cannot start the WASM module: it is not dottok's");
+    : fail("cannot start the WASM module: not dottok's");
 
 /** @type {typeof Core.fromBytes} */
 export const fromBytes = (data, module) => start(instantiate(module), data);

@@ -3,7 +3,7 @@
 import { fail } from "./error.js";
 
 /** @type {(error: unknown) => never} */
-const failToStart = (error) => fail('cannot start the WASM module ("dottok/no-wasm" needs none)', error);
+const failToStart = (error) => fail('cannot start the WASM module; try "dottok/no-wasm"', error);
 
 /**
  * Chromium before 114 refuses this on a page's main thread.

@@ -1,12 +1,10 @@
-/** @type {Record<symbol, any>} */
-const host = globalThis;
-
 /**
  * What every copy of this code in a program has in common. `require`, `import` and `dottok/no-wasm` each load their own,
  * and `instanceof` must hold across them.
  * @type {Record<string, any>}
  */
-export const shared = (host[Symbol.for("dottok")] ??= {});
+// @ts-expect-error No declaration can name this key.
+export const shared = (globalThis[Symbol.for("dottok")] ??= {});
 
 /** @typedef {import("../types/tokenizer.js").TokError} TokError */
 
