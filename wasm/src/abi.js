@@ -153,6 +153,12 @@ export const STREAM_STOPPED = 319;
 export const STREAM_STATE_AT = 0;
 export const SIZEOF_STREAM = 1280;
 
+export const PREPARED_STREAM_STATE_AT = 0;
+export const PREPARED_STREAM_FLAGS_AT = 1280;
+export const PREPARED_STREAM_STOP_ID_COUNT_AT = 1284;
+export const PREPARED_STREAM_STOP_COUNT_AT = 1288;
+export const SIZEOF_PREPARED_STREAM = 1292;
+
 export const IDS_ADDED = 0;
 export const IDS_SPECIAL = 1;
 export const IDS_CONTROL = 2;

@@ -10,12 +10,14 @@ const names = @import("../decode/names.zig");
 const stopping = @import("../decode/stops.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 const call = @import("call.zig");
+const Prepared = @import("encoding.zig").Prepared;
 const slice = call.slice;
 
 pub const needs = .{
     .decode = .decode,
     .decode_stream = .stream,
     .decode_until = .stream,
+    .decode_prepared = .stream,
     .token_bytes = .stream,
     .token_ids = .stream,
 };
@@ -98,6 +100,33 @@ pub fn decode_until(
     const code = call.finishText(encoder, outcome, text, capacity, result);
     if (code == 0) kept.* = state;
     return code;
+}
+
+/// A dottok_stream with its flags and stops. The stop ids follow it, then the ends of the stop strings, then their bytes.
+pub const PreparedStream = extern struct { state: [stream_words]u32, flags: Options, stop_id_count: u32, stop_count: u32 };
+
+/// dottok_decode_until for one id, for hosts in which each argument of a call takes time. The text goes in the place of
+/// the prepared call's ids, and its flags are not used. Returns the text's size, or on failure the status, negated.
+pub fn decode_prepared(prepared: *const Prepared, stream: *PreparedStream, id: u32) callconv(.c) isize {
+    const stop_ids: [*]const u32 = @ptrCast(@as([*]const PreparedStream, @ptrCast(stream)) + 1);
+    const stop_ends = stop_ids + stream.stop_id_count;
+    var size: usize = undefined;
+    const code = @call(.never_inline, decode_until, .{
+        prepared.encoder,
+        @as(*Stream, @ptrCast(&stream.state)),
+        &[_]u32{id},
+        1,
+        stream.flags,
+        @as([*]const u8, @ptrCast(stop_ends + stream.stop_count)),
+        stop_ends,
+        stream.stop_count,
+        stop_ids,
+        stream.stop_id_count,
+        @as(?[*]u8, @ptrCast(prepared.ids)),
+        @sizeOf(u32) * prepared.capacity,
+        &size,
+    });
+    return if (code == 0) @intCast(size) else -code;
 }
 
 fn advance(

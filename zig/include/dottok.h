@@ -346,6 +346,20 @@ dottok_status dottok_decode_until(dottok_encoder *encoder, dottok_stream *stream
                                   const uint32_t *stop_ids, size_t stop_id_count, char *text, size_t capacity,
                                   size_t *result);
 
+/* A dottok_stream with its flags and stops. The stop ids follow it, then the ends of the stop strings, then their
+ * bytes. */
+typedef struct {
+    uint32_t state[320];
+    uint32_t flags;
+    uint32_t stop_id_count;
+    uint32_t stop_count;
+} dottok_prepared_stream;
+
+/* [stream] dottok_decode_until for one id, for hosts in which each argument of a call takes time. The text goes in
+ * the place of the prepared call's ids, and its flags are not used. Returns the text's size, or on failure the
+ * status, negated. */
+ptrdiff_t dottok_decode_prepared(const dottok_prepared *prepared, dottok_prepared_stream *stream, uint32_t id);
+
 /* [stream] The bytes that each of `count` ids from `first_id` adds in the middle of a text, laid end to end; those
  * of id first_id + i end at ends[i]. A gap in the vocabulary has none, but asked for alone it is DOTTOK_UNKNOWN_ID. */
 dottok_status dottok_token_bytes(dottok_encoder *encoder, uint32_t first_id, size_t count, uint32_t *ends, char *bytes,

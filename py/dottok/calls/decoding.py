@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from dottok.calls.batches import PackedTexts
 from dottok.engine import values
@@ -51,8 +51,10 @@ class DecodeStream:
     ) -> None:
         self._core = core
         self._flags = flags
-        self._state = memoryview(bytearray(abi.ffi.sizeof("dottok_stream")))
         self._stops = _stop_arguments(stop, stop_ids)
+        self._idle = core.idle
+        self._prepared = _prepared_stream(flags, self._stops)
+        self._state = memoryview(abi.ffi.buffer(self._prepared, abi.ffi.sizeof("dottok_stream")))
         _decode(core, "dottok_decode_stream", (self._state,), prompt_ids, flags)
 
     @property
@@ -62,6 +64,20 @@ class DecodeStream:
 
     def step(self, id: SupportsIndex) -> str:
         """The whole characters that this id completes, and that no later id can change or make part of a stop."""
+        if type(id) is not int:
+            id = values.whole_number(id, "id")
+        # The general path's Python would take five times as long as this. It takes over on any failure, and an
+        # exception loses the encoder, which is always safe.
+        try:
+            encoder = self._idle.pop()
+            size = encoder.step(self._prepared, id)
+            if size >= 0:
+                text: str = encoder.text[:size].decode() if size else ""
+                self._idle.append(encoder)
+                return text
+            self._idle.append(encoder)
+        except (IndexError, OverflowError):
+            pass
         return self._feed([values.whole_number(id, "id")], self._flags)
 
     def extend(self, ids: values.Ids) -> str:
@@ -75,6 +91,13 @@ class DecodeStream:
     def _feed(self, ids: values.Ids, flags: int) -> str:
         name = "dottok_decode_until" if self._stops else "dottok_decode_stream"
         return _decode(self._core, name, (self._state,), ids, flags, *self._stops)
+
+
+def _prepared_stream(flags: int, stops: Sequence[Argument]) -> Any:
+    """A new dottok_prepared_stream, with what follows it."""
+    strings, ends, count, ids, id_count = stops or (b"", b"", 0, b"", 0)
+    record = abi.ffi.new("dottok_prepared_stream *", {"flags": flags, "stop_id_count": id_count, "stop_count": count})
+    return abi.ffi.new("char[]", b"".join([abi.ffi.buffer(record), ids, ends, strings]))
 
 
 def _stop_arguments(stop: str | Iterable[str] | None, stop_ids: values.Ids | None) -> tuple[Argument, ...]:

@@ -12,6 +12,9 @@ Argument = Any
 # Takes a text's bytes, or a cffi pointer to them, and their size. Returns the number of ids, or less than 0 on failure.
 EncodeText = Callable[[Argument, int], int]
 
+# Takes a cffi array that holds a `dottok_prepared_stream`, and an id. Returns the text's size, or less than 0.
+DecodeStep = Callable[[Any, int], int]
+
 
 class Backend(Protocol):
     """One copy of the core, with its memory. Every method that takes memory may raise MemoryError."""
@@ -45,6 +48,9 @@ class Backend(Protocol):
 
     def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
         """By flags, the quickest way to call `dottok_encode` on a text of up to `size_max` bytes."""
+
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
+        """The quickest way to call `dottok_decode_prepared`. `capacity` counts words. Without it, each call fails."""
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

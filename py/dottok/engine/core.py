@@ -55,7 +55,7 @@ class Core:
         self._encoder_size = max(size, abi.ENCODER_SIZE_MIN)
         self._make_backend = _backend_maker(backend, module)
         self._shared_file: OpenFile | None = None
-        self._idle = [self._new_encoder()]
+        self.idle = [self._new_encoder()]
 
     def _new_encoder(self) -> Encoder:
         try:
@@ -69,7 +69,7 @@ class Core:
     def use(self, work: Callable[[Encoder], T]) -> T:
         """Runs `work` with an encoder that no other call is using."""
         try:
-            encoder = self._idle.pop()
+            encoder = self.idle.pop()
         except IndexError:
             encoder = self._new_encoder()
         try:
@@ -78,7 +78,7 @@ class Core:
             raise OutOfMemoryError from None
         finally:
             if encoder.reclaim():
-                self._idle.append(encoder)
+                self.idle.append(encoder)
 
     def ask(self, name: str, arguments: Sequence[Argument], *, input_size: int = 0) -> int:
         """The result of a call that has no output."""
@@ -105,7 +105,7 @@ class Core:
                     form, size = 0, len(data := text.encode())
                 else:
                     form, data, size = stored
-                encoder = self._idle.pop()
+                encoder = self.idle.pop()
             except (UnicodeEncodeError, IndexError):
                 pass
             else:
@@ -113,9 +113,9 @@ class Core:
                 count = encoder.direct[flags | form](data, size)
                 if count >= 0:
                     ids = encoder.id_arrays[count].copy() if as_array else encoder.ids[:count].tolist()
-                    self._idle.append(encoder)
+                    self.idle.append(encoder)
                     return ids
-                self._idle.append(encoder)
+                self.idle.append(encoder)
 
         data = utf8(text)
         size = len(data)

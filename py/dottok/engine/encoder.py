@@ -83,9 +83,13 @@ class _Prefixes(dict[int, Any]):
     """By length, the starts of a buffer as arrays of ids. Short ones are kept: slicing one costs as much as a copy."""
 
     def __init__(self, buffer: memoryview) -> None:
+        self._buffer = buffer
+
+    @cached_property
+    def _whole(self) -> Any:
         import numpy
 
-        self._whole = numpy.frombuffer(buffer, numpy.uint32)
+        return numpy.frombuffer(self._buffer, numpy.uint32)
 
     def __missing__(self, length: int) -> Any:
         prefix = self._whole[:length]
@@ -121,6 +125,11 @@ class Encoder:
         self.direct = _DirectCalls(
             backend.text_encoder(self.handle, self._output_memory, len(self.ids), 4 * DIRECT_LENGTH_MAX)
         )
+        self.id_arrays = _Prefixes(self._output)
+        #: The call that decodes one id of a stream into `text`.
+        self.step = backend.step_decoder(self.handle, self._output_memory, len(self.ids))
+        #: The same buffer as `ids`. Its slices are bytes.
+        self.text = abi.ffi.buffer(pages.pointer_to(self._output), OUTPUT_SIZE)
 
     def reclaim(self) -> bool:
         """Whether it can serve another call.
@@ -129,10 +138,6 @@ class Encoder:
         that is gone. So an encoder is fit only if its last call got as far as saying so.
         """
         return not self._unsettled and self._backend.reclaim()
-
-    @cached_property
-    def id_arrays(self) -> _Prefixes:
-        return _Prefixes(self._output)
 
     def call(
         self, name: str, arguments: Sequence[Argument], input_size: int, item_size: int = 0, capacity: int = 0

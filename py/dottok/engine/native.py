@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from dottok.engine import pages
-from dottok.engine.backend import Argument, EncodeText, Pointer
+from dottok.engine.backend import Argument, DecodeStep, EncodeText, Pointer
 from dottok.errors import TokError
 from dottok.lib.abi import ffi
 from dottok.system.bundled import NATIVE_LIBRARY
@@ -16,6 +16,10 @@ try:
     library, _failure = ffi.dlopen(NATIVE_LIBRARY), ""
 except OSError as error:
     library, _failure = None, str(error)
+
+
+def _prepared(encoder: Pointer, output: Pointer, capacity: int, flags: int) -> Any:
+    return ffi.new("dottok_prepared *", (encoder, ffi.cast("uint32_t *", output), capacity, flags))
 
 
 class NativeBackend:
@@ -54,11 +58,11 @@ class NativeBackend:
         return getattr(self._library, name)(*arguments)
 
     def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
-        def prepare(flags: int) -> EncodeText:
-            prepared = ffi.new("dottok_prepared *", (encoder, ffi.cast("uint32_t *", ids), capacity, flags))
-            return partial(self._library.dottok_encode_prepared, prepared)
+        return lambda flags: partial(self._library.dottok_encode_prepared, _prepared(encoder, ids, capacity, flags))
 
-        return prepare
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
+        decode = getattr(self._library, "dottok_decode_prepared", lambda *_: -1)
+        return partial(decode, _prepared(encoder, output, capacity, 0))
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

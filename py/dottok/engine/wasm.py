@@ -1,5 +1,6 @@
 """The core as a WASM instance under wasmtime. An instance serves one thread at a time."""
 
+import struct
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import wasmtime
 
 from dottok.engine import pages
-from dottok.engine.backend import Argument, EncodeText, Pointer
+from dottok.engine.backend import Argument, DecodeStep, EncodeText, Pointer
 from dottok.engine.compiled_modules import NOT_OURS, compiled
 from dottok.engine.wasm_calls import direct_function
 from dottok.errors import TokError
@@ -16,6 +17,7 @@ from dottok.lib import abi
 _PAGE_SIZE = 1 << 16
 _ALIGNMENT = 64
 _MESSAGE_SIZE_MAX = 512
+_PREPARED_STREAM_SIZE_MAX = 1 << 16
 
 # WASM memory never shrinks, so an instance that has grown by more than this is dropped. Most of it is scratch that
 # was never touched.
@@ -101,6 +103,24 @@ class WasmBackend:
             return -1 if encode(encoder, text, size, flags, ids, capacity, result) else count[0]
 
         return lambda flags: partial(encode_text, flags)
+
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
+        record = struct.pack("<4I", encoder, output, capacity, 0)
+        prepared, stream_copy = self.hold(record), self.allocate(_PREPARED_STREAM_SIZE_MAX, dense=False)
+        place, copy = pages.pointer_to(self.view(stream_copy, _PREPARED_STREAM_SIZE_MAX)), abi.ffi.memmove
+        # A module without it takes the general path, which names what it lacks.
+        decode = self.function("dottok_decode_prepared") if "dottok_decode_prepared" in self._exports else None
+
+        def decode_step(stream: Any, id: int) -> int:
+            size = len(stream)
+            if not decode or size > _PREPARED_STREAM_SIZE_MAX or id >> 32:
+                return -1
+            copy(place, stream, size)
+            text_size = decode(prepared, stream_copy, id)
+            copy(stream, place, size)
+            return text_size
+
+        return decode_step
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
