@@ -61,6 +61,7 @@ _COMMANDS = {
     "encode": ("encoding:encode", "print a text's ids"),
     "decode": ("decoding:decode", "print the text of ids"),
     "count": ("encoding:count", "count a text's tokens"),
+    "chunk": ("chunking:chunk", "cut texts into chunks that each fit a number of tokens"),
     "info": ("info:info", "show what a .tok holds and needs"),
     "verify": ("verifying:verify", "check that native, WASM and the source's library give the same ids"),
     "build": ("building:build", "build the smallest WASM module or native library for given files"),

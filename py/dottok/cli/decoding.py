@@ -84,7 +84,7 @@ def _decoded(tokenizer: Tokenizer, options: dict[str, Any], text: IdText, names_
     stream, count = tokenizer.decode_stream(**options), 0
     for run in chain(start, runs):
         try:
-            yield "".join(map(stream.step, run))
+            yield stream.extend(run)
         except TokError as error:
             raise located(error, count) from None
         count += len(run)

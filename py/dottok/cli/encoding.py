@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dottok import Tokenizer
+from dottok.calls.pieces import encode_pieces
 from dottok.cli.id_output import IdWriter, NpyWriter, TextWriter
 from dottok.cli.loading import open_tokenizer
 from dottok.cli.options import add_text_options, encoding_options
@@ -70,9 +71,7 @@ def _encode_all(arguments: Namespace, tokenizer: Tokenizer, writer: IdWriter, *,
         for text in read_texts(arguments, reader):
             if not isinstance(text.content, str):
                 write_batch()
-                writer.write_long(
-                    text, [tokenizer.encode_to_numpy("".join(text.content), **encoding_options(arguments))]
-                )
+                writer.write_long(text, encode_pieces(tokenizer, text.content, **encoding_options(arguments)))
                 continue
             batch.append(text)
             contents.append(text.content)
