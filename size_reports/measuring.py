@@ -11,11 +11,11 @@ from dottok import TokError
 from dottok.building import preset
 from support import zoo
 
-from . import ROOT, growth, report
+from . import ROOT, growth, npm, report
 from .agreement import Sample, disagreements, tiny_samples
 from .compiling import compile_variant
 from .tables import size_blocks
-from .variants import HOSTS, MODELS, Variant, fixed_variants, floor_of, rows_of
+from .variants import HOSTS, MODELS, NPM_ROWS, Variant, fixed_variants, floor_of, rows_of
 
 _EXPLAINED_MAX = 6
 
@@ -25,7 +25,7 @@ def run(names: Sequence[str], *, update: bool) -> list[str]:
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         measurement = _Measurement(names, pool)
-        faults = [*measurement.convert_models(), *measurement.finish_builds()]
+        faults = [*measurement.convert_models(), *measurement.finish_builds(), *measurement.finish_npm()]
     finally:
         pool.shutdown(cancel_futures=True)
     sizes, accepted = measurement.sizes(), report.load()
@@ -54,6 +54,7 @@ class _Measurement:
         self._sizes: report.Report = {}
         self._samples: list[Sample] = []
         self._module_count = self._agreed_count = self._served_count = 0
+        self._npm = None if set(NPM_ROWS).isdisjoint(names) else pool.submit(npm.downloads)
         # The longest builds go first, so that no core is idle at the end.
         for name, variant in sorted(fixed_variants().items(), key=lambda row: -len(row[1].features)):
             self._start(name, variant)
@@ -92,6 +93,14 @@ class _Measurement:
                 self._served_count += len(outcomes)
                 self._agreed_count += outcomes.count(None)
                 yield from (f"{names[0]} {fault}" for fault in outcomes if fault)
+
+    def finish_npm(self) -> Iterator[str]:
+        try:
+            for name, script in (self._npm.result() if self._npm else {}).items():
+                if name in self._names:
+                    self._record(name, script)
+        except TokError as error:
+            yield str(error)
 
     def sizes(self) -> report.Report:
         """In the report's order. A flag's row means nothing without its floor."""

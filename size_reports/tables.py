@@ -3,6 +3,7 @@
 from benchmarks.markdown import table
 from dottok.building import zig
 
+from . import npm
 from .report import Report, cost
 from .variants import ADDITION_BUDGETS, BUDGETS
 
@@ -38,7 +39,12 @@ def size_blocks(report: Report) -> dict[str, str]:
     platforms = (
         [f"`{name}`", f"`{triple}`", *kilobytes(report, f"platform/{name}")] for name, triple in zig.platforms().items()
     )
+    entries = (
+        [" and ".join(f"`{entry}`" for entry in imports), *kilobytes(report, f"npm/{name}")]
+        for name, imports in npm.IMPORTS.items()
+    )
     return {
+        "npm": table(["imports", "raw", "gzipped"], entries),
         "presets": table(["preset", *head, "`.tok`, raw", "`.tok`"], presets),
         "builds": table(
             ["build", *head], ([name, *both(name)] for name in names_under(report, "wasm/") if "/" not in name)

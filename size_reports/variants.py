@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from benchmarks import downloads
 from dottok.building import zig
 
+from . import npm
+
 NATIVE_TARGET = "linux-x86-64"  # Not this machine's own, so that the report is the same everywhere.
 
 #: What the byte-level and SentencePiece-style BPE models need.
@@ -24,6 +26,7 @@ BUDGETS = {
     "wasm/preset/llama3": {"gzip": 14_500},
     "wasm/preset/bert-uncased": {"gzip": 14_500},
     **{f"platform/{name}": {"gzip": 70_600} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
+    **npm.BUDGETS,
     "tok/gpt2": {"raw": 330_000, "gzip": 190_000},
     "tok/llama3": {"raw": 850_000, "gzip": 500_000},
     "tok/deepseek-v4": {"raw": 880_000, "gzip": 500_000},
@@ -41,6 +44,7 @@ BUDGETS = {
 ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000)}
 
 MODELS = (*downloads.MODELS, "mbert", "roberta")
+NPM_ROWS = [f"npm/{name}" for name in npm.IMPORTS]
 HOSTS = {"wasm": None, "native": NATIVE_TARGET}
 
 
@@ -85,7 +89,7 @@ def floor_of(name: str) -> str | None:
 
 def select(patterns: Sequence[str]) -> list[str]:
     """The rows that match or lie under a pattern, and those that they are measured against. No pattern means all."""
-    names = [*fixed_variants(), *(name for model in MODELS for name in rows_of(model))]
+    names = [*fixed_variants(), *NPM_ROWS, *(name for model in MODELS for name in rows_of(model))]
     groups = list(dict.fromkeys(name.partition("/")[0] for name in names))
     chosen: set[str | None] = set()
     for pattern in patterns or ["*"]:
