@@ -1,0 +1,1 @@
+"""The habits of other libraries, over dottok's public API only. Nothing here imports those libraries."""
