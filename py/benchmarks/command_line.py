@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from . import downloads, scaling
+from . import big_files, downloads, scaling
 from .corpus import rebuild_corpus
 from .documents import HOSTILE_INPUTS, read_texts
 from .measures import MEASURES, WITH_SEQUELS, Texts
@@ -33,6 +33,12 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--all-peers", action="store_true", help="run even the peers that are far behind, to the end")
     run.add_argument("--cpu-time", action="store_true", help="count CPU time, which is steadier on a busy machine")
     run.add_argument("--save", action="store_true", help="put the figures in results.json, the docs and the charts")
+
+    big = commands.add_parser("big-file", help="measure the command line's memory on one big file")
+    big.add_argument("folder", type=Path, help="a folder of UTF-8 .txt files, which are repeated")
+    for name, choices in (("model", big_files.MODELS), ("text", big_files.TEXTS)):
+        big.add_argument(f"--{name}", type=lambda names: names.split(","), help=f"default: {','.join(choices)}")
+    big.add_argument("--size-mb", type=int, default=200, help="default: 200")
 
     commands.add_parser("report", help="judge results.json, and write the docs' tables and charts from it")
     corpus = commands.add_parser("corpus", help="build six texts from Debian's packages")
@@ -102,6 +108,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     if arguments.command == "run":
         return run(parser, arguments)
+    if arguments.command == "big-file":
+        return big_files.run_big_files(arguments.folder, arguments.model, arguments.text, arguments.size_mb * 10**6)
     if arguments.command == "corpus":
         rebuild_corpus(arguments.folder)
     else:

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from dottok.adapters.tiktoken import Encoding
+    from dottok.adapters.transformers import TransformersTokenizer
+
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 Module = FilePath | bytes | None
@@ -400,6 +403,20 @@ class Tokenizer(Facts):
     @property
     def backend(self) -> str:
         return self._backend
+
+    # ---- Adapters ----
+
+    def as_transformers(self) -> TransformersTokenizer:
+        """This tokenizer with the calls and defaults of a fast tokenizer of `transformers`."""
+        from dottok.adapters.transformers import TransformersTokenizer
+
+        return TransformersTokenizer(self)
+
+    def as_tiktoken(self) -> Encoding:
+        """This tokenizer with the calls and defaults of a `tiktoken.Encoding`."""
+        from dottok.adapters.tiktoken import Encoding
+
+        return Encoding(self)
 
 
 def _read_file(path: FilePath) -> bytes:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from dottok.calls import vocabulary
+from dottok.calls.model import Model, read_model
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.lib import abi
@@ -26,6 +27,7 @@ class Facts:
     """The read-only properties of `Tokenizer`. A list or a dict is a new one each time."""
 
     _core: Core
+    _data: bytes
 
     @property
     def vocab_size(self) -> int:
@@ -96,6 +98,12 @@ class Facts:
         named = {role: name for role, name in self._metadata["special_tokens"].items() if isinstance(name, str)}
         return named | {role: name for role in _ROLES if (name := getattr(self, role)) is not None}
 
+    @property
+    def extra_special_tokens(self) -> list[str] | None:
+        """The special tokens that the source's config lists besides its roles; None if the file doesn't say."""
+        names = self._metadata["extra_special_tokens"]
+        return None if names is None else list(names)
+
     # ---- Kinds of tokens, each in ascending order ----
 
     @property
@@ -125,6 +133,10 @@ class Facts:
 
     # ---- The model's settings ----
 
+    @cached_property
+    def model(self) -> Model:
+        return read_model(self._data, self._metadata["model_vocab_size"], set(self.added_token_ids))
+
     @property
     def model_max_length(self) -> int | None:
         """The most tokens that the model takes, if its source says."""
@@ -152,7 +164,8 @@ class Facts:
     @property
     def chat_template(self) -> str | None:
         """The Jinja source of the default chat template."""
-        return self._metadata["chat_templates"].get("default")
+        source: str | None = self._metadata["chat_templates"].get("default")
+        return source
 
     def _later_role(self, key: int, role: str) -> int | None:
         """Older files have these roles only as the names that a chat template sees."""
@@ -182,7 +195,7 @@ class Facts:
         return {}
 
     @cached_property
-    def _metadata(self) -> dict[str, dict[str, Any]]:
+    def _metadata(self) -> dict[str, Any]:
         from dottok.format.metadata import parse_metadata
 
         return parse_metadata(self._core.use(lambda encoder: encoder.file.metadata()))

@@ -8,7 +8,7 @@ from dottok.errors import TokError
 _DAMAGED = "the metadata in this .tok is malformed: convert it again"
 
 
-def parse_metadata(data: bytes) -> dict[str, dict[str, Any]]:
+def parse_metadata(data: bytes) -> dict[str, Any]:
     """The keys that the runtime uses, each of them present."""
     try:
         document = json.loads(data or b"{}")
@@ -21,4 +21,14 @@ def parse_metadata(data: bytes) -> dict[str, dict[str, Any]]:
         raise TokError(_DAMAGED)
     if not all(isinstance(source, str) for source in templates.values()):
         raise TokError(_DAMAGED)
-    return {"chat_templates": templates, "special_tokens": special_tokens}
+    extras, size = document.get("extra_special_tokens"), document.get("model_vocab_size")
+    if size is not None and type(size) is not int:
+        raise TokError(_DAMAGED)
+    if extras is not None and not (isinstance(extras, list) and all(isinstance(name, str) for name in extras)):
+        raise TokError(_DAMAGED)
+    return {
+        "chat_templates": templates,
+        "special_tokens": special_tokens,
+        "extra_special_tokens": extras,
+        "model_vocab_size": size,
+    }

@@ -127,6 +127,7 @@ def _metadata(spec: Spec) -> bytes:
         "chat_templates": spec.chat_templates,
         "special_tokens": spec.special_tokens,
         "source": spec.source,
+        "model_vocab_size": len(spec.model.tokens),
     }
     fields["warnings"] = spec.warnings
     present = {key: value for key, value in fields.items() if value}
