@@ -9,9 +9,9 @@ import random
 import numpy
 import pytest
 
-from dottok.cli import decoding, npy_input, text_input
+from dottok.cli import decoding, id_input, npy_input, text_input
 from support import zoo
-from support.command import error, output
+from support.command import error, output, run
 from support.small_sources import write_files
 
 TEXTS = ["First record", "", "two\nlines\r\n", "Привет 😀\u2028\x85"]
@@ -23,6 +23,7 @@ def piece_size(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for module, name in (text_input, "_PIECE_SIZE"), (npy_input, "_RUN_LENGTH"), (decoding, "_WHOLE_IDS_MAX"):
         monkeypatch.setattr(module, name, request.param)
+    monkeypatch.setattr(id_input, "_NUMPY_CHARS_MIN", request.param // 2)
 
 
 def ids_of(text):
@@ -47,13 +48,13 @@ def saved(array):
     [
         RECORDS.encode(),
         RECORDS.replace("\n", "\r\n").encode("utf-8-sig"),
-        RECORDS.encode("utf-16"),
+        RECORDS.replace("\n", "\r").encode("utf-16"),
         ("\n" + RECORDS.replace("\n", "\n \n").rstrip()).encode(),
         RECORDS.replace('{"id', '\ufeff{"id').encode(),
         gzip.compress(RECORDS.encode("utf-8-sig")),
         gzip.compress(RECORDS.encode()[:50]) + gzip.compress(RECORDS.encode()[50:]),
     ],
-    ids=["plain", "windows", "utf-16", "empty lines", "joined files", "gzip", "two gzip members"],
+    ids=["plain", "windows", "utf-16 and CR", "empty lines", "joined files", "gzip", "two gzip members"],
 )
 def test_a_field_of_json_lines(tmp_path, data):
     expected = list(map(ids_of, TEXTS))
@@ -99,13 +100,20 @@ def test_what_is_not_text_is_named():
 def test_lines_go_there_and_back():
     rng = random.Random(1)
     for _ in range(12):
-        text = "".join(rng.choices(["\n", "\r\n", "\r", " word", "é", "😀", "x" * 20], k=rng.randrange(30)))
+        text = "\n" + "".join(rng.choices(["\n", "\r\n", "\r", " word", "é", "😀", "x" * 20], k=rng.randrange(30)))
         *lines, last = text.split("\n")
         lines = [line.removesuffix("\r") for line in lines] + [last] * bool(last)
         printed = output("encode", "--lines", stdin=text.encode())
         assert rows(printed) == list(map(ids_of, lines))
         assert rows(output("count", "--lines", stdin=text.encode())) == [[len(ids_of(line))] for line in lines]
         assert output("decode", "--lines", stdin=printed.encode()) == "".join(f"{line}\n" for line in lines)
+
+
+def test_lines_that_end_in_cr_alone_are_not_joined_in_silence():
+    status, out, err = run("encode", "--lines", stdin=b"one\rtwo\r")
+    assert (status, rows(out)) == (0, [ids_of("one\rtwo\r")])
+    assert "warning: standard input has CR but no LF" in err
+    assert output("decode", "--lines", stdin=b"15496\r995\r") == "Hello\n world\n"
 
 
 def test_records_go_there_and_back(tmp_path):
@@ -126,6 +134,8 @@ def test_decode_names_the_line_at_fault():
     assert "no closing ]" in error("decode", stdin=b"[15496, 995")
     assert "line 2: id 99999" in error("decode", "--lines", stdin=b"1\n2 99999\n")
     assert "line 3: 'x' is not" in error("decode", "--lines", stdin=b"1\n\n2 x\n")
+    assert f"line 2: '{'9' * 30}' is not" in error("decode", stdin=b"1" + b" " * 30 + b"\n" + b"9" * 30)
+    assert output("decode", stdin=b" " * 30 + b"15496" + b"\n" * 30) == "Hello"
     assert "line 1: True is not" in error("decode", "--field", "ids", stdin=b'{"ids": [1, true]}')
 
 

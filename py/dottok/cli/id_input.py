@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dottok.cli.byte_input import NPY_MAGIC, starts_with
 from dottok.cli.text_input import TextReader
@@ -13,6 +13,8 @@ from dottok.errors import TokError, brief
 
 _ID_DIGITS_MAX = 10
 _WORD_CHARS_SHOWN = 40
+#: numpy reads numbers several times faster, which from here on is worth its import.
+_NUMPY_CHARS_MIN = 1 << 18
 _CURE = "give whole numbers from 0, split by spaces, commas or lines, or as one JSON list"
 
 
@@ -45,11 +47,11 @@ def read_ids(arguments: Namespace, reader: TextReader, *, per_line: bool) -> Ite
                         raise TokError(f"{place(name, line)}: {brief(strays[0])} is not a token id")
                     yield IdText([ids], name, line)
             else:
-                for text in lines_of(pieces, name) if per_line else [Text(pieces, name, None)]:
+                for text in lines_of(pieces, name, cr_ends_line=True) if per_line else [Text(pieces, name, None)]:
                     yield IdText(_parse(text), name, text.line)
 
 
-def _parse(text: Text, *, is_argument: bool = False) -> Iterator[list[int]]:
+def _parse(text: Text, *, is_argument: bool = False) -> Iterator[Sequence[int]]:
     line = text.line or 1
 
     def refusal(fault: str, before: str = "") -> TokError:
@@ -67,17 +69,32 @@ def _parse(text: Text, *, is_argument: bool = False) -> Iterator[list[int]]:
         elif is_list:
             body, bracket, after = body.partition("]")
             is_closed = bool(bracket)
-        words = body.replace(",", " ").split()
-        if words and not (_is_digits("".join(words)) and max(map(len, words)) <= _ID_DIGITS_MAX):
-            word = next(word for word in words if not _is_digits(word) or len(word) > _ID_DIGITS_MAX)
+        body = body.replace(",", " ")
+        ids = _numbers(body)
+        if ids is None:
+            word = next(word for word in body.split() if not _is_digits(word) or len(word) > _ID_DIGITS_MAX)
             raise refusal(_word_fault(word, is_argument), body[: body.find(word)])
         if after.strip():
             before = piece[: len(piece) - len(after.lstrip())]
             raise refusal("more follows the end of the list; for one list on each line, add --lines", before)
         line += piece.count("\n")
-        yield list(map(int, words))
+        yield ids
     if is_list and not is_closed:
         raise refusal("the list has no closing ]; is the input cut short?")
+
+
+def _numbers(text: str) -> Any:
+    """A list or an array; None if a word is no id."""
+    if len(text) >= _NUMPY_CHARS_MIN and text.strip() and not text.encode().translate(None, b"0123456789 \t\r\n"):
+        import numpy
+
+        ids = numpy.fromstring(text, numpy.int64, sep=" ")
+        if ids.max() < 10**_ID_DIGITS_MAX:
+            return ids
+    words = text.split()
+    if words and not (_is_digits("".join(words)) and max(map(len, words)) <= _ID_DIGITS_MAX):
+        return None
+    return list(map(int, words))
 
 
 def _is_digits(word: str) -> bool:

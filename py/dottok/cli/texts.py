@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -61,7 +62,7 @@ def read_texts(arguments: Namespace, reader: TextReader) -> Iterator[Text]:
                 for value, line in field_values(pieces, name, arguments.field, str):
                     yield Text(value, name, line)
             elif arguments.lines:
-                yield from lines_of(pieces, name)
+                yield from lines_of(_warning_of_cr(pieces, name), name)
             else:
                 yield whole_text(pieces, name)
 
@@ -71,9 +72,22 @@ def whole_text(pieces: Iterator[str], path: str | None) -> Text:
     return Text(chain(start, pieces) if len(start) == 2 else "".join(start), path, None)
 
 
-def lines_of(pieces: Iterator[str], path: str | None) -> Iterator[Text]:
+def _warning_of_cr(pieces: Iterable[str], path: str | None) -> Iterator[str]:
+    """In text a CR alone may be meant as it is, so it ends no line."""
+    has_cr = has_lf = False
+    for piece in pieces:
+        has_cr, has_lf = has_cr or "\r" in piece, has_lf or "\n" in piece
+        yield piece
+    if has_cr and not has_lf:
+        cure = "if its lines end in CR, pipe it through `tr '\\r' '\\n'`"
+        warnings.warn(f"{place(path, None)} has CR but no LF, so it is one line; {cure}", stacklevel=1)
+
+
+def lines_of(pieces: Iterator[str], path: str | None, *, cr_ends_line: bool = False) -> Iterator[Text]:
     """Lines without their LF or CRLF. One that outlasts a whole piece is a long text."""
     pieces = _with_whole_crlf(pieces)
+    if cr_ends_line:
+        pieces = (piece.replace("\r", "\n") for piece in pieces)
     put_back: list[str] = []
 
     def rest_of_line(start: str) -> Iterator[str]:
@@ -115,7 +129,7 @@ def field_values(pieces: Iterator[str], path: str | None, field: str, kind: type
     """The field of each record of JSON Lines, and the record's line."""
     import json
 
-    for text in lines_of(pieces, path):
+    for text in lines_of(pieces, path, cr_ends_line=True):
         # Files that were joined with `cat` keep their BOMs.
         line = "".join(text.pieces()).removeprefix("\ufeff")
         if not line or line.isspace():
