@@ -176,6 +176,8 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     }
     const root = module(b, settings, root_path, b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
+    // Errors then have 32 bits, as WASM's numbers do, and need no mask wherever one is tested.
+    object.error_limit = 0xFFFF_FFFE;
     // memcpy and its kind take longer to compile than most builds, so all builds share one object with them.
     const runtime = b.addObject(.{ .name = "runtime", .root_module = b.createModule(.{
         .root_source_file = b.addWriteFiles().add("runtime.zig", ""),

@@ -50,7 +50,7 @@ fn openFile(
     return Tokenizer.open(file, &arena);
 }
 
-/// The memory that suits an encoder. Its cache grows with it, up to 4 MiB.
+/// The memory that suits an encoder. Its cache grows with it, up to 1 GiB, and is cleared at the start.
 pub const encoder_size = 1638400;
 /// The least that it takes.
 pub const encoder_size_min = Encoder.size_min;

@@ -24,6 +24,12 @@ pub inline fn splat(byte: u8) Vector {
     return @splat(byte);
 }
 
+pub inline fn between(block: Vector, comptime low: u8, comptime high: u8) @Vector(lanes, bool) {
+    // Every instruction set compares signed bytes in one step.
+    const Signed = @Vector(lanes, i8);
+    return @as(Signed, @bitCast(block +% splat(0x80 -% low))) < @as(Signed, @splat(-128 + 1 + @as(i8, high - low)));
+}
+
 /// One bit for each lane, the first lane lowest.
 pub inline fn bits(flags: @Vector(lanes, bool)) u32 {
     return @as(@Int(.unsigned, lanes), @bitCast(flags));

@@ -14,7 +14,7 @@ pub const id_places = if (can_narrow) narrow_count + 8 else 8;
 /// How many ids of 16 bits an entry holds. The last may stand for up to eight more like it, as in an indent.
 const narrow_count = 14;
 const can_narrow = bytes.simd and features.fast;
-const entry_count_max = 1 << 16;
+const entry_count_max = 1 << 24;
 const Block = if (bytes.simd) bytes.Vector else u64;
 const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -89,8 +89,11 @@ pub inline fn entryOf(cache: Cache, key: Key) *Entry {
         2 => @bitCast(key[0] +% key[1]),
         else => .{ key[0] +% key[2], key[1] +% key[3] },
     };
-    const hash: u32 = @intCast((folded[0] +% std.math.rotl(u64, folded[1], 29)) *% 0x9E3779B97F4A7C15 >> 48);
-    return &cache.entries[hash * cache.entry_count >> 16];
+    return cache.entryAt(@intCast((folded[0] +% std.math.rotl(u64, folded[1], 29)) *% 0x9E3779B97F4A7C15 >> 32));
+}
+
+inline fn entryAt(cache: Cache, hash: u32) *Entry {
+    return &cache.entries[@intCast(@as(u64, hash) * cache.entry_count >> 32)];
 }
 
 /// `ids` may be read ahead of.
@@ -116,7 +119,7 @@ pub inline fn remember(cache: Cache, entry: *Entry, key: Key, ids: []const u32) 
 /// blank. They count no ids.
 inline fn decodedEntry(cache: Cache, number: u32) struct { *Entry, u64 } {
     const blank = @as(u64, 0xFF ^ @backingInt(Role.decoded)) << 56;
-    return .{ &cache.entries[(number *% 0x9E3779B1 >> 16) * cache.entry_count >> 16], blank | number };
+    return .{ cache.entryAt(number *% 0x9E3779B1), blank | number };
 }
 
 /// 32 bytes may be read from the start of the text.

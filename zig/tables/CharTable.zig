@@ -38,12 +38,18 @@ pub inline fn at(table: *const CharTable, text: []const u8, position: usize) Cla
 pub inline fn atWide(table: *const CharTable, text: []const u8, position: usize) Classified {
     const char = text.ptr + position;
     if (position + 3 <= text.len) {
-        if (char[0] < 0xE0) return .{ .value = table.inBlock(char[0] & 0x1F, char[1]), .size = 2 };
-        if (char[0] < 0xF0) {
-            return .{ .value = table.inBlock(@as(usize, char[0] & 0xF) << 6 | (char[1] & 0x3F), char[2]), .size = 3 };
-        }
+        if (char[0] < 0xE0) return .{ .value = table.ofTwoBytes(char), .size = 2 };
+        if (char[0] < 0xF0) return .{ .value = table.ofThreeBytes(char), .size = 3 };
     }
     return table.lookUp(text, position);
+}
+
+pub inline fn ofTwoBytes(table: *const CharTable, char: [*]const u8) u32 {
+    return table.inBlock(char[0] & 0x1F, char[1]);
+}
+
+pub inline fn ofThreeBytes(table: *const CharTable, char: [*]const u8) u32 {
+    return table.inBlock(@as(usize, char[0] & 0xF) << 6 | (char[1] & 0x3F), char[2]);
 }
 
 inline fn inBlock(table: *const CharTable, block: usize, last_byte: u8) u32 {

@@ -59,6 +59,9 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pie
     try batch.encode(fragments[0..count]);
 }
 
+/// It passes over the quotes, dashes and symbols from U+2000 on, which any script uses.
 fn firstWideChar(text: []const u8, from: usize) usize {
-    return bytes.skipBelow(text, from, 0xE0);
+    var at = bytes.skipBelow(text, from, 0xE0);
+    while (features.fast and at < text.len and text[at] == 0xE2) at = bytes.skipBelow(text, at + 1, 0xE0);
+    return at;
 }

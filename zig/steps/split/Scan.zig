@@ -1,5 +1,5 @@
-//! The scanner families of docs/format.md. `Scanner` is the plain form, one piece at a time; `ascii_window.zig` finds
-//! many pieces at once where the text is ASCII.
+//! The scanner families of docs/format.md. `Scanner` is the plain form, one piece at a time; `window.zig` finds
+//! many pieces at once.
 
 const Scan = @This();
 const features = @import("../../features.zig");
@@ -9,14 +9,16 @@ const status = @import("../../base/status.zig");
 const Arguments = @import("../Arguments.zig");
 const Work = @import("../../base/Work.zig");
 const Cursor = @import("Cursor.zig");
+const Lookahead = @import("Lookahead.zig");
 const Scanner = @import("Scanner.zig");
-const ascii_window = @import("ascii_window.zig");
+const window = @import("window.zig");
 
 pub const is_built = Scanner.built_families != 0;
 pub const lists = .{.pre_tokenizer};
 
 /// With no text yet.
 scanner: Scanner,
+codes: Lookahead.Codes,
 
 pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
     const family = try arguments.take(Scanner.Family);
@@ -34,17 +36,21 @@ pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
         .contractions = !options.no_contractions and family != .deepseek,
         .whole_final_space = options.whole_final_space,
     };
+    if (Lookahead.has_codes) Lookahead.codesOf(family, &step.codes);
 }
 
 pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) !usize {
     var scanner = step.scanner;
     scanner.text = text;
     const windows = bytes.simd and (scanner.digits_max <= 3 or scanner.digits_max == Scanner.unlimited);
+    var ahead: Lookahead = undefined;
+    ahead.end = 0;
     var at = cursor.at;
     var count: usize = 0;
-    while (at < text.len and count + ascii_window.size <= pieces.len) {
-        const ascii_ahead = at + 8 <= text.len and bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0;
-        var ends: u64 = if (windows and ascii_ahead) ascii_window.pieceEnds(&scanner, at) else 0;
+    while (at < text.len and count + window.size <= pieces.len) {
+        const is_worthwhile = windows and at + 8 <= text.len and
+            (Lookahead.has_codes or bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0);
+        var ends = if (is_worthwhile) window.pieceEnds(&scanner, ahead.windowAt(&scanner, &step.codes, at), at) else 0;
         if (ends == 0) {
             const end = scanner.pieceEnd(at);
             pieces[count] = .{ .start = @intCast(at), .end = @intCast(end) };
@@ -75,9 +81,14 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
 test "windows cut where the plain scanner does" {
     const std = @import("std");
     const CharTable = @import("../../tables/CharTable.zig");
-    // Outside ASCII, the classes are made up: every code point is a lowercase letter.
+    const S = Scanner;
+    const cased = S.letter | S.letter_or_mark;
+    const caseless = cased | S.upper | S.lower;
+    // A character's class goes by its last six bits, whatever its size.
     const blocks: [0x110000 / 64]u16 = @splat(0);
-    const values: [64]u16 = @splat(Scanner.letter | Scanner.lower | Scanner.letter_or_mark);
+    var values: [64]u16 = @splat(cased | S.lower);
+    values[0..9].* = .{ cased | S.upper, caseless, caseless | S.cjk, caseless ^ S.letter, S.punctuation } ++
+        .{ S.punctuation | S.cjk, S.number, S.space, 0 };
     const chars: CharTable = .{
         .blocks = &blocks,
         .values = &values,
@@ -86,14 +97,16 @@ test "windows cut where the plain scanner does" {
         .by_first_byte = undefined,
     };
     const parts = [_][]const u8{ " ", " ", "  ", "\n", "\r", "\t", "a", "word", "A", "B", "1", "23" } ++
-        [_][]const u8{ "'", "'s", "'LL", "'re", "/", ".", "(", "\x01", "é", "ſ" };
+        [_][]const u8{ "'", "'s", "'LL", "'re", "/", ".", "(", "é", "ſ", "\u{400}", "\u{1001}", "\u{401}" } ++
+        [_][]const u8{ "\u{5002}", "\u{404}", "\u{2004}", "\u{1F004}", "\u{303}", "\u{3005}", "\u{406}" } ++
+        [_][]const u8{ "\u{3007}", "\u{408}", "\x01" };
     var prng: std.Random.DefaultPrng = .init(2);
     const random = prng.random();
-    for (0..6000) |_| {
-        var buffer: [400]u8 = undefined;
+    for (0..4000) |_| {
+        var buffer: [4000]u8 = undefined;
         var size: usize = 0;
-        const part_count = parts.len - 3 * @as(usize, random.int(u1));
-        for (0..random.uintLessThan(usize, 100)) |_| {
+        const part_count = parts.len - random.uintAtMost(usize, 15);
+        for (0..random.uintLessThan(usize, if (random.int(u5) == 0) 1000 else 100)) |_| {
             const part = parts[random.uintLessThan(usize, part_count)];
             @memcpy(buffer[size..][0..part.len], part);
             size += part.len;
@@ -108,10 +121,12 @@ test "windows cut where the plain scanner does" {
             .contractions = random.boolean() and family != .deepseek,
             .whole_final_space = random.boolean(),
         };
-        var pieces: [128]Range = undefined;
+        var step: Scan = .{ .scanner = scanner, .codes = undefined };
+        Lookahead.codesOf(family, &step.codes);
+        var pieces: [512]Range = undefined;
         var cursor: Cursor = .{};
         while (cursor.at < size) {
-            for (pieces[0..try next(&.{ .scanner = scanner }, undefined, buffer[0..size], &cursor, &pieces)]) |piece| {
+            for (pieces[0..try step.next(undefined, buffer[0..size], &cursor, &pieces)]) |piece| {
                 try std.testing.expectEqual(scanner.pieceEnd(piece.start), piece.end);
             }
         }

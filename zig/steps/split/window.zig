@@ -1,12 +1,14 @@
-//! Finds all the piece ends in 64 bytes of ASCII at once. Each class of bytes is a mask with a bit for each position,
-//! and the regex becomes shifts and carries on the masks. A window begins at the start of a piece, so nothing carries
-//! over from the one before.
+//! Finds all the piece ends in 64 bytes at once. Each class is a mask with a bit for each position, and the regex becomes
+//! shifts and carries on the masks. A window begins at the start of a piece, so nothing carries over from the one
+//! before, and it gives only the ends that nothing past it can move. Those are the plain scanner's.
 
 const bytes = @import("../../base/bytes.zig");
+const Lookahead = @import("Lookahead.zig");
 const Scanner = @import("Scanner.zig");
+const between = bytes.between;
 const splat = bytes.splat;
 
-pub const size = 64;
+pub const size = Lookahead.window_size;
 
 const Masks = struct {
     letter: u64 = 0,
@@ -19,13 +21,11 @@ const Masks = struct {
     slash: u64 = 0,
     /// Bytes that only the plain scanner can judge.
     foreign: u64 = 0,
+    // These are as in `Lookahead.Code`.
+    wide: u64 = 0,
+    inner: u64 = 0,
+    special: u64 = 0,
 };
-
-inline fn between(block: bytes.Vector, comptime low: u8, comptime high: u8) @Vector(bytes.lanes, bool) {
-    // Every instruction set compares signed bytes in one step.
-    const Signed = @Vector(bytes.lanes, i8);
-    return @as(Signed, @bitCast(block +% splat(0x80 - low))) < @as(Signed, @splat(-128 + 1 + @as(i8, high - low)));
-}
 
 inline fn add(mask: *u64, flags: @Vector(bytes.lanes, bool), offset: usize) void {
     mask.* |= @as(u64, bytes.bits(flags)) << @intCast(offset);
@@ -54,12 +54,45 @@ inline fn classify(scanner: *const Scanner, window: [*]const u8) Masks {
             add(&masks.slash, block == splat('/'), offset);
         }
     }
+    if (Lookahead.has_codes and masks.foreign != 0) addCodes(scanner, window, &masks);
     return masks;
+}
+
+/// The positions whose byte has the bit of a field of `Lookahead.Code`.
+inline fn having(window: [*]const u8, comptime field: []const u8) u64 {
+    const Pairs = @Vector(bytes.lanes / 2, u16);
+    var mask: u64 = 0;
+    inline for (0..size / bytes.lanes) |part| {
+        const raised = bytes.load(Pairs, window + part * bytes.lanes) << @splat(7 - @bitOffsetOf(Lookahead.Code, field));
+        add(&mask, @as(bytes.Vector, @bitCast(raised)) >= splat(0x80), part * bytes.lanes);
+    }
+    return mask;
+}
+
+inline fn addCodes(scanner: *const Scanner, window: [*]const u8, masks: *Masks) void {
+    var wide: u64 = 0;
+    inline for (0..size / bytes.lanes) |part| {
+        add(&wide, between(bytes.load(bytes.Vector, window + part * bytes.lanes), 0x80, 0xBF), part * bytes.lanes);
+    }
+    masks.wide = wide;
+    masks.inner = wide & having(window, "inner");
+    masks.special = wide & having(window, "special");
+    masks.letter |= wide & having(window, "letter");
+    masks.foreign &= ~(wide & (masks.letter | having(window, "other")));
+    if (!scanner.is(.o200k)) return;
+    masks.upper |= wide & having(window, "upper");
+    // Where a word ends then depends on what is further on, or a mark may be punctuation.
+    masks.foreign |= (masks.upper & after(masks.special)) | (wide & having(window, "mark") & ~after(masks.letter));
 }
 
 /// The positions right after those of `mask`.
 inline fn after(mask: u64) u64 {
     return mask << 1;
+}
+
+/// The positions right after the characters that start at those of `mask`.
+inline fn past(mask: u64, inner: u64) u64 {
+    return inner +% after(mask) & ~inner;
 }
 
 inline fn firsts(mask: u64) u64 {
@@ -76,18 +109,10 @@ inline fn highest(mask: u64) u64 {
 }
 
 /// A bit for each piece end that is certain, counted from `start`. The rest of the window is scanned again.
-pub noinline fn pieceEnds(scanner: *const Scanner, start: usize) u64 {
-    var padded: [size]u8 = undefined;
-    var window = scanner.text.ptr + start;
-    if (scanner.text.len - start < size) {
-        @branchHint(.unlikely);
-        padded = @splat(0x80);
-        @memcpy(@as([*]u8, &padded), scanner.text[start..]);
-        window = &padded;
-    }
+pub noinline fn pieceEnds(scanner: *const Scanner, window: [*]const u8, start: usize) u64 {
     const masks = classify(scanner, window);
-    const ascii = lowest(masks.foreign) -% 1;
-    const solid = ascii & ~masks.whitespace;
+    const known = lowest(masks.foreign) -% 1;
+    const solid = known & ~masks.whitespace;
     if (solid == 0) return 0;
     var other = solid & ~(masks.letter | masks.digit);
     var starts: u64 = undefined;
@@ -101,17 +126,25 @@ pub noinline fn pieceEnds(scanner: *const Scanner, start: usize) u64 {
         const tails = ((trailing +% seeds ^ trailing) | seeds) & trailing;
         other &= ~tails;
         const blank = masks.whitespace & ~masks.newline;
-        const before_solid = (if (scanner.is(.deepseek)) solid & ~masks.digit else solid) >> 1;
+        const before_solid = (if (scanner.is(.deepseek)) solid & ~(masks.digit | masks.special) else solid) >> 1;
         const punctuation_starts = firsts(other) & ~after(masks.space);
         starts = punctuation_starts | firsts(masks.whitespace & ~tails) | (blank & before_solid) |
             indents(blank, masks.newline);
-        starts |= firsts(masks.letter) & ~after(blank | punctuation_starts);
+        // Letters go with one blank or one mark of punctuation before them.
+        var led = past(punctuation_starts, masks.inner);
+        if (Lookahead.has_codes and scanner.is(.deepseek)) {
+            // There both must be ASCII, and no piece crosses the edge of a run of CJK.
+            const ascii_letter = masks.letter & ~masks.wide;
+            led = after(punctuation_starts) & ascii_letter;
+            starts |= (ascii_letter +% led & masks.letter & masks.wide) | (masks.special ^ after(masks.special));
+        }
+        starts |= firsts(masks.letter) & ~(after(blank) | led);
         starts |= masks.upper & after(masks.letter & ~masks.upper);
         starts |= digitStarts(masks.digit, scanner.digits_max);
     }
     starts = withContractions(scanner, start, &masks, starts);
     // How whitespace is cut depends on what ends it, so nothing past the start of the last run is certain.
-    return starts & ascii & (highest(solid) << 2) -% 1 & ~@as(u64, 1);
+    return starts & known & (highest(solid) << 2) -% 1 & ~@as(u64, 1);
 }
 
 /// Where blanks follow the last newline of a run of whitespace.
