@@ -192,5 +192,10 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     link.addArtifactArg(object);
     link.addArtifactArg(runtime);
     link.addArg("-o");
-    return link.addOutputFileArg("dottok.wasm");
+    const linked = link.addOutputFileArg("dottok.wasm");
+    if (!settings.strip) return linked;
+    const packer = b.createModule(.{ .root_source_file = b.path("zig/pack.zig"), .target = b.graph.host });
+    const pack = b.addRunArtifact(b.addExecutable(.{ .name = "pack", .root_module = packer }));
+    pack.addFileArg(linked);
+    return pack.addOutputFileArg("dottok.wasm");
 }

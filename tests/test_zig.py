@@ -26,6 +26,7 @@ def test_the_cores_own_tests_pass():
 
 #: A folder imports only from itself and from those before it.
 FOLDERS = ["base", "format", "tables", "steps", "cache", "models", "tokenizer", "decode", "prompt", "chat", "abi"]
+BUILD_TOOLS = "packing"
 #: Of those, some keep out of each other's way.
 UNSEEN = {"cache": {"steps"}, "models": {"steps"}, "chat": set(FOLDERS[3:-2])}
 
@@ -45,7 +46,8 @@ def test_imports_point_one_way():
     for path, imported in imports().items():
         if (folder := path.parts[0]).endswith(".zig"):
             continue
-        allowed = {"features.zig", *FOLDERS[: FOLDERS.index(folder) + 1]} - UNSEEN.get(folder, set())
+        before = [] if folder == BUILD_TOOLS else ["features.zig", *FOLDERS[: FOLDERS.index(folder)]]
+        allowed = {folder, *before} - UNSEEN.get(folder, set())
         assert [other for other in imported if other.parts[0] not in allowed] == [], path
 
 

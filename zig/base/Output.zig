@@ -25,13 +25,15 @@ pub const stage_size = 1024;
 /// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
 pub const stage_slack = 128;
 
+pub const Stage = [stage_size + stage_slack]u32;
+
 destination: [*]u32,
 capacity: usize,
 /// Words that have left the stage. Those past `capacity` are only counted.
 flushed: usize,
 staged: usize,
 piece_index: if (features.tracking) u32 else void,
-stage: [stage_size + stage_slack]u32,
+stage: *Stage,
 
 pub inline fn sendTo(output: *Output, destination: []u32) void {
     output.destination = destination.ptr;

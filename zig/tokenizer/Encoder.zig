@@ -3,6 +3,7 @@
 const Encoder = @This();
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const Output = @import("../base/Output.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const status = @import("../base/status.zig");
@@ -38,6 +39,7 @@ pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     var arena = memory;
     const encoder = &arena.planned(Encoder, 1, null)[0];
     encoder.tokenizer = tokenizer;
+    encoder.work.output.stage = &arena.planned(Output.Stage, 1, null)[0];
     encoder.cache = .init(&arena, own_scratch_size_min, tokenizer.idCount());
     arena.start = arena.top;
     encoder.own_scratch = arena;
