@@ -114,7 +114,7 @@ const char *dottok_strerror(dottok_status status);
 dottok_status dottok_open(const void *file, size_t file_size, const dottok_tokenizer **tokenizer, void *memory,
                           size_t capacity, size_t *result);
 
-/* The memory that suits an encoder. Its cache grows with it, up to 4 MiB. */
+/* The memory that suits an encoder. Its cache grows with it, up to 1 GiB, and is cleared at the start. */
 #define DOTTOK_ENCODER_SIZE 1638400
 
 /* The least that it takes. */
