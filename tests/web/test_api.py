@@ -23,7 +23,15 @@ INPUT_OPTIONS = {
     "return_overflowing_tokens": [True],
     "return_token_type_ids": [True, False],
     "add_special_tokens": [False],
+    "return_word_ids": [True],
+    "return_sequence_ids": [True],
+    "return_special_tokens_mask": [True],
 }
+FACTS = (
+    *("vocab_size", "model_max_length", "clean_up_tokenization_spaces"),
+    *(f"{role}_token{ending}" for role in ("bos", "eos", "pad", "unk", "cls", "sep", "mask") for ending in ("", "_id")),
+    *(f"{kind}_token_ids" for kind in ("added", "special", "control", "stop")),
+)
 
 
 def utf16_indices(text):
@@ -36,6 +44,11 @@ def with_offsets(tok, text, **options):
     return {"ids": ids, "offsets": [indices[index] for span in spans for index in span]}
 
 
+def chunks(tok, text, budget, **options):
+    indices = utf16_indices(text)
+    return [[indices[start], indices[end]] for start, end in tok.chunks(text, budget, **options)]
+
+
 def model_inputs(tok, texts, **options):
     arrays = tok(texts, **options)
     return {"dims": [*arrays["input_ids"].shape]} | {name: array.ravel().tolist() for name, array in arrays.items()}
@@ -43,7 +56,7 @@ def model_inputs(tok, texts, **options):
 
 def stream(tok, prompt, ids, **options):
     decoder = tok.decode_stream(prompt, **options)
-    return [*map(decoder.step, ids), decoder.flush()]
+    return [*map(decoder.step, ids), decoder.flush(), decoder.stopped, *map(decoder.step, ids[:2])]
 
 
 def encode_parts(tok, parts):
@@ -58,12 +71,13 @@ def all_token_bytes(tok):
 
 def cases(tok, texts, rng):
     """Each is a method's name, its Python twin, and the arguments and options of both."""
-    for name in ("vocab_size", "bos_token_id", "eos_token_id", "pad_token_id", "unk_token_id"):
+    for name in FACTS:
         yield "get", lambda _, name=name: getattr(tok, name), [*camel_case({name: 0})], {}
     if tok.vocab_size < 60_000:
         yield "allTokenBytes", partial(all_token_bytes, tok), [], {}
     yield "encodeBatch", tok.encode_batch, [texts], {"add_special_tokens": False}
     yield "encodeBatch", tok.encode_batch, [[]], {}
+    yield "encodeBatch", tok.encode_batch, [texts], {"max_length": 5, "continuation": True}
 
     # Budgets convert a start of the text, which must neither split a surrogate pair nor end the count.
     for text in [*texts, "😀" * 3000, "a" + "😀" * 3000, " " * 3000 + "😀 word" * 50]:
@@ -74,11 +88,19 @@ def cases(tok, texts, rng):
         yield "count", tok.count, [text], options
         yield "count", tok.count, [text], options | {"limit": rng.randrange(30)}
         yield "truncate", tok.truncate, [text, rng.randrange(30)], options
+        yield "truncate", tok.truncate, [text, rng.randrange(30)], options | {"side": "left"}
+        yield "chunks", partial(chunks, tok), [text, rng.randrange(40)], options | {"overlap": rng.choice([0, 4])}
+        yield "encode", tok.encode, [text], options | {"max_length": rng.randrange(1, 30)}
+        yield "encode", tok.encode, [text], options | {"max_length": rng.randrange(1, 30), "pair": other * 9}
+        options = {"truncation": True, "max_length": 9, "truncation_side": rng.choice(["left", "right"])}
+        yield "modelInputs", partial(model_inputs, tok), [text], options | {"return_word_ids": rng.random() < 0.5}
 
         ids = [*tok.encode(text)[:30], *rng.choices(range(tok.vocab_size + 2000), k=2)]
         options = {"skip_special_tokens": rng.random() < 0.5, "skip_unknown_ids": rng.random() < 0.5}
         yield "decode", tok.decode, [ids], options
         yield "stream", partial(stream, tok), [ids[:3], ids[3:]], options
+        for stops in ({"stop": text[8:11]}, {"stop": [text[9:] + "!", "e "], "stop_ids": ids[9:10]}):
+            yield "stream", partial(stream, tok), [ids[:1], ids[1:-2]], stops
         yield "idToToken", tok.id_to_token, [ids[-1]], {}
         yield "tokenToId", tok.token_to_id, [tok.id_to_token(ids[0]) or text], {}
         yield "tokenBytes", lambda id: [*tok.token_bytes(id)], [ids[-1]], {}
@@ -96,6 +118,9 @@ def cases(tok, texts, rng):
         # Up to U+FFFF, Python's indices are also JavaScript's.
         options["return_offsets_mapping"] = max("".join([" ", *batch, *options.get("text_pair", [])])) <= "\uffff"
         yield "modelInputs", partial(model_inputs, tok), [batch], options
+        words = {"is_split_into_words": True, "text_pair": [item.split() for item in options.get("text_pair", batch)]}
+        yield "modelInputs", partial(model_inputs, tok), [[item.split() for item in batch]], options | words
+        yield "modelInputs", partial(model_inputs, tok), [batch[0].split()], options | words | {"text_pair": None}
 
 
 @pytest.mark.parametrize("name", ["gpt2", "gemma3", "bert-uncased", "xlm-roberta"])

@@ -1,6 +1,13 @@
 // WASM coerces whatever it is given (-1 wraps, 1.5 and "7" become integers), so arguments are checked here.
 
-import { NO_SPECIAL_TOKENS, SKIP_SPECIAL_TOKENS, SKIP_UNKNOWN_IDS, SPLIT_SPECIAL_TOKENS } from "./abi.js";
+import {
+  NO_PREFIX_SPACE,
+  NO_SPECIAL_TOKENS,
+  SKIP_SPECIAL_TOKENS,
+  SKIP_UNKNOWN_IDS,
+  SPLIT_SPECIAL_TOKENS,
+  UNIT_UTF16,
+} from "./abi.js";
 import { fail } from "./error.js";
 
 /** @type {(name: string, wanted: string, value: unknown) => never} */
@@ -24,10 +31,9 @@ export const array = (value, name) => (Array.isArray(value) ? [...value] : refus
 /** @type {(values: any, name?: string) => Uint32Array} */
 export const integers = (values, name = "ids") => {
   if (values instanceof Uint32Array) return values;
-  if (!Array.isArray(values) && !values?.BYTES_PER_ELEMENT) refuse(name, "an array", values);
-  const checked = new Uint32Array(values.length);
-  for (let index = 0; index < checked.length; index++) checked[index] = integer(values[index], name);
-  return checked;
+  // Arrays and typed arrays have this method. Strings, sets and iterators don't.
+  if (!values?.fill) refuse(name, "an array", values);
+  return new Uint32Array(values.length).map((_, index) => integer(values[index], name));
 };
 
 /**
@@ -43,14 +49,15 @@ export const choice = (options, name, choices = [false, true]) => {
  * The core's flags for these options. An unknown name is refused, because a misspelt option would change the ids.
  * @type {(options: any, known: string[]) => number}
  */
-export const flagsOf = (options, known) => {
-  if (options === undefined) return 0;
-  if (!options || typeof options != "object") refuse("options", "an object", options);
+export const flagsOf = (options = {}, known) => {
+  if (Object(options) !== options) refuse("options", "an object", options);
   for (const name in options) if (!known.includes(name)) fail(`unknown option ${name}; known: ${known.join(", ")}`);
   return (
-    choice(options, "addSpecialTokens", [true, false]) * NO_SPECIAL_TOKENS +
+    ((choice(options, "addSpecialTokens", [true, false]) * NO_SPECIAL_TOKENS) |
+      (choice(options, "continuation") * (NO_SPECIAL_TOKENS + NO_PREFIX_SPACE))) +
     choice(options, "splitSpecialTokens") * SPLIT_SPECIAL_TOKENS +
     choice(options, "skipSpecialTokens") * SKIP_SPECIAL_TOKENS +
-    choice(options, "skipUnknownIds") * SKIP_UNKNOWN_IDS
+    choice(options, "skipUnknownIds") * SKIP_UNKNOWN_IDS +
+    UNIT_UTF16
   );
 };

@@ -6,14 +6,15 @@
 
 import {
   ENCODER_SIZE,
+  ENCODER_SIZE_MIN,
   MEMORY_TOO_SMALL,
   NEED_MORE_TEXT,
-  NONE,
   NOT_FOUND,
   OK,
   OUTPUT_TOO_SMALL,
   UNKNOWN_ID,
 } from "./abi.js";
+import { integer, string } from "./arguments.js";
 import { fail } from "./error.js";
 
 /**
@@ -22,7 +23,7 @@ import { fail } from "./error.js";
  */
 
 const PAGE_BYTES = 65536;
-const OUTPUT_GUESS_BYTES_MAX = 1 << 28;
+const OUTPUT_GUESS_BYTES_MAX = 2 ** 28;
 
 const utf8Encoder = new TextEncoder();
 const utf8Decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -43,13 +44,15 @@ export const toText = (bytes) => allocating(() => utf8Decoder.decode(bytes));
 export const copy = (view, start, end) => allocating(() => view.slice(start, end));
 
 /** @type {(address: number) => number} */
-const aligned = (address) => Math.ceil(address / 8) * 8;
+const aligned = (address) => address + (-address & 7);
 
 /**
  * @param {WebAssembly.Instance} instance
  * @param {Uint8Array} file
+ * @param {import("../types/tokenizer.js").LoadOptions} [options]
  */
-export const open = (instance, file) => {
+export const open = (instance, file, options) => {
+  const encoderSize = Math.max(integer(options?.cacheSize ?? ENCODER_SIZE, "cacheSize"), ENCODER_SIZE_MIN);
   const wasm = /** @type {Record<string, (...numbers: number[]) => number>} */ (instance.exports);
   const memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
   let bytes = new Uint8Array(memory.buffer);
@@ -74,11 +77,11 @@ export const open = (instance, file) => {
   const reserve = (end) => {
     if (end <= bytes.length) return;
     try {
-      memory.grow(Math.ceil((end - bytes.length) / PAGE_BYTES));
+      memory.grow((end - bytes.length + PAGE_BYTES - 1) / PAGE_BYTES);
     } catch (error) {
       // Scratch that was promised but not got must not stand in the way of the next call.
       if (encoder) setScratch(0);
-      fail(`out of memory (${end} bytes needed)`, error);
+      fail("out of memory", error);
     }
     bytes = new Uint8Array(memory.buffer);
     words = new Uint32Array(memory.buffer);
@@ -95,43 +98,43 @@ export const open = (instance, file) => {
   for (let status; (status = wasm.dottok_open(fileAt, file.length, tokenizerAt, tablesAt, tablesSize, resultAt));) {
     if (status != MEMORY_TOO_SMALL) failWith(status);
     tablesSize = aligned(words[resultAt / 4]);
-    scratchAt = tablesAt + tablesSize + ENCODER_SIZE;
+    scratchAt = tablesAt + tablesSize + encoderSize;
     reserve(scratchAt + 2 * PAGE_BYTES);
   }
   const tokenizer = words[tokenizerAt / 4];
-  encoder = wasm.dottok_encoder_init(tokenizer, tablesAt + tablesSize, ENCODER_SIZE);
+  encoder = wasm.dottok_encoder_init(tokenizer, tablesAt + tablesSize, encoderSize);
   setScratch(0);
 
-  return {
+  // A list, because a minifier can't shorten the names of properties.
+  return /** @type {const} */ ([
     /**
-     * A short text's ids, or undefined where `call` has more to do. It is the call that matters most, and `call` would
+     * `encodeShort`: a short text's ids, or undefined where `call` has more to do. It is the call that matters most, and `call` would
      * take an engine longer to optimize than the module takes to encode a megabyte.
      * @type {(text: string, flags: number) => Uint32Array<ArrayBuffer> | undefined}
      */
-    encodeShort: (text, flags) => {
-      const length = text.length;
-      if (length > PAGE_BYTES) return;
-      const outputAt = inputAt + 4 * length;
-      reserve(outputAt + 16 * length);
-      const { written } = utf8Encoder.encodeInto(text, bytes.subarray(inputAt, outputAt));
-      if (!wasm.dottok_encode(encoder, inputAt, written, flags, outputAt, (bytes.length - outputAt) / 4, resultAt)) {
+    (text, flags) => {
+      if (text.length > PAGE_BYTES) return;
+      const outputAt = inputAt + 4 * text.length;
+      reserve(outputAt + 16 * text.length);
+      const size = utf8Encoder.encodeInto(text, bytes.subarray(inputAt, outputAt)).written;
+      if (!wasm.dottok_encode(encoder, inputAt, size, flags, outputAt, (bytes.length - outputAt) / 4, resultAt)) {
         return copy(words, outputAt / 4, outputAt / 4 + words[resultAt / 4]);
       }
     },
 
     /**
-     * Calls `name(encoder, ...layOut(), [output, capacity,] result)`, again if it asks for more memory. Gives the
+     * `call`: calls `name(encoder, ...layOut(), [output, capacity,] result)`, again if it asks for more memory. Gives the
      * result, or with `Output` a view that lasts until the next call; undefined for "not found" and "need more text".
      * `group` is the number of the view's elements in one of the function's.
      * @type {<T = number>(name: string, feature: string, layOut: () => number[], Output?: View<T>, group?: number) => T}
      */
-    call: (name, feature, layOut, Output, group = 1) => {
+    (name, feature, layOut, Output, group = 1) => {
       const run = wasm[name] ?? fail(`this module lacks the feature "${feature}"; add it to \`dottok build\``);
       for (let outputSize = 0; ;) {
         inputEnd = inputAt;
         const numbers = layOut();
         const outputAt = aligned(inputEnd);
-        const width = group * (Output?.BYTES_PER_ELEMENT ?? 0);
+        const width = group * /** @type {number} */ (Output?.BYTES_PER_ELEMENT);
         // Three ids for four bytes of text is enough for nearly all text, and saves encoding it twice.
         reserve(outputAt + (outputSize || Math.min(3 * (inputEnd - inputAt), OUTPUT_GUESS_BYTES_MAX) + PAGE_BYTES));
         if (Output) numbers.push(outputAt, (bytes.length - outputAt) / width);
@@ -139,47 +142,46 @@ export const open = (instance, file) => {
         const result = words[resultAt / 4];
         if (status == OK)
           return Output ? new Output(memory.buffer, outputAt, result * group) : /** @type {any} */ (result);
-        if (status == NEED_MORE_TEXT || status == NOT_FOUND) return;
+        if (status == NEED_MORE_TEXT || status == NOT_FOUND) return /** @type {any} */ (undefined);
         if (status == OUTPUT_TOO_SMALL) outputSize = result * width;
         // At least doubling keeps the number of repeats small when each gets a little further.
-        else if (status == MEMORY_TOO_SMALL) setScratch(Math.max(result, 2 * (inputAt - scratchAt)));
+        else if (status == MEMORY_TOO_SMALL) setScratch(result + inputAt - scratchAt);
         else failWith(status, status == UNKNOWN_ID ? ` (at index ${result})` : "");
       }
     },
 
     /**
-     * Appends the text to the call's input, with no gap. Gives its address and size.
+     * `putText`: appends the text to the call's input, with no gap. Gives its address and size.
      * @type {(text: string) => [number, number]}
      */
-    putText: (text) => {
+    (text) => {
       const start = inputEnd;
-      const end = start + 3 * text.length;
-      reserve(end);
-      const { written } = utf8Encoder.encodeInto(text, bytes.subarray(start, end));
-      inputEnd += written;
-      return [start, written];
+      reserve(start + 3 * string(text).length);
+      inputEnd += utf8Encoder.encodeInto(text, bytes.subarray(start, start + 3 * text.length)).written;
+      return [start, inputEnd - start];
     },
 
     /**
-     * Appends the numbers to the call's input. Gives their address.
-     * @type {(numbers: ArrayLike<number>) => number}
+     * `putWords`: appends the numbers to the call's input. Gives their address.
+     * @type {(numbers: ArrayLike<any>) => number}
      */
-    putWords: (numbers) => {
+    (numbers) => {
       const start = aligned(inputEnd);
       reserve((inputEnd = start + 4 * numbers.length));
       words.set(numbers, start / 4);
       return start;
     },
 
-    /** @type {(address: number, count: number) => Uint32Array<ArrayBuffer>} */
-    getWords: (address, count) => copy(words, address / 4, address / 4 + count),
+    /** `getWords`. @type {(address: number, count: number) => Uint32Array<ArrayBuffer>} */
+    (address, count) => copy(words, address / 4, address / 4 + count),
 
-    /** @type {(key: number) => number | undefined} */
-    setting: (key) => {
-      const value = wasm.dottok_get(tokenizer, key) >>> 0;
-      return value == NONE ? undefined : value;
+    /** `setting`. @type {(key: number) => number | undefined} */
+    (key) => {
+      const value = wasm.dottok_get(tokenizer, key);
+      return value < 0 ? undefined : value;
     },
 
-    metadata: () => toText(bytes.subarray(wasm.dottok_metadata(tokenizer, resultAt)).subarray(0, words[resultAt / 4])),
-  };
+    // `metadata`.
+    () => toText(bytes.subarray(wasm.dottok_metadata(tokenizer, resultAt)).subarray(0, words[resultAt / 4])),
+  ]);
 };

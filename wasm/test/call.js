@@ -16,7 +16,7 @@ const methods = {
   applyChatTemplate: (...args) => applyChatTemplate(tok, ...args),
   stream(prompt, ids, options) {
     const stream = tok.decodeStream(prompt, options);
-    return [...ids.map(stream.step), stream.flush()];
+    return [...ids.map(stream.step), stream.flush(), stream.stopped, ...ids.slice(0, 2).map(stream.step)];
   },
 };
 

@@ -67,5 +67,16 @@ test("a small budget doesn't copy the rest of a long text", () => {
   const text = "word ".repeat(10_000_000);
   assert.equal(tok.count(text, { limit: 100 }), 101);
   assert.equal(tok.truncate(text, 3), "word word word");
+  assert.equal(tok.truncate(text, 3, { side: "left" }), " word word ");
+  assert.equal(tok.encode(text, { maxLength: 100 }).length, 100);
+  assert.deepEqual(tok.modelInputs(text, { truncation: true, truncationSide: "left" }).dims, [1, 1024]);
   assert.equal(memory.buffer.byteLength, size);
+});
+
+test("cacheSize is the memory that remembers words", () => {
+  const [small, usual, large] = [0, undefined, 2 ** 25].map((cacheSize) => {
+    assert.deepEqual([...fromBytes(readFileSync("gpt2.tok"), { cacheSize }).encode("Hello world")], [15496, 995]);
+    return memory.buffer.byteLength;
+  });
+  assert.ok(small < usual && large > 2 ** 25);
 });

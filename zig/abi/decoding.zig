@@ -184,12 +184,12 @@ pub const Ids = enum(u32) {
     special = 1,
     /// never made from untrusted text
     control = 2,
+    /// those that end a generation
+    stop = 3,
     normalized = 4,
     single_word = 8,
     lstrip = 16,
     rstrip = 32,
-    /// those that end a generation
-    stop = 256,
     _,
 };
 
@@ -199,6 +199,7 @@ pub fn token_ids(encoder: *Encoder, kind: Ids, ids: ?[*]u32, capacity: usize, re
     output.sendTo(slice(u32, ids, capacity));
     switch (kind) {
         .stop => names.listStopIds(encoder.tokenizer, output),
+        // The other values are the flags of an added token.
         else => names.listAdded(encoder.tokenizer, @backingInt(kind), output),
     }
     return call.finishIds(encoder, {}, result);

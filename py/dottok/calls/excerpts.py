@@ -23,9 +23,9 @@ def ask_of_excerpts(
             ]
             return ask(excerpts, goes_on)
         except CallError as error:
-            # Only in the whole text is the offset of a bad byte right.
-            if error.status != abi.NEED_MORE_TEXT and not (from_end and error.status == abi.INVALID_UTF8):
-                raise
+            # Other failures are left to the whole texts: only there is the offset of a bad byte right.
+            if error.status != abi.NEED_MORE_TEXT:
+                break
         length *= 4
     return ask(texts, ())
 

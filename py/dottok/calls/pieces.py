@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from dottok.calls.facts import Facts
 from dottok.engine import values
 from dottok.engine.core import Core, id_capacity
 from dottok.engine.encoder import CallError
 from dottok.errors import TokError
 from dottok.lib import abi
 
-if TYPE_CHECKING:
-    from dottok.tokenizer import Tokenizer
-
 _STEP_SIZE = 1 << 18
 
 
 def encode_pieces(
-    tokenizer: Tokenizer,
+    tokenizer: Facts,
     pieces: Iterable[values.Text],
     *,
     add_special_tokens: bool = True,
