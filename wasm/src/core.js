@@ -37,16 +37,16 @@ const read = async (source) => {
   return isGzipped(data) ? gunzip(toBytes(data)).catch((error) => fail("cannot gunzip", error)) : data;
 };
 
-/** @type {(instance: WebAssembly.Instance, data: unknown) => Core.Tokenizer} */
-const start = (instance, data) =>
+/** @type {(instance: WebAssembly.Instance, data: unknown, options?: Core.LoadOptions) => Core.Tokenizer} */
+const start = (instance, data, options) =>
   instance.exports.dottok_open
-    ? createTokenizer(open(instance, toBytes(data)))
+    ? createTokenizer(open(instance, toBytes(data), options))
     : fail("cannot start the WASM module: not dottok's");
 
 /** @type {typeof Core.fromBytes} */
-export const fromBytes = (data, module) => start(instantiate(module), data);
+export const fromBytes = (data, module, options) => start(instantiate(module), data, options);
 
 /** @type {typeof Core.load} */
-export const load = async (source, module) =>
+export const load = async (source, module, options) =>
   // The module compiles while the file downloads.
-  start(...(await Promise.all([read(module).then(instantiateAsync), read(source)])));
+  start(...(await Promise.all([read(module).then(instantiateAsync), read(source), options])));

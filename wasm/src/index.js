@@ -9,8 +9,11 @@ import { startLazyInstances } from "./starting.js";
 export { Run, TokError, Trusted } from "./core.js";
 
 /** @type {typeof import("../types/index.js").fromBytes} */
-export const fromBytes = (data) =>
-  isGzipped(data) ? fail("this file is gzipped: open it with load, or gunzip it") : core.fromBytes(data, code());
+export const fromBytes = (data, options) =>
+  isGzipped(data)
+    ? fail("this file is gzipped: open it with load, or gunzip it")
+    : core.fromBytes(data, code(), options);
 
 /** @type {typeof import("../types/index.js").load} */
-export const load = async (source) => (await Promise.all([core.load(source, code()), startLazyInstances()]))[0];
+export const load = async (source, options) =>
+  (await Promise.all([core.load(source, code(), options), startLazyInstances()]))[0];

@@ -369,11 +369,11 @@ enum {
     DOTTOK_IDS_ADDED = 0,
     DOTTOK_IDS_SPECIAL = 1, /* skipped on request */
     DOTTOK_IDS_CONTROL = 2, /* never made from untrusted text */
+    DOTTOK_IDS_STOP = 3,    /* those that end a generation */
     DOTTOK_IDS_NORMALIZED = 4,
     DOTTOK_IDS_SINGLE_WORD = 8,
     DOTTOK_IDS_LSTRIP = 16,
-    DOTTOK_IDS_RSTRIP = 32,
-    DOTTOK_IDS_STOP = 256   /* those that end a generation */
+    DOTTOK_IDS_RSTRIP = 32
 };
 
 /* [stream] The ids of one kind, in ascending order. Each kind but the stop ids is of added tokens. */

@@ -50,7 +50,7 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
     while (at < text.len and count + window.size <= pieces.len) {
         const is_worthwhile = windows and at + 8 <= text.len and
             (Lookahead.has_codes or bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0);
-        var ends = if (is_worthwhile) window.pieceEnds(&scanner, ahead.windowAt(&scanner, &step.codes, at), at) else 0;
+        var ends: u64 = if (is_worthwhile) window.pieceEnds(&scanner, ahead.windowAt(&scanner, &step.codes, at), at) else 0;
         if (ends == 0) {
             const end = scanner.pieceEnd(at);
             pieces[count] = .{ .start = @intCast(at), .end = @intCast(end) };
