@@ -8,6 +8,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Any
 
 from dottok import Tokenizer
 from dottok.cli.loading import open_tokenizer
@@ -44,7 +45,7 @@ def info(arguments: Namespace) -> None:
         "single template": _template(tokenizer, facts["single_template"]),
         "pair template": _template(tokenizer, facts["pair_template"]),
         "settings": ", ".join(f"{name}={value}" for name, value in facts["settings"].items()),
-        "chat templates": ", ".join(facts["chat_templates"]),
+        "chat templates": _chat_templates(facts),
         "to encode": ", ".join(facts["encode_features"]),
         "to decode": ", ".join(["decode", *facts["decode_features"]]),
         "control tokens": ", ".join(_control_tokens(facts["control_tokens"])),
@@ -54,6 +55,18 @@ def info(arguments: Namespace) -> None:
             escaped(value), _LINE_WIDTH - _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False
         )
         print(f"{label:<{_LABEL_WIDTH}}" + f"\n{'':<{_LABEL_WIDTH}}".join(lines or ["none"]))
+    for warning in facts["warnings"]:
+        print(f"warning: {escaped(warning)}")
+
+
+def _chat_templates(facts: dict[str, Any]) -> str:
+    if not facts["chat_templates"]:
+        return ""
+    size = f"{facts['chat_program_size_bytes']:,} bytes, and {facts['chat_unicode_size_bytes']:,} of Unicode tables"
+    state = f"compiled, {size}" if facts["chat_compiled"] else "not compiled: run dottok convert OLD.tok -o NEW.tok"
+    lacks = [f"the core can't run {', '.join(names)} in {name}" for name, names in facts["chat_unsupported"].items()]
+    faults = [f"{name} is not valid Jinja ({reason})" for name, reason in facts["chat_invalid"].items()]
+    return "; ".join([f"{', '.join(facts['chat_templates'])} ({state})", *lacks, *faults])
 
 
 def _template(tokenizer: Tokenizer, items: list[str | int]) -> str:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from dottok.convert.chat import compile_templates
 from dottok.convert.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
 from dottok.engine.core import Core
 from dottok.format import (
@@ -36,11 +37,12 @@ def describe(data: bytes) -> dict[str, Any]:
     record = container[Kind.MODEL]
     entries = sorted(read_entries(container), key=lambda entry: entry.id)
     metadata = bytes(container[Kind.METADATA])
-    chat_templates = parse_metadata(metadata)["chat_templates"]
+    checked = parse_metadata(metadata)
+    document = json.loads(metadata or b"{}")
     return {
         "format_version": container.version,
         "size_bytes": len(data),
-        "source": json.loads(metadata or b"{}").get("source"),
+        "source": document.get("source"),
         "model": ModelKind(record[Field.KIND]).name.lower(),
         "alphabet": Alphabet(record[Field.ALPHABET]).name.lower(),
         "flags": [name.lower() for name, flag in ModelFlag.__members__.items() if record[Field.FLAGS] & flag],
@@ -58,10 +60,24 @@ def describe(data: bytes) -> dict[str, Any]:
             for setting, value in zip(Setting, container[Kind.SETTINGS], strict=False)
             if value
         },
-        "chat_templates": sorted(chat_templates),
+        "chat_templates": sorted(checked["chat_templates"]),
+        **_chat(container, checked),
+        "warnings": list(map(str, warnings)) if isinstance(warnings := document.get("warnings"), list) else [],
         "encode_features": feature_names(record[Field.ENCODE_FEATURES]),
         "decode_features": feature_names(record[Field.DECODE_FEATURES]),
         "control_tokens": {entry.name: entry.id for entry in entries if entry.flags & AddedFlag.CONTROL},
+    }
+
+
+def _chat(container: Container, metadata: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A program keeps no list of what it lacks, so the templates are compiled again."""
+    compiled = compile_templates(metadata["chat_templates"], metadata["special_tokens"])
+    return {
+        "chat_compiled": bool(container[Kind.CHAT_PROGRAM]),
+        "chat_program_size_bytes": len(container[Kind.CHAT_PROGRAM]),
+        "chat_unicode_size_bytes": len(container[Kind.CHAT_UNICODE]),
+        "chat_unsupported": compiled.unsupported,
+        "chat_invalid": compiled.broken,
     }
 
 

@@ -1,86 +1,143 @@
-"""Chat templates: one render gives both the text that `transformers` gives and which of it is trusted."""
+"""Chat templates. The core runs them; Jinja2 serves only for what the core can't run."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
-from dottok.calls.chat.conversation import append_to_final_text, template_dicts, template_messages, template_value
-from dottok.calls.chat.environment import compile_template
-from dottok.calls.chat.traced import runs, trust
-from dottok.errors import OutOfMemoryError, TokError
-from dottok.prompts import Trusted
+from dottok.calls.chat import rendering
+from dottok.calls.chat.value_tree import plain_value, tree_bytes
+from dottok.calls.parts import encode_parts
+from dottok.engine import values
+from dottok.engine.core import Core
+from dottok.errors import TokError
+from dottok.format import AddedFlag, Container, Kind
+from dottok.format.metadata import parse_metadata
 
-# It shows where the final message ends. Whether its space survives shows whether the template trims.
-_END_TAG = "CONTINUE_FINAL_MESSAGE_TAG "
 _NAME_OR_PATH = re.compile(r"[\w./\\:-]*")
+_COMPILED_COUNT_MAX = 16
+_ADDED_KINDS = (Kind.ADDED_IDS, Kind.ADDED_FLAGS, Kind.ADDED_SIZES, Kind.ADDED_BYTES)
 
 
-def render_chat(
-    metadata: Mapping[str, Mapping[str, Any]],
-    messages: object,
-    *,
-    tools: object,
-    add_generation_prompt: bool,
-    continue_final_message: bool,
-    variables: Mapping[str, Any] | None,
-    template: str | None,
-) -> list[str]:
-    """The rendered conversation as the parts that `encode_parts` takes."""
-    if continue_final_message and add_generation_prompt:
-        raise TokError("continue_final_message and add_generation_prompt exclude each other: pass only one")
-    if not isinstance(variables, (Mapping, type(None))):
-        raise TypeError(f"variables must be a dict, not {type(variables).__name__}")
-    source = _choose_template(metadata["chat_templates"], template, has_tools=tools is not None)
+class Chat:
+    """One tokenizer's templates."""
 
-    try:
-        arguments: dict[str, Any] = {
-            "messages": template_messages(messages),
-            "tools": None if tools is None else template_dicts(tools, "tools"),
-            "add_generation_prompt": bool(add_generation_prompt),
+    def __init__(self, core: Core, data: bytes) -> None:
+        self._core = core
+        self._file = Container.from_bytes(data, only=(*_ADDED_KINDS, Kind.METADATA, Kind.CHAT_PROGRAM))
+        self._has_program = bool(self._file[Kind.CHAT_PROGRAM])
+        self._compiled: Callable[[str | None], bytes] = lru_cache(_COMPILED_COUNT_MAX)(self._compile)
+
+    @cached_property
+    def _metadata(self) -> dict[str, dict[str, Any]]:
+        return parse_metadata(bytes(self._file[Kind.METADATA]))
+
+    def apply(
+        self,
+        messages: object,
+        *,
+        tools: object,
+        add_generation_prompt: bool,
+        continue_final_message: bool,
+        tokenize: bool,
+        variables: Mapping[str, Any] | None,
+        chat_template: str | None,
+        return_assistant_tokens_mask: bool,
+        now: datetime | None,
+    ) -> list[int] | str | tuple[list[int], list[int]]:
+        if return_assistant_tokens_mask and not tokenize:
+            raise TokError("return_assistant_tokens_mask needs the ids: leave out tokenize=False")
+        if variables is not None and not isinstance(variables, Mapping):
+            raise TypeError(f"variables must be a dict, not {type(variables).__name__}")
+        if now is None:
+            now = datetime.now()
+        elif not isinstance(now, datetime):
+            raise TypeError(f"now must be a datetime, not {type(now).__name__}")
+        request: dict[str, Any] = {
+            "messages": _dicts(messages, "messages"),
+            "now": [now.year, now.month, now.day, now.hour, now.minute, now.second, now.microsecond],
         }
-        extra = template_value(variables or {})
-    except RecursionError:
-        raise TokError("the messages, tools or variables are nested too deeply, or hold themselves") from None
-    if taken := [name for name in arguments if name in extra]:
-        raise TokError(f"variables must not set {taken[0]!r}: pass it as an argument")
-    final_text = append_to_final_text(arguments["messages"], _END_TAG) if continue_final_message else None
+        options = {
+            "tools": None if tools is None else _dicts(tools, "tools"),
+            "variables": variables,
+            "add_generation_prompt": True if add_generation_prompt else None,
+            "continue_final_message": True if continue_final_message else None,
+            "return_assistant_tokens_mask": True if return_assistant_tokens_mask else None,
+            "tokenize": None if tokenize else False,
+        }
+        request.update(option for option in options.items() if option[1] is not None)
+        source = None
+        if chat_template is not None or not self._has_program or "default" not in self._metadata["chat_templates"]:
+            name, source = self._choose(chat_template, has_tools=tools is not None)
+            request["chat_template"] = name
+        file = None if source is None and self._has_program else self._compiled(source)
+        try:
+            prompt = self._render(file, request)
+        except rendering.UnsupportedError:
+            if return_assistant_tokens_mask:
+                raise
+            return self._fall_back(request, chat_template, now, tokenize=tokenize)
+        if return_assistant_tokens_mask:
+            return rendering.encode_with_mask(self._core, prompt)
+        return rendering.encode(self._core, prompt) if tokenize else prompt.text.decode(errors="replace")
 
-    special_tokens = {name: trust(text) for name, text in metadata["special_tokens"].items() if isinstance(text, str)}
-    text = _render(source, {"documents": None, **special_tokens, **extra, **arguments})
-    if final_text is not None:
-        text = _cut_at_end_tag(text, final_text)
-    return [Trusted(run) if trusted else run for run, trusted in runs(text)]
+    def _render(self, file: bytes | None, request: dict[str, Any]) -> rendering.Prompt:
+        try:
+            return self._core.use(lambda encoder: rendering.render(encoder, file, tree_bytes(request)))
+        except rendering.RoleError as error:
+            warnings.warn(str(error), stacklevel=4)
+        return self._render(file, {**request, "tokenize": False})
 
-
-def _choose_template(stored: Mapping[str, str], choice: str | None, *, has_tools: bool) -> str:
-    if choice is not None:
+    def _choose(self, choice: str | None, *, has_tools: bool) -> tuple[str | None, str | None]:
+        """The name of a stored template, or source. The core chooses if there is neither; here errors say more."""
+        stored = self._metadata["chat_templates"]
+        if choice is None:
+            if not stored:
+                raise TokError(
+                    "this tokenizer has no chat template: convert the model's whole folder, or pass chat_template="
+                )
+            if "default" not in stored and not (has_tools and "tool_use" in stored):
+                raise TokError(f"no chat template is the default: pass chat_template= with one of {sorted(stored)}")
+            return None, None
         if not isinstance(choice, str):
             raise TypeError(f"chat_template must be a str, not {type(choice).__name__}")
+        if choice in stored:
+            return choice, None
         # As source, a mistyped name would render as itself, with no conversation.
-        if choice not in stored and _NAME_OR_PATH.fullmatch(choice):
+        if _NAME_OR_PATH.fullmatch(choice):
             raise TokError(f"no chat template is named {choice!r}: pass Jinja source, or one of {sorted(stored)}")
-        return stored.get(choice, choice)
-    for name in ("tool_use", "default") if has_tools else ("default",):
-        if name in stored:
-            return stored[name]
-    if stored:
-        raise TokError(f"no chat template is the default: pass chat_template= with one of {sorted(stored)}")
-    raise TokError("this tokenizer has no chat template: convert the model's whole folder, or pass chat_template=")
+        return None, choice
+
+    def _compile(self, source: str | None) -> bytes:
+        """A file with just what rendering reads, for this source or else for the stored templates."""
+        from dottok.convert.chat import compile_templates, write_program
+
+        templates = self._metadata["chat_templates"] if source is None else {"default": source}
+        file = Container([section for section in self._file.sections if section.kind in _ADDED_KINDS])
+        write_program(file, compile_templates(templates, self._metadata["special_tokens"]))
+        return file.to_bytes()
+
+    def _fall_back(
+        self, request: dict[str, Any], choice: str | None, now: datetime, *, tokenize: bool
+    ) -> list[int] | str:
+        from dottok.calls.chat.fallback import render_parts
+        from dottok.format.added_tokens import read_entries
+
+        stored = self._metadata["chat_templates"]
+        name = "tool_use" if "tools" in request and "tool_use" in stored else "default"
+        source = stored[name] if choice is None else stored.get(choice, choice)
+        controls = [entry.name for entry in read_entries(self._file) if entry.flags & AddedFlag.CONTROL]
+        parts = render_parts(source, request, self._metadata["special_tokens"], now, controls if tokenize else [])
+        return encode_parts(self._core, parts)[0] if tokenize else "".join(["", *parts])
 
 
-def _render(source: str, variables: dict[str, Any]) -> str:
-    try:
-        return compile_template(source).render(variables)
-    except MemoryError:
-        raise OutOfMemoryError from None
-    except Exception as error:
-        # A template is a program from a file, and can raise anything.
-        reason = " ".join(str(error).split()) or type(error).__name__
-        raise TokError(f"the chat template failed: {reason}") from error
-
-
-def _cut_at_end_tag(text: str, final_text: str) -> str:
-    end = text.rfind(_END_TAG.strip())
-    if end < 0 or final_text.strip() not in text:
-        raise TokError("continue_final_message can't be used: the chat template drops or changes the final message")
-    return text[:end] if text.startswith(_END_TAG, end) else text[:end].rstrip()
+def _dicts(given: object, name: str) -> list[Any]:
+    items = values.as_list(given, name)
+    for item in items:
+        if type(item) is not dict and not isinstance(plain_value(item), Mapping):
+            raise TypeError(f"{name} must hold dicts, not {type(item).__name__}")
+    return items

@@ -1,12 +1,9 @@
 """The caller's data as a template sees it: plain JSON types only, prepared as `transformers` prepares them."""
 
-import dataclasses
-import numbers
-from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from dottok.calls.chat.traced import Traced, trust
-from dottok.engine import values
+from dottok.calls.chat.value_tree import plain_value
 from dottok.errors import TokError
 from dottok.prompts import Trusted
 
@@ -31,33 +28,18 @@ def template_value(value: Any) -> Any:
         return trust(str.__str__(value)) if isinstance(value, Trusted) else Traced(str.__str__(value))
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, numbers.Real):
-        return int(value) if isinstance(value, numbers.Integral) else float(value)
-    if isinstance(value, Mapping):
+    if type(value) in (int, float):
+        return value
+    if type(value) is dict:
         return {template_value(key): template_value(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return (list if isinstance(value, list) else tuple)(map(template_value, value))
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return template_value({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
-    if callable(getattr(value, "model_dump", None)):
-        return template_value(value.model_dump())
-    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
-        return template_value(value.item())
-    return _Opaque(value)
-
-
-def template_dicts(items: object, name: str) -> list[dict[str, Any]]:
-    dicts = []
-    for item in values.as_list(items, name):
-        dicts.append(template_value(item))
-        if not isinstance(dicts[-1], dict):
-            raise TypeError(f"{name} must hold dicts, not {type(item).__name__}")
-    return dicts
+    if type(value) in (list, tuple):
+        return type(value)(map(template_value, value))
+    return _Opaque(value) if (simpler := plain_value(value)) is value else template_value(simpler)
 
 
 def template_messages(messages: object) -> list[dict[str, Any]]:
     prepared = []
-    for given in template_dicts(messages, "messages"):
+    for given in template_value(messages):
         # Templates cope with a missing key, but often not with None.
         message = {key: value for key, value in given.items() if value is not None}
         if reasoning := [message[key] for key in _REASONING_KEYS if key in message]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from functools import lru_cache, wraps
 from typing import Any, NoReturn
 
@@ -81,7 +80,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         self.filters[_TRUST] = jinja2.pass_context(lambda _, text: trust(text))
         self.filters[_TEXT] = jinja2.pass_context(lambda _, value: as_text(value))
         self.filters[_CONCATENATE] = jinja2.pass_context(lambda _, items: concatenate(map(as_text, items)))
-        self.globals.update(raise_exception=_raise_exception, strftime_now=_strftime_now)
+        self.globals.update(raise_exception=_raise_exception)
 
     def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
         sandboxed = super().wrap_str_format(value)
@@ -167,7 +166,3 @@ def _tojson(
 
 def _raise_exception(message: str) -> NoReturn:
     raise jinja2.TemplateError(message)
-
-
-def _strftime_now(format: str) -> str:
-    return datetime.now().strftime(format)

@@ -6,7 +6,8 @@ import pytest
 from transformers.utils.chat_template_utils import render_jinja_template
 
 from dottok import TokError, Trusted
-from dottok.calls.chat import render_chat
+from dottok.calls.chat.fallback import render_parts
+from support.chat_templates import NOW
 
 MESSAGES = [{"role": "user"}]
 
@@ -29,9 +30,7 @@ OTHERS = [
 
 
 def render(source, **variables):
-    options = {"tools": None, "add_generation_prompt": False, "continue_final_message": False}
-    metadata = {"chat_templates": {}, "special_tokens": {}}
-    return render_chat(metadata, MESSAGES, variables=variables, template=source, **options)
+    return render_parts(source, {"messages": MESSAGES, "variables": variables}, {}, NOW, [])
 
 
 def letters(parts, *, trusted):

@@ -115,14 +115,15 @@ def test_roles_tools_and_calls_are_untrusted(backend):
         return [id for id in ids if id in control.values()]
 
     assert control_ids("".join(control)) == control_ids("harmless")
-    assert len(control_ids(Trusted("<|fim_pad|>"))) == len(control_ids("harmless")) + 5
+    assert len(control_ids(Trusted("<|fim_pad|>"))) == len(control_ids("harmless")) + 6
 
 
 def test_a_marker_built_from_a_role_needs_a_trusted_role():
     tok, source = opened("smollm2", "native"), "{{ '<|im_' + messages[0].role + '|>' }}"
     marker = reference_of("smollm2").token_to_id("<|im_end|>")
     assert tok.apply_chat_template([{"role": Trusted("end")}], chat_template=source) == [marker]
-    assert marker not in tok.apply_chat_template([{"role": "end"}], chat_template=source)
+    with pytest.warns(match="marker <.im_end.> from a role"):
+        assert marker not in tok.apply_chat_template([{"role": "end"}], chat_template=source)
 
 
 def test_messages_may_be_dataclasses():

@@ -1,0 +1,92 @@
+"""The core's chat calls."""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+from dottok.engine import values
+from dottok.engine.backend import Argument, Backend, Pointer
+from dottok.engine.core import Core, id_capacity
+from dottok.engine.encoder import SCRATCH_SIZE, Encoder
+from dottok.errors import TokError
+from dottok.lib import abi
+
+_PART_SIZE = abi.ffi.sizeof("dottok_part")
+_TOKEN_SIZE = abi.ffi.sizeof("dottok_token")
+_SPAN_SIZE = 8
+#: dottok_prompt, by the size of a pointer.
+_PROMPTS = {4: struct.Struct("<6I"), 8: struct.Struct("<6Q")}
+
+
+class UnsupportedError(TokError):
+    """The core can't run this, though Jinja can."""
+
+
+class RoleError(TokError):
+    """An untrusted role would break a marker."""
+
+
+_ERRORS: dict[int, type[TokError]] = {abi.CHAT_UNSUPPORTED: UnsupportedError, abi.CHAT_ROLE: RoleError}
+
+
+class Prompt(NamedTuple):
+    text: bytes
+    #: As arrays of dottok_part, and of starts and ends.
+    parts: bytes
+    assistant_spans: bytes
+
+
+def render(encoder: Encoder, file: bytes | None, request: bytes) -> Prompt:
+    """With the templates of `file`, or else of the tokenizer's own."""
+    source = (encoder.file.data, encoder.file.size) if file is None else (file, len(file))
+    # Scratch holds nothing between the encoder's calls.
+    return render_in(encoder.file.backend, source, request, encoder.scratch, SCRATCH_SIZE)
+
+
+def render_in(backend: Backend, file: tuple[Argument, int], request: bytes, memory: Pointer, capacity: int) -> Prompt:
+    if not backend.has("dottok_chat_render"):
+        raise UnsupportedError("this WASM module lacks the feature `chat`: add it with `dottok build`")
+    layout = _PROMPTS[backend.pointer_size]
+    record = memoryview(bytearray(layout.size))
+    while True:
+        status, result = backend.call("dottok_chat_render", (*file, request, len(request), record, memory, capacity))
+        if status != abi.MEMORY_TOO_SMALL:
+            break
+        memory = None
+        memory, capacity = backend.borrow(result), result
+
+    text, size, parts, part_count, spans, span_count = layout.unpack(record)
+
+    def read(address: int, size: int) -> bytes:
+        return backend.read(backend.pointer(address), size) if size else b""
+
+    if status != abi.OK:
+        message = read(text, size) or backend.read(backend.invoke("dottok_strerror", status))
+        raise _ERRORS.get(status, TokError)(message.decode())
+    return Prompt(read(text, size), read(parts, part_count * _PART_SIZE), read(spans, span_count * _SPAN_SIZE))
+
+
+def encode(core: Core, prompt: Prompt) -> list[int]:
+    size, count = len(prompt.text), len(prompt.parts) // _PART_SIZE
+    arguments = (prompt.text, prompt.parts, count)
+    capacity = id_capacity(size)
+    return core.fill(
+        "dottok_encode_parts", arguments, values.read_list, item_size=4, capacity=capacity, input_size=size
+    )
+
+
+def encode_with_mask(core: Core, prompt: Prompt) -> tuple[list[int], list[int]]:
+    def work(encoder: Encoder) -> tuple[list[int], list[int]]:
+        size, spans = len(prompt.text), prompt.assistant_spans
+        arguments = (prompt.text, prompt.parts, len(prompt.parts) // _PART_SIZE, 0)
+        count, tokens = encoder.call("dottok_encode_parts_offsets", arguments, size, _TOKEN_SIZE, id_capacity(size))
+        if not count:
+            return [], []
+        mask = memoryview(bytearray(count))
+        encoder.file.backend.call(
+            "dottok_chat_mask", (spans, len(spans) // _SPAN_SIZE, tokens.toreadonly(), count), mask
+        )
+        return tokens.cast("I")[:: _TOKEN_SIZE // 4].tolist(), mask.tolist()
+
+    return core.use(work)

@@ -1,0 +1,129 @@
+//! From a `.tok` and a request to a prompt, or to a message that says why there is none.
+
+const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
+const limits = @import("../base/limits.zig");
+const Machine = @import("Machine.zig");
+const Sections = @import("Sections.zig");
+const markers = @import("markers.zig");
+const prompts = @import("prompt.zig");
+const Request = @import("request.zig").Request;
+const strings = @import("strings.zig");
+const subscripts = @import("subscripts.zig");
+const values = @import("value.zig");
+const Object = values.Object;
+const Prompt = prompts.Prompt;
+
+const message_size_max = 2048;
+
+pub fn render(file: []const u8, tree: []const u8, prompt: *Prompt, memory: []u8, capacity_needed: *usize) status.Code {
+    prompt.* = .{};
+    capacity_needed.* = 0;
+    if (tree.len >= limits.input_size_max) return comptime status.code(error.LimitInputSize);
+    const padding = (0 -% @intFromPtr(memory.ptr)) % @alignOf(Machine);
+    const own_size = @sizeOf(Machine) + @alignOf(Machine);
+    // An ordinary prompt is about as long as the request, and takes a mark for each byte.
+    const usual_size = own_size + 32768 + @as(usize, @min(tree.len, Machine.memory_max / 3)) * 3;
+    if (memory.len < own_size) {
+        capacity_needed.* = usual_size;
+        return comptime status.code(error.MemoryTooSmall);
+    }
+    const m: *Machine = @ptrCast(@alignCast(memory.ptr + padding));
+    m.init(memory[padding + @sizeOf(Machine) ..][0 .. memory.len - own_size], tree.len);
+    run(m, .{ .file = file }, tree, prompt);
+    if (m.problem == .needs_memory) {
+        const grown = @min(m.memory_limit, m.capacity + m.capacity / 2 + (1 << 18));
+        capacity_needed.* = @max(usual_size, own_size + @max(m.used, grown));
+    }
+    if (!m.ok()) explain(m, prompt);
+    return m.problem.code();
+}
+
+fn run(m: *Machine, sections: Sections, tree: []const u8, prompt: *Prompt) void {
+    const code = sections.bytes(m, .chat_program);
+    if (code.len == 0) {
+        const metadata = strings.literal(m, sections.bytes(m, .metadata));
+        _ = m.fail(if (strings.has(m, metadata, "\"chat_templates\"")) .no_program else .no_template);
+    }
+    m.program.load(m, code, sections.bytes(m, .chat_unicode));
+    var request: Request = undefined;
+    request.read(m, tree);
+    if (!m.ok()) return;
+    const text = request.render(m);
+    if (!m.ok()) return;
+    prompt.text = text.bytes().ptr;
+    prompt.size = text.len;
+    writeParts(m, text, if (request.get(.tokenize) == .false) null else sections, prompt);
+    if (request.get(.return_assistant_tokens_mask) == .true) writeSpans(m, text, prompt);
+}
+
+/// The end of the run of one mark that begins at `start`.
+fn runEnd(text: *const Object, start: usize) usize {
+    if (text.mark != .mixed) return text.len;
+    const marks: [*]const u8 = @ptrCast(text.marks());
+    const eight = @as(u64, marks[start]) * 0x0101010101010101;
+    var end = start;
+    while (end + 8 <= text.len and @as(*align(1) const u64, @ptrCast(marks + end)).* == eight) end += 8;
+    while (end < text.len and marks[end] == marks[start]) end += 1;
+    return end;
+}
+
+/// With `sections`, it also checks the markers beside unusual roles.
+fn writeParts(m: *Machine, text: *const Object, sections: ?Sections, prompt: *Prompt) void {
+    var checker: markers.Checker = undefined;
+    var has_checker = false;
+    var count: usize = 0;
+    var at: usize = 0;
+    while (at < text.len) : (at = runEnd(text, at)) {
+        count += 1;
+        if (at == 0 or sections == null) continue;
+        const before = text.markAt(at - 1);
+        const after = text.markAt(at);
+        if (before == .untrusted or after == .untrusted or !m.ok()) continue;
+        if (!has_checker) checker.init(m, sections.?);
+        has_checker = true;
+        checker.check(m, text, at);
+    }
+    const parts = m.array(prompts.Part, count) orelse return;
+    at = 0;
+    for (parts[0..count]) |*part| {
+        const end = runEnd(text, at);
+        part.* = .{ .kind = if (text.markAt(at) == .trusted) .trusted else .untrusted, .size = @intCast(end - at) };
+        at = end;
+    }
+    prompt.parts = parts;
+    prompt.part_count = count;
+}
+
+/// As in `transformers`, a span starts where the prompt ended when its block ran, even if a macro held that block.
+fn writeSpans(m: *Machine, text: *const Object, prompt: *Prompt) void {
+    const count = m.generations.len / 2;
+    const spans = m.array(prompts.Span, count) orelse return;
+    for (spans, 0..count) |*span, index| {
+        const start: usize = @min(text.len, @as(usize, @intCast(m.generations.at(2 * index).integer())));
+        const end = strings.advance(m, text, start, @intCast(subscripts.length(m, m.generations.at(2 * index + 1))));
+        span.* = .{ .start = @intCast(start), .end = @intCast(end) };
+    }
+    prompt.assistant_spans = spans;
+    prompt.assistant_span_count = count;
+}
+
+/// Writes the message, as one line, over the stack.
+fn explain(m: *Machine, prompt: *Prompt) void {
+    const line: [*]u8 = @ptrCast(&m.stack);
+    const detail = m.detail[0..utf8.validSize(m.detail[0..@min(m.detail.len, message_size_max)])];
+    var size: usize = 0;
+    for (m.problem.message()) |*symbol| {
+        const piece: []const u8 = switch (symbol.*) {
+            '~' => "the chat template ",
+            '%' => detail,
+            else => symbol[0..1],
+        };
+        for (piece) |byte| {
+            if (byte <= ' ' and (size == 0 or line[size - 1] == ' ')) continue;
+            line[size] = @max(byte, ' ');
+            size += 1;
+        }
+    }
+    prompt.* = .{ .text = line, .size = size };
+}
