@@ -27,8 +27,11 @@ pub fn build(b: *std.Build) void {
     install(b, "native", "Build the native library", &library.step).dependOn(&headers.step);
     const whole_module = b.addInstallBinFile(wasm(b, settings, "zig/root.zig"), "dottok.wasm");
     _ = install(b, "wasm", "Build the WASM module", &whole_module.step);
-    const chat_module = b.addInstallBinFile(wasm(b, settings, "zig/chat_root.zig"), "dottok-chat.wasm");
+    var chat_settings = settings;
+    chat_settings.features = Feature.chat.withNeeds();
+    const chat_module = b.addInstallBinFile(wasm(b, chat_settings, "zig/chat_root.zig"), "dottok-chat.wasm");
     b.step("chat-wasm", "Build a WASM module with the chat calls alone").dependOn(&chat_module.step);
+    if (settings.features & Feature.chat.bit() != 0) b.getInstallStep().dependOn(&chat_module.step);
     installPlatforms(b, settings, linkage).dependOn(&headers.step);
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");

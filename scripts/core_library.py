@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cffi
 
-BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/dottok.wasm")
+BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/dottok.wasm", "bin/dottok-chat.wasm")
 
 
 def build_binaries(root: Path, destination: Path) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, TypeVar, overload
 
 from dottok import prompts
@@ -21,11 +21,14 @@ from dottok.lib import abi
 from dottok.system import bundled
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     import numpy as np
     from numpy.typing import NDArray
 
     from dottok.adapters.tiktoken import Encoding
     from dottok.adapters.transformers import TransformersTokenizer
+    from dottok.calls.chat import Chat
 
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
@@ -320,6 +323,8 @@ class Tokenizer(Facts):
         tokenize: Literal[True] = ...,
         variables: Mapping[str, Any] | None = ...,
         chat_template: str | None = ...,
+        return_assistant_tokens_mask: Literal[False] = ...,
+        now: datetime | None = ...,
     ) -> list[int]: ...
 
     @overload
@@ -333,7 +338,24 @@ class Tokenizer(Facts):
         tokenize: Literal[False],
         variables: Mapping[str, Any] | None = ...,
         chat_template: str | None = ...,
+        return_assistant_tokens_mask: Literal[False] = ...,
+        now: datetime | None = ...,
     ) -> str: ...
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Iterable[Any],
+        *,
+        tools: Iterable[Any] | None = ...,
+        add_generation_prompt: bool = ...,
+        continue_final_message: bool = ...,
+        tokenize: Literal[True] = ...,
+        variables: Mapping[str, Any] | None = ...,
+        chat_template: str | None = ...,
+        return_assistant_tokens_mask: Literal[True],
+        now: datetime | None = ...,
+    ) -> tuple[list[int], list[int]]: ...
 
     def apply_chat_template(
         self,
@@ -345,23 +367,31 @@ class Tokenizer(Facts):
         tokenize: bool = True,
         variables: Mapping[str, Any] | None = None,
         chat_template: str | None = None,
-    ) -> list[int] | str:
+        return_assistant_tokens_mask: bool = False,
+        now: datetime | None = None,
+    ) -> list[int] | str | tuple[list[int], list[int]]:
         """The ids of a conversation. Every string in the messages, tools and variables is untrusted unless `Trusted`.
 
-        `chat_template` is the name of a stored template, or Jinja source to use instead.
+        `chat_template` is the name of a stored template, or Jinja source to use instead. With the mask, the result is
+        the ids and a 1 or 0 for each. `now` is the time for a template that prints it.
         """
-        from dottok.calls.chat import render_chat
-
-        parts = render_chat(
-            self._metadata,
+        return self._chat.apply(
             messages,
             tools=tools,
             add_generation_prompt=add_generation_prompt,
             continue_final_message=continue_final_message,
+            tokenize=tokenize,
             variables=variables,
-            template=chat_template,
+            chat_template=chat_template,
+            return_assistant_tokens_mask=return_assistant_tokens_mask,
+            now=now,
         )
-        return self.encode_parts(parts)[0] if tokenize else "".join(["", *parts])
+
+    @cached_property
+    def _chat(self) -> Chat:
+        from dottok.calls.chat import Chat
+
+        return Chat(self._core, self._data)
 
     # ---- Decoding ----
 

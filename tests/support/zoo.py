@@ -44,7 +44,7 @@ def _converter_digest():
     package = ROOT / "py/dottok"
     files = [
         *package.glob("format/*.py"),
-        *(path for path in (package / "convert").rglob("*") if path.suffix in (".py", ".json")),
+        *(path for path in (package / "convert").rglob("*") if path.suffix in (".py", ".json", ".jinja")),
     ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]
     for stale in sorted((CACHE / "tok").glob("*"), key=lambda path: -path.stat().st_mtime)[_CONVERTER_STATES_KEPT:]:

@@ -146,6 +146,14 @@ export const MEDIA_VIDEO_ID_AT = 4;
 export const MEDIA_PLACEHOLDERS_AT = 8;
 export const SIZEOF_MEDIA = 12;
 
+export const PROMPT_TEXT_AT = 0;
+export const PROMPT_SIZE_AT = 4;
+export const PROMPT_PARTS_AT = 8;
+export const PROMPT_PART_COUNT_AT = 12;
+export const PROMPT_ASSISTANT_SPANS_AT = 16;
+export const PROMPT_ASSISTANT_SPAN_COUNT_AT = 20;
+export const SIZEOF_PROMPT = 24;
+
 export const STREAM_WORDS = 320;
 
 export const STREAM_STOPPED = 319;

@@ -9,6 +9,8 @@ pub const all = .{
     @import("budgets.zig"),
     @import("inputs.zig"),
     @import("prompts.zig"),
+    @import("chat_rendering.zig"),
+    @import("chat_encoding.zig"),
     @import("decoding.zig"),
     @import("names.zig"),
 };

@@ -316,6 +316,35 @@ dottok_status dottok_expand_media(dottok_encoder *encoder, const uint32_t *ids, 
                                   size_t item_count, dottok_media *media, uint32_t *output, size_t capacity,
                                   size_t *result);
 
+/* ---- Chat templates ---- */
+
+/* All of it lies in the memory that dottok_chat_render was given. */
+typedef struct {
+    const char *text;                /* the prompt; after a failure, a message that says more than dottok_strerror, if `size` is not 0 */
+    size_t size;
+    dottok_part *parts;              /* the trusted and the untrusted stretches of the text */
+    size_t part_count;
+    const uint32_t *assistant_spans; /* if the request asks for the mask: a start and an end, in bytes, for each generation block */
+    size_t assistant_span_count;
+} dottok_prompt;
+
+/* [chat] Runs a chat template of a .tok on a request, which is a value tree as in docs/chat-format.md. It needs no
+ * tokenizer. For DOTTOK_MEMORY_TOO_SMALL, `result` is the capacity to try next. `memory` needs no alignment. */
+dottok_status dottok_chat_render(const char *file, size_t file_size, const char *values, size_t values_size,
+                                 dottok_prompt *prompt, void *memory, size_t capacity, size_t *result);
+
+/* [chat] For a host that encodes a prompt with dottok_encode_parts_offsets, in bytes: gives 1 for each token that is
+ * the assistant's, and 0 for each other. */
+dottok_status dottok_chat_mask(const uint32_t *assistant_spans, size_t assistant_span_count, const dottok_token *tokens,
+                               size_t count, char *mask, size_t capacity, size_t *result);
+
+/* ---- Encoding a chat prompt ---- */
+
+/* [chat] The ids of a rendered prompt. `mask` is NULL, or has `capacity` bytes and gets 1 for each of the
+ * assistant's ids and 0 for each other. */
+dottok_status dottok_chat_encode(dottok_encoder *encoder, const dottok_prompt *prompt, uint32_t *ids, char *mask,
+                                 size_t capacity, size_t *result);
+
 /* ---- Decoding ---- */
 
 /* [decode] */

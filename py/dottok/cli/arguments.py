@@ -62,6 +62,7 @@ _COMMANDS = {
     "decode": ("decoding:decode", "print the text of ids"),
     "count": ("encoding:count", "count a text's tokens"),
     "chunk": ("chunking:chunk", "cut texts into chunks that each fit a number of tokens"),
+    "chat": ("chat:chat", "print the ids or the text of a conversation"),
     "info": ("info:info", "show what a .tok holds and needs"),
     "verify": ("verifying:verify", "check that native, WASM and the source's library give the same ids"),
     "build": ("building:build", "build the smallest WASM module or native library for given files"),

@@ -8,6 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from dottok.cli.chat import read_template
 from dottok.cli.options import SOURCE, add_output, add_source_options
 from dottok.cli.terminal import escaped
 from dottok.errors import TokError
@@ -22,6 +23,7 @@ def convert_options(command: ArgumentParser) -> None:
         "--special", metavar="NAME[=ID]", help="a rank file's special tokens; without an id, the next one", **names
     )
     command.add_argument("--control", metavar="NAME", help="more tokens that untrusted text must not produce", **names)
+    command.add_argument("--chat-template", metavar="FILE", help="Jinja to store in place of the model's own")
     command.add_argument("--format-version", metavar="N", type=int, help="1 for runtimes that are already shipped")
 
 
@@ -33,6 +35,7 @@ def convert(arguments: Namespace) -> None:
         arguments.output,
         pattern=arguments.pattern,
         format_version=arguments.format_version,
+        chat_template=arguments.chat_template and read_template(arguments.chat_template),
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),
         revision=arguments.revision,

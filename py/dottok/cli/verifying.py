@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from dottok import Tokenizer
 from dottok.building.sample_texts import sample_texts
+from dottok.cli.chat_verifying import verify_chat
 from dottok.cli.loading import open_tokenizer
 from dottok.cli.options import SOURCE, add_file_options, add_source_options
 from dottok.cli.terminal import escaped
@@ -64,6 +65,8 @@ def verify(arguments: Namespace) -> int:
     print(f"ok: {', '.join(others)} and {last} give the same ids on {len(texts):,} texts")
     if arguments.against is None:
         print("To compare with the source's own library too, add --against SOURCE.")
+    else:
+        verify_chat([native, wasm], arguments.against, arguments.revision)
     return 0
 
 

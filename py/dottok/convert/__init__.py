@@ -25,12 +25,14 @@ def convert(
     special_tokens: Iterable[str] | Mapping[str, int | None] = (),
     revision: str | None = None,
     format_version: int | None = None,
+    chat_template: str | None = None,
 ) -> bytes:
     """Converts a tokenizer file, a model folder or a Hub id to a .tok, and writes it to `output` if that is given.
 
     `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
     A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
     or names alone, which follow the highest id in order. The oldest runtimes need `format_version=1`.
+    `chat_template` is Jinja source to store in place of the model's own templates.
     """
     from dottok.convert.conversion import run
 
@@ -42,6 +44,7 @@ def convert(
         special_tokens=special_tokens,
         revision=revision,
         format_version=format_version,
+        chat_template=chat_template,
     )
 
 

@@ -6,6 +6,7 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 
+from dottok.convert.chat import check_source
 from dottok.convert.readers.recognition import read_source
 from dottok.convert.sources import Source, load_source
 from dottok.convert.spec.names import token_names
@@ -27,11 +28,14 @@ def run(
     special_tokens: Iterable[str] | Mapping[str, int | None],
     revision: str | None,
     format_version: int | None,
+    chat_template: str | None,
 ) -> bytes:
     check_version(format_version)
-    for name, value in (("pattern", pattern), ("revision", revision)):
+    for name, value in (("pattern", pattern), ("revision", revision), ("chat_template", chat_template)):
         if not isinstance(value, str | None):
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+    if chat_template is not None:
+        check_source(chat_template)
     control_names = token_names(control, "control")
     given_ids = special_tokens if isinstance(special_tokens, Mapping) else {}
     special_ids = {
@@ -49,10 +53,12 @@ def run(
             if is_tok(source.data):
                 if pattern is not None or special_ids or control_names:
                     raise TokError("--pattern, --special and --control need the tokenizer's source, not a .tok")
-                data = rewrite(source.data, format_version)
+                data = rewrite(source.data, format_version, chat_template)
             else:
                 spec = read_source(source, pattern, special_ids)
                 spec.control += control_names
+                if chat_template is not None:
+                    spec.chat_templates = {"default": chat_template}
                 data = write(spec, report, format_version)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None

@@ -21,6 +21,10 @@ class Backend(Protocol):
 
     # Whether threads can share it. If not, each needs a backend of its own.
     shared: bool
+    pointer_size: int
+
+    def has(self, name: str) -> bool:
+        """Whether the core was built with this function."""
 
     def hold(self, data: bytes) -> Pointer:
         """`data`, where the core can read it for as long as the pointer is kept."""

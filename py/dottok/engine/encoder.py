@@ -48,12 +48,12 @@ class OpenFile:
     def __init__(self, backend: Backend, data: bytes, encoder_size: int = abi.ENCODER_SIZE) -> None:
         self.backend = backend
         self.encoder_size = encoder_size
-        self._file = backend.hold(data)
+        self.data, self.size = backend.hold(data), len(data)
         handle = memoryview(bytearray(8))
         self._tables: Pointer = None
         size = 0
         while True:
-            status, result = backend.call("dottok_open", (self._file, len(data), handle, self._tables, size))
+            status, result = backend.call("dottok_open", (self.data, self.size, handle, self._tables, size))
             if status != abi.MEMORY_TOO_SMALL:
                 break
             # The first encoder lies behind the tables, where it shares their huge pages.
@@ -114,9 +114,9 @@ class Encoder:
         self._backend = backend = file.backend
         self._memory = file.encoder_memory()
         self.handle = backend.invoke("dottok_encoder_init", file.handle, self._memory, file.encoder_size)
-        self._scratch = backend.allocate(SCRATCH_SIZE, dense=False)
+        self.scratch = backend.allocate(SCRATCH_SIZE, dense=False)
         self._borrowed_scratch = None
-        backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+        backend.invoke("dottok_encoder_set_scratch", self.handle, self.scratch, SCRATCH_SIZE)
         self._output_memory = backend.allocate(OUTPUT_SIZE, dense=False)
         self._output = backend.view(self._output_memory, OUTPUT_SIZE)
         self._unsettled = False
@@ -190,6 +190,6 @@ class Encoder:
 
     def _return_scratch(self) -> None:
         if self._borrowed_scratch is not None:
-            self._backend.invoke("dottok_encoder_set_scratch", self.handle, self._scratch, SCRATCH_SIZE)
+            self._backend.invoke("dottok_encoder_set_scratch", self.handle, self.scratch, SCRATCH_SIZE)
             self._borrowed_scratch = None
             self._backend.reclaim()

@@ -24,12 +24,16 @@ def _prepared(encoder: Pointer, output: Pointer, capacity: int, flags: int) -> A
 
 class NativeBackend:
     shared = True
+    pointer_size = ffi.sizeof("void *")
 
     def __init__(self, path: str | None = None) -> None:
         """Uses the bundled library, unless `path` names another."""
         self._library = library if path is None else ffi.dlopen(path)
         if self._library is None:
             raise TokError(f'the native library did not load: reinstall dottok, or use backend="wasm" ({_failure})')
+
+    def has(self, name: str) -> bool:
+        return hasattr(self._library, name)
 
     def hold(self, data: bytes) -> Pointer:
         return ffi.from_buffer(data)
@@ -49,7 +53,7 @@ class NativeBackend:
         return True
 
     def pointer(self, address: int) -> Pointer:
-        return ffi.cast("void *", address)
+        return ffi.cast("char *", address)
 
     def read(self, pointer: Pointer, size: int | None = None) -> bytes:
         return bytes(ffi.string(pointer) if size is None else ffi.unpack(pointer, size))

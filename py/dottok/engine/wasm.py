@@ -28,6 +28,7 @@ class WasmBackend:
     """Above the module's own memory lie what lasts, then what is borrowed, then the buffers of one call."""
 
     shared = False
+    pointer_size = 4
 
     def __init__(self, code: bytes) -> None:
         engine, module = compiled(code)
@@ -40,6 +41,9 @@ class WasmBackend:
         self._lasting_end = self._borrowed_end = len(self._view)
         self._traps: list[None] = []
         self._functions: dict[str, Callable[..., int]] = {}
+
+    def has(self, name: str) -> bool:
+        return name in self._functions or name in self._exports
 
     def hold(self, data: bytes) -> Pointer:
         address = self.allocate(len(data), dense=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -26,6 +26,8 @@ _KIND_FLAGS = {
     Kind.SETTINGS: SectionFlag.SKIPPABLE,
     Kind.METADATA: SectionFlag.SKIPPABLE,
     Kind.STOP_IDS: SectionFlag.SKIPPABLE,
+    Kind.CHAT_PROGRAM: SectionFlag.SKIPPABLE,
+    Kind.CHAT_UNICODE: SectionFlag.SKIPPABLE,
 }
 
 
@@ -101,7 +103,8 @@ class Container:
         return with_checksum(body)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Container:
+    def from_bytes(cls, data: bytes, only: Collection[int] | None = None) -> Container:
+        """With `only`, just the sections of those kinds are read, so references no longer hold."""
         if data[: len(MAGIC)] != MAGIC:
             raise TokError("this is not a .tok file; make one with `dottok convert`")
         if len(data) < HEADER.size or len(data) < HEADER.unpack_from(data)[3]:
@@ -111,7 +114,10 @@ class Container:
             raise TokError(f"the .tok file has format version {version}; upgrade dottok to read it")
         if size != len(data) or checksum != _checksum(data) or HEADER.size + DESCRIPTOR.size * count > size:
             raise TokError("the .tok file is damaged; download or convert it again")
-        return cls([_read_section(data, HEADER.size + DESCRIPTOR.size * index) for index in range(count)])
+        offsets = [HEADER.size + DESCRIPTOR.size * index for index in range(count)]
+        return cls(
+            [_read_section(data, at) for at in offsets if not only or DESCRIPTOR.unpack_from(data, at)[0] in only]
+        )
 
 
 def is_tok(data: bytes) -> bool:

@@ -91,6 +91,8 @@ class Kind(IntEnum):
     BOUNDARIES = 24
     SETTINGS = 25
     METADATA = 26
+    CHAT_PROGRAM = 27
+    CHAT_UNICODE = 28
     STOP_IDS = 29
     ID_SWAPS = 31
     SORTED_SIZES = 32

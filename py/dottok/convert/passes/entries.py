@@ -91,9 +91,13 @@ def _output(token: AddedToken, pattern: bytes, lists: StepLists, is_spelling: bo
     return (swap(text) if lists.alphabet == Alphabet.SWAPPED else text).encode()
 
 
+def is_spelled_in(chat_templates: list[str], name: str) -> bool:
+    """Whitespace doesn't count, since templates have it as ordinary text."""
+    return bool(name.replace(SPACE_MARK, " ").strip()) and any(name in template for template in chat_templates)
+
+
 def _flags(token: AddedToken, chat_templates: list[str]) -> AddedFlag:
-    is_blank = not token.name.replace(SPACE_MARK, " ").strip()
-    in_template = not is_blank and any(token.name in template for template in chat_templates)
+    in_template = is_spelled_in(chat_templates, token.name)
     wanted = {
         AddedFlag.SPECIAL: token.special,
         AddedFlag.CONTROL: token.control or token.special or in_template or _ROLE_MARKER.fullmatch(token.name),

@@ -6,13 +6,14 @@ import json
 from collections.abc import Iterable
 
 from dottok.convert import unicode
+from dottok.convert.chat import add_program
 from dottok.convert.passes.boundaries import find_boundaries
 from dottok.convert.passes.entries import build_entries
 from dottok.convert.passes.step_lists import StepLists, build_step_lists
 from dottok.convert.passes.steps import Step, write_argument, write_steps
 from dottok.convert.passes.vocabulary import Vocabulary, build_vocabulary
 from dottok.convert.spec import Spec, Template, Unigram, WordPiece
-from dottok.convert.writer.settings import write_settings
+from dottok.convert.writer.settings import write_settings, write_stop_ids
 from dottok.convert.writer.vocabulary import write_scores, write_vocabulary
 from dottok.engine.core import Core
 from dottok.errors import TokError, brief
@@ -73,6 +74,7 @@ def _build_container(spec: Spec, report: Report) -> Container:
     write_settings(container, spec, vocab_size)
     container[Kind.METADATA] = _metadata(spec)
     write_entries(container, entries)
+    write_stop_ids(container, add_program(container))
     write_vocabulary(container, vocabulary)
     if isinstance(spec.model, Unigram):
         write_scores(container, spec.model, vocab_size)
