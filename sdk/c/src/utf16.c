@@ -1,5 +1,11 @@
 /* Between the UTF-16 of Java and Dart and the UTF-8 of the core. */
 
+#ifdef __clang__
+#define UNPREDICTABLE __builtin_unpredictable
+#else
+#define UNPREDICTABLE
+#endif
+
 static bool is_high_surrogate(uint32_t unit) { return unit - 0xD800 < 0x400; }
 
 static bool is_low_surrogate(uint32_t unit) { return unit - 0xDC00 < 0x400; }
@@ -15,8 +21,8 @@ __attribute__((always_inline)) static inline uint8_t *put_utf8(uint8_t *output, 
         if (__builtin_expect(point - 0xD800 < 0x800, 0)) point = 0xFFFD;
         uint32_t two = 0x80C0 | point >> 6 | (point & 0x3F) << 8;
         uint32_t three = 0x8080E0 | point >> 12 | (point << 2 & 0x3F00) | (point & 0x3F) << 16;
-        word = __builtin_unpredictable(point < 0x800) ? two : three;
-        word = __builtin_unpredictable(point < 0x80) ? point : word;
+        word = UNPREDICTABLE(point < 0x800) ? two : three;
+        word = UNPREDICTABLE(point < 0x80) ? point : word;
         size = 1 + (point >= 0x80) + (point >= 0x800);
     }
     __builtin_memcpy(output, &word, 4); /* Every platform is little-endian. */
@@ -25,6 +31,7 @@ __attribute__((always_inline)) static inline uint8_t *put_utf8(uint8_t *output, 
 
 enum { BLOCK_UNITS = 16 };
 typedef uint16_t unit_block __attribute__((vector_size(2 * BLOCK_UNITS)));
+typedef uint64_t quad_block __attribute__((vector_size(2 * BLOCK_UNITS)));
 typedef uint8_t byte_block __attribute__((vector_size(BLOCK_UNITS)));
 
 /* `output` has room for 3 bytes a unit, and one more. Returns its end. */
@@ -35,7 +42,8 @@ static uint8_t *to_utf8(const uint16_t *units, size_t count, uint8_t *output) {
             unit_block block;
             __builtin_memcpy(&block, units, sizeof block);
             block_end = units + BLOCK_UNITS;
-            if (__builtin_reduce_or(block) < 0x80) {
+            quad_block quads = (quad_block)block;
+            if (!((quads[0] | quads[1] | quads[2] | quads[3]) & 0xFF80FF80FF80FF80)) {
                 byte_block bytes = __builtin_convertvector(block, byte_block);
                 __builtin_memcpy(output, &bytes, sizeof bytes);
                 output += BLOCK_UNITS;
