@@ -14,6 +14,10 @@ from sentencepiece import sentencepiece_model_pb2
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from dottok.convert import unicode
+from dottok.convert.passes.lowering import lower_encoder
+from dottok.convert.passes.simplify import simplify
+from dottok.convert.readers.json_components import read_pre_tokenizer
+from dottok.convert.readers.json_values import Node
 from dottok.convert.regex import char_class
 from dottok.convert.unicode.data import load_group, load_sets
 from dottok.format.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
@@ -154,6 +158,12 @@ def scalars(points):
     return [chr(point) for point in points if 0 <= point < CODE_POINT_COUNT and point not in SURROGATES]
 
 
+def lowered_split(reference):
+    """Checks the table that the converter makes of this pre-tokenizer."""
+    [step] = simplify(lower_encoder(read_pre_tokenizer(Node(json.loads(reference.__getstate__())))))
+    return partial(check_split, step.table, reference)
+
+
 CHECKS = {
     "lowercase": partial(check_map, unicode.lowercase(), normalizers.Lowercase()),
     "strip_accents": partial(check_map, unicode.strip_accents(), normalizers.StripAccents()),
@@ -161,10 +171,10 @@ CHECKS = {
     "bert_normalizer": check_bert,
     **{name: partial(check_form, name) for name in ("NFC", "NFD", "NFKC", "NFKD")},
     "whitespace": partial(check_split, unicode.whitespace_classes(), pre_tokenizers.Whitespace()),
-    "whitespace_split": partial(check_split, unicode.whitespace_split_classes(), pre_tokenizers.WhitespaceSplit()),
-    "bert_split": partial(check_split, unicode.bert_classes(), pre_tokenizers.BertPreTokenizer()),
-    "digits": partial(check_split, unicode.digit_classes(False), pre_tokenizers.Digits(False)),
-    "single_digits": partial(check_split, unicode.digit_classes(True), pre_tokenizers.Digits(True)),
+    "whitespace_split": lowered_split(pre_tokenizers.WhitespaceSplit()),
+    "bert_split": lowered_split(pre_tokenizers.BertPreTokenizer()),
+    "digits": lowered_split(pre_tokenizers.Digits(False)),
+    "single_digits": lowered_split(pre_tokenizers.Digits(True)),
     "scripts": check_scripts,
     "edges": check_edges,
     "charsmap": check_charsmap,

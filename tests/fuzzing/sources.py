@@ -12,6 +12,7 @@ from sentencepiece import sentencepiece_model_pb2
 from dottok import Tokenizer, TokError, convert
 from dottok.convert.sources import Source
 from fuzzing.documents import valid_document
+from support.gguf_files import byte_level_fields, gguf_bytes
 
 _VALUES = [None, True, False, 0, -1, 1, 2, 255, 2**21, 2**32, 10**30, 0.5, -1e39, 1e308, float("nan"), float("inf")]
 _VALUES += ["", " ", "a", "a b", "\0", "\n", "\x1b[2J", "\ud800", "é" * 3000, "(", [], {}, [[]], [None], {"type": None}]
@@ -34,9 +35,14 @@ _COMPANIONS = {
     "special_tokens_map.json": {"eos_token": "a", "additional_special_tokens": [{"content": "<y>"}]},
     "added_tokens.json": {"<z>": 301},
     "config.json": {"model_type": "llama", "image_token_id": 3, "vision_config": {"video_token_index": 4}},
+    "generation_config.json": {"eos_token_id": [1, 2]},
+    "vocab.json": {name: id for id, name in enumerate(["<unk>", "</s>", "▁", "a", "b", "ab", "▁ab", "c", ">>a<<"])},
     "chat_template.json": {"chat_template": "{{ messages }}"},
 }
 _CLASSES = ["BertTokenizer", "GPT2Tokenizer", "RobertaTokenizer", "CLIPTokenizer", "LlamaTokenizer", "T5Tokenizer"]
+_CLASSES += [
+    f"{name}Tokenizer" for name in ("DebertaV2", "M2M100", "Marian", "Nllb", "Siglip", "Wav2Vec2CTC", "Whisper")
+]
 
 
 def _tokenizer_json(rng):
@@ -120,8 +126,53 @@ def _vocab_json(rng):
     return {name: id for id, name in enumerate(["<|endoftext|>", "<s>", "</s>", "<unk>", "a", "b", "Ġ", "ab", "Ġab"])}
 
 
+def _gguf(rng):
+    """As with SentencePiece, its fields are changed here."""
+    fields = byte_level_fields(pre=rng.choice(["gpt-2", "smollm", "gemma4", "whitespace", "glm4", ""]))
+    if rng.random() < 0.7:
+        tokens = ["<unk>", "<s>", "</s>", "<x>", "<0x0A>", "▁", "a", "b", "\n", "ab", "▁ab", "\\x", "<mask>"]
+        fields |= {"tokens": tokens, "token_type": [2, 3, 3, 4, 6, *[1] * 7, 5], "merges": ["a b", "▁ ab"]}
+        fields |= {"scores": [-float(id) for id in range(len(tokens))], "bos_token_id": 1, "eos_token_id": 2}
+        fields |= {"unknown_token_id": 0, "seperator_token_id": 2, "general.name": rng.choice(["phi3", "x"])}
+        fields["model"] = rng.choice(["llama", "bert", "t5", "gemma4", "rwkv", "whitespace", "gpt2"])
+    switches = ["add_space_prefix", "remove_extra_whitespaces", "add_bos_token", "add_eos_token"]
+    fields |= {key: rng.random() < 0.5 for key in switches if rng.random() < 0.3}
+    values = [
+        True,
+        0,
+        7,
+        2**32 - 1,
+        0.5,
+        float("nan"),
+        "",
+        " ",
+        "a b",
+        "\udcff",
+        "é" * 3000,
+        [],
+        [-1],
+        ["a"],
+        b"\xff" * 9,
+    ]
+    for _ in range(rng.randrange(3)):
+        key = rng.choice([*fields, "precompiled_charsmap", "tokenizer.chat_template", "llama.context_length"])
+        old = fields.pop(key, None)
+        if isinstance(old, list) and old and rng.random() < 0.7:
+            fields[key] = list(old)
+            fields[key][rng.randrange(len(old))] = rng.choice(
+                [one for one in [*values[:2], *values[4:11], 3, 4] if type(one) is type(old[0])]
+            )
+        elif rng.random() < 0.7:
+            fields[key] = rng.choice(values)
+    return gguf_bytes(fields, order=rng.choice("<<<>"))
+
+
+def _rwkv_vocab(rng):
+    return "".join(f"{id} {token!r} {len(token)}\n" for id, token in enumerate(_RANKED, 1)).encode()
+
+
 _MAKERS = [*[_tokenizer_json] * 6, _second_dialect, _tekken, _length_max, _sentencepiece, _sentencepiece]
-_MAKERS += [_rank_file, _vocab_txt, _vocab_json]
+_MAKERS += [_rank_file, _vocab_txt, _vocab_json, _rwkv_vocab, *[_gguf] * 3]
 
 
 def damage_json(rng, document):
@@ -176,7 +227,7 @@ def make_case(number):
         companions["merges.txt"] = "#version: 0.2\na b\nĠ ab\n".encode()
     files = {"": make(rng), **companions}
     victim = rng.choice(list(files))
-    count = rng.choice([0, 0, 1] if make is _sentencepiece else [1, 1, 2, 3])
+    count = rng.choice([0, 0, 1] if make in (_sentencepiece, _gguf) else [1, 1, 2, 3])
     files = {name: _damaged(rng, content, count * (name == victim)) for name, content in files.items()}
     source = Source("source", files.pop(""), files, whole_model=rng.random() < 0.5)
     return source, {"pattern": "gpt2", "special_tokens": ["<s>"]} if make is _rank_file else {}

@@ -1,8 +1,10 @@
+import gzip
 import json
 import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -13,7 +15,7 @@ from dottok.convert import cache
 @pytest.fixture
 def entries(tmp_path, monkeypatch):
     monkeypatch.setenv("DOTTOK_CACHE", str(tmp_path / "cache"))
-    return lambda: sorted((tmp_path / "cache").iterdir())
+    return lambda: sorted((tmp_path / "cache").glob("*.tok"))
 
 
 @pytest.fixture
@@ -26,7 +28,7 @@ def model(tmp_path):
 @pytest.fixture
 def conversions(monkeypatch):
     calls, convert = [], cache.convert
-    monkeypatch.setattr(cache, "convert", lambda source: calls.append(source) or convert(source))
+    monkeypatch.setattr(cache, "convert", lambda source, **options: calls.append(source) or convert(source, **options))
     return calls
 
 
@@ -91,4 +93,21 @@ def test_processes_can_fill_the_cache_at_once(model, entries):
 def test_a_tok_is_opened_as_it_is(model, entries, conversions, tmp_path):
     (tmp_path / "x.tok").write_bytes(Tokenizer.default().to_bytes())
     assert encode(tmp_path / "x.tok", "Hello world") == [15496, 995]
+    (tmp_path / "x.tok.gz").write_bytes(gzip.compress(Tokenizer.default().to_bytes()))
+    assert encode(tmp_path / "x.tok.gz", "Hello world") == [15496, 995]
     assert conversions == []
+    assert cache.convert(tmp_path / "x.tok.gz") == cache.convert(tmp_path / "x.tok")
+
+
+def test_files_that_are_as_they_were_are_not_read_again_but_still_warn(model, entries, monkeypatch):
+    (model / "tokenizer_config.json").write_text(json.dumps({"split_special_tokens": True}))
+    later = time.time_ns() + 10**10
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    with pytest.warns(UserWarning, match="split_special_tokens"):
+        assert encode(model) == [3]
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="split_special_tokens"):
+        patch.setattr(cache, "load_source", None)
+        assert encode(model) == [3]
+    (model / "tokenizer_config.json").unlink()
+    (model / "chat_template.jinja").write_text("new")
+    assert Tokenizer.from_pretrained(model).chat_template == "new"

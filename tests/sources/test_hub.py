@@ -4,12 +4,15 @@ import hashlib
 import json
 import logging
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, errors, hf_hub_download
 
 from dottok import Tokenizer, TokError, convert
+from support.gguf_files import byte_level_fields, gguf_bytes
 from support.small_sources import BERT_WORDS, as_bytes, byte_level_document, write_files
 
 COMMIT = "c" * 40
@@ -33,20 +36,35 @@ class Hub(BaseHTTPRequestHandler):
         elif is_api:
             info = {"id": model, "sha": COMMIT, "siblings": [{"rfilename": name} for name in files]}
             self.answer(200, None, json.dumps(info).encode())
+        elif (path := unquote("/".join(rest[2:]))) not in files:
+            self.answer(404, "EntryNotFound", b"{}")
+        elif path.endswith(".gguf") and self.server.store and self.server.store not in self.headers["Host"]:
+            headers = {"Location": f"http://{self.server.store}{self.path}", "X-Linked-Size": len(files[path])}
+            self.answer(302, None, b"", headers | {"X-Linked-ETag": hashlib.sha1(files[path]).hexdigest()})
         else:
-            self.server.fetched.add("/".join(rest[2:]))
-            self.answer(200, None, files["/".join(rest[2:])])
+            self.server.fetched.add(path)
+            self.send_file(files[path])
+
+    def send_file(self, data):
+        if self.command == "GET":
+            self.server.requests.append((self.headers["Range"], self.headers["Authorization"]))
+        if self.headers["Range"] and self.server.has_ranges:
+            first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
+            self.answer(206, None, data[first : last + 1], {"Content-Range": f"bytes {first}-{last}/{len(data)}"})
+        else:
+            self.answer(200, None, data)
 
     do_HEAD = do_GET
 
-    def answer(self, status, code, body):
+    def answer(self, status, code, body, more=None):
         self.send_response(status)
         headers = {"Content-Length": len(body), "ETag": hashlib.sha1(body).hexdigest(), "X-Repo-Commit": COMMIT}
-        for name, value in (headers | ({"X-Error-Code": code} if code else {})).items():
+        for name, value in (headers | (more or {}) | ({"X-Error-Code": code} if code else {})).items():
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(body)
+            with suppress(ConnectionError):
+                self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -57,7 +75,8 @@ def hub(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
     files = {"tokenizer.json": byte_level_document(), "additional_chat_templates/tool_use.jinja": "tools"}
     server.files = {name: as_bytes(content) for name, content in files.items()}
-    server.fetched = set()
+    server.fetched, server.requests, server.has_ranges, server.store = set(), [], True, None
+    monkeypatch.setenv("DOTTOK_CACHE", str(tmp_path / "dottok"))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     endpoint = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(constants, "ENDPOINT", endpoint)
@@ -66,7 +85,7 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     yield server
     stop(server)
 
@@ -121,3 +140,101 @@ def test_without_the_hub_only_cached_models_convert(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(TokError, match="HF_HUB_OFFLINE"):
         convert("owner/other")
+
+
+def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(hub, monkeypatch):
+    hub.files = {"tokenizer.json": hub.files["tokenizer.json"], "tokenizer_config.json": b'{"eos_token": "a"}'}
+
+    def ask_for(*names):
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        for name in names:
+            with suppress(errors.EntryNotFoundError):
+                hf_hub_download("owner/model", name)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+
+    ask_for("tokenizer.json")
+    with pytest.raises(TokError, match=r"not cached: tokenizer_config\.json"):
+        convert("owner/model")
+    ask_for(
+        "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json", "chat_template.jinja"
+    )
+    with pytest.warns(UserWarning, match="may be missing"):
+        assert Tokenizer.from_pretrained("owner/model").eos_token == "a"
+
+
+def test_a_pinned_revision_is_opened_again_without_the_client(hub, monkeypatch):
+    data = Tokenizer.from_pretrained("owner/model", revision=COMMIT).to_bytes()
+    monkeypatch.setattr("dottok.convert.cache.load_source", None)
+    assert Tokenizer.from_pretrained("owner/model", revision=COMMIT).to_bytes() == data
+
+
+def test_subfolders(hub, tmp_path):
+    vocab = "\n".join(BERT_WORDS).encode()
+    hub.files = {
+        "tokenizer/tokenizer.json": hub.files["tokenizer.json"],
+        "a/[b]/vocab.txt": vocab,
+        "unet/config.json": b"{}",
+    }
+    write_files(tmp_path / "folder", hub.files)
+    for source in ("owner/model", tmp_path / "folder"):
+        for wrong in (None, "unet", "absent"):
+            with pytest.raises(TokError, match=r"a/\[b\], tokenizer; choose one with --subfolder"):
+                convert(source, subfolder=wrong)
+        assert Tokenizer.from_pretrained(source, subfolder="a/[b]/").encode("hello") == [2, 5, 3]
+        assert Tokenizer.from_pretrained(source, subfolder="tokenizer").encode("<|endoftext|>") == [0]
+        with pytest.raises(TokError, match="not inside"):
+            convert(source, subfolder="../other")
+
+
+@pytest.fixture
+def gguf(hub, tmp_path):
+    """A header that takes several requests, before 16 MB of tensors. Gives what it converts to."""
+    header = gguf_bytes({"general.description": "x" * 1_500_000} | byte_level_fields() | {"general.url": "x" * 10**6})
+    hub.files = {"Q4/model.gguf": header + bytes(16 << 20), "README.md": b""}
+    return convert(write_files(tmp_path, {"header.gguf": header}))
+
+
+def test_only_a_ggufs_header_is_fetched_and_only_once(hub, gguf):
+    assert convert("owner/model/Q4/model.gguf") == gguf
+    ranges = [[*map(int, asked.removeprefix("bytes=").split("-"))] for asked, _ in hub.requests]
+    assert [first for first, _ in ranges] == [0, *(last + 1 for _, last in ranges[:-1])]
+    assert len(ranges) > 1 and ranges[-1][1] < 4 << 20
+    assert convert("owner/model", subfolder="Q4") == gguf
+    stop(hub)
+    assert convert("owner/model/Q4/model.gguf") == gguf
+    assert len(hub.requests) == len(ranges)
+
+
+def test_a_changed_gguf_is_fetched_again(hub, gguf):
+    convert("owner/model/Q4/model.gguf")
+    hub.files["Q4/model.gguf"] = gguf_bytes(byte_level_fields(["<new>"]))
+    assert Tokenizer.from_pretrained("owner/model/Q4/model.gguf").eos_token == "<new>"
+
+
+def test_a_server_without_ranges(hub, gguf):
+    hub.has_ranges = False
+    assert convert("owner/model/Q4/model.gguf") == gguf
+
+
+@pytest.mark.parametrize("redirects", [False, True])
+def test_only_the_hub_gets_the_token(hub, gguf, monkeypatch, redirects):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    hub.store = redirects and f"localhost:{hub.server_port}"
+    assert convert("owner/model/Q4/model.gguf") == gguf
+    assert {token for _, token in hub.requests} == {None if redirects else "Bearer made-up"}
+
+
+def test_gguf_failures(hub, gguf):
+    hub.files = {"a.gguf": hub.files["Q4/model.gguf"][:2_000_000], "b.gguf": b"<html>no</html>"}
+    failures = {
+        "/a.gguf": "cut short",
+        "/b.gguf": "no GGUF file",
+        "/c.gguf": "no file c.gguf",
+        "": "owner/model/a.gguf",
+    }
+    for path, message in failures.items():
+        with pytest.raises(TokError, match=message):
+            convert(f"owner/model{path}")
+    with pytest.raises(TokError, match="is gated"):
+        convert("owner/gated/a.gguf")

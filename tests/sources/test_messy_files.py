@@ -129,8 +129,8 @@ def test_a_bad_file_beside_the_tokenizer_is_named(tmp_path, name, content, cause
 def test_folders_and_paths(tmp_path):
     write_files(tmp_path, {"config.json": {}, "._tokenizer.model": b"\0"})
     assert "has no tokenizer" in refusal(tmp_path)
-    write_files(tmp_path, {"source.spm": b"", "target.spm": b""})
-    assert "several tokenizers (source.spm, target.spm)" in refusal(tmp_path)
+    write_files(tmp_path, {"de.spm": b"", "en.spm": b""})
+    assert "several tokenizers (de.spm, en.spm)" in refusal(tmp_path)
     assert "is a URL" in refusal("https://huggingface.co/openai-community/gpt2")
     assert "only to a Hub model" in refusal(tmp_path, revision="main")
     for missing in (tmp_path / "gone", "model/tokenizer.json", "./gone"):
@@ -139,7 +139,7 @@ def test_folders_and_paths(tmp_path):
 
 
 def test_the_size_limit_holds_before_and_after_unpacking(tmp_path, monkeypatch):
-    for module in (sources, file_content):
+    for module in (sources.folder, file_content):
         monkeypatch.setattr(module, "SOURCE_SIZE_MAX", 1000)
     for data in (b" " * 1001, gzip.compress(b" " * 1001)):
         assert "over the limit" in refusal(write_files(tmp_path, {"x": data}))

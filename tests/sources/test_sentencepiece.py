@@ -179,7 +179,11 @@ def test_llama_folder_has_its_bos_and_added_tokens(tmp_path):
     data = sentencepiece_model(model_type="bpe", **OPTIONS["llama"])
     processor = SentencePieceProcessor(model_proto=data)
     size = processor.vocab_size()
-    config = {"tokenizer_class": "LlamaTokenizer", "added_tokens_decoder": {size: {"content": "<x>", "special": True}}}
+    config = {
+        "tokenizer_class": "LlamaTokenizer",
+        "add_bos_token": True,
+        "added_tokens_decoder": {size: {"content": "<x>", "special": True}},
+    }
     write_files(tmp_path, {"tokenizer.model": data, "tokenizer_config.json": config})
     assert Tokenizer.from_bytes(convert(tmp_path)).encode("all<x>") == [*processor.encode("all", add_bos=True), size]
 

@@ -123,7 +123,7 @@ def test_what_the_files_leave_open_is_refused(tmp_path):
         "bertjapanese": {"vocab.txt": BERT_VOCAB, CONFIG: {"tokenizer_class": "BertJapaneseTokenizer"}},
         "never_split": {"vocab.txt": BERT_VOCAB, CONFIG: {"never_split": ["a-b"]}},
         "needs its merges.txt": {"vocab.json": pair["vocab.json"]},
-        "wav2vec2": {"vocab.json": {"A": 0, "|": 1}, "config.json": {"model_type": "wav2vec2"}},
+        "vits.*no reader": {"vocab.json": {"A": 0, "|": 1}, "config.json": {"model_type": "vits"}},
         "not byte-level": {"vocab.json": {"a": 0, "b": 1}, "merges.txt": ""},
         "cut short": pair | {"merges.txt": cut},
         "'nope', which the vocabulary lacks": pair | {"merges.txt": pair["merges.txt"] + "a nope\n"},

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from dottok.cli.chat import read_template
-from dottok.cli.options import SOURCE, add_output, add_source_options
+from dottok.cli.options import SOURCE, add_output, add_source_options, source_options
 from dottok.cli.terminal import escaped
 from dottok.errors import TokError
 
@@ -33,12 +33,11 @@ def convert(arguments: Namespace) -> None:
     data = dottok.convert(
         arguments.source,
         arguments.output,
-        pattern=arguments.pattern,
         format_version=arguments.format_version,
         chat_template=arguments.chat_template and read_template(arguments.chat_template),
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),
-        revision=arguments.revision,
+        **source_options(arguments),
     )
     report = f"Wrote {escaped(arguments.output)}: {len(data):,} bytes"
     print(report, file=sys.stdout if os.path.isfile(arguments.output) else sys.stderr)

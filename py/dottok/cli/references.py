@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import json
 import re
+import shutil
+import subprocess
 import tempfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from dottok.convert.readers.auto_tokenizer.classes import class_of, own_code
+from dottok.convert.readers.auto_tokenizer.followed import load_auto_tokenizer
+from dottok.convert.readers.gguf.fields import Fields
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.rank_file import parse_ranks, split_regex
 from dottok.convert.readers.recognition import Recognized, SourceKind, recognize
+from dottok.convert.readers.rwkv_vocab import parse_rwkv_vocab
 from dottok.convert.readers.vocab_files import bpe_family, wordpiece_family
-from dottok.convert.sources import load_source
+from dottok.convert.sources import Source, load_source
+from dottok.convert.sources.openai import ENCODING
 from dottok.errors import TokError
 
 T = TypeVar("T")
 
+_GGUF_PADDING = 4096
 _TOKENIZERS = "'tokenizers>=0.23.3,<1'"
 
 
@@ -29,11 +38,12 @@ class Reference(NamedTuple):
     plain_text: bool = False
 
 
-def load_reference(source: str, revision: str | None, pattern: str | None) -> Reference:
-    loaded = load_source(source, revision)
-    folder = ModelFolder(loaded)
+def load_reference(
+    source: str, revision: str | None, pattern: str | None, subfolder: str | None = None, follow: str | None = None
+) -> Reference:
+    loaded = load_source(source, revision, subfolder)
     try:
-        reference = _guarded("its library", lambda: _load(recognize(loaded.data, folder), folder, pattern))
+        reference = _guarded("its library", lambda: _auto_tokenizer(loaded) if follow else _load(loaded, pattern))
     except TokError as error:
         raise TokError(f"{loaded.label}: {error}") from None
     return reference._replace(encode=lambda text: _guarded(reference.name, lambda: reference.encode(text)))
@@ -56,14 +66,26 @@ def _library(module: str, requirement: str) -> Any:
         raise TokError(f"comparing with this source needs its library: pip install {requirement}") from None
 
 
-def _load(found: Recognized, folder: ModelFolder, pattern: str | None) -> Reference:
+def _load(source: Source, pattern: str | None) -> Reference:
+    folder = ModelFolder(source)
+    found = recognize(source.data, folder)
+    cls = class_of(folder) if folder.whole_model and not own_code(folder) else None
     match found.kind:
+        case SourceKind.SENTENCEPIECE | SourceKind.VOCAB_JSON if cls and (
+            cls.in_python or found.kind == SourceKind.SENTENCEPIECE
+        ):
+            return _auto_tokenizer(source)
+        case SourceKind.GGUF:
+            return _llama_cpp(found.content)
+        case SourceKind.RWKV_VOCAB:
+            return _longest_match({token: id for id, token in parse_rwkv_vocab(found.content).items()})
         case SourceKind.TOKENIZER_JSON:
             return _tokenizers(found)
         case SourceKind.SENTENCEPIECE:
             processor = _library("sentencepiece", "sentencepiece").SentencePieceProcessor(model_proto=found.content)
             return Reference("sentencepiece", processor.encode, processor.vocab_size(), plain_text=True)
-        case SourceKind.RANK_FILE:
+        case SourceKind.RANK_FILE | SourceKind.ENCODING:
+            pattern = folder.json(ENCODING)["pattern"].value or pattern
             ranks = {token: rank for rank, token in parse_ranks(found.content).items()}
             tiktoken = _library("tiktoken", "tiktoken")
             encoding = tiktoken.Encoding("", pat_str=split_regex(pattern), mergeable_ranks=ranks, special_tokens={})
@@ -76,6 +98,43 @@ def _load(found: Recognized, folder: ModelFolder, pattern: str | None) -> Refere
             return _transformers(wordpiece_family(folder), "vocab.txt", found.content, folder)
         case SourceKind.VOCAB_JSON:
             return _transformers(bpe_family(found.document, folder), "vocab.json", found.content, folder)
+
+
+def _auto_tokenizer(source: Source) -> Reference:
+    tokenizer = load_auto_tokenizer(source)
+    return Reference("AutoTokenizer", lambda text: tokenizer.encode(text, verbose=False), len(tokenizer))
+
+
+def _llama_cpp(header: bytes) -> Reference:
+    program = shutil.which("llama-tokenize")
+    if program is None:
+        raise TokError("comparing with a GGUF needs llama.cpp's `llama-tokenize` on the PATH; install llama.cpp")
+    directory = tempfile.TemporaryDirectory()
+    # The header as a whole file: it counts no tensors, and is padded to where they would start.
+    Path(directory.name, "model.gguf").write_bytes(header[:8] + bytes(8) + header[16:] + bytes(_GGUF_PADDING))
+
+    def encode(text: str) -> list[int]:
+        command = [program, "--model", "model.gguf", "--stdin", "--no-escape", "--ids", "--log-disable"]
+        done = subprocess.run(command, cwd=directory.name, input=text.encode(), capture_output=True, check=True)
+        ids: list[int] = json.loads(done.stdout)
+        return ids
+
+    return Reference("llama.cpp", encode, len(Fields(header).texts("tokens")))
+
+
+def _longest_match(ids: dict[bytes, int]) -> Reference:
+    """RWKV has no library for its vocabulary, so this is its definition, written plainly."""
+    size_max = max(map(len, ids))
+
+    def encode(text: str) -> list[int]:
+        data, start, found = text.encode(), 0, []
+        while start < len(data):
+            token = next(token for size in range(size_max, 0, -1) if (token := data[start : start + size]) in ids)
+            found.append(ids[token])
+            start += len(token)
+        return found
+
+    return Reference("a plain greedy matcher", encode, max(ids.values()) + 1, plain_text=True)
 
 
 def _tokenizers(found: Recognized) -> Reference:

@@ -9,7 +9,7 @@ from dottok import Tokenizer
 from dottok.building.sample_texts import sample_texts
 from dottok.cli.chat_verifying import verify_chat
 from dottok.cli.loading import open_tokenizer
-from dottok.cli.options import SOURCE, add_file_options, add_source_options
+from dottok.cli.options import SOURCE, add_file_options, add_source_options, source_options
 from dottok.cli.terminal import escaped
 from dottok.cli.text_input import TextReader, label_of
 from dottok.errors import TokError
@@ -28,8 +28,8 @@ def verify_options(command: ArgumentParser) -> None:
 
 
 def verify(arguments: Namespace) -> int:
-    if arguments.against is None and (arguments.pattern or arguments.revision):
-        raise TokError("--pattern and --revision describe the source; add --against SOURCE")
+    if arguments.against is None and any(source_options(arguments).values()):
+        raise TokError("--pattern, --revision, --subfolder and --follow describe the source; add --against SOURCE")
     native = open_tokenizer(arguments.tokenizer)
     wasm = open_tokenizer(arguments.tokenizer, "wasm")
     reader = TextReader(arguments.files, arguments.encoding)
@@ -40,7 +40,7 @@ def verify(arguments: Namespace) -> int:
     if arguments.against is not None:
         from dottok.cli.references import load_reference
 
-        reference = load_reference(arguments.against, arguments.revision, arguments.pattern)
+        reference = load_reference(arguments.against, **source_options(arguments))
         comparisons.append((reference.name, _encode_like(native, reference.plain_text), reference.encode))
         # Tokens that were appended since the conversion are not the reference's to know.
         id_count = min(id_count, reference.id_count)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import operator
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 
 from dottok.convert.chat import check_source
+from dottok.convert.readers.auto_tokenizer.followed import FOLLOWED, read_followed
 from dottok.convert.readers.recognition import read_source
-from dottok.convert.sources import Source, load_source
+from dottok.convert.sources import Source, gguf_header, holds_tok, load_source
 from dottok.convert.spec.names import token_names
 from dottok.convert.writer import write
 from dottok.convert.writer.rewriting import rewrite
 from dottok.errors import TokError
-from dottok.format import MAGIC, is_tok
+from dottok.format import MAGIC
 from dottok.format.layouts import check_version
+from dottok.format.packing import unpacked
 from dottok.system.atomic import write_atomically
 from dottok.system.progress import progress_bar
 
@@ -27,15 +30,22 @@ def run(
     control: Iterable[str],
     special_tokens: Iterable[str] | Mapping[str, int | None],
     revision: str | None,
+    subfolder: str | None,
+    follow: str | None,
     format_version: int | None,
     chat_template: str | None,
 ) -> bytes:
     check_version(format_version)
-    for name, value in (("pattern", pattern), ("revision", revision), ("chat_template", chat_template)):
+    texts = {"pattern": pattern, "revision": revision, "subfolder": subfolder, "follow": follow}
+    for name, value in (*texts.items(), ("chat_template", chat_template)):
         if not isinstance(value, str | None):
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
     if chat_template is not None:
         check_source(chat_template)
+    if follow not in (None, FOLLOWED):
+        raise TokError(f"follow={follow!r} is not known; give {FOLLOWED!r}, or leave it out")
+    if follow and (pattern is not None or special_tokens):
+        raise TokError("--pattern and --special are for tiktoken rank files; with --follow, transformers decides")
     control_names = token_names(control, "control")
     given_ids = special_tokens if isinstance(special_tokens, Mapping) else {}
     special_ids = {
@@ -43,23 +53,30 @@ def run(
         for name in token_names(special_tokens, "special_tokens")
     }
     if not isinstance(source, Source):
-        source = load_source(source, revision)
+        source = load_source(source, revision, subfolder)
     if output is not None:
         _check_output(os.fspath(output), source)
 
     with progress_bar() as report:
         try:
             report("Reading", 0.0)
-            if is_tok(source.data):
-                if pattern is not None or special_ids or control_names:
-                    raise TokError("--pattern, --special and --control need the tokenizer's source, not a .tok")
-                data = rewrite(source.data, format_version, chat_template)
+            if holds_tok(source.data):
+                if pattern is not None or special_ids or control_names or follow:
+                    raise TokError(
+                        "--pattern, --special, --control and --follow need the tokenizer's source, not a .tok"
+                    )
+                data = rewrite(unpacked(source.data), format_version, chat_template)
             else:
-                spec = read_source(source, pattern, special_ids)
+                spec, check = read_followed(source) if follow else (read_source(source, pattern, special_ids), None)
+                spec.warnings[:0] = source.warnings
                 spec.control += control_names
                 if chat_template is not None:
                     spec.chat_templates = {"default": chat_template}
                 data = write(spec, report, format_version)
+                if check:
+                    check(data)
+                for message in spec.warnings:
+                    warnings.warn(message, stacklevel=1)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:
@@ -72,8 +89,11 @@ def _check_output(path: str, source: Source) -> None:
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
-        if file.read(len(MAGIC)) == MAGIC:
+        magic = file.read(len(MAGIC))
+        if magic == MAGIC:
             return
+        if magic == gguf_header.MAGIC:
+            raise TokError(f"{path} is a GGUF model; write the .tok under another name")
         file.seek(0)
         inputs = [data for data in (source.data, *source.companions.values()) if len(data) == os.path.getsize(path)]
         if any(inputs) and file.read() in inputs:

@@ -24,7 +24,6 @@ _LAST_WORD = re.compile(r"[\w.+\\-]*\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ARCHIVE = "is an archive; unpack it first"
 _OTHER_FILES = {
-    b"GGUF": "is a GGUF model; convert the tokenizer of the model that it was made from",
     b"PK\x03\x04": _ARCHIVE,
     b"\xfd7zXZ\x00": _ARCHIVE,
     b"\x28\xb5\x2f\xfd": _ARCHIVE,

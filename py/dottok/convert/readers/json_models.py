@@ -35,7 +35,7 @@ def _implied_type(node: Node) -> str:
     return "Unigram" if isinstance(node["vocab"].value, list) else "WordLevel"
 
 
-def _vocabulary(node: Node) -> tuple[dict[str, int], dict[int, str]]:
+def read_vocabulary(node: Node) -> tuple[dict[str, int], dict[int, str]]:
     ids: dict[str, int] = node.as_type(dict)
     for name, token_id in ids.items():
         if type(token_id) is not int or not 0 <= token_id < IDS_MAX:
@@ -54,7 +54,7 @@ def _byte_ids(node: Node, ids: dict[str, int]) -> dict[int, int]:
 
 
 def _bpe(node: Node) -> spec.Bpe:
-    ids, tokens = _vocabulary(node["vocab"])
+    ids, tokens = read_vocabulary(node["vocab"])
     if node["dropout"].value:
         warnings.warn("BPE dropout is for training, and is ignored", stacklevel=1)
     prefix = node["continuing_subword_prefix"].text("")
@@ -128,7 +128,7 @@ def _unigram(node: Node, exact_scores: bool) -> spec.Unigram:
 
 
 def _wordpiece(node: Node) -> spec.WordPiece:
-    ids, tokens = _vocabulary(node["vocab"])
+    ids, tokens = read_vocabulary(node["vocab"])
     return spec.WordPiece(
         tokens=tokens,
         unknown_id=ids.get(node["unk_token"].text()),
@@ -138,5 +138,5 @@ def _wordpiece(node: Node) -> spec.WordPiece:
 
 
 def _wordlevel(node: Node) -> spec.WordLevel:
-    ids, tokens = _vocabulary(node["vocab"])
+    ids, tokens = read_vocabulary(node["vocab"])
     return spec.WordLevel(tokens=tokens, unknown_id=ids.get(node["unk_token"].text()))

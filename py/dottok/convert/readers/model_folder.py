@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,13 +14,15 @@ from dottok.errors import TokError, brief
 
 _TOKEN_LISTS = ("additional_special_tokens", "extra_special_tokens")
 #: In the order in which transformers gives new ones their ids.
-_STANDARD_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+STANDARD_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
 
 class ModelFolder:
     def __init__(self, source: Source) -> None:
         self._files = source.companions
         self.whole_model = source.whole_model
+        self.hub_id = source.hub_id
+        self.warnings: list[str] = []
 
     def names(self) -> list[str]:
         return sorted(self._files)
@@ -59,12 +60,14 @@ class ModelFolder:
         name = name.removesuffix("Fast").removesuffix("Tokenizer") or self.model_config["model_type"].text("")
         return name.lower().replace("-", "").replace("_", "")
 
+    @property
+    def lists_tokens(self) -> bool:
+        """Then transformers reads neither special_tokens_map.json nor added_tokens.json, which are older."""
+        return bool(self.config["added_tokens_decoder"])
+
     @cached_property
     def _token_settings(self) -> dict[str, Node]:
-        # special_tokens_map.json is the older of the two, and counts for less beside a config that lists its tokens.
-        files = [self.config, self.json("special_tokens_map.json")]
-        if self.config["added_tokens_decoder"]:
-            files.reverse()
+        files = [self.config] if self.lists_tokens else [self.config, self.json("special_tokens_map.json")]
         return {key: file[key] for file in files for key in file.value}
 
     @cached_property
@@ -74,7 +77,7 @@ class ModelFolder:
         for key in (*_TOKEN_LISTS, "model_specific_special_tokens"):
             if key in nodes and isinstance(nodes[key].value, dict):
                 nodes |= {role: nodes[key][role] for role in nodes[key].value}
-        in_order = [*(key for key in _STANDARD_ROLES if key in nodes), *sorted(nodes)]
+        in_order = [*(key for key in STANDARD_ROLES if key in nodes), *sorted(nodes)]
         return {
             key: _named_token(nodes[key])
             for key in in_order
@@ -83,7 +86,11 @@ class ModelFolder:
 
     def special_tokens(self) -> list[AddedToken]:
         """All tokens that are named as special, without their ids."""
-        tokens = list(self.roles.values())
+        return [*filter(None, self.roles.values()), *self.extra_tokens()]
+
+    def extra_tokens(self) -> list[AddedToken]:
+        """The special tokens that have no role."""
+        tokens: list[AddedToken | None] = []
         for key in _TOKEN_LISTS:
             if key in self._token_settings and isinstance(self._token_settings[key].value, list):
                 tokens += map(_named_token, self._token_settings[key].items())
@@ -134,8 +141,8 @@ class ModelFolder:
     def disagree(self, problem: str) -> None:
         """Whoever names a model expects the model's ids, and whoever names a file expects the file's."""
         if self.whole_model:
-            raise TokError(f"{problem}; convert a tokenizer.json that transformers has saved, or name this one file")
-        warnings.warn(f"{problem}; the ids are those of this file alone", stacklevel=1)
+            raise TokError(f"{problem}; convert with --follow transformers, or name this one file")
+        self.warnings.append(f"{problem}; the ids are those of this file alone")
 
 
 @contextmanager

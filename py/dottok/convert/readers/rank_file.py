@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from dottok.convert import regex, spec
 from dottok.convert.passes.bpe_merges import merges_by_splitting
+from dottok.convert.readers.json_values import Node
 from dottok.convert.spec.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import IDS_MAX, Behavior
@@ -16,6 +17,8 @@ from dottok.format.alphabets import bytes_to_chars
 SOURCE = "tiktoken"
 
 _LINE = re.compile(r"[ \t]*([A-Za-z0-9+/=]+)[ \t]+([0-9]{1,18})[ \t]*")
+_END_OF_TEXT = "<|endoftext|>"
+_HARMONY_STOPS = ("<|return|>", "<|call|>")
 _UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
@@ -38,6 +41,22 @@ def read_rank_file(text: str, pattern: str | None, special_tokens: Mapping[str, 
         names[id] = repr(name)
         next_id = max(next_id, id + 1)
         result.added_tokens.append(spec.AddedToken(id, name, special=True))
+    return result
+
+
+def read_encoding(text: str, settings: Node) -> spec.Spec:
+    """One of OpenAI's encodings. Harmony gives one id two names, of which the reserved one is left out."""
+    ids: dict[str, int] = settings["special_tokens"].as_type(dict)
+    names = {ids[name]: name for name in sorted(ids, key=lambda name: "reserved" not in name)}
+    result = read_rank_file(text, settings["pattern"].text(), {names[id]: id for id in sorted(names)})
+    if _END_OF_TEXT in ids:
+        result.special_tokens["eos_token"] = _END_OF_TEXT
+    result.stop_ids = [ids[name] for name in _HARMONY_STOPS if name in ids]
+    result.warnings += [
+        f"tiktoken also gives {name} the id of {names[id]}; a token has one name here, so the first is plain text"
+        for name, id in ids.items()
+        if names[id] != name
+    ]
     return result
 
 

@@ -6,21 +6,30 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from dottok.convert.readers.auto_tokenizer.classes import class_of
+from dottok.convert.readers.auto_tokenizer.differences import FOLLOW, find_differences, splitting_difference
+from dottok.convert.readers.auto_tokenizer.python_classes import read_wav2vec2
+from dottok.convert.readers.auto_tokenizer.sentencepiece_folders import read_sentencepiece_folder
 from dottok.convert.readers.file_content import json_of, refuse_web_page, text_of, unpack
+from dottok.convert.readers.gguf import read_gguf
+from dottok.convert.readers.json_values import Node
 from dottok.convert.readers.length_max import read_length_max
 from dottok.convert.readers.model_folder import ModelFolder
-from dottok.convert.readers.model_settings import add_model_settings
-from dottok.convert.readers.rank_file import is_rank_file, read_rank_file
-from dottok.convert.readers.sentencepiece_model import is_sentencepiece, read_sentencepiece
-from dottok.convert.readers.sentencepiece_wrappers import add_wrapper
+from dottok.convert.readers.model_settings import add_model_settings, add_role_tokens, add_word_ends
+from dottok.convert.readers.rank_file import is_rank_file, read_encoding, read_rank_file
+from dottok.convert.readers.rwkv_vocab import is_rwkv_vocab, read_rwkv_vocab
+from dottok.convert.readers.sentencepiece_model import is_sentencepiece
 from dottok.convert.readers.tekken import read_tekken
 from dottok.convert.readers.tokenizer_json import read_tokenizer_json
 from dottok.convert.readers.vocab_files import is_vocab_txt, read_vocab_json, read_vocab_txt
-from dottok.convert.sources import Source
+from dottok.convert.sources import Source, gguf_header
+from dottok.convert.sources.openai import ENCODING
 from dottok.convert.spec import Spec
 from dottok.errors import TokError, brief
 
-_KNOWN = "a tokenizer.json, a SentencePiece model, a rank file, tekken.json, vocab.json, or a vocab.txt with [UNK]"
+_KNOWN = (
+    "a tokenizer.json, a GGUF, a SentencePiece model, a rank file, tekken.json, vocab.json, or a vocab.txt with [UNK]"
+)
 #: JSON files that are often given by mistake, each with keys that give it away.
 _NEIGHBOURS = {
     "a tokenizer_config.json": ("tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case"),
@@ -40,11 +49,18 @@ class SourceKind(Enum):
     LENGTH_MAX = auto()
     VOCAB_TXT = auto()
     VOCAB_JSON = auto()
+    RWKV_VOCAB = auto()
+    GGUF = auto()
+    #: A rank file that comes with its pattern and special tokens.
+    ENCODING = auto()
+
+
+_READ_BY_CLASSES = (SourceKind.TOKENIZER_JSON, SourceKind.SENTENCEPIECE, SourceKind.VOCAB_TXT, SourceKind.VOCAB_JSON)
 
 
 class Recognized(NamedTuple):
     kind: SourceKind
-    #: Without its wrappers: bytes for SentencePiece, and text for the others.
+    #: Without its wrappers: bytes for SentencePiece and GGUF, and text for the others.
     content: Any
     #: The parsed JSON, if it is JSON.
     document: Any = None
@@ -55,12 +71,16 @@ def read_source(source: Source, pattern: str | None, special_tokens: Mapping[str
     kind, content, document = recognize(source.data, folder)
     if kind != SourceKind.RANK_FILE and (pattern is not None or special_tokens):
         raise TokError("--pattern and --special are for tiktoken rank files; this source states its own")
+    cls = class_of(folder, is_byte_level=kind == SourceKind.TOKENIZER_JSON and '"ByteLevel"' in content)
     match kind:
+        case SourceKind.GGUF:
+            return read_gguf(content)
+        case SourceKind.ENCODING:
+            return read_encoding(content, folder.json(ENCODING))
         case SourceKind.TOKENIZER_JSON:
             spec = read_tokenizer_json(document)
         case SourceKind.SENTENCEPIECE:
-            spec = read_sentencepiece(content)
-            add_wrapper(spec, folder)
+            spec = read_sentencepiece_folder(content, cls, folder)
         case SourceKind.RANK_FILE:
             spec = read_rank_file(content, pattern, special_tokens)
             folder.add_listed_tokens(spec)
@@ -70,21 +90,38 @@ def read_source(source: Source, pattern: str | None, special_tokens: Mapping[str
             spec = read_length_max(document)
         case SourceKind.VOCAB_TXT:
             spec = read_vocab_txt(content, folder)
+        case SourceKind.VOCAB_JSON if cls and cls.name == "Wav2Vec2CTC":
+            spec = read_wav2vec2(Node(document), cls, folder)
         case SourceKind.VOCAB_JSON:
             spec = read_vocab_json(document, folder)
-    add_model_settings(spec, folder)
+        case SourceKind.RWKV_VOCAB:
+            spec = read_rwkv_vocab(content)
+            folder.add_listed_tokens(spec)
+    add_model_settings(spec, folder, cls if kind in _READ_BY_CLASSES else None)
+    if kind == SourceKind.TOKENIZER_JSON:
+        spec.warnings += find_differences(spec, document, cls, folder)
+        add_role_tokens(spec, folder, cls)
+        if cls and cls.name == "CLIP":
+            add_word_ends(spec)
+    elif kind in _READ_BY_CLASSES:
+        spec.warnings += [f"{difference}; {FOLLOW}" for difference in splitting_difference(spec, folder)]
+    spec.warnings += folder.warnings
     return spec
 
 
 def recognize(data: bytes, folder: ModelFolder) -> Recognized:
     data = unpack(data)
+    if data.startswith(gguf_header.MAGIC):
+        return Recognized(SourceKind.GGUF, data)
     if is_sentencepiece(data):
         return Recognized(SourceKind.SENTENCEPIECE, data)
     text = text_of(data)
     start = text[:4096].lstrip()
     if not start.startswith(("{", "[")) or not _opens_json(start):
         if is_rank_file(text):
-            return Recognized(SourceKind.RANK_FILE, text)
+            return Recognized(SourceKind.ENCODING if ENCODING in folder.names() else SourceKind.RANK_FILE, text)
+        if is_rwkv_vocab(text):
+            return Recognized(SourceKind.RWKV_VOCAB, text)
         if is_vocab_txt(text, folder):
             return Recognized(SourceKind.VOCAB_TXT, text)
         refuse_web_page(text)

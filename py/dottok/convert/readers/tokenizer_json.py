@@ -22,11 +22,11 @@ _SIDES = {"Right": 0, "Left": 1}
 _STRATEGIES = {"LongestFirst": 0, "OnlyFirst": 1, "OnlySecond": 2}
 
 
-def read_tokenizer_json(document: Any) -> Spec:
+def read_tokenizer_json(document: Any, *, exact_scores: bool = False) -> Spec:
     """`document` is parsed JSON, with `JsonFloat` for numbers that came from a file."""
     root = Node(document)
     is_version_2 = root["version"].choice({"1.0": False, "2.0": True}, "1.0")
-    model = read_model(root["model"], exact_scores=is_version_2)
+    model = read_model(root["model"], exact_scores=exact_scores or is_version_2)
     spec = Spec(
         source="tokenizer.json",
         model=model,

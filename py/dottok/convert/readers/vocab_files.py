@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 from dottok.convert import regex
+from dottok.convert.readers.auto_tokenizer.classes import class_of, own_code
+from dottok.convert.readers.auto_tokenizer.differences import FOLLOW
 from dottok.convert.readers.json_templates import read_post_processor
 from dottok.convert.readers.json_values import Node
 from dottok.convert.readers.model_folder import ModelFolder
 from dottok.convert.readers.token_templates import add_bos_and_eos, token_ids
 from dottok.convert.readers.tokenizer_json import read_tokenizer_json
-from dottok.convert.sources import MERGES
+from dottok.convert.sources.folder import MERGES
 from dottok.convert.spec import AddedToken, Spec
 from dottok.convert.spec.names import check_token_sizes
 from dottok.errors import TokError, brief
@@ -58,7 +59,10 @@ def read_vocab_txt(text: str, folder: ModelFolder) -> Spec:
     family = wordpiece_family(folder)
     config = folder.config
     if not config["do_basic_tokenize"].flag(True) or config["never_split"].value:
-        config.fail("never_split and do_basic_tokenize=false are not supported; convert the model's tokenizer.json")
+        config.fail(
+            "never_split and do_basic_tokenize=false are not supported, and transformers 5 ignores them;"
+            " convert with --follow transformers"
+        )
     names = vocab_lines(text)
     ids = {name: id for id, name in enumerate(names)}
     normalizer = {
@@ -134,9 +138,8 @@ def bpe_family(ids: dict[str, int], folder: ModelFolder) -> str:
         family = "Roberta"
     else:
         family = "GPT2"
-    warnings.warn(
-        f"no tokenizer_config.json names a tokenizer_class; from its tokens, this is read as {family}Tokenizer",
-        stacklevel=1,
+    folder.warnings.append(
+        f"no tokenizer_config.json names a tokenizer_class; from its tokens, this is read as {family}Tokenizer"
     )
     return family
 
@@ -147,9 +150,14 @@ def _stated_family(families: dict[str, str], folder: ModelFolder) -> str | None:
     for family, aliases in families.items():
         if folder.family in aliases.split():
             return family
+    cls = class_of(folder)
+    cure = (
+        "they are Python code, for which dottok has no reader"
+        if own_code(folder) or (cls and cls.in_python)
+        else FOLLOW
+    )
     raise TokError(
-        f"the {folder.family} tokenizer's rules are not in its vocabulary files (known: {', '.join(families)});"
-        " convert a tokenizer.json that transformers has saved"
+        f"the {folder.family} tokenizer's rules are not in its vocabulary files (known: {', '.join(families)}); {cure}"
     )
 
 
@@ -205,6 +213,8 @@ def _add_tokens_and_template(spec: Spec, family: str, folder: ModelFolder) -> No
         if token.name not in ids:
             ids[token.name], next_id = next_id, next_id + 1
         lstrip = token.lstrip or token.name == "<mask>"
+        if lstrip and not token.lstrip and token.name not in added and family == "Roberta" and folder.family:
+            folder.warnings.append(f"mask_token: as published, <mask> takes in the space before it; {FOLLOW}")
         added.setdefault(token.name, replace(token, id=ids[token.name], lstrip=lstrip)).special = True
     spec.added_tokens = list(added.values())
 

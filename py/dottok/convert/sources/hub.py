@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,10 @@ from dottok.errors import TokError
 from dottok.system.progress import BAR_OPTIONS
 
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
+
+
+class UnreachableError(TokError):
+    """The Hub gave no answer, so a cache may serve."""
 
 
 class _TerminalBar(tqdm):  # type: ignore[type-arg]
@@ -30,25 +36,30 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 def download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     """The local folder that holds a model's matching files. Without a network, the Hub's own cache serves."""
-    # A `*` also matches a slash, and other components of a model have their own folders.
-    ignored = [] if any("/" in pattern for pattern in patterns) else ["*/*"]
     logger = logging.getLogger(snapshot_download.__module__)
     logger.addFilter(_is_news)
     try:
-        folder = snapshot_download(
-            model_id, revision=revision, allow_patterns=patterns, ignore_patterns=ignored, tqdm_class=_TerminalBar
-        )
-        return Path(folder)
-    except Exception as error:
-        # The client lets its HTTP library's exceptions through, and has changed that library twice.
-        if isinstance(error, OSError) and error.filename is not None:
-            raise
-        raise TokError(_explain(error, model_id, revision)) from error
+        with explained(model_id, revision):
+            return Path(
+                snapshot_download(model_id, revision=revision, allow_patterns=patterns, tqdm_class=_TerminalBar)
+            )
     finally:
         logger.removeFilter(_is_news)
 
 
-def _explain(error: Exception, model_id: str, revision: str | None) -> str:
+@contextmanager
+def explained(model_id: str, revision: str | None, path: str | None = None) -> Iterator[None]:
+    """Turns a failure of the client, on a model or on its file `path`, into a TokError."""
+    try:
+        yield
+    except Exception as error:
+        # The client lets its HTTP library's exceptions through, and has changed that library twice.
+        if isinstance(error, TokError) or (isinstance(error, OSError) and error.filename is not None):
+            raise
+        raise _explain(error, model_id, revision, path) from error
+
+
+def _explain(error: Exception, model_id: str, revision: str | None, path: str | None) -> TokError:
     causes: list[BaseException] = [error]
     while causes[-1].__cause__ is not None:
         causes.append(causes[-1].__cause__)
@@ -59,19 +70,26 @@ def _explain(error: Exception, model_id: str, revision: str | None) -> str:
     statuses = [getattr(getattr(cause, "response", None), "status_code", None) for cause in causes]
     status = next(filter(None, statuses), None)
     if caused_by(errors.GatedRepoError):
-        return f"{model_id} is gated; accept its terms at {constants.ENDPOINT}/{model_id}, then {_LOG_IN}"
-    if caused_by(errors.RevisionNotFoundError):
-        return f"{model_id} has no revision {revision or 'main'!r} on the Hub; give a branch, tag or commit that exists"
-    if caused_by(errors.HFValidationError):
-        return f"{model_id} is not a file, a folder or a valid Hub id (owner/model)"
-    if caused_by(errors.RepositoryNotFoundError) or status in (401, 404):
-        return f"{model_id} was not found, as a file, a folder or a Hub model; check the name, or if private, {_LOG_IN}"
-    if status == 403:
-        return f"the Hub denied access to {model_id} (HTTP 403); check the name, and {_LOG_IN}"
-    if caused_by(errors.OfflineModeIsEnabled) or constants.HF_HUB_OFFLINE:
-        return f"{model_id} is not a local path and is not cached, and the Hub client is offline; unset HF_HUB_OFFLINE"
-    reason = f"HTTP {status}" if status else " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
-    return (
-        f"{model_id} is not a local path, and the Hub is unreachable or cut the download ({reason[:120]});"
-        " check the connection and try again, or give a local folder"
-    )
+        problem = f"is gated; accept its terms at {constants.ENDPOINT}/{model_id}, then {_LOG_IN}"
+    elif caused_by(errors.RevisionNotFoundError):
+        problem = f"has no revision {revision or 'main'!r} on the Hub; give a branch, tag or commit that exists"
+    elif caused_by(errors.HFValidationError):
+        problem = "is not a file, a folder or a valid Hub id (owner/model)"
+    elif path and status == 404 and not caused_by(errors.RepositoryNotFoundError):
+        problem = f"has no file {path} on the Hub; give {model_id} alone to have its GGUF files listed"
+    elif caused_by(errors.RepositoryNotFoundError) or status in (401, 404):
+        problem = f"was not found, as a file, a folder or a Hub model; check the name, or if private, {_LOG_IN}"
+    elif status == 403:
+        return TokError(f"the Hub denied access to {model_id} (HTTP 403); check the name, and {_LOG_IN}")
+    elif caused_by(errors.OfflineModeIsEnabled) or constants.HF_HUB_OFFLINE:
+        return UnreachableError(
+            f"{model_id} is not a local path and is not cached, or only in part, and the Hub client is offline;"
+            " unset HF_HUB_OFFLINE"
+        )
+    else:
+        reason = f"HTTP {status}" if status else " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
+        return UnreachableError(
+            f"{model_id} is not a local path and is not cached, or only in part, and the Hub is unreachable or cut"
+            f" the download ({reason[:120]}); check the connection and try again, or give a local folder"
+        )
+    return TokError(f"{model_id} {problem}")

@@ -10,6 +10,8 @@ from typing import Literal
 
 from dottok.format import Behavior, Scope, Setting
 
+#: As a setting: there is no such token, whatever the model has.
+NO_ID = -1
 GPT2_REGEX = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
@@ -254,6 +256,8 @@ class Spec:
     trim_offsets: bool = False
     keep_prefix_space: bool = False
     plain_overflow_types: bool = False
+    #: `lstrip` and `rstrip` take in no whitespace outside ASCII.
+    strips_ascii_only: bool = False
     #: Plain values; the writer adds the one.
     settings: dict[Setting, int] = field(default_factory=dict)
     chat_templates: dict[str, str] = field(default_factory=dict)
@@ -266,5 +270,7 @@ class Spec:
     model_max_length: int | None = None
     #: What transformers gives the model, such as `token_type_ids`. None if nothing says.
     model_input_names: list[str] | None = None
+    #: The special tokens that the configs list without a role. None if there is no config.
+    extra_special_tokens: list[str] | None = None
     #: Where the ids may differ from what the source's users expect. The file keeps them, for `dottok info`.
     warnings: list[str] = field(default_factory=list)

@@ -26,9 +26,10 @@ def scan_classes(family: int) -> CharTable:
 
 
 @cache
-def edge_classes() -> CharTable:
+def edge_classes(ascii_spaces: bool = False) -> CharTable:
     """What `lstrip`, `rstrip` and `single_word` look at."""
-    return CharTable.from_bits([(whitespace(), 1), (rust_word(), 2)])
+    spaces = CodePointSet.of(string.whitespace) if ascii_spaces else whitespace()
+    return CharTable.from_bits([(spaces, 1), (rust_word(), 2)])
 
 
 @cache

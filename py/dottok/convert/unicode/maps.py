@@ -13,7 +13,7 @@ from dottok.format.tables import CharTable, CodePointSet, Strings
 ITSELF = b"\xff"
 
 # The reference's list, which leaves out U+2B820 to U+2B91F.
-_BERT_CHINESE = CodePointSet.from_ranges(
+BERT_CHINESE = CodePointSet.from_ranges(
     [
         (0x3400, 0x4DBF),
         (0x4E00, 0x9FFF),
@@ -89,7 +89,7 @@ def bert_clean(clean_text: bool, chinese: bool) -> CharMap:
         controls = load_set("steps", "sets", "bert_controls") - CodePointSet.of("\t\n\r")
         rules += [(controls | CodePointSet.of("\ufffd"), b""), (whitespace() - CodePointSet.of(" "), b" ")]
     if chinese:
-        rules.append((_BERT_CHINESE, b" " + ITSELF + b" "))
+        rules.append((BERT_CHINESE, b" " + ITSELF + b" "))
     return CharMap.from_sets(rules)
 
 

@@ -1,0 +1,1 @@
+"""What transformers' AutoTokenizer makes of a model's folder, which is often not what its tokenizer.json says."""

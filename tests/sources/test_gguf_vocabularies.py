@@ -1,0 +1,77 @@
+"""llama.cpp's own vocabularies and test vectors, and the tables in its source."""
+
+import re
+
+import pytest
+
+from dottok import Tokenizer, convert
+from dottok.convert.readers.gguf import characters
+from dottok.convert.readers.gguf.models import MODELS, REFUSED_MODELS
+from dottok.convert.readers.gguf.splits import PRES
+from dottok.format.tables import CharTable
+from support.gguf_files import byte_level_fields, gguf_bytes, llama_cpp_folder
+
+NAMES = [
+    *("bert-bge", "command-r", "deepseek-coder", "deepseek-llm", "falcon", "gemma-4", "gpt-2", "llama-bpe"),
+    *("llama-spm", "mpt", "phi-3", "qwen2", "qwen35", "refact", "starcoder"),
+]
+
+
+def source_text(name):
+    return (llama_cpp_folder() / name).read_text(encoding="utf-8")
+
+
+def test_every_vocabulary_with_vectors_is_listed():
+    assert sorted(path.name for path in llama_cpp_folder().glob("*.out")) == sorted(
+        f"ggml-vocab-{name}.gguf.out" for name in NAMES
+    )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", NAMES)
+def test_vectors(name):
+    path = llama_cpp_folder() / f"ggml-vocab-{name}.gguf"
+    texts = path.with_suffix(".gguf.inp").read_bytes().decode().split("\n__ggml_vocab_test__\n")[:-1]
+    expected = [[*map(int, line.split())] for line in path.with_suffix(".gguf.out").read_text().splitlines()]
+    data = convert(path)
+    assert len(texts) > 40
+    for backend in ("native", "wasm"):
+        tokenizer = Tokenizer.from_bytes(data, backend=backend)
+        assert tokenizer.encode_batch(texts, add_special_tokens=False, split_special_tokens=True) == expected
+    if name not in ("bert-bge", "deepseek-coder"):  # These lose letter case, and the bytes of added tokens.
+        assert [tokenizer.decode(ids) for ids in expected] == texts
+
+
+def test_every_name_that_llama_cpp_knows_is_supported_or_has_its_reason():
+    source = source_text("llama-vocab.cpp")
+    assert set(re.findall(r'tokenizer_pre == "(.+?)"', source)) == set(PRES)
+    models = set(re.findall(r'tokenizer_model == "(.+?)"', source))
+    assert models == {*MODELS, *REFUSED_MODELS, "none", "no_vocab"}
+
+
+@pytest.mark.parametrize("name", {pre.splits: name for name, pre in PRES.items() if pre.on_bytes}.values())
+def test_every_split_compiles_and_loses_no_text(name, tmp_path):
+    (tmp_path / "x.gguf").write_bytes(gguf_bytes(byte_level_fields(pre=name)))
+    tokenizer = Tokenizer.from_bytes(convert(tmp_path / "x.gguf"))
+    text = "It's 1234567²  中文，Ünï\u0301\r\n\n\t가 $x_y!\u3000"
+    assert tokenizer.decode(tokenizer.encode(text, add_special_tokens=False)) == text
+
+
+def rows(table):
+    body = source_text("unicode-data.cpp").split(table)[1].split("};")[0]
+    return [[int(number, 16) for number in row.split(", ")] for row in re.findall(r"\{(0x[^}]*)\}", body)]
+
+
+def test_the_categories_are_llama_cpps():
+    flags = CharTable.from_starts(map(tuple, rows("unicode_ranges_flags")))
+    for bit, category in {2: "N", 4: "L", 16: "M", 32: "P", 64: "S"}.items():
+        assert characters.known(category) == flags.where(bit.__eq__)
+
+
+def test_the_maps_are_llama_cpps():
+    def changes(step):
+        return {point: ord(step.strings[step.table[point] - 1].decode()) for point in step.table.where()}
+
+    assert changes(characters.lowercase()) == dict(rows("unicode_map_lowercase"))
+    firsts = {point: first for low, high, first in rows("unicode_ranges_nfd")[1:] for point in range(low, high + 1)}
+    assert changes(characters.base_letters()) == firsts

@@ -1,0 +1,51 @@
+"""Compares a model's folder with what transformers' AutoTokenizer makes of it."""
+
+import warnings
+from pathlib import Path
+
+from dottok import Tokenizer, convert
+from dottok.format import Container, Kind, Setting
+
+ROLES = ("bos", "eos", "pad", "unk", "cls", "sep", "mask")
+
+
+def auto_tokenizer(source, **options):
+    import transformers
+
+    return transformers.AutoTokenizer.from_pretrained(str(source), **options)
+
+
+def with_warnings(source, **options):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        data = convert(source, **options)
+    return Tokenizer.from_bytes(data), " | ".join(
+        str(one.message) for one in caught if "dottok" in Path(one.filename).parts
+    )
+
+
+def stored(tokenizer, name):
+    settings = dict(enumerate(Container.from_bytes(tokenizer.to_bytes())[Kind.SETTINGS]))
+    return settings[Setting[name]] - 1 if settings.get(Setting[name]) else None
+
+
+def our_settings(tokenizer):
+    roles = {role: stored(tokenizer, f"{role.upper()}_ID") for role in ROLES}
+    return (
+        roles,
+        stored(tokenizer, "USES_TYPE_IDS") == 1,
+        stored(tokenizer, "MODEL_MAX_LENGTH"),
+        stored(tokenizer, "PAD_SIDE") == 1,
+    )
+
+
+def their_settings(reference):
+    roles = {role: getattr(reference, f"{role}_token_id") for role in ROLES}
+    length = reference.model_max_length if reference.model_max_length < 2**30 else None
+    return roles, "token_type_ids" in reference.model_input_names, length, reference.padding_side == "left"
+
+
+def differing(tokenizer, reference, texts):
+    """Each item is a text, or a pair of them."""
+    items = [item if isinstance(item, tuple) else (item,) for item in texts]
+    return [item for item in items if tokenizer.encode(*item) != reference(*item, verbose=False)["input_ids"]]
