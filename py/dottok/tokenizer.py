@@ -75,12 +75,15 @@ class Tokenizer(Facts):
         backend: str = "native",
         module: Module = None,
         revision: str | None = None,
+        subfolder: str | None = None,
+        follow: str | None = None,
         cache_size: int | None = None,
     ) -> Tokenizer:
-        """Opens a tokenizer file, a model folder or a Hub id. It is converted once, and then loaded from a cache."""
+        """Opens any source that `convert` takes. It is converted once, and then loaded from a cache."""
         from dottok.convert.cache import open_converted
 
-        return open_converted(source, revision, partial(cls, backend=backend, module=module, cache_size=cache_size))
+        open_bytes = partial(cls, backend=backend, module=module, cache_size=cache_size)
+        return open_converted(source, revision, open_bytes, subfolder, follow)
 
     @classmethod
     def default(cls, *, backend: str = "native", module: Module = None, cache_size: int | None = None) -> Tokenizer:

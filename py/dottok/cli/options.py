@@ -3,12 +3,19 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-SOURCE = "a tokenizer file, a model folder or a Hugging Face Hub id"
+SOURCE = "a tokenizer file, a GGUF, a model folder, a Hugging Face Hub id, ollama:NAME or openai:NAME"
 
 
 def add_source_options(command: ArgumentParser) -> None:
     command.add_argument("--revision", help="a Hub branch, tag or commit")
     command.add_argument("--pattern", help="for a tiktoken rank file: a family (cl100k, o200k, llama3, ...) or a regex")
+    command.add_argument("--subfolder", help="where in the model its tokenizer is, such as tokenizer_2")
+    command.add_argument("--follow", choices=["transformers"], help="give AutoTokenizer's ids, not tokenizer.json's")
+
+
+def source_options(arguments: Namespace) -> dict[str, Any]:
+    """What `add_source_options` has read, as `convert` takes it."""
+    return {name: getattr(arguments, name) for name in ("revision", "pattern", "subfolder", "follow")}
 
 
 def add_file_options(command: ArgumentParser, meaning: str) -> None:

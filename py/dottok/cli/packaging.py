@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from dottok import packaging
-from dottok.cli.options import SOURCE, add_source_options
+from dottok.cli.options import SOURCE, add_source_options, source_options
 from dottok.cli.terminal import escaped
 
 
@@ -31,7 +31,6 @@ def package(arguments: Namespace) -> None:
         features=arguments.features,
         platforms=arguments.platforms,
         name=arguments.name,
-        revision=arguments.revision,
-        pattern=arguments.pattern,
+        **source_options(arguments),
     )
     print(escaped(str(made), keep_layout=True))

@@ -24,11 +24,15 @@ def convert(
     control: Iterable[str] = (),
     special_tokens: Iterable[str] | Mapping[str, int | None] = (),
     revision: str | None = None,
+    subfolder: str | None = None,
+    follow: str | None = None,
     format_version: int | None = None,
     chat_template: str | None = None,
 ) -> bytes:
-    """Converts a tokenizer file, a model folder or a Hub id to a .tok, and writes it to `output` if that is given.
+    """Converts a source to a .tok, and writes it to `output` if that is given.
 
+    The source is a tokenizer file, a GGUF, a model folder, a Hub id, `ollama:NAME` or `openai:NAME`. `subfolder` is
+    where in a model its tokenizer is. With `follow="transformers"` the ids are those of `AutoTokenizer`.
     `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
     A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
     or names alone, which follow the highest id in order. The oldest runtimes need `format_version=1`.
@@ -43,6 +47,8 @@ def convert(
         control=control,
         special_tokens=special_tokens,
         revision=revision,
+        subfolder=subfolder,
+        follow=follow,
         format_version=format_version,
         chat_template=chat_template,
     )

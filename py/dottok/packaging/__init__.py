@@ -55,6 +55,8 @@ def package(
     name: str | None = None,
     revision: str | None = None,
     pattern: str | None = None,
+    subfolder: str | None = None,
+    follow: str | None = None,
 ) -> Package:
     """Writes `output` only if all goes well. What is quick to refuse is checked before anything slow."""
     if to not in TARGETS:
@@ -69,7 +71,7 @@ def package(
         target.check()
 
     with (drafting_folder if target.WRITES_FOLDER else drafting_file)(Path(output)) as draft:
-        models = load_models(sources, revision=revision, pattern=pattern)
+        models = load_models(sources, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
         with progress_bar() as report:
             job = Job(models, choose_features(models, asked), Path(output), name, chosen, report)
             return Package(job, target.write(job, draft))

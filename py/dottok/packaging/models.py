@@ -23,7 +23,8 @@ _SUFFIX = re.compile(r"(\.(tok|json|txt|model|spm|tiktoken|gguf))?(\.gz)?$")
 _NAME_LENGTH_MAX = 100
 
 
-def load_models(sources: Sequence[FilePath], *, revision: str | None, pattern: str | None) -> tuple[Model, ...]:
+def load_models(sources: Sequence[FilePath], **options: str | None) -> tuple[Model, ...]:
+    """`options` describe the sources, as for `convert`."""
     named: dict[str, FilePath] = {}
     for source in sources:
         name = model_name(source)
@@ -31,7 +32,7 @@ def load_models(sources: Sequence[FilePath], *, revision: str | None, pattern: s
             both = f"{os.fspath(named[name])} and {os.fspath(source)}"
             raise TokError(f"{both} would both be named {name!r}: convert one to a .tok of another name, and give that")
         named[name] = source
-    return tuple(Model(name, _load(source, revision, pattern)) for name, source in named.items())
+    return tuple(Model(name, _load(source, **options)) for name, source in named.items())
 
 
 def model_name(source: FilePath) -> str:
@@ -43,9 +44,15 @@ def model_name(source: FilePath) -> str:
     return re.sub(r"[^a-z0-9._]+", "-", name)[:_NAME_LENGTH_MAX].strip("._-") or "model"
 
 
-def _load(source: FilePath, revision: str | None, pattern: str | None) -> bytes:
+def _load(
+    source: FilePath,
+    revision: str | None = None,
+    pattern: str | None = None,
+    subfolder: str | None = None,
+    follow: str | None = None,
+) -> bytes:
     if pattern is not None:
-        return convert(source, revision=revision, pattern=pattern)
+        return convert(source, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
 
     def checked(data: bytes) -> bytes:
         try:
@@ -53,7 +60,7 @@ def _load(source: FilePath, revision: str | None, pattern: str | None) -> bytes:
         except TokError as error:
             raise TokError(f"{os.fspath(source)}: {error}") from None
 
-    return open_converted(source, revision, checked)
+    return open_converted(source, revision, checked, subfolder, follow)
 
 
 def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:

@@ -104,7 +104,9 @@ def _model_record(
         Field.FLAGS: flags,
         Field.UNKNOWN: 0 if vocabulary.unknown_id is None else vocabulary.unknown_id + 1,
         Field.WORD_CHARS_MAX: spec.model.word_chars_max if isinstance(spec.model, WordPiece) else 0,
-        Field.EDGE_CLASSES: write_argument(container, unicode.edge_classes() if has_edges else None),
+        Field.EDGE_CLASSES: write_argument(
+            container, unicode.edge_classes(spec.strips_ascii_only) if has_edges else None
+        ),
     }
     return [int(record.get(field, 0)) for field in Field]
 
@@ -133,4 +135,6 @@ def _metadata(spec: Spec) -> bytes:
     }
     fields["warnings"] = spec.warnings
     present = {key: value for key, value in fields.items() if value}
+    if spec.extra_special_tokens is not None:
+        present["extra_special_tokens"] = spec.extra_special_tokens
     return json.dumps(present, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
