@@ -186,7 +186,7 @@ class TransformersTokenizer(Vocabulary):
             "continue_final_message": continue_final_message,
             "tokenize": tokenize,
             "variables": assigned | variables | ({} if documents is None else {"documents": documents}),
-            **({"return_assistant_tokens_mask": True} if return_assistant_tokens_mask else {}),
+            "return_assistant_tokens_mask": return_assistant_tokens_mask,
         }
         is_batch = isinstance(conversation, (list, tuple)) and any(
             isinstance(c, (list, tuple)) for c in conversation[:1]
