@@ -146,7 +146,12 @@ fn native(
     linkage: ?std.lang.LinkMode,
 ) *Step.Compile {
     const wide = target.result.cpu.arch == .x86_64 and settings.features & Feature.simd.bit() != 0;
-    const root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
+    var root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
+    if (target.result.cpu.arch.isAARCH64()) {
+        const library = root;
+        root = module(b, settings, "zig/small_root.zig", target, .small, .only);
+        root.addImport("library", library);
+    }
     if (wide) {
         var query = target.query;
         query.cpu_model = .{ .explicit = &std.Target.x86.cpu.x86_64_v3 };

@@ -6,6 +6,7 @@ const assert = @import("std").debug.assert;
 const features = @import("../features.zig");
 const Range = @import("Text.zig").Range;
 const bytes = @import("bytes.zig");
+const padding = @import("padding.zig");
 
 /// A token with offsets, as it stands in the output.
 pub const Token = extern struct {
@@ -24,6 +25,8 @@ pub const Token = extern struct {
 pub const stage_size = 1024;
 /// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
 pub const stage_slack = 128;
+
+const copy_step = if (features.fast) padding.size else 32;
 
 pub const Stage = [stage_size + stage_slack]u32;
 
@@ -73,14 +76,27 @@ pub fn since(output: *Output, place: usize) ?[]u32 {
     return if (output.mark() > output.capacity) null else output.destination[place..output.flushed];
 }
 
-/// `words` may be read ahead of. Afterwards the stage has `stage_slack` places free.
-pub inline fn pushAll(output: *Output, words: []const u32) void {
+/// Afterwards the stage has `stage_slack` places free.
+pub inline fn pushAll(output: *Output, words: padding.Words) void {
     if (output.staged + words.len > stage_size) {
         output.flush();
-        return output.deliver(words);
+        return output.deliver(@ptrCast(words));
     }
-    bytes.copyOver(@ptrCast(output.stage[output.staged..].ptr), @ptrCast(words.ptr), 4 * words.len);
+    const to: [*]u8 = @ptrCast(output.stage[output.staged..].ptr);
+    const from: [*]const u8 = @ptrCast(words.ptr);
+    // In long steps, because it is the loop's last turn that costs.
+    var done: usize = 0;
+    while (true) {
+        inline for (0..copy_step / 32) |part| bytes.copy32(to + done + 32 * part, from + done + 32 * part);
+        done += copy_step;
+        if (done >= 4 * words.len) break;
+    }
     output.staged += words.len;
+}
+
+/// The words on the stage from `start` on.
+pub inline fn stagedFrom(output: *const Output, start: usize) padding.Words {
+    return padding.within(u32, output.stage, output.stage[start..output.staged]);
 }
 
 pub fn push(output: *Output, word: u32) void {

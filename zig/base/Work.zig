@@ -7,6 +7,7 @@ const Fuel = @import("Fuel.zig");
 const Output = @import("Output.zig");
 const Stretches = @import("Stretches.zig");
 const Text = @import("Text.zig");
+const padding = @import("padding.zig");
 const Tracking = @import("tracking.zig").Tracking;
 
 pub const can_continue = features.has(.prepend) and features.has(.parts);
@@ -41,14 +42,18 @@ pub inline fn continues(work: *const Work, text: *const Text) bool {
     return can_continue and work.is_continuation and text.origin_size != 0;
 }
 
-/// Whether `Arena.overread` bytes after `text` may be read.
 pub inline fn canOverread(work: *const Work, text: []const u8) bool {
-    return work.input_end -% (@intFromPtr(text.ptr) + text.len) >= Arena.overread;
+    return padding.clears(work.input_end, text);
 }
 
-/// `text`, or a copy of it in scratch, such that reading ahead is safe.
-pub fn padded(work: *Work, text: []const u8) Arena.Error![]const u8 {
-    return if (work.canOverread(text)) text else work.join(text, "");
+/// `text`, which is the caller's or in scratch; with a copy of its bytes, if it ends too near the end of the caller's.
+pub inline fn padded(work: *Work, text: Text) Arena.Error!padding.Piece {
+    return .of(try work.paddedBytes(text.bytes), text);
+}
+
+fn paddedBytes(work: *Work, text: []const u8) Arena.Error!padding.Bytes {
+    if (work.canOverread(text)) return padding.Piece.before(work.input_end, .{ .bytes = text }).bytes();
+    return padding.inArena(u8, &work.scratch, try work.join(text, ""));
 }
 
 pub fn join(work: *Work, first: []const u8, second: []const u8) Arena.Error![]u8 {

@@ -6,6 +6,7 @@ const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
 const bytes = @import("../base/bytes.zig");
+const padding = @import("../base/padding.zig");
 
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
@@ -72,7 +73,8 @@ pub inline fn isNarrow(cache: Cache) bool {
     return can_narrow and cache.small_ids;
 }
 
-pub inline fn keyOf(text: [*]const u8, piece: Range, role: Role) Key {
+pub inline fn keyOf(padded: [*]const padding.Byte, piece: Range, role: Role) Key {
+    const text: [*]const u8 = @ptrCast(padded);
     const tag: Block = if (bytes.simd) @splat(@backingInt(role)) else @as(u64, @backingInt(role)) * 0x0101010101010101;
     const blanks = bytes.blanks(@min(piece.end - piece.start, key_size));
     var key: Key = undefined;
@@ -96,8 +98,7 @@ inline fn entryAt(cache: Cache, hash: u32) *Entry {
     return &cache.entries[@intCast(@as(u64, hash) * cache.entry_count >> 32)];
 }
 
-/// `ids` may be read ahead of.
-pub inline fn remember(cache: Cache, entry: *Entry, key: Key, ids: []const u32) void {
+pub inline fn remember(cache: Cache, entry: *Entry, key: Key, ids: padding.Words) void {
     const value: [*]u8 = &entry.value;
     if (ids.len > @as(usize, if (cache.isNarrow()) id_places else 7)) return;
     if (cache.isNarrow() and ids.len > narrow_count) {

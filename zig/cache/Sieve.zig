@@ -1,15 +1,25 @@
 //! Sifts a batch of pieces through the cache, without a branch, so that its reads of memory overlap. The caller then
 //! encodes each miss between `reach` and `remember`, which puts its ids in their place among those of the hits.
+//!
+//! A hit has the ids that a miss would get: an entry is compared with all of the piece, and only work that depends on
+//! nothing but a piece's bytes and its role is ever cached.
 
 const Sieve = @This();
+const assert = @import("std").debug.assert;
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
+const padding = @import("../base/padding.zig");
 const Cache = @import("Cache.zig");
 const Range = Text.Range;
 
 pub const batch_size = 1024;
+
+comptime {
+    // A batch of fragments may be twice as large, and its ids are counted in `Miss.hit_count`.
+    assert((2 * batch_size + 64) * Cache.id_places <= 0xFFFF);
+}
 
 pub const Miss = packed struct(u32) {
     /// How many of the hits' ids come before it.
@@ -19,27 +29,28 @@ pub const Miss = packed struct(u32) {
 
 cache: Cache,
 work: *Work,
-text: [*]const u8,
+text: [*]const padding.Byte,
 role: Cache.Role,
 pieces: []const Range,
 /// For each piece, where the cache would have it.
 entries: [*]*Cache.Entry,
 misses: []Miss,
-hits: []u32,
+hits: padding.Words,
 sent_count: usize = 0,
 /// The output's state at `reach`.
 flushed: usize = 0,
 staged: usize = 0,
 
-/// The pieces may be read ahead of. The caller gives back the scratch that this takes.
+/// The caller gives back the scratch that this takes.
 pub noinline fn init(
     sieve: *Sieve,
     cache: Cache,
     work: *Work,
-    text: *const Text,
+    text: *const padding.Piece,
     pieces: []const Range,
     role: Cache.Role,
 ) Arena.Error!void {
+    assert(pieces.len <= 2 * batch_size + 64);
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
@@ -47,13 +58,13 @@ pub noinline fn init(
     sieve.* = .{
         .cache = cache,
         .work = work,
-        .text = text.bytes.ptr,
+        .text = text.bytes().ptr,
         // Offsets are not cached.
-        .role = if (text.tracked() == null) role else .uncached,
+        .role = if (text.text.tracked() == null) role else .uncached,
         .pieces = pieces,
         .entries = entries,
         .misses = misses[0..0],
-        .hits = @as([*]u32, @ptrCast(misses + pieces.len))[0..0],
+        .hits = padding.inArena(u32, &work.scratch, @as([*]u32, @ptrCast(misses + pieces.len))[0..0]),
     };
     sieve.locate();
     if (cache.isNarrow()) sieve.sift(true) else sieve.sift(false);
@@ -72,7 +83,8 @@ noinline fn locate(sieve: *const Sieve) void {
 
 /// Every piece is written both as a hit and as a miss, and kept as one of them only by counting it.
 noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
-    const text, const role, const hits, const misses = .{ sieve.text, sieve.role, sieve.hits.ptr, sieve.misses.ptr };
+    const text, const role, const misses = .{ sieve.text, sieve.role, sieve.misses.ptr };
+    const hits: [*]u32 = @ptrCast(@constCast(sieve.hits.ptr));
     var miss_count: usize = 0;
     var next: u32 = 0; // As a `Miss`.
     for (sieve.pieces, sieve.entries) |piece, entry| {
@@ -119,7 +131,7 @@ pub fn remember(sieve: *const Sieve, miss: Miss) void {
     if (sieve.role == .uncached or piece.end - piece.start > Cache.piece_size_max) return;
     if (work.output.flushed != sieve.flushed) return;
     const key = Cache.keyOf(sieve.text, piece, sieve.role);
-    sieve.cache.remember(sieve.entries[miss.index], key, work.output.stage[sieve.staged..work.output.staged]);
+    sieve.cache.remember(sieve.entries[miss.index], key, work.output.stagedFrom(sieve.staged));
 }
 
 pub inline fn finish(sieve: *const Sieve) void {

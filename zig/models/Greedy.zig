@@ -1,4 +1,6 @@
 //! The two models that take the longest token again and again: WordPiece and length-max.
+//!
+//! Only strings that the filter allows are looked up. It never denies a token or the start of one, so none is missed.
 
 const Greedy = @This();
 const Arena = @import("../base/Arena.zig");
@@ -6,6 +8,7 @@ const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
+const padding = @import("../base/padding.zig");
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
 const File = @import("../format/File.zig");
@@ -32,16 +35,17 @@ pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *cons
 
 const Match = struct { id: u32, end: u32 };
 
-/// The longest token that is `text[start - prefix_size..end]`, where `text` is the piece's, or a copy of it.
+/// The longest token that is `padded[start - prefix_size..end]`, where `padded` is the piece's, or a copy of it.
 fn longest(
     greedy: *const Greedy,
     work: *const Work,
     piece: *const Text,
-    text: []const u8,
+    padded: padding.Bytes,
     start: usize,
     prefix_size: usize,
 ) Match {
-    const first = text.ptr + start - prefix_size;
+    const text = padding.plain(padded);
+    const first = padded.ptr + start - prefix_size;
     // The filter tells how far a token can reach. From there back, the first string that is a token is the longest.
     var reach = start;
     var end = start;
@@ -59,11 +63,11 @@ fn longest(
     return .{ .id = no_id, .end = @intCast(start + 1) };
 }
 
-/// `piece` may be read ahead of.
-pub noinline fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+pub noinline fn encodeLengthMax(greedy: *const Greedy, work: *Work, padded: *const padding.Piece) Error!void {
+    const piece = &padded.text;
     var start: usize = 0;
     while (start < piece.bytes.len) {
-        const match = greedy.longest(work, piece, piece.bytes, start, 0);
+        const match = greedy.longest(work, piece, padded.bytes(), start, 0);
         if (match.id == no_id) {
             try greedy.vocabulary.emitUnknown(work, piece, start, match.end);
         } else {
@@ -73,8 +77,8 @@ pub noinline fn encodeLengthMax(greedy: *const Greedy, work: *Work, piece: *cons
     }
 }
 
-/// `piece` may be read ahead of.
-pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *const Text) Error!void {
+pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, padded: *const padding.Piece) Error!void {
+    const piece = &padded.text;
     const size = piece.bytes.len;
     const vocabulary = greedy.vocabulary;
     if (size > greedy.word_chars_max) {
@@ -82,7 +86,7 @@ pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *cons
         for (piece.bytes) |byte| char_count += @intFromBool(!utf8.continues(byte));
         if (char_count > greedy.word_chars_max) return vocabulary.emitUnknown(work, piece, 0, size);
     }
-    const whole = vocabulary.findAllowed(work, piece.bytes, piece, 0, size);
+    const whole = vocabulary.findAllowed(work, padded.bytes(), piece, 0, size);
     if (whole != no_id) return work.emit(whole, piece, 0, size);
     // In a copy, the prefix is written over what has been matched, just before the rest.
     const prefix = greedy.prefix;
@@ -92,7 +96,8 @@ pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, piece: *cons
     var start: usize = 0;
     while (start < size) : (count += 1) {
         for (prefix, text.ptr + start - prefix.len) |byte, *place| place.* = byte;
-        matches[count] = greedy.longest(work, piece, text, start, if (start == 0) 0 else prefix.len);
+        const copy = padding.inArena(u8, &work.scratch, text);
+        matches[count] = greedy.longest(work, piece, copy, start, if (start == 0) 0 else prefix.len);
         if (matches[count].id == no_id) return vocabulary.emitUnknown(work, piece, 0, size);
         start = matches[count].end;
     }

@@ -6,6 +6,7 @@ const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const limits = @import("../base/limits.zig");
+const padding = @import("../base/padding.zig");
 const Error = @import("../base/status.zig").Error;
 const File = @import("../format/File.zig");
 const Cache = @import("../cache/Cache.zig");
@@ -60,23 +61,22 @@ pub fn open(model: *Model, file: *File, arena: *Arena) Error!void {
 
 /// The caller gives back the scratch that this takes.
 pub inline fn encode(model: *const Model, work: *Work, cache: Cache, unpadded: *const Text) Error!void {
-    var piece = unpadded.*;
-    piece.bytes = try work.padded(piece.bytes);
+    const piece: padding.Piece = try work.padded(unpadded.*);
     switch (model.kind) {
         .bpe => if (has(.bpe)) {
-            const whole: Text.Range = .{ .start = 0, .end = @intCast(piece.bytes.len) };
+            const whole: Text.Range = .{ .start = 0, .end = @intCast(unpadded.bytes.len) };
             try cutting.encode(&model.bpe, work, cache, &piece, .{ .ranges = &.{whole} });
         },
         .unigram => if (has(.unigram)) try model.unigram.encode(work, &piece, null),
         .wordpiece => if (has(.wordpiece)) try model.greedy.encodeWordPiece(work, &piece),
         .length_max => if (has(.length_max)) try model.greedy.encodeLengthMax(work, &piece),
         .wordlevel => if (has(.wordlevel)) {
-            const size = piece.bytes.len;
-            const id = model.vocabulary.findAllowed(work, piece.bytes, &piece, 0, size);
+            const size = unpadded.bytes.len;
+            const id = model.vocabulary.findAllowed(work, piece.bytes(), &piece.text, 0, size);
             if (id == limits.no_id) {
-                try model.vocabulary.emitUnknown(work, &piece, 0, size);
+                try model.vocabulary.emitUnknown(work, &piece.text, 0, size);
             } else {
-                work.emit(id, &piece, 0, size);
+                work.emit(id, &piece.text, 0, size);
             }
         },
     }

@@ -5,6 +5,7 @@ const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
+const padding = @import("../base/padding.zig");
 const utf8 = @import("../base/utf8.zig");
 const Vocabulary = @import("Vocabulary.zig");
 
@@ -60,7 +61,7 @@ noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first
         filter.token_size_max = @max(filter.token_size_max, token.len);
         filter.set(token, may_be_token);
         if (features.fast and bytes.simd and token.len < bytes.lanes and !by_bytes) {
-            const starts = bytes.load(bytes.Vector, token.ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
+            const starts = bytes.load(bytes.Vector, padding.plain(token).ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
             var sizes = bytes.bits(starts) & ~(~@as(u32, 0) << @intCast(token.len)) &
                 ~@as(u32, 1) << unrecorded_size_max;
             while (sizes != 0) : (sizes &= sizes - 1) filter.set(token[0..@ctz(sizes)], may_grow);
@@ -70,14 +71,14 @@ noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first
     }
 }
 
-noinline fn addPrefixes(filter: *const PrefixFilter, token: []const u8, by_bytes: bool) void {
+noinline fn addPrefixes(filter: *const PrefixFilter, token: padding.Bytes, by_bytes: bool) void {
     var size: usize = unrecorded_size_max + 1;
     while (size < token.len) : (size += 1) {
-        if (by_bytes or !utf8.continues(token[size])) filter.set(token[0..size], may_grow);
+        if (by_bytes or !utf8.continues(padding.plain(token)[size])) filter.set(token[0..size], may_grow);
     }
 }
 
-inline fn set(filter: PrefixFilter, string: []const u8, flag: u8) void {
+inline fn set(filter: PrefixFilter, string: padding.Bytes, flag: u8) void {
     const place = filter.locate(hashing.quick(string));
     place.cell.* |= flag << place.shift;
 }

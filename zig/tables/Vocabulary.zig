@@ -8,6 +8,7 @@ const Work = @import("../base/Work.zig");
 const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
+const padding = @import("../base/padding.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
@@ -15,6 +16,8 @@ const Runs = @import("../format/Runs.zig");
 const places = @import("../format/places.zig");
 const SortedTokens = @import("SortedTokens.zig");
 const must = status.must;
+const Bytes = padding.Bytes;
+const plain = padding.plain;
 const no_id = limits.no_id;
 
 pub const Entry = @import("entry.zig").Entry;
@@ -23,20 +26,24 @@ pub const Entry = @import("entry.zig").Entry;
 pub const group_size = 128;
 
 entries: []Entry,
-/// Reading ahead of any token's text is safe.
-texts: [*]u8,
+texts: [*]const padding.Byte,
 texts_size: u32,
 texts_capacity: u32,
 index: Index,
 unknown_id: u32,
 byte_ids: [256]u32,
 
-pub inline fn textOf(vocabulary: *const Vocabulary, entry: Entry) []const u8 {
+pub inline fn textOf(vocabulary: *const Vocabulary, entry: Entry) Bytes {
     return (vocabulary.texts + entry.offset())[0..entry.size];
 }
 
 pub inline fn text(vocabulary: *const Vocabulary, id: u32) []const u8 {
-    return vocabulary.textOf(vocabulary.entries[id]);
+    return plain(vocabulary.textOf(vocabulary.entries[id]));
+}
+
+/// Only while the file is being opened, and not if its texts are borrowed.
+inline fn writable(vocabulary: *Vocabulary) [*]u8 {
+    return @ptrCast(@constCast(vocabulary.texts));
 }
 
 pub inline fn group(vocabulary: *const Vocabulary, first: usize) []const Entry {
@@ -91,39 +98,39 @@ const Index = struct {
 };
 
 /// The slot that holds `string`, or else the empty one where it belongs.
-fn probe(vocabulary: *const Vocabulary, hash: u64, string: []const u8) ?*u32 {
+fn probe(vocabulary: *const Vocabulary, hash: u64, string: Bytes) ?*u32 {
     const slots: [*]u32 = @ptrCast(vocabulary.index.home(hash));
     for (slots[0..limits.probe_count_max]) |*slot| {
         const id = slot.* ^ Index.tagOf(hash);
-        if (slot.* == Index.empty or (id < no_id and same(vocabulary.text(id), string))) return slot;
+        if (slot.* == Index.empty or (id < no_id and same(vocabulary.textOf(vocabulary.entries[id]), string))) return slot;
     }
     return null;
 }
 
-/// Both may be read ahead of.
-inline fn same(a: []const u8, b: []const u8) bool {
+inline fn same(first: Bytes, second: Bytes) bool {
+    const a, const b = .{ plain(first), plain(second) };
     if (a.len != b.len) return false;
     if (!features.fast or !bytes.simd or a.len >= bytes.lanes) return bytes.startsWith(a, b);
     return @ctz(bytes.bits(bytes.load(bytes.Vector, a.ptr) != bytes.load(bytes.Vector, b.ptr))) >= a.len;
 }
 
-/// The id of `string`, which may be read ahead of; or `no_id`.
-pub fn find(vocabulary: *const Vocabulary, string: []const u8) u32 {
+/// The id of `string`, or `no_id`.
+pub fn find(vocabulary: *const Vocabulary, string: Bytes) u32 {
     return (vocabulary.probe(hashing.of(string), string) orelse return no_id).* & no_id;
 }
 
-/// A string that may be read ahead of, and then its id.
+/// A string, and then its id.
 pub const Search = struct {
     hash: u64,
-    text: [*]const u8,
+    text: [*]const padding.Byte,
     size: u32,
     id: u32 = undefined,
 
-    pub inline fn of(wanted: []const u8) Search {
+    pub inline fn of(wanted: Bytes) Search {
         return .{ .hash = hashing.of(wanted), .text = wanted.ptr, .size = @intCast(wanted.len) };
     }
 
-    pub inline fn string(search: Search) []const u8 {
+    pub inline fn string(search: Search) Bytes {
         return search.text[0..search.size];
     }
 };
@@ -150,7 +157,7 @@ pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void 
 pub inline fn findAllowed(
     vocabulary: *const Vocabulary,
     work: *const Work,
-    string: []const u8,
+    string: Bytes,
     piece: *const Text,
     start: usize,
     end: usize,
@@ -173,7 +180,7 @@ fn borrowsTexts(file: *const File) bool {
     if (!features.has(.unigram)) return false; // Only Unigram vocabularies are large enough to matter.
     const stored = file.numbers(.token_bytes);
     const after = @intFromPtr(file.data.ptr + file.data.len) -% @intFromPtr(stored.data + stored.count);
-    return file.model.kind != .bpe and !isSorted(file) and stored.count != 0 and after >= Arena.overread;
+    return file.model.kind != .bpe and !isSorted(file) and stored.count != 0 and after >= padding.size;
 }
 
 pub fn memorySize(file: *const File) u64 {
@@ -192,10 +199,10 @@ pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.E
     vocabulary.entries = arena.planned(Entry, model.id_count, 0);
     vocabulary.texts_capacity = model.text_size;
     if (borrowsTexts(file)) {
-        vocabulary.texts = @constCast(stored.ptr);
+        vocabulary.texts = padding.within(u8, file.data, stored).ptr;
     } else {
-        vocabulary.texts = arena.planned(u8, model.text_size + 32, null).ptr;
-        @memcpy(vocabulary.texts, stored);
+        vocabulary.texts = padding.inArena(u8, arena, arena.planned(u8, model.text_size + 32, null)).ptr;
+        @memcpy(vocabulary.writable(), stored);
     }
     const home_count = Index.homeCount(model.id_count);
     const slots = arena.planned(u32, home_count + limits.probe_count_max, null).ptr;
@@ -203,7 +210,7 @@ pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.E
     if (file.count(.id_swaps) != 0 or isSorted(file)) try places.fill(file, slots);
     if (isSorted(file)) {
         vocabulary.texts_size = model.text_size;
-        return SortedTokens.read(file, slots, vocabulary.entries, vocabulary.texts);
+        return SortedTokens.read(file, slots, vocabulary.entries, vocabulary.writable());
     }
     vocabulary.texts_size = 0;
     var runs: Runs = .{ .numbers = file.numbers(.token_runs) };
@@ -237,11 +244,11 @@ inline fn define(vocabulary: *Vocabulary, id: u32, size: u32) status.Error!void 
     vocabulary.texts_size += size;
 }
 
-pub inline fn join(vocabulary: *Vocabulary, id: u32, left: []const u8, right: []const u8) status.Error!void {
-    const to = vocabulary.texts + vocabulary.texts_size;
+pub inline fn join(vocabulary: *Vocabulary, id: u32, left: Bytes, right: Bytes) status.Error!void {
+    const to = vocabulary.writable() + vocabulary.texts_size;
     try vocabulary.define(id, @intCast(left.len + right.len));
-    bytes.copyOver(to, left.ptr, left.len);
-    bytes.copyOver(to + left.len, right.ptr, right.len);
+    bytes.copyOver(to, plain(left).ptr, left.len);
+    bytes.copyOver(to + left.len, plain(right).ptr, right.len);
 }
 
 pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
@@ -295,9 +302,9 @@ noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_i
     };
     for (vocabulary.group(first), first..) |entry, id| {
         const form = &forms[@min(entry.size, forms.len - 1)];
-        const word = bytes.load(u32, vocabulary.textOf(entry).ptr);
+        const word = bytes.load(u32, plain(vocabulary.textOf(entry)).ptr);
         if (word & form[0] != form[1] or entry.place & flags != flags) continue;
-        const point = utf8.decode(vocabulary.textOf(entry), 0).point;
+        const point = utf8.decode(plain(vocabulary.textOf(entry)), 0).point;
         if (point >= form[2]) char_ids[point] = @intCast(id);
     }
 }

@@ -6,6 +6,7 @@ const Arena = @import("../base/Arena.zig");
 const Output = @import("../base/Output.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const padding = @import("../base/padding.zig");
 const status = @import("../base/status.zig");
 const transcoding = @import("../base/transcoding.zig");
 const utf8 = @import("../base/utf8.zig");
@@ -233,12 +234,11 @@ noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.
     const tokenizer = encoder.tokenizer;
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
-    var text = source.slice(0, pieces[pieces.len - 1].end);
-    if (!work.canOverread(text.bytes)) {
-        text = source.slice(pieces[0].start, text.bytes.len);
-        text.bytes = try work.padded(text.bytes);
-        moveToStart(pieces);
-    }
+    const end = pieces[pieces.len - 1].end;
+    // If the text has to be copied, then only this batch's part of it.
+    const start = if (work.canOverread(source.bytes[0..end])) 0 else pieces[0].start;
+    if (start != 0) moveToStart(pieces);
+    const text: padding.Piece = try work.padded(source.slice(start, end));
     const next_step = tokenizer.cached_step + 1;
     // BPE has a cache loop of its own, which is faster.
     if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
@@ -252,7 +252,7 @@ noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.
     if (unigram_words.serves(tokenizer)) {
         try unigram_words.encodeMisses(tokenizer, &sieve, &text);
     } else {
-        try encoder.encodeMisses(&sieve, &text);
+        try encoder.encodeMisses(&sieve, &text.text);
     }
     sieve.finish();
 }

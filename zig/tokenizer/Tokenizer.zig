@@ -170,7 +170,7 @@ fn markerRisk(tokenizer: *const Tokenizer) MarkerRisk {
         risk = .seen;
         // With live merges, a symbol is a character or the result of a merge.
         const may_be_symbol = !tokenizer.flags.live_merges or entry.is(Vocabulary.Entry.merged) or
-            utf8.next(vocabulary.textOf(entry), 0) >= entry.size;
+            utf8.next(vocabulary.text(token.id), 0) >= entry.size;
         if (tokenizer.model.kind == .bpe and may_be_symbol) return .unseen;
     }
     return risk;

@@ -1,11 +1,13 @@
 //! Gemma's newlines are added tokens, so each line would be a batch of its own. Where no step changes the gaps between
-//! added tokens, many gaps go to BPE together, with an empty piece in the place of each token.
+//! added tokens, many gaps go to BPE together, with an insertion in the place of each token. Each gap is still
+//! a piece of its own, so its ids are what they would be alone.
 
 const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const Error = @import("../base/status.zig").Error;
 const Cache = @import("../cache/Cache.zig");
+const Fragments = @import("../models/bpe/Fragments.zig");
 const cutting = @import("../models/bpe/cutting.zig");
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
 const Matcher = @import("../tables/Matcher.zig");
@@ -35,8 +37,9 @@ pub noinline fn encode(
 ) Error!void {
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
-    const text: Text = .{ .bytes = try work.padded(unpadded.bytes) };
-    var splitter: AddedSplitter = .init(&tokenizer.added, &text, false, skips_special);
+    const padded = try work.padded(.{ .bytes = unpadded.bytes });
+    const text = &padded.text;
+    var splitter: AddedSplitter = .init(&tokenizer.added, text, false, skips_special);
     var pieces: [piece_count_max]Text.Range = undefined;
     var ids: [piece_count_max]u32 = undefined;
     var is_done = false;
@@ -52,13 +55,13 @@ pub noinline fn encode(
             is_done = match == null;
             ids[id_count] = (match orelse break).id;
             id_count += 1;
-            pieces[count] = .{ .start = gap_end, .end = gap_end };
+            pieces[count] = Fragments.insertionAt(gap_end);
             count += 1;
         }
         const batch_mark = work.scratch.top;
         defer work.scratch.top = batch_mark;
         if (count == 0) continue;
         const bpe = &tokenizer.model.bpe;
-        try cutting.encode(bpe, work, cache, &text, .{ .ranges = pieces[0..count], .inserted = &ids });
+        try cutting.encode(bpe, work, cache, &padded, .{ .ranges = pieces[0..count], .inserted = &ids });
     }
 }

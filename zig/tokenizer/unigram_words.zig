@@ -1,9 +1,11 @@
 //! One word has too few candidate tokens for their look-ups to overlap. So the words that the cache lacks are
-//! rewritten and searched a group at a time, and only then encoded in turn.
+//! rewritten and searched a group at a time, and only then encoded in turn. A search depends on no other word,
+//! so doing it early changes nothing.
 
 const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const padding = @import("../base/padding.zig");
 const Error = @import("../base/status.zig").Error;
 const Unigram = @import("../models/unigram/Unigram.zig");
 const Step = @import("../steps/Step.zig");
@@ -14,7 +16,7 @@ const Tokenizer = @import("Tokenizer.zig");
 const word_count_max = 32;
 const search_count_max = 2 * Unigram.search_count;
 
-const Word = struct { text: Text, found: Unigram.Found };
+const Word = struct { text: padding.Piece, found: Unigram.Found };
 
 /// Whether each cached piece goes to Unigram whole.
 pub inline fn serves(tokenizer: *const Tokenizer) bool {
@@ -23,7 +25,7 @@ pub inline fn serves(tokenizer: *const Tokenizer) bool {
     return true;
 }
 
-pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *const Text) Error!void {
+pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *const padding.Piece) Error!void {
     const work = sieve.work;
     const unigram = &tokenizer.model.unigram;
     const searches = try work.scratch.alloc(Vocabulary.Search, search_count_max + unigram.searchRoom());
@@ -36,9 +38,9 @@ pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *
         while (count < @min(rest.len, words.len) and search_count < search_count_max) : (count += 1) {
             const word = &words[count];
             const piece = sieve.pieceOf(rest[count]);
-            word.text = try rewritten(tokenizer, work, text.slice(piece.start, piece.end));
+            word.text = try rewritten(tokenizer, work, text.text.slice(piece.start, piece.end));
             // A cached word is searched only if its entry is taken from it before its turn.
-            const searched = word.text.bytes[0..if (sieve.isCached(rest[count])) 0 else word.text.bytes.len];
+            const searched = word.text.bytes()[0..if (sieve.isCached(rest[count])) 0 else word.text.bytes().len];
             word.found = unigram.gather(searched, 0, searches.ptr + search_count);
             search_count += word.found.searches.len;
         }
@@ -55,9 +57,8 @@ pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *
     }
 }
 
-/// The piece after the steps behind the cache. It may be read ahead of.
-fn rewritten(tokenizer: *const Tokenizer, work: *Work, piece: Text) Error!Text {
-    var text = try Step.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
-    text.bytes = try work.padded(text.bytes);
-    return text;
+/// The piece after the steps behind the cache.
+fn rewritten(tokenizer: *const Tokenizer, work: *Work, piece: Text) Error!padding.Piece {
+    const text = try Step.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
+    return work.padded(text);
 }

@@ -1,4 +1,7 @@
 //! Encodes batches of BPE fragments. Each is taken from the cache, or else looked up whole, or else merged.
+//!
+//! A fragment that equals a token of a live merge is that token: the merge is by definition the last in the encoding
+//! of that very text. Fragments don't affect each other, so the order in which they are worked on changes nothing.
 
 const Fragments = @This();
 const features = @import("../../features.zig");
@@ -6,6 +9,7 @@ const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
 const limits = @import("../../base/limits.zig");
+const padding = @import("../../base/padding.zig");
 const Error = @import("../../base/status.zig").Error;
 const Cache = @import("../../cache/Cache.zig");
 const Sieve = @import("../../cache/Sieve.zig");
@@ -21,12 +25,21 @@ const no_id = limits.no_id;
 bpe: *const Bpe,
 work: *Work,
 cache: Cache,
-text: *const Text,
+text: *const padding.Piece,
 /// The pieces from that of the latest fragment on.
 pieces: []const Range,
-/// The ids of the empty fragments that are left.
+/// The ids of the insertions that are left.
 inserted: [*]const u32,
 sieve: Sieve = undefined,
+
+/// No piece is empty, so an empty range can hold the place of an id that is already known: the next of `inserted`.
+pub inline fn insertionAt(position: u32) Range {
+    return .{ .start = position, .end = position };
+}
+
+pub inline fn isInsertion(range: Range) bool {
+    return features.fast and range.start == range.end;
+}
 
 pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
     const work = batch.work;
@@ -34,7 +47,7 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     try sieve.init(batch.cache, work, batch.text, fragments, .fragment);
-    if (features.fast and batch.text.tracked() == null and batch.bpe.merges.ranks == null) {
+    if (features.fast and batch.text.text.tracked() == null and batch.bpe.merges.ranks == null) {
         if (sieve.misses.len != 0) try batch.encodeSideBySide();
     } else for (sieve.misses) |miss| {
         sieve.reach(miss);
@@ -45,15 +58,15 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
 
 fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
     const range = batch.sieve.pieceOf(miss);
-    if (features.fast and range.start == range.end) {
+    if (isInsertion(range)) {
         batch.work.output.push(batch.inserted[0]);
         batch.inserted += 1;
         return;
     }
     const fragment = batch.text.slice(range.start, range.end);
-    const size = fragment.bytes.len;
-    const id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes, &fragment, 0, size);
-    if (batch.takesWhole(range, id)) batch.work.emit(id, &fragment, 0, size) else try batch.mergeInTree(&fragment);
+    const size = fragment.bytes().len;
+    const id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes(), &fragment.text, 0, size);
+    if (batch.takesWhole(range, id)) batch.work.emit(id, &fragment.text, 0, size) else try batch.mergeInTree(&fragment);
     if (!batch.dependsOnBeingWhole(id)) batch.sieve.remember(miss);
 }
 
@@ -86,7 +99,7 @@ noinline fn encodeSideBySide(batch: *Fragments) Error!void {
 }
 
 /// A short miss with the entry of an earlier one is nearly always a repeat, which the cache will have by its turn.
-/// Empty ones go with the repeats. Returns how many others there are.
+/// Insertions go with the repeats. Returns how many others there are.
 noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
     const sieve = &batch.sieve;
     // Small vocabularies have short tokens, so an entry may not hold the ids of a longer fragment.
@@ -99,7 +112,7 @@ noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
         const string = sieve.text[range.start..range.end];
         const line: u16 = @truncate(@intFromPtr(sieve.entries[miss.index]) / @sizeOf(Cache.Entry));
         const is_new = (@intFromBool(seen[line % seen.len] != line) | @intFromBool(string.len > size_max)) &
-            @intFromBool(string.len != 0);
+            @intFromBool(!isInsertion(range));
         seen[line % seen.len] = line;
         way.* = @as(u8, Plan.as_repeat) - is_new;
         plan.searches[count] = .of(string);
@@ -121,7 +134,7 @@ noinline fn fillLanes(batch: *Fragments, plan: *const Plan, lanes: *Lanes) usize
         if (batch.takesWhole(batch.sieve.pieceOf(miss), search.id)) continue;
         way.* = Plan.in_tree;
         if (bpe.speller.countMax(search.size) > Lanes.symbol_room) continue;
-        const count = bpe.speller.spell(batch.work, &.{ .bytes = search.string() }, lanes.nextSymbols(), null);
+        const count = bpe.speller.spell(batch.work, &.untracked(search.string()), lanes.nextSymbols(), null);
         if (count != 0 and count <= Lanes.symbol_count_max) way.* = @intCast(lanes.add(bpe.merges.pairs, count));
     }
     return plan.misses.len;
@@ -139,7 +152,7 @@ noinline fn emitPlanned(batch: *Fragments, plan: *Plan, count: usize, lanes: *co
         plan.searches += 1;
         switch (way) {
             Plan.as_whole => batch.work.output.push(search.id),
-            Plan.in_tree => try batch.mergeInTree(&.{ .bytes = search.string() }),
+            Plan.in_tree => try batch.mergeInTree(&.untracked(search.string())),
             else => lanes.emit(way, batch.work),
         }
         if (!batch.dependsOnBeingWhole(search.id)) sieve.remember(miss);
@@ -165,7 +178,8 @@ inline fn takesWhole(batch: *Fragments, fragment: Range, id: u32) bool {
     return batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end;
 }
 
-fn mergeInTree(batch: *const Fragments, piece: *const Text) Error!void {
+fn mergeInTree(batch: *const Fragments, padded: *const padding.Piece) Error!void {
+    const piece = &padded.text;
     const speller = &batch.bpe.speller;
     const work = batch.work;
     const mark = work.scratch.top;
@@ -179,7 +193,7 @@ fn mergeInTree(batch: *const Fragments, piece: *const Text) Error!void {
         .vocabulary = batch.bpe.vocabulary,
         .work = work,
         .piece = piece,
-        .symbols = symbols[0..speller.spell(work, piece, symbols.ptr, starts)],
+        .symbols = symbols[0..speller.spell(work, padded, symbols.ptr, starts)],
         .starts = starts orelse symbols.ptr,
     };
     if (features.tracking and work.tracking == .offsets) {

@@ -5,11 +5,13 @@
 //! only some bytes of a character is recorded by the two bytes at it.
 
 const Joins = @This();
+const assert = @import("std").debug.assert;
 const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
 const Range = @import("../../base/Text.zig").Range;
 const bytes = @import("../../base/bytes.zig");
 const no_id = @import("../../base/limits.zig").no_id;
+const padding = @import("../../base/padding.zig");
 const utf8 = @import("../../base/utf8.zig");
 
 const byte_pair_count = 1 << 16;
@@ -54,13 +56,14 @@ inline fn charAt(at: [*]const u8, size: usize) u32 {
     return bytes.load(u32, at) << @intCast(32 - 8 * size);
 }
 
-/// Joins every place inside a token, which may be read ahead of.
-pub noinline fn addToken(joins: *const Joins, token: []const u8) void {
+/// Joins every place inside a token.
+pub noinline fn addToken(joins: *const Joins, token: padding.Bytes) void {
     for (1..@max(token.len, 1)) |at| joins.add(token[0..at], token[at..], no_id);
 }
 
-/// Both parts may be read ahead of, and neither is empty.
-pub fn add(joins: *const Joins, left: []const u8, right: []const u8, result: u32) void {
+pub fn add(joins: *const Joins, left_part: padding.Bytes, right_part: padding.Bytes, result: u32) void {
+    const left, const right = .{ padding.plain(left_part), padding.plain(right_part) };
+    assert(left.len != 0 and right.len != 0);
     const last_byte = left[left.len - 1];
     if ((last_byte | right[0]) >= 0x80) {
         if (utf8.continues(right[0])) return;
@@ -79,8 +82,10 @@ pub fn add(joins: *const Joins, left: []const u8, right: []const u8, result: u32
     joins.apart[@as(usize, right[0]) << 8 | last_byte] = 0;
 }
 
-/// Fills `fragments` with the next ones of `text`, which may be read ahead of, from `from` on. Returns how many.
-pub noinline fn cut(shared: *const Joins, text: []const u8, from: usize, fragments: []Range) usize {
+/// Fills `fragments` with the next ones of a text from `from` on. Returns how many.
+pub noinline fn cut(shared: *const Joins, padded: padding.Bytes, from: usize, fragments: []Range) usize {
+    assert(from < padded.len and fragments.len >= room_min);
+    const text = padding.plain(padded);
     const joins = shared.*;
     // Each place is written as the end of one fragment and the start of the next, and kept only by counting it.
     const seams: [*]align(4) u64 = @ptrCast(&fragments[0].end);

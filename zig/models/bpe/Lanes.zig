@@ -1,7 +1,11 @@
 //! Merges many short pieces side by side. Each merge waits for two look-ups in a large table; taking turns among the
 //! pieces lets those waits overlap, and leaves no branch that depends on one piece.
+//!
+//! A key is a rank above a position, so the least key of a lane is its leftmost pair of the lowest rank: the very merge
+//! that BPE makes next.
 
 const Lanes = @This();
+const assert = @import("std").debug.assert;
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
 const no_id = @import("../../base/limits.zig").no_id;
@@ -46,6 +50,7 @@ pub inline fn nextSymbols(lanes: *Lanes) [*]u32 {
 
 /// Starts a lane with the symbols at `nextSymbols`, and returns its number.
 pub inline fn add(lanes: *Lanes, pairs: PairTable, symbol_count: usize) usize {
+    assert(lanes.count < count_max and symbol_count >= 1 and symbol_count <= symbol_count_max);
     const index = lanes.count;
     const lane = &lanes.lanes[index];
     lane.symbols[0] = no_id;
@@ -115,8 +120,8 @@ noinline fn mergeOnce(lanes: *Lanes, shared: *const Merges) void {
     }
 }
 
-/// The stage has room for a lane's symbols.
 pub inline fn emit(lanes: *const Lanes, index: usize, work: *Work) void {
+    assert(work.output.staged + width <= work.output.stage.len);
     var remaining = lanes.remaining[index] - 1;
     var staged = work.output.staged;
     while (remaining != 0) : (remaining &= remaining - 1) {

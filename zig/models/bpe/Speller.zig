@@ -7,6 +7,7 @@ const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
 const byte_chars = @import("../../base/byte_chars.zig");
 const limits = @import("../../base/limits.zig");
+const padding = @import("../../base/padding.zig");
 const utf8 = @import("../../base/utf8.zig");
 const Error = @import("../../base/status.zig").Error;
 const File = @import("../../format/File.zig");
@@ -51,9 +52,9 @@ pub fn open(
     const char_ids = arena.planned(u32, memory_size / 4, 0xFF);
     speller.char_ids = char_ids.ptr;
     for (&speller.single_byte_ids, 0..) |*id, byte| {
-        var padded: [Arena.overread]u8 = undefined;
-        padded[0] = @intCast(byte);
-        id.* = vocabulary.find(padded[0..1]);
+        var buffer: [1 + padding.size]u8 = undefined;
+        buffer[0] = @intCast(byte);
+        id.* = vocabulary.find(padding.within(u8, &buffer, buffer[0..1]));
     }
     speller.joins = if (file.model.flags.live_merges) joins else null;
     if (has_chars) vocabulary.findChars(char_ids, if (speller.plain) Vocabulary.Entry.orderly else 0);
@@ -81,12 +82,12 @@ pub inline fn countMax(speller: *const Speller, size: usize) u64 {
 pub inline fn spell(
     speller: *const Speller,
     work: *const Work,
-    piece: *const Text,
+    piece: *const padding.Piece,
     ids: [*]u32,
     starts: ?[*]u32,
 ) usize {
     const general = features.has(.bpe_chars) or features.tracking;
-    if (!general or (speller.plain and starts == null)) return speller.spellPlain(piece.bytes, ids);
+    if (!general or (speller.plain and starts == null)) return speller.spellPlain(piece.text.bytes, ids);
     var symbols: Symbols = .{ .ids = ids, .starts = starts };
     speller.spellGeneral(work, piece, &symbols);
     return symbols.count;
@@ -165,11 +166,12 @@ const Symbols = struct {
     }
 };
 
-fn spellGeneral(speller: *const Speller, work: *const Work, piece: *const Text, symbols: *Symbols) void {
+fn spellGeneral(speller: *const Speller, work: *const Work, padded: *const padding.Piece, symbols: *Symbols) void {
+    const piece = &padded.text;
     const vocabulary = speller.vocabulary;
     const text = piece.bytes;
     const has_affix = speller.prefix.len + speller.suffix.len != 0;
-    var buffer: [2 * limits.affix_size_max + 4 + 16]u8 = undefined;
+    var buffer: [2 * limits.affix_size_max + 4 + padding.size]u8 = undefined;
     var unknown_size: usize = 0;
     var at: usize = 0;
     while (at < text.len) {
@@ -179,26 +181,27 @@ fn spellGeneral(speller: *const Speller, work: *const Work, piece: *const Text, 
             utf8.decode(text, at);
         const end = at + char.size;
         defer at = end;
-        var string = text[at..end];
+        var string = padded.bytes()[at..end];
         if (has_affix) {
             var used: usize = 0;
             const prefix = if (at == 0) "" else speller.prefix;
             const suffix = if (end == text.len) speller.suffix else "";
-            for ([_][]const u8{ prefix, string, suffix }) |part| {
+            for ([_][]const u8{ prefix, text[at..end], suffix }) |part| {
                 @memcpy(buffer[used..][0..part.len], part);
                 used += part.len;
             }
-            string = buffer[0..used];
+            string = padding.within(u8, &buffer, buffer[0..used]);
         }
+        const spelling = padding.plain(string);
         const id = if (string.len == 1)
-            speller.single_byte_ids[string[0]]
+            speller.single_byte_ids[spelling[0]]
         else if (has_affix or char.point >= char_count)
             vocabulary.find(string)
         else
             speller.char_ids[char.point];
         const known = id < no_id and !vocabulary.bans(work, id, piece, at, end);
-        if (!known and !speller.by_bytes and vocabulary.canSpellBytes(work, string, piece, at, end)) {
-            for (string) |byte| symbols.add(vocabulary.byte_ids[byte], 1);
+        if (!known and !speller.by_bytes and vocabulary.canSpellBytes(work, spelling, piece, at, end)) {
+            for (spelling) |byte| symbols.add(vocabulary.byte_ids[byte], 1);
             continue;
         }
         if (unknown_size != 0 and (known or !speller.fuse_unknown)) {

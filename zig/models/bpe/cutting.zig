@@ -5,6 +5,7 @@ const features = @import("../../features.zig");
 const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
+const padding = @import("../../base/padding.zig");
 const Error = @import("../../base/status.zig").Error;
 const Cache = @import("../../cache/Cache.zig");
 const Sieve = @import("../../cache/Sieve.zig");
@@ -15,19 +16,18 @@ const Range = Text.Range;
 
 /// What a batch of pieces is.
 pub const Pieces = struct {
-    /// They may be read ahead of.
     ranges: []const Range,
     /// Of words, only those with characters of three bytes or more are worth cutting: they are the scripts that are
     /// written without spaces.
     are_words: bool = false,
-    /// For each empty range, the id that it stands for.
+    /// The id of each `Fragments.insertionAt`.
     inserted: [*]const u32 = undefined,
 };
 
 /// The caller gives back the scratch.
-pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pieces: Pieces) Error!void {
+pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const padding.Piece, pieces: Pieces) Error!void {
     const ranges = pieces.ranges;
-    const used = text.bytes[0..ranges[ranges.len - 1].end];
+    const used = text.text.bytes[0..ranges[ranges.len - 1].end];
     var batch: Fragments = .{
         .bpe = bpe,
         .work = work,
@@ -41,7 +41,7 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pie
     const fragments = try work.scratch.alloc(Range, Sieve.batch_size + ranges.len + Joins.room_min);
     var count: usize = 0;
     for (ranges) |piece| {
-        if (next_to_cut >= piece.end or (features.fast and piece.start == piece.end)) {
+        if (next_to_cut >= piece.end or Fragments.isInsertion(piece)) {
             fragments[count] = piece;
             count += 1;
             continue;
@@ -52,7 +52,8 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const Text, pie
                 try batch.encode(fragments[0..count]);
                 count = 0;
             }
-            count += bpe.joins.cut(used[0..piece.end], start, fragments[count .. Sieve.batch_size + Joins.room_min]);
+            const room = fragments[count .. Sieve.batch_size + Joins.room_min];
+            count += bpe.joins.cut(text.bytes()[0..piece.end], start, room);
         }
         if (pieces.are_words) next_to_cut = firstWideChar(used, piece.end);
     }

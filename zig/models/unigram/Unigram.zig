@@ -1,12 +1,15 @@
 //! The Unigram model: the path of tokens with the highest score, by the Viterbi algorithm.
+//!
+//! The filter never denies a token or the start of one, so every token in the piece is found. Steps are offered in the
+//! order of their starts, as the reference offers them, so ties fall the same way.
 
 const Unigram = @This();
 const Arena = @import("../../base/Arena.zig");
-const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
 const hashing = @import("../../base/hashing.zig");
 const limits = @import("../../base/limits.zig");
+const padding = @import("../../base/padding.zig");
 const status = @import("../../base/status.zig");
 const utf8 = @import("../../base/utf8.zig");
 const File = @import("../../format/File.zig");
@@ -15,6 +18,8 @@ const PrefixFilter = @import("../../tables/PrefixFilter.zig");
 const Trim = @import("../../tables/Trim.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
 const Lattice = @import("Lattice.zig");
+const Bytes = padding.Bytes;
+const Piece = padding.Piece;
 const Step = Lattice.Step;
 const Error = status.Error;
 const no_id = limits.no_id;
@@ -86,9 +91,9 @@ pub noinline fn lookUp(unigram: *const Unigram, searches: []Vocabulary.Search) v
     for (searches) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
 }
 
-/// `piece` may be read ahead of. The caller may have gathered and looked up its `first` stretch.
-pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text, first: ?*const Found) Error!void {
-    const text = piece.bytes;
+/// The caller may have gathered and looked up its `first` stretch.
+pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Piece, first: ?*const Found) Error!void {
+    const text = piece.bytes();
     var lattice: Lattice = try .init(&work.scratch, text.len, unigram.filter.token_size_max, unigram.sentencepiece);
     if (first) |found| try unigram.extend(work, piece, &lattice, found);
     const room = try work.scratch.alloc(Vocabulary.Search, unigram.searchRoom());
@@ -102,7 +107,8 @@ pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Text,
 
 /// Lists the strings of several characters that may be tokens, for the starts from `from` on, until there are
 /// `search_count`.
-pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, searches: [*]Vocabulary.Search) Found {
+pub noinline fn gather(unigram: *const Unigram, padded: Bytes, from: usize, searches: [*]Vocabulary.Search) Found {
+    const text = padding.plain(padded);
     const filter = unigram.filter;
     var count: usize = 0;
     var start = from;
@@ -111,7 +117,7 @@ pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, s
         var end = second;
         while (end < text.len) {
             end = utf8.after(text, end);
-            const string = text[start..end];
+            const string = padded[start..end];
             const hash = hashing.quick(string);
             const hint = filter.get(hash, string.len);
             searches[count] = .{
@@ -131,11 +137,12 @@ pub noinline fn gather(unigram: *const Unigram, text: []const u8, from: usize, s
 noinline fn extend(
     unigram: *const Unigram,
     work: *const Work,
-    piece: *const Text,
+    padded: *const Piece,
     shared: *Lattice,
     found: *const Found,
 ) Error!void {
     const vocabulary = unigram.vocabulary;
+    const piece = &padded.text;
     const text = piece.bytes;
     const scores = unigram.scores;
     const guards = work.tracking.guards();
@@ -149,7 +156,8 @@ noinline fn extend(
         lattice.advance();
         lattice.next_start = char_end;
         const point = utf8.decode(text, start).point;
-        const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(text[start..char_end]);
+        const char = padded.bytes()[start..char_end];
+        const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(char);
         if (id < no_id and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
             lattice.offer(char_end, .of(id, char_end - start), scores[id]);
         } else {
@@ -158,7 +166,7 @@ noinline fn extend(
             // The reference fails as soon as it prefers an unknown character, on the final path or not.
             if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
         }
-        while (rest.len != 0 and rest[0].text == text.ptr + start) : (rest = rest[1..]) {
+        while (rest.len != 0 and rest[0].text == char.ptr) : (rest = rest[1..]) {
             const end = start + rest[0].size;
             if (rest[0].id == no_id or (guards and vocabulary.bans(work, rest[0].id, piece, start, end))) continue;
             lattice.offer(end, .of(rest[0].id, rest[0].size), scores[rest[0].id]);
@@ -170,8 +178,8 @@ inline fn sizeOf(unigram: *const Unigram, step: Step) usize {
     return if (step.size < Step.size_max) step.size else unigram.vocabulary.entries[step.id].size;
 }
 
-noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, steps: []Step) Error!void {
-    const size = piece.bytes.len;
+noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Piece, steps: []Step) Error!void {
+    const size = piece.bytes().len;
     // Walk back, moving each step from its end to its start.
     var at = size;
     var step = steps[at];
@@ -190,7 +198,7 @@ noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, s
             try unigram.emitUnknownRun(work, piece, start, at);
         } else {
             at += unigram.sizeOf(steps[start]);
-            work.emit(steps[start].id, piece, start, at);
+            work.emit(steps[start].id, &piece.text, start, at);
         }
     }
 }
@@ -198,16 +206,17 @@ noinline fn emitPath(unigram: *const Unigram, work: *Work, piece: *const Text, s
 noinline fn emitUnknownRun(
     unigram: *const Unigram,
     work: *Work,
-    piece: *const Text,
+    padded: *const Piece,
     start: usize,
     end: usize,
 ) Error!void {
+    const piece = &padded.text;
     const vocabulary = unigram.vocabulary;
-    const run = piece.bytes[start..end];
+    const run = padded.bytes()[start..end];
     const id = if (unigram.sentencepiece) no_id else vocabulary.findAllowed(work, run, piece, start, end);
     if (id != no_id) return work.emit(id, piece, start, end);
-    if (vocabulary.canSpellBytes(work, run, piece, start, end)) {
-        for (run) |byte| work.emit(vocabulary.byte_ids[byte], piece, start, end);
+    if (vocabulary.canSpellBytes(work, padding.plain(run), piece, start, end)) {
+        for (padding.plain(run)) |byte| work.emit(vocabulary.byte_ids[byte], piece, start, end);
     } else {
         if (vocabulary.unknown_id == no_id) return error.NoUnknownToken;
         unigram.trim.emit(work, vocabulary.unknown_id, piece, start, end);
