@@ -138,7 +138,7 @@ noinline fn copyTokens(decoding: *Decoding, ids: []const u32, comptime checked: 
         if (entry.place & (Entry.has_text | Entry.added) != Entry.has_text or size + entry.size + 32 > output.len) {
             return index;
         }
-        const text = texts + entry.offset();
+        const text: [*]const u8 = @ptrCast(texts + entry.offset());
         if (checked) {
             const block = bytes.load(bytes.Vector, text);
             const found = bytes.bits((block == bytes.splat(triggers[0])) | (block == bytes.splat(triggers[1])));

@@ -5,6 +5,7 @@ const Text = @import("../base/Text.zig");
 const Writer = @import("../base/Writer.zig");
 const bytes = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
+const padding = @import("../base/padding.zig");
 const Error = @import("../base/status.zig").Error;
 const BytesToChars = @import("../steps/rewrite/BytesToChars.zig");
 const CharsToBytes = @import("../steps/rewrite/CharsToBytes.zig");
@@ -37,7 +38,8 @@ pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
     if (name.len > 3 * limits.token_size_max) return null;
     const added = &encoder.tokenizer.added;
     for (added.tokens, 0..) |token, index| if (bytes.equal(added.name(index), name)) return token.id;
-    const id = encoder.tokenizer.model.vocabulary.find(try respell(encoder, name, false) orelse return null);
+    const stored = try respell(encoder, name, false) orelse return null;
+    const id = encoder.tokenizer.model.vocabulary.find(padding.inArena(u8, &encoder.work.scratch, stored));
     return if (id == limits.no_id) null else id;
 }
 
