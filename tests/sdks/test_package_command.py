@@ -9,6 +9,7 @@ import pytest
 
 from dottok import TokError, packaging
 from dottok.building import zig
+from dottok.format import Container, Kind
 from dottok.packaging import c, models
 from dottok.packaging.job import Model
 from support import packages, zoo
@@ -54,6 +55,14 @@ def test_by_default_there_is_every_call_that_the_models_can_serve():
     assert not {"wordpiece", "unigram"} & chosen("llama3")
     assert "chat" not in chosen("bert-uncased")
     assert chosen("llama3", {"stream"}) == {"bpe", "added_tokens", "scan_cl100k", "decode", "stream", "simd", "fast"}
+
+
+def test_a_file_without_a_compiled_template_gets_one(tmp_path):
+    current = Container.from_bytes(zoo.tok_path("smollm2").read_bytes())
+    program, current[Kind.CHAT_PROGRAM] = bytes(current[Kind.CHAT_PROGRAM]), b""
+    (tmp_path / "old.tok").write_bytes(current.to_bytes())
+    [model] = models.load_models([tmp_path / "old.tok"])
+    assert bytes(Container.from_bytes(model.data)[Kind.CHAT_PROGRAM]) == program != b""
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ from dottok import building
 from dottok.building import zig
 from dottok.convert import convert
 from dottok.convert.cache import open_converted
+from dottok.convert.writer.rewriting import rewrite
 from dottok.errors import TokError
-from dottok.format import FEATURES
+from dottok.format import FEATURES, Container, Kind
+from dottok.format.metadata import parse_metadata
 from dottok.packaging.job import Model
 from dottok.tokenizer import FilePath, Tokenizer
 
@@ -56,18 +58,28 @@ def _load(
 
     def checked(data: bytes) -> bytes:
         try:
-            return Tokenizer(data).to_bytes()
+            Tokenizer(data)
+            # An app has no Jinja, so a file from before templates were compiled gets its program now.
+            return rewrite(data, None) if _has_template(data) and not _has_program(data) else data
         except TokError as error:
             raise TokError(f"{os.fspath(source)}: {error}") from None
 
     return open_converted(source, revision, checked, subfolder, follow)
 
 
+def _has_template(tok: bytes) -> bool:
+    return bool(parse_metadata(bytes(Container.from_bytes(tok)[Kind.METADATA]))["chat_templates"])
+
+
+def _has_program(tok: bytes) -> bool:
+    return bool(Container.from_bytes(tok)[Kind.CHAT_PROGRAM])
+
+
 def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:
     """What the models need, at full speed, with the features asked for or else with every call that they can serve."""
     if asked is None:
         asked = set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
-        if not any(Tokenizer(model.data)._metadata["chat_templates"] for model in models):
+        if not any(_has_template(model.data) for model in models):
             asked -= {"chat"}
     names = asked | _SPEED_FEATURES | building.preset(model.data for model in models)
     return tuple(name for name in zig.all_features() if name in names)

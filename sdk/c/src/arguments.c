@@ -19,9 +19,7 @@ typedef struct {
     size_t word_count;
     /* The core's `result`. */
     size_t result;
-#if HAS_dottok_chat_render
     dottok_prompt prompt;
-#endif
 } call;
 
 static bool is_utf16(const call *now) { return now->request->flags & DOTTOK_TEXT_UTF16; }

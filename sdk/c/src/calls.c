@@ -142,13 +142,11 @@ static dottok_status attempt(call *now, void *output, size_t capacity) {
         return dottok_decode_until(encoder, (dottok_stream *)now->words, ids, id_count, flags, text, now->text_ends,
                                    now->text_count, now->words + WORDS_OF(dottok_stream),
                                    now->word_count - WORDS_OF(dottok_stream), output, capacity, result);
-#if HAS_dottok_chat_render
-    CASE(CHAT)
+    case DOTTOK_CALL_CHAT:
     CASE(CHAT_MASK)
         return encode_prompt(now, output, capacity);
     CASE(CHAT_TEXT)
         return give_bytes(now, now->prompt.text, now->prompt.size, output, capacity);
-#endif
     }
     __builtin_unreachable();
 }
@@ -169,10 +167,8 @@ static dottok_status prepare(call *now, uint64_t text_size) {
         return refuse(now, "the call takes at most # texts, not #", text_count_max, now->text_count);
     }
     if (!take_words(now, calls[request->call].word_count_min)) return DOTTOK_OUT_OF_MEMORY;
-#if HAS_dottok_chat_render
-    if (request->call >= DOTTOK_CALL_CHAT && request->call <= DOTTOK_CALL_CHAT_MASK) return render(now);
-#endif
-    return DOTTOK_OK;
+    bool is_chat = request->call >= DOTTOK_CALL_CHAT && request->call <= DOTTOK_CALL_CHAT_MASK;
+    return HAS_dottok_chat_render && is_chat ? render(now) : DOTTOK_OK;
 }
 
 /* `item_size` is 0 for a call that gives only a number. */

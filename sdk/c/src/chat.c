@@ -39,7 +39,7 @@ static dottok_status render(call *now) {
     dottok_status status = write_values(now, &values);
     if (status != DOTTOK_OK) return status;
 
-    uint64_t capacity = 65536 + 4 * (uint64_t)values.size;
+    uint64_t capacity = (128 << 10) + 4 * (uint64_t)values.size;
     do {
         if (!make_room(now, &lent->prompt, capacity)) return DOTTOK_OUT_OF_MEMORY;
         *prompt = (dottok_prompt){0};
@@ -59,11 +59,11 @@ static dottok_status render(call *now) {
 static dottok_status encode_prompt(call *now, uint32_t *ids, size_t capacity) {
     bool masks = now->request->call == DOTTOK_CALL_CHAT_MASK;
     if (!make_words(now, masks ? capacity : 0)) return DOTTOK_OUT_OF_MEMORY;
-    uint8_t *mask = masks ? (uint8_t *)now->words : NULL;
+    void *mask = masks ? now->words : NULL;
     dottok_status status = dottok_chat_encode(now->worker->encoder, &now->prompt, ids, mask, capacity, &now->result);
     if (status == DOTTOK_OK && masks) {
         /* Backwards, each word is written over bytes that have been read. */
-        for (size_t index = now->word_count = now->result; index--;) now->words[index] = mask[index];
+        for (size_t index = now->word_count = now->result; index--;) now->words[index] = ((uint8_t *)mask)[index];
     }
     return status;
 }

@@ -93,11 +93,13 @@ static bool read_string(tree *values) {
     if (!skips(values, "\"")) return false;
     put_byte(values, TAG_STRING);
     size_t start = put_word(values, 0);
-    do {
+    for (;;) {
         const char *plain = values->at;
         while (peek(values) >= ' ' && peek(values) != '"' && peek(values) != '\\') values->at++;
         put(values, plain, (size_t)(values->at - plain));
-    } while (peek(values) == '\\' && read_escape(values));
+        if (peek(values) != '\\') break;
+        if (!read_escape(values)) return false;
+    }
     set_word(values, start, values->size - start);
     return skips(values, "\"");
 }

@@ -19,10 +19,8 @@ static void copy_bytes(void *to, const void *from, size_t size) {
 #include "errors.c"
 #include "lifetime.c"
 #include "arguments.c"
-#if HAS_dottok_chat_render
 #include "json.c"
 #include "chat.c"
-#endif
 #include "calls.c"
 
 #ifdef _WIN32
