@@ -1,0 +1,2 @@
+/** A small, fast and exact tokenizer. Start at {@link dottok.Tokenizer}. */
+package dottok;
