@@ -1,0 +1,14 @@
+/// A small, fast and exact tokenizer. Start at [Tokenizer].
+///
+/// ```dart
+/// final tokenizer = await Tokenizer.fromAssets(rootBundle.load);
+/// final ids = tokenizer.encode('Hi');
+/// ```
+library;
+
+export 'src/chat.dart' show Json, Message, Trusted;
+export 'src/decode_stream.dart' show DecodeStream;
+export 'src/model_inputs.dart' show ModelInputs, PaddingStrategy, Side, TruncationStrategy;
+export 'src/parts.dart' show Part, Span;
+export 'src/tok_exception.dart' show TokErrorKind, TokException;
+export 'src/tokenizer.dart';

@@ -1,0 +1,2 @@
+// `dottok package` writes this file anew, with the package's models.
+const bundledNames = <String>[];
