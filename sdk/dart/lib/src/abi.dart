@@ -51,7 +51,7 @@ const usesTypeIds = 65;
 const idsAdded = 0;
 const idsSpecial = 1;
 const idsControl = 2;
-const idsStop = 256;
+const idsStop = 3;
 
 const partUntrusted = 0;
 const partTrusted = 1;

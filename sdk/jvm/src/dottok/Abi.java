@@ -52,7 +52,7 @@ final class Abi {
     static final int IDS_ADDED = 0;
     static final int IDS_SPECIAL = 1;
     static final int IDS_CONTROL = 2;
-    static final int IDS_STOP = 256;
+    static final int IDS_STOP = 3;
 
     static final int PART_UNTRUSTED = 0;
     static final int PART_TRUSTED = 1;
