@@ -185,8 +185,16 @@ Uint32List _checked(List<int> ids) {
   return checked;
 }
 
+/// Dart has no bulk copy out of a string, and unrolls no loop by itself.
 void _putText(Pointer<Uint16> units, String text) {
-  for (var index = 0; index < text.length; index++) {
+  var index = 0;
+  for (; index + 4 <= text.length; index += 4) {
+    units[index] = text.codeUnitAt(index);
+    units[index + 1] = text.codeUnitAt(index + 1);
+    units[index + 2] = text.codeUnitAt(index + 2);
+    units[index + 3] = text.codeUnitAt(index + 3);
+  }
+  for (; index < text.length; index++) {
     units[index] = text.codeUnitAt(index);
   }
 }
