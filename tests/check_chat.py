@@ -4,14 +4,21 @@ import argparse
 import sys
 from collections import Counter
 
-from support.chat_templates import at_fixed_time, compare_random_case
+from support.chat_comparing import compare_random_case, differences, published_cases
+from support.chat_templates import at_fixed_time
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=20_000)
     parser.add_argument("--first", type=int, default=0, help="the first case's number")
+    parser.add_argument("--published", action="store_true", help="instead, every published template and conversation")
     options = parser.parse_args()
+    if options.published:
+        models = published_cases(1)
+        found = [each for model in models for backend in ("native", "wasm") for each in differences(model, backend)]
+        print(*found, f"{len(found)} of {sum(len(model.cases) for model in models):,} cases differ", sep="\n")
+        return 1 if found else 0
     counts = Counter()
     with at_fixed_time():
         for number in range(options.first, options.first + options.count):

@@ -19,7 +19,6 @@ from dottok.convert.chat import compile_templates, write_program
 from dottok.engine.native import NativeBackend
 from dottok.format import Container
 from support.downloads import ROOT, cached_folder, fetch_with
-from support.random_templates import random_case
 
 NOW = datetime(2024, 2, 9, 0, 5, 7, 1234)
 ROLES = {"bos_token": "<s>", "eos_token": "</s>"}
@@ -96,14 +95,12 @@ def core_text(file, request, backend=None):
         return RAISES
 
 
-def compare_random_case(number):
-    """ "same", "both raise", "declined: ..." where the core says that it can't follow Python, or "differs" and how."""
-    source, messages, options, variables = random_case(number)
-    expected = reference_text(source, messages, options, variables)
+def without_fallback():
+    return mock.patch("dottok.calls.chat.fallback.render_parts", side_effect=AssertionError("it fell back"))
+
+
+def outcome(call, failure=TokError):
     try:
-        text = core_text(program_file(source), request_bytes(messages, options, variables))
-    except rendering.UnsupportedError as error:
-        return "both raise" if expected == RAISES else f"declined: {error}"
-    if text == expected:
-        return "both raise" if text == RAISES else "same"
-    return f"differs\n  {source!r}\n  {variables}\n  Jinja2: {expected!r}\n  core:   {text!r}"
+        return call()
+    except failure:
+        return RAISES
