@@ -183,5 +183,8 @@ export const open = (instance, file, options) => {
 
     // `metadata`.
     () => toText(bytes.subarray(wasm.dottok_metadata(tokenizer, resultAt)).subarray(0, words[resultAt / 4])),
+
+    // The address of the .tok.
+    fileAt,
   ]);
 };

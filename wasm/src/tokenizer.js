@@ -41,7 +41,9 @@ const withinBudget = (texts, budget, fromEnd, ask) => {
 };
 
 /** @type {(instance: ReturnType<typeof import("./instance.js").open>) => Tokenizer} */
-export const createTokenizer = ([encodeShort, call, putText, putWords, getWords, setting, metadata]) => {
+export const createTokenizer = (core) => {
+  const [encodeShort, call, putText, putWords, getWords, setting, metadata] = core;
+
   /** @type {(text: string, pair?: string) => number[]} */
   const putPair = (text, pair) => [...putText(text), ...(pair == null ? [0, 0] : putText(pair))];
 
@@ -80,6 +82,8 @@ export const createTokenizer = ([encodeShort, call, putText, putWords, getWords,
 
   /** @type {Omit<Tokenizer, `${string}Token${"" | "Id" | "Ids"}`> & Pick<Tokenizer, "idToToken"> & Record<string, any>} */
   const tokenizer = {
+    // For dottok/chat, which may come from another copy of this code.
+    core,
     vocabSize: /** @type {number} */ (setting(abi.VOCAB_SIZE)),
     modelMaxLength: setting(abi.MODEL_MAX_LENGTH),
     cleanUpTokenizationSpaces: [false, true][/** @type {number} */ (setting(abi.CLEANS_UP_SPACES))],
