@@ -12,6 +12,7 @@ import urllib.request
 from contextlib import contextmanager
 
 import pytest
+import transformers
 
 from dottok import TokError, append_special_tokens
 from dottok.playground import serve
@@ -48,6 +49,17 @@ def status(url, **headers):
         return error.code
 
 
+def reference_chats():
+    source = zoo.source_path("smollm2")
+    template = json.loads(source.with_name("tokenizer_config.json").read_bytes())["chat_template"]
+    reference = transformers.PreTrainedTokenizerFast(tokenizer_file=str(source), chat_template=template)
+    messages = [{"role": "user", "content": "Rain?"}, {"role": "assistant", "content": "No."}]
+    return {
+        name: reference.apply_chat_template(messages, add_generation_prompt=name == "prompted", return_dict=False)
+        for name in ("plain", "prompted")
+    }
+
+
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     """A folder with the browser's tests, their tokenizers, and the reference's ids."""
@@ -63,7 +75,8 @@ def scripts(tmp_path_factory):
     gpt2 = zoo.reference("gpt2")
     ids["gpt2"]["long"] = gpt2.encode(texts["long"]).ids
     ids["gpt2"]["plain"] = [id for piece in ("a<|", "endoftext|>b") for id in gpt2.encode(piece).ids]
-    (folder / "playground.json").write_text(json.dumps({"texts": texts, "ids": ids, "markup": MARKUP}))
+    inputs = {"texts": texts, "ids": ids, "chats": reference_chats(), "markup": MARKUP}
+    (folder / "playground.json").write_text(json.dumps(inputs))
     return folder
 
 
@@ -71,6 +84,11 @@ def scripts(tmp_path_factory):
 def test_the_page_in_chromium(scripts, script):
     with playground() as url:
         drive_chromium(scripts, script, PLAYGROUND_URL=url)
+
+
+def test_the_chat_view_in_chromium(scripts):
+    with playground(zoo.tok_path("smollm2"), zoo.tok_path("gpt2")) as url:
+        drive_chromium(scripts, "playground-chat.test.js", PLAYGROUND_URL=url)
 
 
 def test_an_export_in_chromium_under_any_path_and_on_a_bad_connection(scripts, tmp_path):

@@ -1,6 +1,5 @@
 // What a panel shows: tokens, the text that each covers, and what kind each is.
 
-import { Trusted } from "../src/core.js";
 import { counted, rounded } from "./figures.js";
 import { timeBestPass, timeOnePass } from "./measure.js";
 
@@ -21,16 +20,6 @@ import { timeBestPass, timeOnePass } from "./measure.js";
 
 const ONE_PASS_BYTES_MIN = 50_000;
 
-/**
- * A control token is one that only trusted text can spell.
- * @type {(tokenizer: Tokenizer, id: number) => boolean}
- */
-export function isControl(tokenizer, id) {
-  const name = tokenizer.idToToken(id) ?? "";
-  const gives = (/** @type {string | Trusted} */ part) => tokenizer.encodeParts([part]).ids.includes(id);
-  return gives(new Trusted(name)) && !gives(name);
-}
-
 /** @type {(text: string, sizeBytes: number, options: EncodeOptions) => Encoder} */
 export const textEncoder = (text, sizeBytes, options) => (tokenizer) => {
   // Timed first, while the word cache has not seen this text.
@@ -46,7 +35,7 @@ export const textEncoder = (text, sizeBytes, options) => (tokenizer) => {
       const id = ids[index];
       const source = text.slice(offsets[2 * index], offsets[2 * index + 1]);
       if (id === tokenizer.unkTokenId && source && source.trim() != tokenizer.idToToken(id)) return "unknown";
-      return !isControl(tokenizer, id) ? "text" : source ? "control" : "added";
+      return !tokenizer.controlTokenIds.includes(id) ? "text" : source ? "control" : "added";
     },
     note:
       !text || !ids.length

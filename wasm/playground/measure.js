@@ -20,6 +20,9 @@ const PAUSE_MS = 20;
 const gzipSize = async (file) =>
   (await new Response(file.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer()).byteLength;
 
+/** A failure that may pass when tried again. */
+export class DownloadError extends Error {}
+
 /** @type {(url: string) => Promise<Blob>} */
 export async function download(url) {
   try {
@@ -27,7 +30,7 @@ export async function download(url) {
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return await response.blob();
   } catch (error) {
-    throw new Error(`cannot fetch ${url} (${messageOf(error)})`, { cause: error });
+    throw new DownloadError(`cannot fetch ${url} (${messageOf(error)})`, { cause: error });
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { enable, find, fromTemplate, messageOf } from "./dom.js";
 import { counted, rounded, size, whole } from "./figures.js";
+import { DownloadError } from "./measure.js";
 import { TokenPages } from "./token-pages.js";
 
 /** @import { Encoder } from "./encoding.js" */
@@ -66,7 +67,7 @@ export class Panel {
     } catch (error) {
       if (isStale()) return;
       if (!model) this.showFailure(entry.name, error);
-      else this.#setState("refused", messageOf(error));
+      else this.#setState(error instanceof DownloadError ? "failed" : "refused", messageOf(error));
     }
   }
 
@@ -80,22 +81,23 @@ export class Panel {
 
   /** @param {string} name */
   showLoading(name) {
-    this.#forgetModel();
+    this.forget();
     this.#setState("loading", `Loading ${name}…`);
   }
 
   /** @type {(name: string, error: unknown) => void} */
   showFailure(name, error) {
-    this.#forgetModel();
+    this.forget();
     this.#setState("failed", `Could not load ${name}: ${messageOf(error)}`);
   }
 
   showEmpty() {
-    this.#forgetModel();
+    this.forget();
     this.#setState("refused", "Open a .tok file to see its tokens.");
   }
 
-  #forgetModel() {
+  /** What is on show must not stand in while the next result is on its way. */
+  forget() {
     this.outdate();
     this.#entry = undefined;
     this.#write(NO_MODEL);

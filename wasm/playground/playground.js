@@ -1,12 +1,14 @@
 // Wires the page: the input, the list of tokenizers, and two panels that show them.
 
+import { chatEncoder } from "./chat-encoding.js";
+import { Conversation } from "./conversation.js";
 import { element, find, messageOf } from "./dom.js";
 import { Editor } from "./editor.js";
 import { textEncoder } from "./encoding.js";
 import { counted, size } from "./figures.js";
 import { Library } from "./library.js";
 import { Panel } from "./panel.js";
-import { SAMPLES } from "./samples.js";
+import { CONVERSATION, SAMPLES } from "./samples.js";
 
 /** @import { Entry } from "./library.js" */
 
@@ -16,6 +18,9 @@ const PAUSE_MS = 200;
 const LIST_NAME = "the list of tokenizers";
 
 const editor = new Editor(SAMPLES.Mixed, updateSoon);
+const conversation = new Conversation(CONVERSATION, updateSoon);
+const chatting = find("#chatting", HTMLInputElement);
+const addPrompt = find("#add-prompt", HTMLInputElement);
 const showIds = find("#show-ids", HTMLInputElement);
 const addSpecial = find("#add-special", HTMLInputElement);
 const matchSpecial = find("#match-special", HTMLInputElement);
@@ -33,6 +38,7 @@ function report(message) {
 }
 
 function currentEncoder() {
+  if (chatting.checked) return chatEncoder(conversation.messages, addPrompt.checked);
   const { text } = editor;
   const sizeBytes = new TextEncoder().encode(text).length;
   find("#text-size").textContent = sizeBytes < 1000 ? counted(sizeBytes, "byte") : size(sizeBytes);
@@ -62,7 +68,8 @@ function updateSoon(offset) {
   report("");
   clearTimeout(pauseTimer);
   if (library.entries.length) for (const panel of panels) panel.outdate();
-  pauseTimer = window.setTimeout(update, editor.text.length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0, offset);
+  const texts = chatting.checked ? conversation.messages.map(({ content }) => content) : [editor.text];
+  pauseTimer = window.setTimeout(update, texts.join("").length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0, offset);
 }
 
 function retry() {
@@ -129,7 +136,13 @@ for (const panel of panels) {
   find("#panels").append(panel.root);
 }
 
-addSpecial.onchange = matchSpecial.onchange = compare.onchange = change;
+find("#views").onchange = () => {
+  document.body.classList.toggle("chatting", chatting.checked);
+  report("");
+  for (const panel of panels) panel.forget();
+  update(0);
+};
+addPrompt.onchange = addSpecial.onchange = matchSpecial.onchange = compare.onchange = change;
 showIds.onchange = () => document.body.classList.toggle("without-ids", !showIds.checked);
 find("#problem button").onclick = () => report("");
 

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launch } from "./chromium.js";
 
-export const { texts, ids, markup } = JSON.parse(readFileSync("playground.json", "utf8"));
+export const { texts, ids, chats, markup } = JSON.parse(readFileSync("playground.json", "utf8"));
 export const url = process.env.PLAYGROUND_URL;
 const browser = await launch();
 after(() => browser.close());
@@ -31,7 +31,7 @@ export const visit = (name, { prepare, ...options }, body) =>
 
 export async function paste(page, text) {
   await page.evaluate((text) => navigator.clipboard.writeText(text), text);
-  await page.getByLabel("Text", { exact: true }).focus();
+  await page.getByRole("textbox", { name: "Text", exact: true }).focus();
   await page.keyboard.press("ControlOrMeta+A");
   await page.keyboard.press("ControlOrMeta+V");
 }

@@ -21,7 +21,7 @@ visit("pasted markup and emoji are shown as text, with their ids", {}, async (pa
   await panel.getByText("Copied").waitFor();
   assert.deepEqual(JSON.parse(await page.evaluate(() => navigator.clipboard.readText())), ids.gpt2.emoji);
 
-  await page.locator("textarea").fill("");
+  await page.locator("#text").fill("");
   await assertShows(panel, []);
   assert.equal(await panel.getByRole("button", { name: "Copy ids" }).isDisabled(), true);
 });
@@ -151,7 +151,7 @@ visit("it works by keyboard alone", {}, async (page, [panel]) => {
       await page.keyboard.press("Tab");
     }
   };
-  await tabTo(page.locator("textarea"));
+  await tabTo(page.locator("#text"));
   await page.keyboard.press("ControlOrMeta+A");
   await page.keyboard.type("Hello world");
   await panel.locator(".token").nth(1).getByText("995", { exact: true }).waitFor();
