@@ -10,15 +10,21 @@ from pathlib import Path
 
 import cffi
 
-BINARIES = ("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll", "bin/dottok.wasm", "bin/dottok-chat.wasm")
+BINARIES = (
+    *("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll"),
+    *("bin/dottok.wasm", "bin/dottok-web.wasm", "bin/dottok-chat.wasm"),
+)
 
 
 def build_binaries(root: Path, destination: Path) -> None:
-    """Builds the native library, for any CPU of this machine's kind, and the WASM module."""
+    """Builds the native library, for any CPU of this machine's kind, and the WASM modules."""
     with tempfile.TemporaryDirectory() as prefix:
-        command = [sys.executable, "-m", "ziglang", "build", "-Dfeatures=all", "-Dcpu=baseline", "--prefix", prefix]
         # ZIG_DEBUG_CMD saves minutes of optimizing Zig's own build runner, and changes no output.
-        subprocess.run(command, cwd=root, env={"ZIG_DEBUG_CMD": "1", **os.environ}, check=True)
+        variables = {"ZIG_DEBUG_CMD": "1", **os.environ}
+        command = [sys.executable, "-m", "ziglang", "build", "--prefix", prefix]
+        subprocess.run([*command, "wasm", "-Dfeatures=all,-chat"], cwd=root, env=variables, check=True)
+        Path(prefix, "bin/dottok.wasm").rename(Path(prefix, "bin/dottok-web.wasm"))
+        subprocess.run([*command, "-Dfeatures=all", "-Dcpu=baseline"], cwd=root, env=variables, check=True)
         for binary in (Path(prefix, name) for name in BINARIES):
             if binary.exists():
                 # A running process may have the old file mapped, so it is not overwritten in place.

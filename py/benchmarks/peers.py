@@ -100,6 +100,6 @@ def python_of(peer: Peer) -> str:
 def wasm_files(peer: Peer) -> dict[str, Path | str]:
     """dottok's loader and module, for a worker in Node."""
     if peer != RELEASED_WASM:
-        return {"loader": WASM_LOADER, "module": bundled.WASM_MODULE}
+        return {"loader": WASM_LOADER, "module": bundled.WEB_MODULE}
     folder = environment(peer)
     return {"loader": folder / "source/wasm/src/core.js", "module": next(folder.glob("lib/**/dottok.wasm"))}

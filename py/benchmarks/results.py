@@ -112,7 +112,8 @@ def describe_setup(texts: Texts, cpu_time: bool) -> dict[str, Any]:
         "clock": "CPU time" if cpu_time else "wall time",
         "peers": {peer.name: peer.title for peer in PEERS.values() if peer.package},
         "binaries": {
-            path.name: identify(path.read_bytes()) for path in map(Path, (bundled.NATIVE_LIBRARY, bundled.WASM_MODULE))
+            path.name: identify(path.read_bytes())
+            for path in map(Path, (bundled.NATIVE_LIBRARY, bundled.WASM_MODULE, bundled.WEB_MODULE))
         },
         "texts": {name: identify(text) for name, text in texts.items()},
     }

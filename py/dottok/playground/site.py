@@ -52,8 +52,8 @@ def _page_files() -> dict[str, bytes]:
     web = Path(__file__).with_name("web")
     if not web.is_dir():
         web = Path(__file__).parents[3] / "wasm"
-    module = Path(bundled.WASM_MODULE)
-    files = {path.name: path.read_bytes() for path in (module, module.with_name("dottok-chat.wasm"))}
+    modules = {"dottok.wasm": bundled.WEB_MODULE, "dottok-chat.wasm": bundled.CHAT_MODULE}
+    files = {name: Path(path).read_bytes() for name, path in modules.items()}
     for path in sorted((web / "src").rglob("*.js")):
         files[path.relative_to(web).as_posix()] = path.read_bytes()
     for path in sorted((web / "playground").iterdir()):

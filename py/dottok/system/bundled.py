@@ -8,6 +8,9 @@ _LIBRARY_NAME = {"darwin": "libdottok.dylib", "win32": "dottok.dll"}.get(sys.pla
 
 NATIVE_LIBRARY = os.path.join(_PACKAGE, "lib", _LIBRARY_NAME)
 WASM_MODULE = os.path.join(_PACKAGE, "lib", "dottok.wasm")
+# The same two as in the npm package, where chat is a download of its own.
+WEB_MODULE = os.path.join(_PACKAGE, "lib", "dottok-web.wasm")
+CHAT_MODULE = os.path.join(_PACKAGE, "lib", "dottok-chat.wasm")
 DEFAULT_TOKENIZER = os.path.join(_PACKAGE, "gpt2.tok")
 
 # The folder with build.zig: a wheel carries a copy, and a checkout has it at its root.
