@@ -7,12 +7,12 @@ from dottok.building import zig
 
 @pytest.fixture(scope="session")
 def library(tmp_path_factory):
-    """Gives a platform's library with every feature. The size report leaves the same builds in Zig's cache."""
+    """Gives a platform's library with every feature but chat, which the size report leaves in the cache."""
 
     @cache
     def build(platform):
         path = tmp_path_factory.mktemp(platform) / "libdottok.so"
-        path.write_bytes(zig.compile_core(zig.all_features(), platform))
+        path.write_bytes(zig.compile_core(set(zig.all_features()) - {"chat"}, platform))
         return path
 
     return build

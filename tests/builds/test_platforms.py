@@ -8,10 +8,11 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from dottok.building import zig
+from dottok.system.folders import cache_folder
 from support.downloads import ROOT
 
 INCLUDE = ROOT / "zig/include"
-FUNCTIONS = set(re.findall(r"\b(dottok_\w+)\(", (INCLUDE / "dottok.h").read_text()))
+FUNCTIONS = set(re.findall(r"\b(dottok_(?!chat_)\w+)\(", (INCLUDE / "dottok.h").read_text()))
 MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "linux-arm64": "AArch64"}
 
 
@@ -42,6 +43,14 @@ def test_other_libraries_are_of_their_platforms_kind(library, platform):
     data = library(platform).read_bytes()
     assert data.startswith(magic[platform.split("-")[0]])
     assert all(name.encode() in data for name in FUNCTIONS) or platform.startswith("macos")
+
+
+def test_a_dynamic_library_for_ios_links(tmp_path):
+    """Decoding zeroes its state, for which the compiler calls bzero, and there is no libSystem to link with."""
+    options = [f"-Dtarget={zig.target_of('ios')}", "-Dlinkage=dynamic", "-Dfeatures=wordlevel,stream"]
+    places = ["--prefix", tmp_path, "--cache-dir", cache_folder() / "zig"]
+    zig.run_zig("build", "native", *options, *places, cwd=ROOT, doing="link for iOS")
+    assert (tmp_path / "lib/libdottok.dylib").read_bytes().startswith(b"\xcf\xfa\xed\xfe")
 
 
 def test_the_module_map_gives_the_header_as_a_module(tmp_path):

@@ -37,7 +37,8 @@ def library(
         archive.write_bytes(core)
         flags = [*_C_FLAGS, *presence_flags(core), *(["-mno-outline-atomics"] if "aarch64" in target else [])]
         folders = [f"-I{path}" for path in (zig.HEADER.parent, HEADER.parent, *include)]
-        options = ["-target", target, "-mcpu=baseline", "-OReleaseSmall", "-fPIC", "-fstrip", "-fno-unwind-tables"]
+        # The mode is that of Zig's own memcpy, which when small copies byte by byte. The C flags decide for the rest.
+        options = ["-target", target, "-mcpu=baseline", "-OReleaseFast", "-fPIC", "-fstrip", "-fno-unwind-tables"]
         files = map(str, (SOURCE, *sources))
         inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, "-femit-bin=made"]
         doing = f"link the library for {platform}"
@@ -64,7 +65,7 @@ def presence_flags(core: bytes) -> list[str]:
 
 def _link_options(target: str, name: str, exports: Sequence[str] | None, folder: Path) -> list[str]:
     if "windows" in target:
-        return ["-lkernel32", "-fentry=dottok_dll_entry"]
+        return ["-lkernel32"]
     if "macos" in target:
         # With room in the header for the longer name that an app's build may give it.
         return ["-install_name", f"@rpath/lib{name}.dylib", "-headerpad_max_install_names"]
