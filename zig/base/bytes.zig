@@ -5,6 +5,8 @@ const std = @import("std");
 const builtin = @import("builtin");
 
 pub const simd = @import("../features.zig").has(.simd);
+/// Whether to take the shortcuts that gain too little for their size where the code is downloaded with a page.
+pub const lavish = @import("../features.zig").fast and !builtin.cpu.arch.isWasm();
 pub const lanes = if (builtin.cpu.has(.x86, .avx2)) 32 else 16;
 pub const Vector = @Vector(lanes, u8);
 

@@ -7,7 +7,9 @@ const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
 const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
+const LongCache = @import("LongCache.zig");
 
+pub const has_long = bytes.lavish and features.has(.bpe);
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
 /// How many ids `copyIds` writes, used or not.
@@ -61,11 +63,14 @@ pub const Entry = extern struct {
 entries: [*]Entry,
 entry_count: u32,
 small_ids: bool,
+long: if (has_long) LongCache else void,
 
 /// Takes the arena but for `spare` bytes.
-pub fn init(arena: *Arena, spare: usize, id_count: usize) Cache {
+pub fn init(arena: *Arena, spare: usize, id_count: usize, is_bpe: bool) Cache {
+    const long = if (has_long) LongCache.init(arena, if (is_bpe) (arena.free() - spare) / 16 else 0);
     const count = @min((arena.free() - spare) / @sizeOf(Entry), entry_count_max);
-    return .{ .entries = arena.planned(Entry, count, 0).ptr, .entry_count = count, .small_ids = id_count <= 0x10000 };
+    const entries = arena.planned(Entry, count, 0).ptr;
+    return .{ .entries = entries, .entry_count = count, .small_ids = id_count <= 0x10000, .long = long };
 }
 
 /// Whether ids are stored in 16 bits.

@@ -5,7 +5,7 @@
 //! nothing but a piece's bytes and its role is ever cached.
 
 const Sieve = @This();
-const assert = @import("std").debug.assert;
+const std = @import("std");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
@@ -13,12 +13,21 @@ const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
 const Cache = @import("Cache.zig");
 const Range = Text.Range;
+const assert = std.debug.assert;
 
-pub const batch_size = 1024;
+pub const batch_size_min = 1024;
+const batch_size_max = if (bytes.lavish) 2816 else batch_size_min;
+/// A batch may have so many more pieces than `batchSize` says.
+pub const batch_slack = 64;
 
 comptime {
-    // A batch of fragments may be twice as large, and its ids are counted in `Miss.hit_count`.
-    assert((2 * batch_size + 64) * Cache.id_places <= 0xFFFF);
+    assert((batch_size_max + batch_slack) * Cache.id_places <= std.math.maxInt(@FieldType(Miss, "hit_count")));
+}
+
+/// BPE waits for memory some twenty times in a batch of any size. So its batches are as large as the scratch allows.
+pub inline fn batchSize(scratch: *const Arena) usize {
+    const fixed_size, const size_per_piece = .{ 112 << 10, 144 };
+    return @min(@max((scratch.free() -| fixed_size) / size_per_piece, batch_size_min), batch_size_max);
 }
 
 pub const Miss = packed struct(u32) {
@@ -50,7 +59,7 @@ pub noinline fn init(
     pieces: []const Range,
     role: Cache.Role,
 ) Arena.Error!void {
-    assert(pieces.len <= 2 * batch_size + 64);
+    assert(pieces.len <= batch_size_max + batch_slack);
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));

@@ -41,7 +41,7 @@ pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     const encoder = &arena.planned(Encoder, 1, null)[0];
     encoder.tokenizer = tokenizer;
     encoder.work.output.stage = &arena.planned(Output.Stage, 1, null)[0];
-    encoder.cache = .init(&arena, own_scratch_size_min, tokenizer.idCount());
+    encoder.cache = .init(&arena, own_scratch_size_min, tokenizer.idCount(), tokenizer.model.kind == .bpe);
     arena.start = arena.top;
     encoder.own_scratch = arena;
     encoder.work.scratch = arena;
@@ -213,7 +213,9 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
 
 noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) Error!void {
     const work = &encoder.work;
-    const room = try work.scratch.alloc(Text.Range, Sieve.batch_size);
+    const is_bpe = encoder.tokenizer.model.kind == .bpe;
+    const batch_size = if (is_bpe) Sieve.batchSize(&work.scratch) else Sieve.batch_size_min;
+    const room = try work.scratch.alloc(Text.Range, batch_size);
     const step = &encoder.tokenizer.pre_tokenizer[index];
     var cursor: Step.Cursor = .{};
     while (cursor.at < text.bytes.len) {

@@ -104,7 +104,7 @@ noinline fn setRepeatsAside(batch: *const Fragments, plan: *const Plan) usize {
     const sieve = &batch.sieve;
     // Small vocabularies have short tokens, so an entry may not hold the ids of a longer fragment.
     const size_max: usize = if (batch.cache.isNarrow()) Cache.id_places else Cache.piece_size_max;
-    var seen: [256]u16 align(64) = undefined;
+    var seen: [if (bytes.lavish) 1024 else 256]u16 align(64) = undefined;
     bytes.fillLines(@ptrCast(&seen), @sizeOf(@TypeOf(seen)), 0xFF);
     var count: usize = 0;
     for (plan.misses, plan.ways) |miss, *way| {
@@ -128,7 +128,7 @@ noinline fn fillLanes(batch: *Fragments, plan: *const Plan, lanes: *Lanes) usize
     lanes.clear();
     for (plan.misses, plan.ways, 0..) |miss, *way, index| {
         if (way.* == Plan.as_repeat) continue;
-        if (lanes.count == Lanes.count_max) return index;
+        if (lanes.isFull()) return index;
         const search = searches[0];
         searches += 1;
         if (batch.takesWhole(batch.sieve.pieceOf(miss), search.id)) continue;
@@ -152,7 +152,7 @@ noinline fn emitPlanned(batch: *Fragments, plan: *Plan, count: usize, lanes: *co
         plan.searches += 1;
         switch (way) {
             Plan.as_whole => batch.work.output.push(search.id),
-            Plan.in_tree => try batch.mergeInTree(&.untracked(search.string())),
+            Plan.in_tree => try batch.mergeLong(search.string()),
             else => lanes.emit(way, batch.work),
         }
         if (!batch.dependsOnBeingWhole(search.id)) sieve.remember(miss);
@@ -176,6 +176,16 @@ inline fn takesWhole(batch: *Fragments, fragment: Range, id: u32) bool {
     if (!batch.bpe.ignore_merges) return false;
     while (batch.pieces[0].end < fragment.end) batch.pieces = batch.pieces[1..];
     return batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end;
+}
+
+inline fn mergeLong(batch: *const Fragments, fragment: padding.Bytes) Error!void {
+    if (!Cache.has_long) return batch.mergeInTree(&.untracked(fragment));
+    const output = &batch.work.output;
+    const entry = batch.cache.long.entryOf(fragment);
+    if (entry.recall(fragment, output)) return;
+    const flushed, const staged = .{ output.flushed, output.staged };
+    try batch.mergeInTree(&.untracked(fragment));
+    if (output.flushed == flushed) entry.remember(fragment, output.stagedFrom(staged));
 }
 
 fn mergeInTree(batch: *const Fragments, padded: *const padding.Piece) Error!void {

@@ -12,7 +12,7 @@ const no_id = @import("../../base/limits.zig").no_id;
 const Merges = @import("Merges.zig");
 const PairTable = @import("PairTable.zig");
 
-pub const count_max = 64;
+pub const count_max = if (bytes.lavish) 160 else 64;
 const position_bits = 5;
 const width = 1 << position_bits;
 pub const symbol_count_max = width - 2;
@@ -36,12 +36,16 @@ remaining: [count_max]u32,
 /// The first `count` are the lanes that may have a merge left.
 active: [count_max]u32,
 count: usize,
-queries: [count_max * width]Query,
+queries: [64 * width]Query,
 query_count: usize,
 
 pub inline fn clear(lanes: *Lanes) void {
     lanes.count = 0;
     lanes.query_count = 0;
+}
+
+pub inline fn isFull(lanes: *const Lanes) bool {
+    return lanes.count == count_max or (bytes.lavish and lanes.query_count + width > lanes.queries.len);
 }
 
 pub inline fn nextSymbols(lanes: *Lanes) [*]u32 {
@@ -50,7 +54,7 @@ pub inline fn nextSymbols(lanes: *Lanes) [*]u32 {
 
 /// Starts a lane with the symbols at `nextSymbols`, and returns its number.
 pub inline fn add(lanes: *Lanes, pairs: PairTable, symbol_count: usize) usize {
-    assert(lanes.count < count_max and symbol_count >= 1 and symbol_count <= symbol_count_max);
+    assert(!lanes.isFull() and symbol_count >= 1 and symbol_count <= symbol_count_max);
     const index = lanes.count;
     const lane = &lanes.lanes[index];
     lane.symbols[0] = no_id;

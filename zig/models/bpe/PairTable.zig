@@ -16,8 +16,9 @@ const empty_slot = ~@as(u64, 0);
 
 buckets: []Bucket,
 
+/// Fewer pairs spill where there is more room, which a small table can afford.
 fn bucketCount(pair_count: usize) usize {
-    return pair_count * 2 / 5 + 1;
+    return pair_count * 2 / 5 + 1 + if (pair_count < 1 << 16) pair_count / 5 else 0;
 }
 
 pub fn memorySize(pair_count: usize) usize {

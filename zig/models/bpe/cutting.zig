@@ -38,24 +38,23 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const padding.P
     };
     var next_to_cut = if (pieces.are_words) firstWideChar(used, ranges[0].start) else 0;
     if (!bpe.can_cut or next_to_cut == used.len) return batch.encode(ranges);
-    const fragments = try work.scratch.alloc(Range, Sieve.batch_size + ranges.len + Joins.room_min);
+    const batch_size = Sieve.batchSize(&work.scratch);
+    const fragments = try work.scratch.alloc(Range, batch_size + Joins.room_min);
     var count: usize = 0;
     for (ranges) |piece| {
-        if (next_to_cut >= piece.end or Fragments.isInsertion(piece)) {
-            fragments[count] = piece;
-            count += 1;
-            continue;
-        }
+        const is_whole = next_to_cut >= piece.end or Fragments.isInsertion(piece);
         var start = piece.start;
-        while (start < piece.end) : (start = fragments[count - 1].end) {
-            if (count >= Sieve.batch_size) {
+        while (true) {
+            if (count >= batch_size) {
                 try batch.encode(fragments[0..count]);
                 count = 0;
             }
-            const room = fragments[count .. Sieve.batch_size + Joins.room_min];
-            count += bpe.joins.cut(text.bytes()[0..piece.end], start, room);
+            fragments[count] = piece;
+            count += if (is_whole) 1 else bpe.joins.cut(text.bytes()[0..piece.end], start, fragments[count..]);
+            start = fragments[count - 1].end;
+            if (start >= piece.end) break;
         }
-        if (pieces.are_words) next_to_cut = firstWideChar(used, piece.end);
+        if (pieces.are_words and !is_whole) next_to_cut = firstWideChar(used, piece.end);
     }
     try batch.encode(fragments[0..count]);
 }
