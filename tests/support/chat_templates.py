@@ -83,7 +83,7 @@ def request_bytes(messages, options=None, variables=None, now=NOW):
 def core_prompt(file, request, backend=None):
     """Straight from the core, so nothing can fall back."""
     backend = backend or NativeBackend()
-    return rendering.render_in(backend, (file, len(file)), request, None, 0)
+    return rendering.render_in(backend, (file, len(file)), request)
 
 
 def core_text(file, request, backend=None):

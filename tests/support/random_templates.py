@@ -31,6 +31,7 @@ FORMS = {
         strftime_now('%c|%F|%T|%D|%u%w|%f%Z') ; <W>[<n>] ; <W> | first ; <W> | min ; <W> | max(case_sensitive=true) ;
         <S> if <B> else <S> ; <S> or <S> ; <S> | default(<S>, true) ; bos_token ; messages[<n>].content ;
         messages[<n>]['role'] ; echo(<A>) ; pair(<A>) ; pair(<A>, second=<A>) ; pair(second=<A>) ;
+        rest(**<D>) ; pair(1, **{'second': <A>}) ;
         rest(<A>, <A>, z=<A>)
     """,
     # Integers.
@@ -77,7 +78,8 @@ FORMS = {
     # Dicts.
     "D": """
         {} ; {<k>: <A>} ; {<S>: <A>, <k>: <A>, <k>: <N>} ; {<A>: <A>} ; {<n>: <S>, <n>: <S>} ; dict(a=<A>, b=<A>) ;
-        dict(<D>, a=<A>) ; dict(<D> | items) ; <R>[<n>] ; <R> | last ; records | max(attribute='a') ; <D>.copy()
+        dict(<D>, a=<A>) ; dict(<D>, **<D>) ;
+        dict(a=1, **<A>) ; dict(<D> | items) ; <R>[<n>] ; <R> | last ; records | max(attribute='a') ; <D>.copy()
     """,
     # Generators and views, which print as nothing that could be compared.
     "G": """
@@ -279,11 +281,7 @@ def random_case(number):
         writer.block(3) if number % 2 else f"{{{{ {writer.expression(rng.choice('SSSNFBLLA'), rng.randint(1, 3))} }}}}"
     )
     # Only the lines that the body needs, because compiling takes most of a case's time.
-    lines = [
-        line
-        for line in PREAMBLE.splitlines(True)
-        if any(name in body for name in re.findall(r"(\w+)(?:,| =|\()", line.partition("%}")[0]))
-    ]
+    lines = [line for names, line in PREAMBLE.items() if re.search(names, body)]
     messages = [
         {"role": rng.choice(["user", "model"]), "content": rng.choice(STRINGS)} for _ in range(rng.randint(1, 3))
     ]

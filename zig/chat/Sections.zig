@@ -4,7 +4,8 @@ const Sections = @This();
 const Numbers = @import("../format/Numbers.zig");
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
-const words = @import("words.zig");
+
+const magic: u32 = @bitCast(@as([4]u8, "DTOK".*));
 
 pub const Kind = enum(u16) {
     added_flags = 16,
@@ -20,8 +21,9 @@ file: []const u8,
 /// An absent section has no numbers.
 pub noinline fn numbers(sections: Sections, m: *Machine, kind: Kind) Numbers {
     var reader: Reader = .{ .bytes = sections.file };
-    if (!words.same(reader.take(m, 6), "DTOK\x01\x00")) _ = m.fail(.malformed);
-    const section_count = reader.fixed(m, 2);
+    // Every format version lays out the descriptors, and these sections, alike.
+    if (reader.fixed(m, 4) != magic) _ = m.fail(.malformed);
+    const section_count = reader.fixed(m, 4) >> 16;
     _ = reader.take(m, 8);
     for (0..section_count) |_| {
         const found = reader.fixed(m, 2);

@@ -55,7 +55,7 @@ def _check_markers(text: str, mask_with_roles: bytes, controls: Iterable[str]) -
             span = slice(*match.span())
             if 0 not in mask_with_roles[span] and len(set(mask_of(text)[span])) > 1:
                 cause = f"the chat template builds the marker {marker} from a role that is not a usual one"
-                warnings.warn(f"{cause}: if the role is your own, pass it as trusted", stacklevel=5)
+                warnings.warn(f"{cause}: if the role is your own, pass it as trusted", stacklevel=6)
                 return
 
 

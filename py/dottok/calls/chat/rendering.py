@@ -15,6 +15,7 @@ from dottok.lib import abi
 _PART_SIZE = abi.ffi.sizeof("dottok_part")
 _TOKEN_SIZE = abi.ffi.sizeof("dottok_token")
 _SPAN_SIZE = 8
+_CAPACITY_MIN = 1 << 17
 #: dottok_prompt, by the size of a pointer.
 _PROMPTS = {4: struct.Struct("<6I"), 8: struct.Struct("<6Q")}
 
@@ -44,19 +45,22 @@ def render(encoder: Encoder, file: bytes | None, request: bytes) -> Prompt:
     return render_in(encoder.file.backend, source, request, encoder.scratch, SCRATCH_SIZE)
 
 
-def render_in(backend: Backend, file: tuple[Argument, int], request: bytes, memory: Pointer, capacity: int) -> Prompt:
+def render_in(
+    backend: Backend, file: tuple[Argument, int], request: bytes, memory: Pointer = None, capacity: int = _CAPACITY_MIN
+) -> Prompt:
     if not backend.has("dottok_chat_render"):
         raise UnsupportedError("this WASM module lacks the feature `chat`: add it with `dottok build`")
+    # The dottok_prompt lies at the start of the memory, where it can be read after a failure too.
     layout = _PROMPTS[backend.pointer_size]
-    record = memoryview(bytearray(layout.size))
     while True:
-        status, result = backend.call("dottok_chat_render", (*file, request, len(request), record, memory, capacity))
+        if memory is None:
+            memory = backend.borrow(capacity)
+        room = (memory + layout.size, capacity - layout.size)
+        status, result = backend.call("dottok_chat_render", (*file, request, len(request), memory, *room))
         if status != abi.MEMORY_TOO_SMALL:
             break
-        memory = None
-        memory, capacity = backend.borrow(result), result
-
-    text, size, parts, part_count, spans, span_count = layout.unpack(record)
+        memory, capacity = None, layout.size + result
+    text, size, parts, part_count, spans, span_count = layout.unpack(backend.read(memory, layout.size))
 
     def read(address: int, size: int) -> bytes:
         return backend.read(backend.pointer(address), size) if size else b""

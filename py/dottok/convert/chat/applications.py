@@ -37,8 +37,8 @@ class Applications(LibraryCalls):
                 self.library_call("power", (node.left, node.right), scope)
             elif isinstance(node, nodes.Mod):
                 self._modulo(node.left, node.right, scope)
-            elif node.dyn_args or node.dyn_kwargs:
-                self.lack("a call with * or **", scope)
+            elif node.dyn_args or (node.dyn_kwargs and not _may_spread(node)):
+                self.lack("this call with * or **", scope)
             elif isinstance(node, nodes.Call):
                 self._call(node, scope)
             else:
@@ -175,7 +175,10 @@ class Applications(LibraryCalls):
     def macro_call(self, node: nodes.Call, scope: Scope, make_caller: Callable[[], None] | None = None) -> None:
         code = scope.function
         self.expressions((node.node, *node.args), scope)
-        self.expression(_dict_node(node.kwargs) if node.kwargs or make_caller else nodes.Const(None), scope)
+        if node.dyn_kwargs:
+            self.library_call("spread", (_dict_node(node.kwargs), node.dyn_kwargs), scope)
+        else:
+            self.expression(_dict_node(node.kwargs) if node.kwargs or make_caller else nodes.Const(None), scope)
         if make_caller:
             code.add_text("caller")
             make_caller()
@@ -222,6 +225,9 @@ class Applications(LibraryCalls):
     def _mapping(self, kind: str, node: nodes.Call, scope: Scope) -> None:
         if len(node.args) > 1:
             return self.fail(f"wrong arguments for {kind}", scope)
+        if node.dyn_kwargs:
+            given = node.args[0] if node.args else nodes.Dict([])
+            return self.library_call(f"spread_{kind}", (given, _dict_node(node.kwargs), node.dyn_kwargs), scope)
         if node.args:
             self.library_call(f"new_{kind}", node.args, scope)
         else:
@@ -237,6 +243,13 @@ class Applications(LibraryCalls):
         scope.function.add_text(name)
         self.load(value, scope)
         return scope.function.add(Op.PUT)
+
+
+def _may_spread(node: nodes.Filter | nodes.Test | nodes.Call) -> bool:
+    """Whether it calls a macro, `dict` or `namespace`, which take named arguments from `**`."""
+    if not (isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name)):
+        return False
+    return node.node.name in ("dict", "namespace") or node.node.name not in (*GLOBALS, "loop")
 
 
 def _keywords(node: nodes.Filter | nodes.Test) -> list[nodes.Keyword]:

@@ -187,8 +187,8 @@ class Statements(Applications):
             self._enter(node.body, inner)
             self._captured(node.body, inner)
             scope.function.add(Op.GENERATION)
-        elif node.call.dyn_args or node.call.dyn_kwargs:
-            self.lack("a call with * or **", scope)
+        elif node.call.dyn_args:
+            self.lack("this call with * or **", scope)
         else:
             self.macro_call(node.call, scope, lambda: self._macro(node, scope))
         scope.function.add(Op.EMIT)

@@ -19,7 +19,7 @@ def end_of_turn(file: bytes, control_tokens: Iterable[str]) -> str | None:
     def token_after(word: str, *messages: Mapping[str, str]) -> str | None:
         request = tree_bytes({"messages": list(messages), "now": [2000, 1, 1, 0, 0, 0]})
         try:
-            text = rendering.render_in(NativeBackend(), (file, len(file)), request, None, 0).text
+            text = rendering.render_in(NativeBackend(), (file, len(file)), request).text
         except TokError:
             return None
         _, found, rest = text.decode().partition(word)

@@ -1,0 +1,58 @@
+"""Published templates beside `transformers`, in every host. `tests/check_chat.py --published` leaves out no case."""
+
+import pytest
+
+from dottok import Tokenizer
+from dottok.convert.chat import compile_templates
+from support.chat_comparing import differences, gzipped_size, published_cases, small_model
+from support.chat_templates import CASES, NOW, RAISES, ROLES, outcome, published, without_fallback
+
+
+@pytest.mark.parametrize("backend", ["native", "wasm"])
+def test_they_give_the_text_and_ids_of_transformers(backend):
+    models = published_cases()
+    assert len(models) == 70
+    assert [difference for model in models for difference in differences(model, backend)] == []
+    expected = [case.text for model in models for case in model.cases]
+    assert 0.05 < expected.count(RAISES) / len(expected) < 0.3
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_small_cases(case, backend):
+    reference, data = small_model(case["template"], ["<|system|>", "<|user|>", "<|end|>"])
+    tok = Tokenizer.from_bytes(data, backend=backend)
+    with without_fallback():
+        assert tok.apply_chat_template(case["messages"], tokenize=False) == case["text"]
+        ids = tok.apply_chat_template(case["messages"])
+    assert ids == reference.apply_chat_template(case["messages"], return_dict=False)
+    assert [tok.id_to_token(id) for id in ids if id in tok.control_token_ids] == case["control_tokens"]
+
+
+def test_users_who_type_the_markers_add_and_remove_none():
+    """Some templates look for a marker in the text, such as `</think>`, so those are left out."""
+    for model in published_cases():
+        tok = Tokenizer.from_bytes(model.data)
+        controls = set(tok.control_token_ids)
+        names = [name for id in sorted(controls) if "think" not in (name := tok.id_to_token(id)).lower()]
+
+        def control_ids(text, tok=tok, controls=controls):
+            call = {"id": "call00001", "type": "function", "function": {"name": "f", "arguments": {text: text}}}
+            parameters = {"type": "object", "properties": {text: {"type": "string", "description": text}}}
+            tool = {"type": "function", "function": {"name": "f", "description": text, "parameters": parameters}}
+            messages = [{"role": "user", "content": text}, {"role": "assistant", "content": text}] * 2
+            calling = [*messages[:3], {"role": "assistant", "content": "", "tool_calls": [call]}]
+            calling.append({"role": "tool", "tool_call_id": "call00001", "name": "f", "content": text})
+            renders = [
+                outcome(lambda m=m: tok.apply_chat_template(m, tools=[tool], now=NOW)) for m in (messages, calling)
+            ]
+            return [ids if ids == RAISES else [id for id in ids if id in controls] for ids in renders]
+
+        with without_fallback():
+            assert control_ids(f"a{''.join(names)} {' '.join(names)}b") == control_ids("harmless"), model.name
+
+
+def test_all_compile_whole_to_at_most_twice_their_size():
+    for source in [*published().values(), *(case["template"] for case in CASES)]:
+        compiled = compile_templates({"default": source}, ROLES)
+        assert compiled.warnings() == []
+        assert gzipped_size(compiled.program) <= 2 * gzipped_size(source.encode()), source
