@@ -7,9 +7,11 @@ import sys
 
 import pytest
 
+from benchmarks import markdown
 from dottok.building import needed_features, zig
 from size_reports import ROOT, growth, report
 from size_reports.agreement import Sample, disagreements
+from size_reports.tables import size_blocks
 from size_reports.variants import BPE_MODELS, BUDGETS, NATIVE_TARGET, Variant, select
 from support import zoo
 
@@ -55,6 +57,13 @@ def test_names_choose_rows_and_what_they_are_measured_against():
     assert set(BUDGETS) <= set(select([]))
     with pytest.raises(LookupError):
         select(["wasm/flo"])
+
+
+def test_every_table_has_its_place_in_the_page(tmp_path):
+    page = shutil.copy(ROOT / "docs/size.md", tmp_path / "size.md")
+    markdown.fill(page, size_blocks({name: {"raw": 2000, "gzip": 1000} for name in select([])}))
+    assert "| everything-but-chat | 2.0 | 1.0 (budget 44) | 2.0 | 1.0 |" in page.read_text("utf-8")
+    assert "| `dottok/core` | 2.0 | 1.0 (budget 4.5) |" in page.read_text("utf-8")
 
 
 def run_report(*arguments, hidden, tmp_path):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.command import COMMAND, environment
+from support.command import COMMAND, environment, output
 from support.downloads import ROOT
 
 #: These block, or take minutes, and have tests of their own.
@@ -25,6 +25,14 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] 
 
 def test_the_command_lines_own_pages_are_among_them():
     assert {"cli.md", "converting.md"} <= {page.name for page in PAGES}
+
+
+def test_the_page_has_every_command_and_the_options_of_those_that_it_describes():
+    page = (ROOT / "docs/cli.md").read_text("utf-8")
+    listed = re.findall(r"`([\w-]+)`", "".join(re.findall(r"^\| `.*? \|", page.partition("\n## ")[0], re.MULTILINE)))
+    assert sorted(listed) == sorted(re.findall(r"^    ([a-z][\w-]*)", output("--help"), re.MULTILINE))
+    for command in ("encode", "count", "chunk", "decode", "chat", "info", "verify", "playground"):
+        assert {*re.findall(r"--\w[\w-]*", output(command, "--help"))} <= {*re.findall(r"--\w[\w-]*", page)}, command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
