@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, TypeVar, overload
 
 from dottok import prompts
-from dottok.calls import batches, budgets, decoding, inputs, vocabulary
+from dottok.calls import batches, budgets, decoding, inputs, offsets, vocabulary
 from dottok.calls.facts import Facts
 from dottok.calls.parts import encode_parts, expand_media
 from dottok.engine import values
-from dottok.engine.core import Core, id_capacity
+from dottok.engine.core import Core
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.errors import TokError
 from dottok.format import FILE_SIZE_MAX, Setting
@@ -180,18 +180,8 @@ class Tokenizer(Facts):
         split_special_tokens: bool = False,
     ) -> tuple[list[int], list[tuple[int, int]]]:
         """The ids, and for each the start and end of its part of its own text. A template's tokens have (0, 0)."""
-        first, second = values.utf8(text), None if pair is None else values.utf8(pair)
-        flags = encoding_flags(add_special_tokens, split_special_tokens) | values.offset_unit((text, pair))
-        arguments = (first, len(first), second, len(second or b""), flags)
-        size = len(first) + len(second or b"")
-
-        def read(output: memoryview) -> tuple[list[int], list[tuple[int, int]]]:
-            fields = output.cast("I")
-            return fields[::3].tolist(), list(zip(fields[1::3], fields[2::3], strict=True))
-
-        return self._core.fill(
-            "dottok_encode_offsets", arguments, read, item_size=12, capacity=id_capacity(size), input_size=size
-        )
+        flags = encoding_flags(add_special_tokens, split_special_tokens)
+        return offsets.encode_with_offsets(self._core, text, pair, flags)
 
     def count(
         self,

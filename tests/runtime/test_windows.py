@@ -88,3 +88,10 @@ def restart_failures(seeds):
 def test_restarts_and_word_ids_in_random_pipelines():
     failures, restart_count = restart_failures(range(5000, 5150))
     assert failures == [] and restart_count > 1000
+
+
+def test_offsets_that_outgrow_the_encoders_buffer(backend):
+    line = reference_of("gpt2").encode("1 é\n")
+    ids, spans = opened("gpt2", backend).encode_with_offsets("1 é\n" * 100_000)
+    assert ids == line.ids * 100_000
+    assert spans == [(at + start, at + end) for at in range(0, 400_000, 4) for start, end in line.offsets]

@@ -77,12 +77,12 @@ pub fn listAdded(tokenizer: *const Tokenizer, flags: u32, output: *Output) void 
         const token = tokenizer.added.tokens[tokenizer.added.indexOf(@intCast(id))];
         // A token of the model that has no text to store is kept among the added ones.
         if (token.pattern.len == 0 and !token.flags.control) continue;
-        if (@as(u8, @bitCast(token.flags)) & flags == flags) output.push(token.id);
+        if (@as(u8, @bitCast(token.flags)) & flags == flags) output.push(@intCast(id));
     }
 }
 
 pub fn listStopIds(tokenizer: *const Tokenizer, output: *Output) void {
     var ids = tokenizer.stop_ids;
-    while (ids.left() != 0) output.push(ids.next());
-    if (ids.count == 0) output.push(tokenizer.setting(.eos_id) orelse return);
+    if (ids.count == 0) return output.push(tokenizer.setting(.eos_id) orelse return);
+    for (0..ids.count) |_| output.push(ids.next());
 }

@@ -71,7 +71,7 @@ pub fn make(samples: Samples, request: *Request, output: []i64) Error!usize {
     try inputs.encode(samples);
     try inputs.visitRows();
     const width = try inputs.paddedWidth();
-    const size = (width * (3 + 2 * request.offsets + @popCount(inputs.extras())) + 1) *| inputs.row_count;
+    const size = (width * (3 + 2 * request.offsets + @popCount(inputs.extras())) + 1) * inputs.row_count;
     if (size > limits.output_count_max) return error.LimitOutputSize;
     request.rows = @intCast(inputs.row_count);
     request.width = @intCast(width);
@@ -132,13 +132,15 @@ fn takeStoredSettings(inputs: *ModelInputs) Error!void {
     if (request.truncation == .stored) {
         request.truncation = @fromBackingInt(2 + @as(u32, @min(tokenizer.setting(.truncate_strategy) orelse 0, 2)));
     }
-    const length = if (request.max_length != 0)
-        request.max_length
-    else
-        tokenizer.setting(.truncate_length) orelse return error.NoMaxLength;
+    const length = try inputs.maxLength(.truncate_length);
     const added_count = budgets.addedCount(inputs.encoder, request.pairs);
     if (length < added_count) return error.BudgetTooSmall;
     inputs.room = length - added_count;
+}
+
+inline fn maxLength(inputs: *const ModelInputs, stored: Tokenizer.Setting) Error!u32 {
+    if (inputs.request.max_length != 0) return inputs.request.max_length;
+    return inputs.encoder.tokenizer.setting(stored) orelse error.NoMaxLength;
 }
 
 fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
@@ -146,13 +148,11 @@ fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
     const tokenizer = inputs.encoder.tokenizer;
     var width: u64 = inputs.length_max;
     if (request.padding != .off) {
-        const stored = tokenizer.setting(.pad_length);
-        const asked = if (request.max_length != 0)
-            request.max_length
-        else
-            stored orelse tokenizer.setting(.truncate_length);
-        if (request.padding == .max_length) width = asked orelse return error.NoMaxLength;
-        if (request.padding == .stored and stored != null) width = @max(width, asked.?);
+        const is_stored = tokenizer.setting(.pad_length) != null;
+        if (request.padding == .max_length) width = 0;
+        if (request.padding == .max_length or (request.padding == .stored and is_stored)) {
+            width = @max(width, try inputs.maxLength(if (is_stored) .pad_length else .truncate_length));
+        }
         const multiple = @max(request.pad_to_multiple_of, 1);
         width = (width + multiple - 1) / multiple * multiple;
     }

@@ -4,6 +4,7 @@ const Samples = @This();
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Sequence = @import("Sequence.zig");
+const Windows = @import("Windows.zig");
 
 /// The bit of an end that says that its text goes on: in the next word, or in what the host has left out.
 pub const goes_on = 1 << 31;
@@ -33,10 +34,10 @@ pub fn encode(samples: Samples, needs: Needs) Error![]const Sequence {
         const first, const mark = .{ index, encoder.work.scratch.top };
         const sample = sequences[count..][0..needs.text_count];
         var limit = needs.limit;
-        while (true) : (limit = limit *| 2 +| 1) {
+        while (true) : (limit = 2 *% limit +% 1) {
             index = first;
             encoder.work.scratch.top = mark;
-            for (sample) |*sequence| sequence.* = try samples.encodeText(&index, needs, limit);
+            for (sample) |*sequence| try samples.encodeText(sequence, &index, needs, limit);
             // A count within the limit is that of the whole text.
             if (!needs.tells_longer or sample.len == 1 or @min(sample[0].count(), sample[1].count()) <= limit) break;
         }
@@ -45,11 +46,11 @@ pub fn encode(samples: Samples, needs: Needs) Error![]const Sequence {
 }
 
 /// Moves `index` past the text, or past its words.
-fn encodeText(samples: Samples, index: *usize, needs: Needs, limit: u32) Error!Sequence {
+fn encodeText(samples: Samples, sequence: *Sequence, index: *usize, needs: Needs, limit: u32) Error!void {
     const encoder = samples.encoder;
     const options = &encoder.options;
     const is_tracked = needs.has_offsets or options.word_ids;
-    var sequence: Sequence = .empty(encoder, if (is_tracked) .offsets else .off);
+    sequence.* = .empty(encoder, if (is_tracked) .offsets else .off);
     var word_index: u32 = 0;
     while (index.* < samples.ends.len) : (word_index += 1) {
         const start = if (index.* == 0) 0 else samples.ends[index.* - 1] % goes_on;
@@ -61,18 +62,20 @@ fn encodeText(samples: Samples, index: *usize, needs: Needs, limit: u32) Error!S
         // Offsets and word ids count from the start of the text.
         const needs_start = options.word_ids or (is_tracked and options.text_continues);
         const is_cut = !options.split_into_words and !(needs.keeps_end and needs_start);
-        const part: Sequence = try .collect(.{
+        var windows: Windows = .{
             .encoder = encoder,
             .text = try encoder.transcoded(samples.bytes[start..end]),
             .tracking = if (is_tracked) .offsets else .off,
             .unit = .of(options.*),
             .input_offset = start,
-        }, if (is_cut) limit else Sequence.no_limit, if (needs.keeps_end) .restart else null);
+        };
+        var part: Sequence = undefined;
+        try part.collect(&windows, if (is_cut) limit else Sequence.no_limit, if (needs.keeps_end) .restart else null);
         if (options.split_into_words and is_tracked) for (part.tokens()) |*token| {
             token.piece_index = word_index;
         };
         sequence.extend(encoder, part.words);
-        if (!has_more or !options.split_into_words) return sequence;
+        if (!has_more or !options.split_into_words) return;
     }
     return error.BadArgument;
 }

@@ -5,6 +5,7 @@ const Token = @import("../base/Output.zig").Token;
 const Error = @import("../base/status.zig").Error;
 const Tracking = @import("../base/tracking.zig").Tracking;
 const Encoder = @import("../tokenizer/Encoder.zig");
+const Excerpts = @import("Excerpts.zig");
 const Windows = @import("Windows.zig");
 const boundaries = @import("boundaries.zig");
 
@@ -35,53 +36,19 @@ pub fn extend(sequence: *Sequence, encoder: *Encoder, more: []const u32) void {
     encoder.work.scratch.keepUpTo(end + more.len);
 }
 
-/// Ever larger parts of a text, from its start or from its end, each cut at a boundary.
-pub const Excerpts = struct {
-    text: []const u8,
-    size: u64,
-    /// Null for the start. For the end, the kind of place where the part may begin.
-    tail: ?boundaries.Kind = null,
-    start: usize = 0,
-    end: usize = 0,
-    is_last: bool = false,
-
-    /// The first is most likely to have more than `limit` tokens.
-    pub inline fn init(text: []const u8, limit: u32, tail: ?boundaries.Kind) Excerpts {
-        return .{ .text = text, .size = 6 * @as(u64, limit) + 64, .tail = tail };
-    }
-
-    /// Sets `start` and `end`. Returns whether that is the whole text.
-    pub fn next(excerpts: *Excerpts, encoder: *const Encoder) error{NeedMoreText}!bool {
-        const text = excerpts.text;
-        const continues = encoder.options.text_continues;
-        if (excerpts.is_last) return error.NeedMoreText;
-        const size: usize = @intCast(@min(excerpts.size, text.len));
-        excerpts.is_last = size == text.len;
-        excerpts.size *= 2;
-        excerpts.start = 0;
-        excerpts.end = text.len;
-        if (excerpts.tail) |kind| {
-            excerpts.start = boundaries.last(encoder.tokenizer, kind, text, 0, text.len - size);
-            if (continues and excerpts.start == 0) return error.NeedMoreText;
-        } else if (continues or size < text.len) {
-            excerpts.end = boundaries.last(encoder.tokenizer, .any, text, 0, size);
-        }
-        return !continues and excerpts.end - excerpts.start == text.len;
-    }
-};
-
-/// More than `limit` tokens from one end of the text, or else all of them. `windows` says which text, and how.
-pub fn collect(windows: Windows, limit: u32, tail: ?boundaries.Kind) Error!Sequence {
+/// Takes more than `limit` tokens from one end of the text, or else all of them. `windows` says which text, and how.
+pub fn collect(sequence: *Sequence, windows: *Windows, limit: u32, tail: ?boundaries.Kind) Error!void {
     const encoder = windows.encoder;
-    var sequence: Sequence = .empty(encoder, windows.tracking);
+    sequence.* = .empty(encoder, windows.tracking);
     var excerpts: Excerpts = .init(windows.text, limit, tail);
-    while (true) {
-        const is_whole = try excerpts.next(encoder);
-        var part = windows;
-        part.narrow(excerpts.start, excerpts.end);
+    while (!excerpts.is_whole and sequence.count() <= limit) {
+        try excerpts.next(encoder);
+        windows.start(excerpts.text[0..excerpts.end], excerpts.start);
         sequence.words.len = 0;
-        while (try part.next()) |words| sequence.extend(encoder, words);
-        if (is_whole or sequence.count() > limit) return sequence;
+        while (!windows.isDone()) {
+            try windows.next();
+            sequence.extend(encoder, windows.words);
+        }
     }
 }
 

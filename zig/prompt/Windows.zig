@@ -25,18 +25,24 @@ input_offset: usize = 0,
 at: usize = 0,
 at_units: u32 = 0,
 at_pieces: u32 = 0,
+/// The last window's ids, or the words of its tokens. They are the last thing in scratch.
+words: []u32 = undefined,
 
-/// Leaves out what comes before `start`, which is 0 or a restart, and after `end`, which is a boundary or the end.
-pub inline fn narrow(windows: *Windows, start: usize, end: usize) void {
-    windows.text.len = end;
-    windows.at = start;
-    if (windows.tracking != .off) windows.at_units = windows.unit.length(windows.text[0..start]);
+/// Starts again, at 0 or at a restart. `text` ends at a boundary, or where the whole text does.
+pub inline fn start(windows: *Windows, text: []const u8, at: usize) void {
+    windows.text = text;
+    windows.at = at;
+    windows.at_pieces = 0;
+    if (windows.tracking != .off) windows.at_units = windows.unit.length(text[0..at]);
 }
 
-/// The next window's ids, or the words of its tokens. They are the last thing in scratch.
-pub fn next(windows: *Windows) Error!?[]u32 {
+pub inline fn isDone(windows: *const Windows) bool {
+    return windows.at == windows.text.len;
+}
+
+/// Sets `words` to those of the next window.
+pub fn next(windows: *Windows) Error!void {
     const text, const at = .{ windows.text, windows.at };
-    if (at == text.len) return null;
     var end = at;
     var size: usize = size_bytes;
     while (end == at) : (size *= 2) {
@@ -44,31 +50,35 @@ pub fn next(windows: *Windows) Error!?[]u32 {
         end = if (is_last) text.len else boundaries.last(windows.encoder.tokenizer, .restart, text, at, at + size);
     }
     const output = &windows.encoder.work.output;
-    const start = boundaries.contextStart(text, at);
-    windows.at_units -%= windows.unit.length(text[start..at]);
+    var context_size: usize = 0;
     output.piece_index = 0;
-    const context_size = if (at == 0) 0 else (try windows.encode(start, at)).len;
+    if (at != 0) {
+        windows.at = utf8.previous(text, at);
+        windows.at_units -%= windows.unit.startingAt(text[windows.at]);
+        _ = try windows.encode(at);
+        context_size = windows.words.len;
+    }
     output.piece_index = windows.at_pieces -% output.piece_index;
-    const words = try windows.encode(start, end);
+    windows.at_units = try windows.encode(end);
     windows.at = end;
     windows.at_pieces = output.piece_index;
-    if (windows.tracking != .off) windows.at_units +%= windows.unit.length(text[start..end]);
     // Only a file with false boundaries gives fewer tokens for more text.
-    return words[@min(context_size, words.len)..];
+    windows.words = windows.words[@min(context_size, windows.words.len)..];
 }
 
-fn encode(windows: *const Windows, start: usize, end: usize) Error![]u32 {
+/// Sets `words` to those of the text from `at` to `end`. If it tracks, it returns that end in `unit`.
+fn encode(windows: *Windows, end: usize) Error!u32 {
     const encoder = windows.encoder;
     const work = &encoder.work;
     const scratch = &work.scratch;
-    var text = try encoder.validText(windows.text[start..end], windows.input_offset + start);
+    var text = try encoder.validText(windows.text[windows.at..end], windows.input_offset + windows.at);
     // The output gets half of the scratch, and the stages the rest. The guess saves most repeats of the call.
     const likely_size = @as(u64, text.bytes.len) * @as(u64, if (windows.tracking == .off) 3 else 24);
     if (likely_size > scratch.free()) return scratch.fail(likely_size / 2); // What is asked for is doubled.
     const words = try scratch.alloc(u32, scratch.free() / 8);
+    var span: Text.Range = .{ .start = 0, .end = windows.at_units };
     if (windows.tracking != .off) {
         const spans = try scratch.alloc(Text.Range, text.bytes.len);
-        var span: Text.Range = .{ .start = 0, .end = windows.at_units };
         for (text.bytes, spans) |byte, *place| {
             if (!utf8.continues(byte)) span = .{ .start = span.end, .end = span.end +% windows.unit.startingAt(byte) };
             place.* = span;
@@ -83,5 +93,6 @@ fn encode(windows: *const Windows, start: usize, end: usize) Error![]u32 {
     work.tracking = .off;
     scratch.keepUpTo(words.ptr + @min(work.output.count(), words.len));
     if (work.output.count() > words.len) return scratch.fail(4 * @as(u64, work.output.count()));
-    return words[0..work.output.count()];
+    windows.words = words[0..work.output.count()];
+    return span.end;
 }

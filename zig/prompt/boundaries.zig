@@ -23,8 +23,3 @@ pub fn last(tokenizer: *const Tokenizer, kind: Kind, text: []const u8, from: usi
     }
     return from;
 }
-
-/// Where encoding must begin to give the tokens from `restart` on. The start of the text needs no context.
-pub inline fn contextStart(text: []const u8, restart: usize) usize {
-    return if (restart == 0) 0 else utf8.previous(text, restart);
-}

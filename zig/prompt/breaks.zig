@@ -64,9 +64,10 @@ pub fn best(text: []const u8, floor: usize, limit: usize) usize {
         at = if (start == 0) 0 else utf8.previous(text, start);
         const has_space = end != start;
         if (!has_space and text[at] != ',' and (text[at] < 0xE0 or !endsWideClause(text, at))) continue;
+        const may_be_sentence = chosen_rank != .sentence and !std.ascii.isLower(text[at]);
         const rank: Rank = if (newline_count > 1)
             .paragraph
-        else if (endsSentence(text, start, has_space))
+        else if (may_be_sentence and endsSentence(text, start, has_space))
             .sentence
         else if (newline_count != 0) .line else if (has_space) .word else .punctuation;
         if (@backingInt(rank) > @backingInt(chosen_rank)) chosen, chosen_rank = .{ place, rank };

@@ -3,6 +3,7 @@
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
+const Excerpts = @import("Excerpts.zig");
 const Sequence = @import("Sequence.zig");
 const Unit = @import("units.zig").Unit;
 const Windows = @import("Windows.zig");
@@ -24,13 +25,18 @@ pub fn addedCount(encoder: *const Encoder, template_index: usize) u32 {
     return Tokenizer.addedCount(encoder.tokenizer.templates[template_index]);
 }
 
-pub fn count(encoder: *Encoder, text: []const u8, limit: u32) Error!usize {
-    var excerpts: Sequence.Excerpts = .init(text, limit, null);
+/// The number of ids of the first excerpt that has more than `limit`, or else of the whole text.
+fn countEnough(encoder: *Encoder, text: []const u8, limit: u32, tail: ?boundaries.Kind) Error!usize {
+    var excerpts: Excerpts = .init(text, limit, tail);
     while (true) {
-        const is_whole = try excerpts.next(encoder);
-        const found = try countAll(encoder, text, 0, excerpts.end);
-        if (is_whole or found > limit) return @min(found, limit +| 1);
+        try excerpts.next(encoder);
+        const found = try countAll(encoder, text, excerpts.start, excerpts.end);
+        if (excerpts.is_whole or found > limit) return found;
     }
+}
+
+pub fn count(encoder: *Encoder, text: []const u8, limit: u32) Error!usize {
+    return @min(try countEnough(encoder, text, limit, null), limit +| 1);
 }
 
 /// The length, in the call's unit, of the longest prefix or suffix that fits.
@@ -43,15 +49,11 @@ pub fn truncate(encoder: *Encoder, text: []const u8, tokens_max: u32) Error!usiz
     const tail: ?boundaries.Kind = if (keeps_end) .any else null;
     const limit = tokens_max +| 2 * shrinkage_max;
     const unit: Unit = .of(encoder.options);
-    var excerpts: Sequence.Excerpts = .init(text, limit, tail);
-    while (true) {
-        const is_whole = try excerpts.next(encoder);
-        const found = try countAll(encoder, text, excerpts.start, excerpts.end);
-        if (is_whole and found <= tokens_max) return unit.length(text);
-        if (is_whole or found > limit) break;
-    }
-    const windows: Windows = .{ .encoder = encoder, .text = text, .tracking = .coverage, .unit = .bytes };
-    const tokens = (try Sequence.collect(windows, limit, tail)).tokens();
+    if (try countEnough(encoder, text, limit, tail) <= tokens_max) return unit.length(text);
+    var windows: Windows = .{ .encoder = encoder, .text = text, .tracking = .coverage, .unit = .bytes };
+    var sequence: Sequence = undefined;
+    try sequence.collect(&windows, limit, tail);
+    const tokens = sequence.tokens();
     var kept = @min(tokens.len, tokens_max - added_count +| shrinkage_max);
     while (kept > 0) : (kept -= 1) {
         // The cut lies before this token. Tokens that share a character overlap.

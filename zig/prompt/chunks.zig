@@ -1,8 +1,7 @@
 //! Cuts a text into chunks that each fit a budget when they are encoded by themselves.
 //!
-//! Offsets would cost ten times a plain encoding, and would not say what a chunk takes by itself. So a ruler finds how
-//! far half the budget and all of it reach by counting, the best break between the two is taken, and that is counted
-//! again.
+//! Offsets would cost ten times a plain encoding, and would not say what a chunk takes by itself. So counting finds how
+//! far the budget reaches, the best break before that is taken, and the chunk is counted again.
 
 const Range = @import("../base/Text.zig").Range;
 const utf8 = @import("../base/utf8.zig");
@@ -18,50 +17,55 @@ const word_size_likely_max = 64;
 /// A stretch of the text is read a few times over, and each reading may use the usual allowance of work.
 fn count(encoder: *Encoder, text: []const u8, start: usize, end: usize) Error!usize {
     encoder.work.fuel = .{};
-    try encoder.work.fuel.allow(end - start);
+    encoder.work.fuel.allow(end - start) catch unreachable; // The whole text was allowed.
     return budgets.countAll(encoder, text, start, end);
 }
 
-/// Counts the tokens of ever longer starts of a text, going on from the last boundary that fitted as if it were a
-/// restart. Where it is none, the count may be a token off.
-const Ruler = struct {
-    text: []const u8,
-    /// The longest start that is known to fit, and its count.
+const Reach = struct {
+    /// The longest start of the text that fits.
     end: usize = 0,
-    count: usize = 0,
-    /// Where counting goes on from, and what is added to such a count. It wraps.
-    context_start: usize = 0,
-    base: usize = 0,
-
-    /// Moves `end` on as far as `budget` allows.
-    fn reach(ruler: *Ruler, encoder: *Encoder, budget: usize) Error!void {
-        const text = ruler.text;
-        var too_long = text.len + 1;
-        var slack: usize = 8;
-        while (ruler.end < text.len) : (slack *|= 2) {
-            // Rounding the bytes per token down makes most guesses fall short, and then no work is wasted.
-            const guess = (budget -| ruler.count) *| @max(ruler.end / (ruler.count + 1), 1) +| slack;
-            const target = ruler.end + @min(guess, (too_long - ruler.end) / 2);
-            var probe = boundaries.last(encoder.tokenizer, .any, text, ruler.end, target);
-            const farthest = @min(target + word_size_likely_max, too_long - 1);
-            if (probe == ruler.end) probe = boundaries.last(encoder.tokenizer, .any, text, probe, farthest);
-            const is_boundary = probe != ruler.end;
-            if (!is_boundary) probe = @max(utf8.previous(text, @min(target + 1, text.len)), utf8.next(text, ruler.end));
-            if (too_long > text.len and guess >= text.len - ruler.end) probe = text.len;
-            if (probe >= too_long) return;
-            const found = ruler.base +% try count(encoder, text, ruler.context_start, probe);
-            if (found > budget) {
-                too_long = probe;
-                continue;
-            }
-            ruler.end = probe;
-            ruler.count = found;
-            if (!is_boundary) continue;
-            ruler.context_start = utf8.previous(text, probe);
-            ruler.base = found -% try count(encoder, text, ruler.context_start, probe);
-        }
-    }
+    /// A start that is known to take less than half the budget.
+    short_end: usize = 0,
 };
+
+/// Counts ever longer starts of the text, each time going on from the last boundary that fitted, as a continuation.
+/// That is nearly always what the text takes as a whole.
+fn reach(encoder: *Encoder, text: []const u8, budget: usize, added_count: usize) Error!Reach {
+    defer encoder.work.setContinuation(encoder.options.no_prefix_space);
+    var found: Reach = .{};
+    var token_count = added_count;
+    var anchor: usize = 0;
+    var anchor_count = added_count;
+    var too_long = text.len + 1;
+    var slack: usize = 4;
+    while (found.end < text.len) : (slack *%= 2) {
+        // Rounding the bytes per token down makes most guesses fall short, and then no work is wasted.
+        // Any guess will do, so it may wrap.
+        const guess = (budget - token_count) *% @max(found.end / (token_count + 1), 1) +% slack;
+        const target = found.end + @min(guess, (too_long - found.end) / 2);
+        var probe = boundaries.last(encoder.tokenizer, .any, text, found.end, target);
+        const farthest = @min(target + word_size_likely_max, too_long - 1);
+        if (probe == found.end) probe = boundaries.last(encoder.tokenizer, .any, text, probe, farthest);
+        const is_boundary = probe != found.end;
+        if (!is_boundary) probe = utf8.next(text, @max(target, found.end + 1) - 1);
+        if (too_long > text.len and guess >= text.len - found.end) probe = text.len;
+        if (probe >= too_long) {
+            probe = utf8.next(text, found.end);
+            if (probe >= too_long) break;
+        }
+        const probe_count = anchor_count + try count(encoder, text, anchor, probe) - added_count;
+        if (probe_count > budget) {
+            too_long = probe;
+            continue;
+        }
+        found.end, token_count = .{ probe, probe_count };
+        if (probe_count <= (budget - 1) / 2) found.short_end = probe;
+        if (!is_boundary) continue;
+        anchor, anchor_count = .{ probe, probe_count };
+        encoder.work.setContinuation(true);
+    }
+    return found;
+}
 
 /// Writes the chunks' places, in the call's unit, as far as there is room. Returns how many there are.
 pub fn cut(encoder: *Encoder, text: []const u8, tokens_max: u32, overlap: u32, output: []Range) Error!usize {
@@ -75,52 +79,61 @@ pub fn cut(encoder: *Encoder, text: []const u8, tokens_max: u32, overlap: u32, o
     var covered: usize = 0;
     var end_units: u32 = 0;
     while (covered < rest.len) {
-        var half: Ruler = .{ .text = rest };
-        try half.reach(encoder, (tokens_max - 1) / 2);
-        var whole = half;
-        try whole.reach(encoder, tokens_max);
-        var end = whole.end;
+        const reached = try reach(encoder, rest, tokens_max, added_count);
+        var floor = @max(reached.short_end, covered);
+        var limit = reached.end;
+        var end = covered;
         var token_count: usize = undefined;
-        while (end > covered) : (end = utf8.previous(rest, end)) {
-            if (end < rest.len) end = breaks.best(rest, @max(half.end, covered), end);
-            token_count = try count(encoder, rest, 0, end);
-            if (token_count <= tokens_max) break;
+        while (limit > covered) {
+            const place = if (limit == rest.len) limit else breaks.best(rest, floor, limit);
+            token_count = try count(encoder, rest, 0, place);
+            if (token_count > tokens_max) {
+                limit = utf8.previous(rest, place);
+            } else if (token_count <= (tokens_max - 1) / 2 and place != limit) {
+                floor = place;
+            } else {
+                end = place;
+                break;
+            }
         }
-        if (end <= covered) {
-            // Not one more character fits. Without the overlap, it may.
-            if (covered == 0) return error.BudgetTooSmall;
-            rest = rest[covered..];
-            covered = 0;
-            continue;
-        }
-        const start_units = end_units - unit.length(rest[0..covered]);
-        end_units += unit.length(rest[covered..end]);
-        if (chunk_count < output.len) output[chunk_count] = .{ .start = start_units, .end = end_units };
-        chunk_count += 1;
-
         var next = end;
-        if (overlap != 0) {
-            if (half.count + overlap > token_count) half = .{ .text = rest };
-            try half.reach(encoder, token_count -| overlap);
-            next = try overlapStart(encoder, rest[0..end], half.end, overlap + added_count);
+        if (end != covered) {
+            const start_units = end_units - unit.length(rest[0..covered]);
+            end_units += unit.length(rest[covered..end]);
+            if (chunk_count < output.len) output[chunk_count] = .{ .start = start_units, .end = end_units };
+            chunk_count += 1;
+            if (overlap != 0) next = try overlapStart(encoder, rest[0..end], token_count, overlap, added_count);
         }
+        // Where not one more character fitted, it is tried once more without the overlap.
+        if (next == 0) return error.BudgetTooSmall;
         rest = rest[next..];
         covered = end - next;
     }
     return chunk_count;
 }
 
-/// The first place from `from` on, after the chunk's start, from which the rest of the chunk fits `budget`. It is the
-/// start of a word if there is one in the first half of that rest.
-fn overlapStart(encoder: *Encoder, chunk: []const u8, from: usize, budget: usize) Error!usize {
-    var start = @max(from, utf8.next(chunk, 0));
-    while (start < chunk.len) : (start = utf8.next(chunk, start)) {
+/// A place after the chunk's start from which the rest of it takes nearly `overlap` tokens, and no more. It is the start
+/// of a word if there is one in the first half of that rest.
+fn overlapStart(
+    encoder: *Encoder,
+    chunk: []const u8,
+    chunk_count: usize,
+    overlap: u32,
+    added_count: usize,
+) Error!usize {
+    var start: usize = 0;
+    // The first guess is too long, so that the next has the bytes per token of the chunk's end to go by.
+    var token_count = chunk_count - chunk_count / 4;
+    while (true) {
+        const size = chunk.len - start;
+        const guess: usize = @intCast(@min(@as(u64, size) * overlap / @max(token_count, 1), size - 1));
+        start = utf8.next(chunk, chunk.len - guess - 1);
         for (start..(start + chunk.len + 1) / 2) |at| {
             if (!breaks.isSpace(chunk[at - 1]) or breaks.isSpace(chunk[at])) continue;
             start = at;
             break;
         }
-        if (try count(encoder, chunk, start, chunk.len) <= budget) return start;
+        token_count = try count(encoder, chunk, start, chunk.len) - added_count;
+        if (token_count <= overlap) return start;
     }
-    return chunk.len;
 }

@@ -23,8 +23,9 @@ pub fn encodeInTemplate(encoder: *Encoder, texts: []const Text, output: [][3]u32
         const text, const unit = .{ texts[item.content].bytes, Unit.of(encoder.options) };
         var windows: Windows = .{ .encoder = encoder, .text = text, .tracking = .offsets, .unit = unit };
         const first = count;
-        while (try windows.next()) |words| : (encoder.work.scratch.top = mark) {
-            const window: Sequence = .{ .words = words, .is_tracked = true };
+        while (!windows.isDone()) : (encoder.work.scratch.top = mark) {
+            try windows.next();
+            const window: Sequence = .{ .words = windows.words, .is_tracked = true };
             for (0..window.tokens().len) |index| {
                 if (count < output.len) output[count] = window.get(encoder, index, count == first);
                 count +|= 1;
