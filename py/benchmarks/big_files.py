@@ -26,19 +26,23 @@ usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)"""
 
 
-def run_big_files(folder: Path, models: Sequence[str], names: Sequence[str], size_bytes: int) -> int:
-    """Prints a row for each command. Returns 1 if one is wrong or takes too much memory."""
+def long_texts(folder: Path, names: Sequence[str], size_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """Each named text, repeated to at least that size."""
     texts = read_texts(folder)
     words = next(iter(texts.values())).decode().split()
     records = [{"id": index, "name": word, "tags": [len(word), None]} for index, word in enumerate(words[:50_000])]
     texts["minified-json"] = json.dumps(records, separators=(",", ":")).encode()
     if unknown := set(names or TEXTS) - set(texts):
         sys.exit(f"no text named {unknown.pop()}; there are: {', '.join(texts)}")
+    for name in names or TEXTS:
+        yield name, texts[name] * (size_bytes // len(texts[name]) + 1)
 
+
+def run_big_files(folder: Path, models: Sequence[str], names: Sequence[str], size_bytes: int) -> int:
+    """Prints a row for each command. Returns 1 if one is wrong or takes too much memory."""
     failed = False
     print(f"{'model':13}{'text':15}{'command':16}{'peak MB':>8}{'CPU s':>8}")
-    for name in names or TEXTS:
-        text = texts[name] * (size_bytes // len(texts[name]) + 1)
+    for name, text in long_texts(folder, names, size_bytes):
         for model in models or MODELS:
             with tempfile.TemporaryDirectory() as scratch:
                 for command, peak_bytes, seconds, is_right in _measure(zoo.tok_path(model), text, Path(scratch)):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from . import big_files, downloads, scaling
+from . import big_files, budgets, downloads, scaling
 from .corpus import rebuild_corpus
 from .documents import HOSTILE_INPUTS, read_texts
 from .measures import MEASURES, WITH_SEQUELS, Texts
@@ -39,6 +39,12 @@ def build_parser() -> argparse.ArgumentParser:
     for name, choices in (("model", big_files.MODELS), ("text", big_files.TEXTS)):
         big.add_argument(f"--{name}", type=lambda names: names.split(","), help=f"default: {','.join(choices)}")
     big.add_argument("--size-mb", type=int, default=200, help="default: 200")
+
+    long = commands.add_parser("budgets", help="measure small budgets, offsets and chunks on a long text")
+    long.add_argument("folder", type=Path, help="a folder of UTF-8 .txt files, which are repeated")
+    for name, choices in (("model", budgets.MODELS), ("text", big_files.TEXTS)):
+        long.add_argument(f"--{name}", type=lambda names: names.split(","), help=f"default: {','.join(choices)}")
+    long.add_argument("--backend", choices=("native", "wasm"), default="native")
 
     commands.add_parser("report", help="judge results.json, and write the docs' tables and charts from it")
     corpus = commands.add_parser("corpus", help="build six texts from Debian's packages")
@@ -110,6 +116,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run(parser, arguments)
     if arguments.command == "big-file":
         return big_files.run_big_files(arguments.folder, arguments.model, arguments.text, arguments.size_mb * 10**6)
+    if arguments.command == "budgets":
+        return budgets.run_budgets(arguments.folder, arguments.model, arguments.text, arguments.backend)
     if arguments.command == "corpus":
         rebuild_corpus(arguments.folder)
     else:

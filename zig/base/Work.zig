@@ -10,7 +10,7 @@ const Text = @import("Text.zig");
 const padding = @import("padding.zig");
 const Tracking = @import("tracking.zig").Tracking;
 
-pub const can_continue = features.has(.prepend) and features.has(.parts);
+pub const can_continue = features.has(.prepend) and features.tracking;
 
 scratch: Arena,
 fuel: Fuel,
@@ -35,6 +35,10 @@ pub fn begin(work: *Work, input: []const u8) error{LimitInputSize}!void {
     work.tracking = .off;
     work.output.sendTo(&.{});
     try work.fuel.allow(input.len);
+}
+
+pub inline fn setContinuation(work: *Work, is_continuation: bool) void {
+    if (can_continue) work.is_continuation = is_continuation;
 }
 
 /// Whether `text` starts a continuation.

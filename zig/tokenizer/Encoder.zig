@@ -53,7 +53,7 @@ pub fn begin(encoder: *Encoder, input: []const u8, options: Options) Error!void 
     encoder.options = options;
     encoder.form = null;
     try encoder.work.begin(input);
-    if (Work.can_continue) encoder.work.is_continuation = options.no_prefix_space;
+    encoder.work.setContinuation(options.no_prefix_space);
     const refused: Options = .{
         .no_prefix_space = features.has(.prepend) and !Work.can_continue,
         .unused = ~@as(@FieldType(Options, "unused"), 0),
@@ -221,12 +221,12 @@ noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) E
     while (cursor.at < text.bytes.len) {
         const pieces = room[0..try step.nextPieces(work, text.bytes, &cursor, room)];
         // The cache knows pieces only with their prefix, and does not say where they end.
-        const is_uncached = (features.has(.model_inputs) and encoder.options.word_ids) or
-            (pieces.len != 0 and work.continues(&text.slice(pieces[0].start, pieces[0].end)));
-        if (index != encoder.tokenizer.cached_step or is_uncached) {
-            for (pieces) |piece| try encoder.preTokenize(index + 1, &text.slice(piece.start, piece.end));
-        } else if (pieces.len != 0) {
-            try encoder.encodeCached(text, pieces);
+        const tells_ends = features.has(.model_inputs) and encoder.options.word_ids;
+        const is_cached = index == encoder.tokenizer.cached_step and !tells_ends;
+        for (pieces, 0..) |range, done| {
+            const piece = text.slice(range.start, range.end);
+            if (is_cached and !work.continues(&piece)) break try encoder.encodeCached(text, pieces[done..]);
+            try encoder.preTokenize(index + 1, &piece);
         }
     }
 }

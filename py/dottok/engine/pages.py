@@ -28,6 +28,17 @@ def allocate(size: int, *, dense: bool) -> memoryview:
     return memoryview(pages)[start : start + size]
 
 
+def discard(part: memoryview) -> None:
+    """Gives back the whole pages inside a part of what `allocate` gave, where the system can. Their content is lost."""
+    pages = part.obj
+    if isinstance(pages, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        start = address_of(part) - address_of(pages)
+        first, end = start + -start % mmap.PAGESIZE, start + len(part) - (start + len(part)) % mmap.PAGESIZE
+        if first < end:
+            with suppress(OSError):
+                pages.madvise(mmap.MADV_DONTNEED, first, end - first)
+
+
 def pointer_to(buffer: memoryview) -> Any:
     """A bare pointer: CPython 3.11 can crash when it collects a cycle in which a memoryview is still lent out."""
     return ffi.from_buffer(buffer) + 0
