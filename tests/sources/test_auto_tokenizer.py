@@ -9,8 +9,16 @@ import pytest
 from dottok import Tokenizer, TokError, convert
 from dottok.convert.readers.auto_tokenizer.classes import facts
 from dottok.format import Container, Kind
-from support import command, texts, zoo
-from support.auto_tokenizer import auto_tokenizer, differing, our_settings, their_settings, with_warnings
+from support import command, zoo
+from support.auto_tokenizer import (
+    TEXTS,
+    auto_tokenizer,
+    check_model,
+    differing,
+    our_settings,
+    their_settings,
+    with_warnings,
+)
 from support.downloads import ROOT
 from support.small_sources import byte_level_document, sentencepiece_model, write_files
 
@@ -26,28 +34,7 @@ NAMED = {
     "a pad token only in the config": "pad_token",
     **{name: name for name in ("legacy", "add_prefix_space", "do_lower_case", "split_special_tokens")},
 }
-TEXTS = [
-    "",
-    " ",
-    "All human beings",
-    " Élan  VITAL, 12 ``ok''!\n",
-    "a</s>b <mask> [MASK] c",
-    "人は ²ﬁ ☃☃",
-    ("all are", "born"),
-]
-SMALL_HUB_MODELS = [
-    "gpt2",
-    "roberta",
-    "bart",
-    "whisper",
-    "smollm2",
-    "modernbert",
-    "bert-cased",
-    "minilm",
-    "mpnet",
-    "t5",
-    "albert",
-]
+HUB_MODELS = ["gpt2", "smollm2", "bert-cased", "t5"]
 
 
 @pytest.mark.parametrize("follow", [None, "transformers"])
@@ -68,23 +55,10 @@ def test_folder_cases(tmp_path, kind, follow):
     assert our_settings(tokenizer)[:3] == expected
 
 
-def check_hub_model(name):
-    entry = zoo.ENTRIES[name]
-    source = {"source": entry["hub"], "revision": entry["revision"]}
-    reference = auto_tokenizer(**source)
-    samples = [*(text for text in texts.hard_texts() if len(text) < 2000), *TEXTS]
-    followed, _ = with_warnings(**source, follow="transformers")
-    plain, warning = with_warnings(**source)
-    assert differing(followed, reference, samples) == []
-    assert our_settings(followed) == our_settings(plain) == their_settings(reference)
-    samples += [warning.rpartition("such as '")[2].partition("'")[0]] if "rounds" in warning else []
-    assert bool(differing(plain, reference, samples)) == bool(warning), warning
-
-
-@pytest.mark.parametrize("name", SMALL_HUB_MODELS)
+@pytest.mark.parametrize("name", HUB_MODELS)
 def test_hub_models(name):
     zoo.source_path(name)  # Skips without a network.
-    check_hub_model(name)
+    check_model(zoo.ENTRIES[name]["hub"], zoo.ENTRIES[name]["revision"])
 
 
 def small_document(kind):

@@ -124,7 +124,7 @@ def test_siglip(tmp_path):
         tmp_path,
         {name: hub_file("google/siglip-base-patch16-224", revision, name) for name in ("spiece.model", CONFIG)},
     )
-    # The differences that docs/supported.md lists: an EOS at the end, runs that tie, and letters newer than Python's.
+    # The documented differences: an EOS at the end, runs that tie, and letters newer than Python's.
     known = re.compile(r"</s>\s*$|(..?)\1{4}|\ua7ce", re.DOTALL)
     check(tmp_path, [text for text in TEXTS if isinstance(text, tuple) or not known.search(text)], "another order")
 

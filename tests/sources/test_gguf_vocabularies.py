@@ -1,5 +1,6 @@
 """llama.cpp's own vocabularies and test vectors, and the tables in its source."""
 
+import random
 import re
 
 import pytest
@@ -8,9 +9,12 @@ from dottok import Tokenizer, convert
 from dottok.convert.readers.gguf import characters
 from dottok.convert.readers.gguf.models import MODELS, REFUSED_MODELS
 from dottok.convert.readers.gguf.splits import PRES
+from dottok.editing.describe import describe
+from dottok.format.alphabets import bytes_to_chars
 from dottok.format.tables import CharTable
 from support.gguf_files import byte_level_fields, gguf_bytes, llama_cpp_folder
 
+SEPARATOR = "\n__ggml_vocab_test__\n"
 NAMES = [
     *("bert-bge", "command-r", "deepseek-coder", "deepseek-llm", "falcon", "gemma-4", "gpt-2", "llama-bpe"),
     *("llama-spm", "mpt", "phi-3", "qwen2", "qwen35", "refact", "starcoder"),
@@ -27,11 +31,11 @@ def test_every_vocabulary_with_vectors_is_listed():
     )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:in '>>TITLE")
 @pytest.mark.parametrize("name", NAMES)
 def test_vectors(name):
     path = llama_cpp_folder() / f"ggml-vocab-{name}.gguf"
-    texts = path.with_suffix(".gguf.inp").read_bytes().decode().split("\n__ggml_vocab_test__\n")[:-1]
+    texts = path.with_suffix(".gguf.inp").read_bytes().decode().removesuffix(SEPARATOR).split(SEPARATOR)
     expected = [[*map(int, line.split())] for line in path.with_suffix(".gguf.out").read_text().splitlines()]
     data = convert(path)
     assert len(texts) > 40
@@ -55,6 +59,21 @@ def test_every_split_compiles_and_loses_no_text(name, tmp_path):
     tokenizer = Tokenizer.from_bytes(convert(tmp_path / "x.gguf"))
     text = "It's 1234567²  中文，Ünï\u0301\r\n\n\t가 $x_y!\u3000"
     assert tokenizer.decode(tokenizer.encode(text, add_special_tokens=False)) == text
+
+
+@pytest.mark.parametrize("name", ["llama-bpe", "qwen2", "gpt-4o", "tekken", "granite-embed-multi-97m"])
+def test_a_scanner_cuts_as_its_regex_does(name, tmp_path):
+    """Any two of the characters merge, so a cut that moves changes the ids."""
+    chars = "'sSſlL aB\n1²éÉ\u0301中!/\u3000\u1c89"
+    spelled = [bytes_to_chars(char.encode()) for char in chars]
+    merges = [f"{one[:size]} {one[size]}" for one in spelled for size in range(1, len(one))]
+    merges = dict.fromkeys([*merges, *(f"{left} {right}" for left in spelled for right in spelled)])
+    (tmp_path / "x.gguf").write_bytes(gguf_bytes(byte_level_fields(merges=list(merges), pre=name)))
+    fast, plain = (convert(tmp_path / "x.gguf", format_version=version) for version in (None, 1))
+    assert ["regex" in describe(data)["encode_features"] for data in (fast, plain)] == [False, True]
+    rng = random.Random(name)
+    texts = ["".join(rng.choices([*chars, "'ſ", "'ll"], k=rng.choice([5, 20, 200]))) for _ in range(2000)]
+    assert Tokenizer(fast).encode_batch(texts) == Tokenizer(plain).encode_batch(texts)
 
 
 def rows(table):

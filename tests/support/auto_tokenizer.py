@@ -1,12 +1,23 @@
 """Compares a model's folder with what transformers' AutoTokenizer makes of it."""
 
+import re
 import warnings
 from pathlib import Path
 
 from dottok import Tokenizer, convert
 from dottok.format import Container, Kind, Setting
+from support import texts
 
 ROLES = ("bos", "eos", "pad", "unk", "cls", "sep", "mask")
+TEXTS = [
+    "",
+    " ",
+    "All human beings",
+    " Élan  VITAL, 12 ``ok''!\n",
+    "a</s>b <mask> [MASK] c",
+    "人は ²ﬁ ☃☃",
+    ("all are", "born"),
+]
 
 
 def auto_tokenizer(source, **options):
@@ -49,3 +60,18 @@ def differing(tokenizer, reference, texts):
     """Each item is a text, or a pair of them."""
     items = [item if isinstance(item, tuple) else (item,) for item in texts]
     return [item for item in items if tokenizer.encode(*item) != reference(*item, verbose=False)["input_ids"]]
+
+
+def check_model(source, revision=None):
+    """Followed, it is exact. By default it warns exactly if some text differs. Gives that warning."""
+    reference = auto_tokenizer(source, revision=revision)
+    samples = [*(text for text in texts.hard_texts() if len(text) < 2000), *TEXTS, *reference.all_special_tokens]
+    followed, _ = with_warnings(source, revision=revision, follow="transformers")
+    plain, warning = with_warnings(source, revision=revision)
+    wrong = differing(followed, reference, samples)
+    assert not wrong, f"followed, it differs on {wrong[0]!a}"
+    settings = [our_settings(followed), our_settings(plain), their_settings(reference)]
+    assert settings[0] == settings[1] == settings[2], f"the settings differ: {settings}"
+    wrong = differing(plain, reference, [*samples, *re.findall(r"texts such as '(.+?)'", warning)])
+    assert bool(wrong) == bool(warning), f"it differs on {wrong[:1]!a}, and warns {warning!r}"
+    return warning

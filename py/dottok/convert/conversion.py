@@ -67,7 +67,11 @@ def run(
                     )
                 data = rewrite(unpacked(source.data), format_version, chat_template)
             else:
-                spec, check = read_followed(source) if follow else (read_source(source, pattern, special_ids), None)
+                spec, check = (
+                    read_followed(source)
+                    if follow
+                    else (read_source(source, pattern, special_ids, format_version), None)
+                )
                 spec.warnings[:0] = source.warnings
                 spec.control += control_names
                 if chat_template is not None:

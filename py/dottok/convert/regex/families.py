@@ -12,6 +12,8 @@ from dottok.convert.unicode.classes import CL100K, DEEPSEEK, GPT2, O200K
 from dottok.format.tables import Automaton
 
 NO_CONTRACTIONS, WHOLE_FINAL_SPACE = 1, 2
+#: No regex is recognised as having this option, which the oldest runtimes lack. A reader may ask for it.
+ASCII_CASE = 4
 _DIGITS_MAX = 255
 
 

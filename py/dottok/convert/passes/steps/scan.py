@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from dottok.convert.passes.steps.cuts import Cuts, tried_where
 from dottok.convert.passes.steps.step import Step
+from dottok.convert.regex.families import ASCII_CASE
 from dottok.format import Op
 from dottok.format.tables import CharTable
 
@@ -25,7 +26,7 @@ class Scan(Step):
     options: int
 
     def features(self) -> set[str]:
-        return {SCAN_FEATURES[self.family]}
+        return {SCAN_FEATURES[self.family], *(["scan_ascii_case"] if self.options & ASCII_CASE else [])}
 
     def cuts_before(self, cuts: Cuts) -> Cuts:
         """A match ends before a space unless it is whitespace, and after a letter or a digit before any follower."""

@@ -46,7 +46,7 @@ def find_differences(spec: Spec, document: Any, cls: TokenizerClass | None, fold
         found += _pipeline_differences(
             spec, document, cls, folder, token_ids(spec) | {n: t.id for n, t in tokens.items()}
         )
-    warnings = [f"{difference}; {FOLLOW}" for difference in found]
+    warnings = [f"{difference}; the ids here are the file's; {FOLLOW}" for difference in found]
     if code := own_code(folder):
         warnings.append(
             f"auto_map: the model has a tokenizer class of its own, {brief(code)}, which dottok never runs;"
@@ -120,7 +120,10 @@ def _pipeline_differences(
             if _steps(with_steps(spec, variant_of(cls, folder, charsmap, **{key: value}))) == own_steps
         ]
         named = _settings(cls, folder, alone_to_blame or switches)
-        yield f"{cls} builds another normalizer or pre-tokenizer than tokenizer.json has{named}"
+        if alone_to_blame:
+            yield f"{cls} builds another normalizer or pre-tokenizer than tokenizer.json has{named}"
+        else:
+            yield f"{cls} ignores the normalizer and pre-tokenizer of tokenizer.json, and builds its own{named}"
     if option := _model_difference(spec, variant, cls, folder):
         yield f"{cls} builds its model with another {option} than tokenizer.json has"
     elif isinstance(spec.model, Unigram) and (text := text_that_ties(spec.model, document["model"]["vocab"])):

@@ -10,7 +10,7 @@ from functools import cache
 from dottok.convert import spec, unicode
 from dottok.convert.passes import steps
 from dottok.convert.passes.lowering import lower_encoder
-from dottok.convert.unicode.classes import ALONE, DROPPED, RUN
+from dottok.convert.unicode.classes import ALONE, DROPPED, O200K, RUN
 from dottok.convert.unicode.data import load_mapping
 from dottok.convert.unicode.maps import BERT_CHINESE
 from dottok.convert.unicode.properties import category
@@ -24,6 +24,7 @@ _NEWER = """
     1CC00-1CCF9 1CD00-1CEB3 1E5D0-1E5FA 1E5FF 1F8B2-1F8BB 1F8C0-1F8C1 1FA89 1FA8F 1FABE 1FAC6 1FADC 1FADF 1FAE9
     1FBCB-1FBEF
 """
+_LETTER, _NUMBER, _SPACE, _BOTH_CASES = 1, 2, 4, 8 | 16
 _NEVER_ASSIGNED = 0x10FFFF
 #: The only canonical decomposition between Unicode 9, the version of ours, and 15.1.
 _LATER_DECOMPOSITIONS = {0x11938: "\U00011935\U00011930"}
@@ -56,6 +57,14 @@ def with_older_classes(splits: Sequence[spec.Split]) -> list[spec.PreTokenizer]:
         return step
 
     return [change(step) for step in lower_encoder(splits)]
+
+
+def scan(family: int, digits: int, options: int, *, with_marks: bool = False) -> steps.Scan:
+    """For o200k every letter outside ASCII has both cases. A scanner takes ASCII's classes from no table."""
+    bits = [(known("L"), _LETTER), (known("N"), _NUMBER), (unicode.whitespace(), _SPACE)]
+    if family == O200K:
+        bits.append((known("L", *["M"] * with_marks), _BOTH_CASES))
+    return steps.Scan(family, CharTable.from_bits(bits), digits, options)
 
 
 def lowercase() -> steps.Map:

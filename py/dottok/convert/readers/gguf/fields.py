@@ -38,7 +38,9 @@ class Fields:
     def texts(self, key: str) -> list[str]:
         if not self.has(key):
             raise TokError(f"the GGUF lacks {_in_full(key)}; convert the model to GGUF again")
-        return self._decoded(key, self._get(key, list[bytes]()))
+        # llama.cpp takes these as C strings.
+        strings = self._get(key, list[bytes]())
+        return self._decoded(key, [one.partition(b"\0")[0] if 0 in one else one for one in strings])
 
     def numbers(self, key: str, count: int, default: int) -> tuple[float, ...]:
         """One for each token."""

@@ -46,6 +46,8 @@ class Model(ABC):
     #: The ids of the roles that the file does not state.
     default_ids: Mapping[str, int] = {}
     adds_bos = always_adds_bos = adds_eos = False
+    #: Their scanners lack an option, so a slower automaton must do.
+    for_oldest_runtimes = False
 
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
@@ -115,7 +117,11 @@ class Bpe(Model):
         model = spec.Bpe(
             tokens=dict(enumerate(tokens.names)), merges=merges, byte_ids=byte_ids, ignore_merges=self.pre.ignore_merges
         )
-        result = spec.Spec(source=SOURCE, model=model, pre_tokenizer=split_steps(self.pre))
+        result = spec.Spec(
+            source=SOURCE,
+            model=model,
+            pre_tokenizer=split_steps(self.pre, for_oldest_runtimes=self.for_oldest_runtimes),
+        )
         if self.pre.on_bytes:
             result.pre_tokenizer += [*_cuts_at_missing_bytes(tokens), spec.BytesToChars()]
             result.decoder = [spec.CharsToBytes(), spec.Fuse()]

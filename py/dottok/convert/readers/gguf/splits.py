@@ -6,11 +6,14 @@ patterns here give the pieces that it gives.
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from dottok.convert import spec
-from dottok.convert.readers.gguf.characters import with_older_classes
+from dottok.convert.readers.gguf.characters import scan, with_older_classes
+from dottok.convert.regex.families import ASCII_CASE, NO_CONTRACTIONS
+from dottok.convert.unicode.classes import CL100K, O200K
 from dottok.errors import TokError, brief
 from dottok.format import Behavior
 
@@ -79,6 +82,16 @@ def _o200k(digits: str, letters: str, ending: str = _CONTRACTIONS + "?", *, by_c
 
 
 _LLAMA3, _QWEN2 = _cl100k(_THREE_DIGITS), _cl100k(_DIGIT)
+_GPT4O, _TEKKEN = _o200k(_THREE_DIGITS, r"\p{L}"), _o200k(_DIGIT, r"\p{L}", ending="")
+_GRANITE = _o200k(_THREE_DIGITS, r"\p{L}\p{M}")
+#: The patterns that a scanner can stand in for.
+_SCANNERS = {
+    _LLAMA3: partial(scan, CL100K, 3, ASCII_CASE),
+    _QWEN2: partial(scan, CL100K, 1, ASCII_CASE),
+    _GPT4O: partial(scan, O200K, 3, ASCII_CASE),
+    _GRANITE: partial(scan, O200K, 3, ASCII_CASE, with_marks=True),
+    _TEKKEN: partial(scan, O200K, 1, NO_CONTRACTIONS),
+}
 _KIMI = "|".join(
     [
         f"[{_KIMI_HAN}]+",
@@ -113,9 +126,9 @@ _PRES = {
     "ufakzeka": Pre((_QWEN2.removeprefix(_CONTRACTIONS + "|"),)),
     "laguna": Pre((_LINES, _QWEN2)),
     "exaone-moe": Pre((_cl100k(_DIGIT, r"(?:\p{L}\p{M}*(?: \p{L}\p{M}*)*)+", _SIGNS + r"[\r\n/]?"),)),
-    "gpt-4o llama4 kanana2 talkie minimax-m2": Pre((_o200k(_THREE_DIGITS, r"\p{L}"),)),
-    "tekken": Pre((_o200k(_DIGIT, r"\p{L}", ending=""),), ignore_merges=True, adds_bos=True),
-    "granite-embed-multi-97m": Pre((_o200k(_THREE_DIGITS, r"\p{L}\p{M}"),), ignore_merges=True),
+    "gpt-4o llama4 kanana2 talkie minimax-m2": Pre((_GPT4O,)),
+    "tekken": Pre((_TEKKEN,), ignore_merges=True, adds_bos=True),
+    "granite-embed-multi-97m": Pre((_GRANITE,), ignore_merges=True),
     "tiny_aya cohere2moe": Pre((_THOUSANDS, _o200k(_THREE_DIGITS, r"\p{L}\p{M}", by_case=False))),
     "youtu": Pre((_YOUTU_SCRIPTS, _o200k(_DIGIT, r"\p{L}\p{M}", by_case=False)), ignore_merges=True),
     "kimi-k2": Pre((_KIMI,)),
@@ -154,7 +167,9 @@ def find_pre(name: str) -> Pre:
     return PRES[name]
 
 
-def split_steps(pre: Pre) -> list[spec.PreTokenizer]:
+def split_steps(pre: Pre, *, for_oldest_runtimes: bool) -> list[spec.PreTokenizer]:
+    if len(pre.splits) == 1 and pre.splits[0] in _SCANNERS and not for_oldest_runtimes:
+        return [_SCANNERS[str(pre.splits[0])]()]
     pairs = [(split, Behavior.ISOLATED) if isinstance(split, str) else split for split in pre.splits]
     steps: list[spec.PreTokenizer] = []
     # A literal range holds newer characters too. DeepSeek's has none, and its three splits make one scanner.
