@@ -31,6 +31,7 @@ pub const Feature = enum(u6) {
     compose,
     byte_fallback,
     last_scope,
+    scan_ascii_case,
     // What a program may call.
     decode,
     stream,

@@ -270,7 +270,7 @@ STEP_RULES = {
     "dead state moves": ("split_regex", put(argument(1, 3), 0, 1)),
     "scan family": ("scan_gpt2", step_argument(0, 4)),
     "scan table is missing": ("scan_gpt2", step_argument(1, 0)),
-    "scan options": ("scan_cl100k", step_argument(3, 4)),
+    "scan options": ("scan_cl100k", step_argument(3, 8)),
     "split behaviour": ("split", step_argument(2, 5)),
     "split invert": ("split", step_argument(3, 2)),
     "fixed length 0": ("fixed_length", step_argument(0, 0)),

@@ -27,7 +27,7 @@ from dottok.format.added_tokens import read_entries
 from dottok.format.metadata import parse_metadata
 
 _PREPEND_FLAGS = {UNLESS_PRESENT: "unless present", FIRST_ONLY: "at the start only", BEHIND: "behind"}
-_SCAN_OPTIONS = {1: "no contractions", 2: "trailing whitespace whole"}
+_SCAN_OPTIONS = {1: "no contractions", 2: "trailing whitespace whole", 4: "ASCII contractions"}
 
 
 def describe(data: bytes) -> dict[str, Any]:

@@ -53,6 +53,7 @@ FEATURES = (
     "compose",
     "byte_fallback",
     "last_scope",
+    "scan_ascii_case",
 )
 
 

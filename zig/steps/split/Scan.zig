@@ -27,7 +27,8 @@ pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
     }
     const chars = try arguments.chars();
     const digits_max = arguments.next();
-    const options = try arguments.take(packed struct(u2) { no_contractions: bool, whole_final_space: bool });
+    const options = try arguments.take(packed struct(u3) { no_contractions: bool, whole_final_space: bool, ascii_case: bool });
+    if (options.ascii_case) try arguments.loader.file.need(.scan_ascii_case);
     step.scanner = .{
         .text = "",
         .chars = chars.*,
@@ -35,6 +36,7 @@ pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
         .digits_max = if (digits_max == 0 or family == .gpt2) Scanner.unlimited else digits_max,
         .contractions = !options.no_contractions and family != .deepseek,
         .whole_final_space = options.whole_final_space,
+        .ascii_case = options.ascii_case,
     };
     if (Lookahead.has_codes) Lookahead.codesOf(family, &step.codes);
 }
@@ -120,6 +122,7 @@ test "windows cut where the plain scanner does" {
             .digits_max = if (digits_max == 0 or family == .gpt2) Scanner.unlimited else digits_max,
             .contractions = random.boolean() and family != .deepseek,
             .whole_final_space = random.boolean(),
+            .ascii_case = random.boolean(),
         };
         var step: Scan = .{ .scanner = scanner, .codes = undefined };
         Lookahead.codesOf(family, &step.codes);

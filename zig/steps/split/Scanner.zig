@@ -41,6 +41,7 @@ family: Family,
 digits_max: u32,
 contractions: bool,
 whole_final_space: bool,
+ascii_case: bool,
 
 /// Known at compile time where the build has no such family, or no other.
 pub inline fn is(scanner: *const Scanner, comptime family: Family) bool {
@@ -91,7 +92,8 @@ pub fn contraction(scanner: *const Scanner, at: usize) usize {
     const fold: u8 = if (scanner.is(.gpt2)) 0 else 0x20;
     const first = scanner.byteAt(at + 1);
     const second = scanner.byteAt(at + 2);
-    if (fold != 0 and first == 0xC5 and second == 0xBF) return 3; // The long s folds to "s".
+    const folds_long_s = fold != 0 and !(features.has(.scan_ascii_case) and scanner.ascii_case);
+    if (folds_long_s and first == 0xC5 and second == 0xBF) return 3; // The long s folds to "s".
     return switch (first | fold) {
         's', 't', 'm', 'd' => 2,
         'r', 'v' => if (second | fold == 'e') 3 else 0,
