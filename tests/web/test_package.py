@@ -5,11 +5,9 @@ import json
 import os
 import subprocess
 
-import pytest
-
 from dottok.building import zig
 from web.packing import fresh_checkout
-from web.tools import PACKAGE, REPOSITORY, bundle, npm_tool, program, run
+from web.tools import PACKAGE, REPOSITORY, bundle, program, run
 
 
 def test_installing_brings_nothing_else_and_runs_nothing(project):
@@ -43,10 +41,8 @@ def test_the_runtime_is_at_most_4500_bytes(project, tmp_path):
     assert len(gzip.compress(script, 9)) <= 4500
 
 
-@pytest.mark.parametrize("module", ["nodenext", "preserve"])
-def test_typescript_sees_the_types(project, module):
-    options = ["--noEmit", "--strict", "--module", module, "--target", "es2022", "--types", ""]
-    run(npm_tool("tsc"), *options, "types.ts", cwd=project)
+def test_the_stand_ins_for_what_a_host_lacks():
+    run(program("node"), "test/portable.test.js", cwd=PACKAGE)
 
 
 def test_bad_arguments(project):

@@ -1,20 +1,28 @@
-// Compiled against the installed tarball, never run.
+// Compiled against the installed tarball, never run. It needs no DOM, and is both a module and CommonJS.
 
 import { Run, TokError, Trusted, type Tokenizer, load } from "dottok";
 import { applyChatTemplate } from "dottok/chat";
+import * as chatCore from "dottok/chat/core";
 import { fromBytes } from "dottok/core";
+import * as noWasm from "dottok/no-wasm";
+import * as noWasmChat from "dottok/no-wasm/chat/core";
+import * as transformers from "dottok/transformers";
 
-const tok: Tokenizer = await load(fetch("gpt2.tok"));
+export const loading: Promise<Tokenizer>[] = [load("gpt2.tok"), noWasm.load(new Uint8Array(0))];
+const tok: Tokenizer = fromBytes(new ArrayBuffer(0), new Uint8Array(0));
 const ids: Uint32Array = tok.encode("text", { addSpecialTokens: false });
 const rows: BigInt64Array = tok.modelInputs(["a", "b"], { padding: "longest" }).input_ids;
 const messages = [{ role: "user", content: tok.decode(rows) }];
 
 export const prompts: Uint32Array[] = [
   tok.encodeParts([new Trusted("<s>"), "text", new Run(ids[0], 2)]).ids,
-  applyChatTemplate(fromBytes(new ArrayBuffer(0), new Uint8Array()), messages),
+  applyChatTemplate(tok, messages),
+  chatCore.applyChatTemplate(tok, messages),
+  noWasmChat.applyChatTemplate(tok, messages),
 ];
 export const text: string = applyChatTemplate(tok, messages, { tokenize: false });
 export const error: Error = new TokError("message");
+export const adapter: object = transformers;
 
 // @ts-expect-error Options are in camelCase.
 tok.encode("text", { add_special_tokens: false });
@@ -22,3 +30,5 @@ tok.encode("text", { add_special_tokens: false });
 tok.decode(["1"]);
 // @ts-expect-error The core entry has no module of its own.
 fromBytes(new ArrayBuffer(0));
+// @ts-expect-error A number is no source.
+load(1);

@@ -1,0 +1,5 @@
+import { report } from "../../report.js";
+
+export const runtime = "edge";
+
+export const GET = async (request) => new Response(await report(new URL("/smollm2.tok.gz", request.url)));
