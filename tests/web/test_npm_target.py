@@ -17,6 +17,7 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { TokError, bundled, bundledNames } from "my-tokenizer";
 assert.equal(await bundled(), await bundled(bundledNames[0]));
+assert.notEqual(await bundled(), await bundled("gpt2", { cacheSize: 2 ** 22 }));
 await assert.rejects(bundled("gpt3"), (error) => error instanceof TokError && /gpt3; there are gpt2, /.test(error));
 const required = await createRequire(import.meta.url)("my-tokenizer").bundled();
 console.log(JSON.stringify([bundledNames, [...required.encode("Hello world")]]));

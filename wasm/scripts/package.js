@@ -22,7 +22,7 @@ import { PACKAGE, manifestOf, reportingFailure } from "./tools.js";
  */
 
 /** @type {(names: string[]) => string} */
-const typesOf = (names) => `import type { Tokenizer } from "./tokenizer.js";
+const typesOf = (names) => `import type { LoadOptions, Tokenizer } from "./tokenizer.js";
 
 export * from "./index.js";
 
@@ -31,8 +31,8 @@ export type BundledName = ${names.map((name) => JSON.stringify(name)).join(" | "
 /** The models that are inside this package. */
 export const bundledNames: readonly BundledName[];
 
-/** Opens a model that is inside this package, by default the first. Later calls give the same tokenizer. */
-export function bundled(name?: BundledName): Promise<Tokenizer>;
+/** Opens a model that is inside this package, by default the first. Calls without options share a tokenizer. */
+export function bundled(name?: BundledName, options?: LoadOptions): Promise<Tokenizer>;
 `;
 
 /** @type {(job: Job) => void} */

@@ -7,25 +7,29 @@ import { unpack } from "./unpack.js";
 
 export { Run, TokError, Trusted, fromBytes, load } from "./index.js";
 
-/** @type {Map<string, Promise<import("../types/tokenizer.js").Tokenizer>>} */
+/** @import { LoadOptions, Tokenizer } from "../types/tokenizer.js" */
+
+/** @type {Map<string, Promise<Tokenizer>>} */
 const opened = new Map();
 
 export const bundledNames = Object.freeze(models.map(([name]) => name));
 
-/** @param {string} name */
-export const bundled = async (name = bundledNames[0]) => {
-  const model =
+/** @type {(name: string, options?: LoadOptions) => Promise<Tokenizer>} */
+const open = async (name, options) => {
+  const [, importModel] =
     models[bundledNames.indexOf(name)] ??
     fail(`no bundled model is named ${String(name)}; there are ${bundledNames.join(", ")}`);
+  // Each model is a script of its own, so a page downloads only those that it opens.
+  const script = await importModel().catch((error) => fail(`cannot fetch the bundled model ${name}`, error));
+  return load(unpack(...script.default), options);
+};
+
+/** @type {(name?: string, options?: LoadOptions) => Promise<Tokenizer>} */
+export const bundled = (name = bundledNames[0], options) => {
+  if (options) return open(name, options);
   let opening = opened.get(name);
   if (!opening) {
-    // Each model is a script of its own, so a page downloads only those that it opens.
-    const bytes = model[1]().then(
-      ({ default: [text, size] }) => unpack(text, size),
-      (error) => fail(`cannot fetch the bundled model ${name}`, error),
-    );
-    opening = bytes.then(load);
-    opened.set(name, opening);
+    opened.set(name, (opening = open(name)));
     // So that the next call tries again.
     opening.catch(() => opened.delete(name));
   }

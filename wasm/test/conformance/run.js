@@ -3,7 +3,10 @@
 import { checksum, parseCases, spelled } from "./cases.js";
 
 const callsOf = ({ Run, Trusted, applyChatTemplate }) => ({
-  properties: (tok) => ({ ...tok, hasChatTemplate: "chat_templates" in tok.metadata() }),
+  properties: (tok, _, wanted) => ({
+    ...Object.fromEntries(Object.keys(wanted).map((key) => [key, tok[key]])),
+    hasChatTemplate: "chat_templates" in tok.metadata(),
+  }),
   encode(tok, { text, ...options }) {
     const ids = tok.encode(text, options);
     return { ids, checksum: checksum(ids) };
