@@ -53,7 +53,8 @@ def test_both_in_hermes(tmp_path):
     add_suite(app)
     write_value(app / "smollm2.js", gzip.compress(zoo.tok_path("smollm2").read_bytes()).decode("latin-1"))
     compile_app(app, "app.js")
-    report, *rest = run_in_hermes(app)
+    # Hermes prints the warnings that some cases ask for among the rest.
+    report, *rest = (line for line in run_in_hermes(app) if "placeholders" not in line or line.startswith("{"))
     assert_conforms(report)
     assert rest[0].startswith("{"), rest
     facts = json.loads(rest[0])

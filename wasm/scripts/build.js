@@ -5,7 +5,7 @@
 //   --downloads JSON    for each name, bundles its list of imports as downloads/NAME, for the size report
 //   --module, --plain-module, --chat-module FILE     a module that is already compiled
 
-import { copyFileSync, cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ENTRIES } from "./entries.js";
@@ -37,18 +37,14 @@ await reportingFailure(async () => {
   const build = {
     root,
     cache: join(REPOSITORY, ".cache", "npm"),
-    sources: Object.values(ENTRIES)
-      .map(({ source }) => source)
-      .filter((source) => existsSync(join(root, "src", source))),
+    sources: Object.values(ENTRIES).map(({ source }) => source),
     modules: {
       "module.js": {
         file: "dottok.wasm",
         bytes: compiledOnce(options.module, "wasm", "-Dfeatures=all,-chat"),
         plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd", "-Dbulk-memory"),
       },
-      ...(existsSync(join(root, "src", "chat", "core.js")) && {
-        "chat-module.js": { file: "dottok-chat.wasm", bytes: chat, plainBytes: chat },
-      }),
+      "chat-module.js": { file: "dottok-chat.wasm", bytes: chat, plainBytes: chat },
     },
   };
   // The likeliest failure comes before anything is removed.

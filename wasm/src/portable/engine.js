@@ -12,6 +12,7 @@ export const instantiate = (code) => {
     },
     /** @param {number} pages */
     grow(pages) {
+      pages >>>= 0;
       const before = translated.buffer.byteLength / PAGE_BYTES;
       // Growing copies the whole memory here, so many small steps would take quadratic time.
       translated.grow(Math.max(pages, before >> 3));

@@ -24,6 +24,17 @@ export function spelled(value) {
 
 export const checksum = (numbers) => numbers.reduce((total, number) => (31 * total + number) % 1_000_000_007, 0);
 
+/** JSON as Python reads it: floats are boxed, so that 1E2 stays one, and an integer too long for a number is a BigInt. */
+export const parseJson = (text) =>
+  JSON.parse(
+    text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number) => (number ? `{"#": "${number}"}` : token)),
+    (_, value) => {
+      const digits = value?.["#"];
+      if (digits === undefined) return value;
+      return /[.eE]/.test(digits) ? new Number(digits) : Number.isSafeInteger(+digits) ? +digits : BigInt(digits);
+    },
+  );
+
 /** The arguments are parsed, and the wanted results are still text. */
 export const parseCases = (file) =>
   file.split(/\r?\n/).flatMap((line, index) => {

@@ -1,6 +1,6 @@
 // Runs the conformance suite through one form of the package, in any host.
 
-import { checksum, parseCases, spelled } from "./cases.js";
+import { checksum, parseCases, parseJson, spelled } from "./cases.js";
 
 const callsOf = ({ Run, Trusted, applyChatTemplate }) => ({
   properties: (tok, _, wanted) => ({
@@ -46,12 +46,12 @@ const callsOf = ({ Run, Trusted, applyChatTemplate }) => ({
   },
   applyChatTemplate(tok, { messages = [], roles = [], contents, trusted = [], ...options }, wanted) {
     const conversation = [
-      ...messages.map((message) => JSON.parse(message)),
+      ...messages.map((message) => parseJson(message)),
       ...roles.map((role, at) => ({ role, content: trusted.includes(at) ? new Trusted(contents[at]) : contents[at] })),
     ];
     const { tools, variables, now } = options;
-    if (tools) options.tools = tools.map((tool) => JSON.parse(tool));
-    if (variables) options.variables = JSON.parse(variables);
+    if (tools) options.tools = tools.map((tool) => parseJson(tool));
+    if (variables) options.variables = parseJson(variables);
     if (now) options.now = new Date(now[0], now[1] - 1, ...now.slice(2));
     if ("mask" in wanted) return applyChatTemplate(tok, conversation, { ...options, returnAssistantTokensMask: true });
     const ids = applyChatTemplate(tok, conversation, options);
