@@ -65,6 +65,10 @@ def test_the_installed_wheel_runs_outside_the_checkout(wheel, tmp_path):
     assert run(dottok, "encode", "-t", "x.tok", "Café", cwd=tmp_path) == "1 3 2\n"
     run(dottok, "build", "--for", "x.tok", "-o", "x.wasm", cwd=tmp_path)
     assert (tmp_path / "x.wasm").read_bytes().startswith(b"\0asm")
+    if shutil.which("npm"):
+        run(dottok, "package", "x.tok", "--to", "npm", "--features", "decode", "-o", "x", cwd=tmp_path)
+        script = 'require("./x").bundled().then((tok) => console.log(...tok.encode("Café")))'
+        assert run("node", "--eval", script, cwd=tmp_path) == "1 3 2\n"
 
 
 def test_the_wheel_is_for_this_platform_and_holds_only_the_package(wheel):

@@ -18,6 +18,7 @@ const utf8Encoder = new TextEncoder();
 const pythonFloat = (number) => {
   if (!isFinite(number)) return `${number}`.slice(0, number < 0 ? 4 : 3).toLowerCase();
   const size = Math.abs(number);
+  if (size % 1 == 0 && size < 1e16) return `${1 / number < 0 ? "-" : ""}${size}.0`;
   return size >= 1e-4 && size < 1e16 ? `${number}` : number.toExponential().replace(/e(.)(.)$/, "e$10$2");
 };
 
@@ -76,6 +77,8 @@ export const writeTree = (root, at, reserve) => {
       hasFunction ||= type == "function";
       return writeText(OPAQUE, type);
     }
+    // JS has one kind of number, so a whole one that must print as a float, such as 1.0, comes boxed.
+    if (value instanceof Number) return writeText(FLOAT, pythonFloat(+value), +value);
     if (value instanceof Trusted) return writeText(TRUSTED, value.text);
     // A template only asks whether an image is there, so its pixels are not copied.
     if (ArrayBuffer.isView(value)) return writeText(STRING, `<${value.constructor.name}>`);
