@@ -1,5 +1,5 @@
-//! A build step: `pack IN OUT` rewrites a stripped WASM module so that it compresses about 3% better. It changes the
-//! order of functions and of their locals, and how conditions are spelled, so the module does exactly what it did.
+//! A build step: `pack IN OUT` rewrites a stripped WASM module so that it compresses about 4% better. It changes the
+//! order of functions and of their locals, and how a few things are spelled, so the module does what it did.
 
 const std = @import("std");
 const Module = @import("packing/Module.zig");
@@ -11,6 +11,7 @@ pub fn main(init: std.process.Init) !void {
     const folder = std.Io.Dir.cwd();
     const module: Module = try .read(arena, try folder.readFileAlloc(init.io, paths[1], arena, .unlimited));
     for (module.functions) |*function| {
+        try function.dropFirstZeros(arena);
         try function.sortLocals(arena);
         function.restoreIfs();
     }

@@ -34,26 +34,35 @@ pub fn fail(arena: *Arena, size: u64) Error {
     return error.MemoryTooSmall;
 }
 
-fn take(arena: *Arena, size: u64) Error![*]align(alignment) u8 {
-    if (size > arena.free()) return arena.fail(size);
+/// Null and not an error, because WASM returns an error with a payload through memory.
+fn take(arena: *Arena, count: usize, item_size: usize) ?[*]align(alignment) u8 {
+    const size = @as(u64, count) * item_size;
+    if (size > arena.free()) {
+        arena.needed = arena.top - arena.start + size;
+        return null;
+    }
     defer arena.top += aligned(@intCast(size));
     return @ptrFromInt(arena.top);
 }
 
 pub inline fn alloc(arena: *Arena, comptime T: type, count: usize) Error![]T {
-    const items: [*]T = @ptrCast(try arena.take(@as(u64, count) * @sizeOf(T)));
+    const items: [*]T = @ptrCast(arena.take(count, @sizeOf(T)) orelse return error.MemoryTooSmall);
     return items[0..count];
 }
 
 /// Like `alloc`, with every byte set to `byte`, up to the end of the last cache line.
 pub inline fn filled(arena: *Arena, comptime T: type, count: usize, byte: u8) Error![]T {
     const items = try arena.alloc(T, count);
-    bytes.fillLines(@ptrCast(items.ptr), count * @sizeOf(T), byte);
+    fillLines(@ptrCast(items.ptr), count * @sizeOf(T), byte);
     return items;
 }
 
+fn fillLines(to: [*]u8, size: usize, byte: u8) void {
+    bytes.fillLines(to, size, byte);
+}
+
 noinline fn takePlanned(arena: *Arena, size: usize, fill: ?u8) [*]align(alignment) u8 {
-    const block = arena.take(size) catch @trap();
+    const block = arena.take(size, 1) orelse @trap();
     if (fill) |byte| bytes.fillLarge(block, size, byte);
     return block;
 }

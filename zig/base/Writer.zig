@@ -1,4 +1,4 @@
-//! Writes a changed version of a text into scratch, which it owns until `finish`. Unchanged stretches are copied only
+//! Writes a changed version of a text into scratch, which it owns until `commit`. Unchanged stretches are copied only
 //! once a change follows them, and a text with no change is not copied at all.
 
 const Writer = @This();
@@ -13,16 +13,14 @@ const size_max = 1 << 31;
 const tracked_byte_size = 1 + @sizeOf(Text.Range);
 
 work: *Work,
-source: *const Text,
+source: *Text,
 /// How much of the source has been dealt with.
 done: usize = 0,
 size: usize = 0,
 capacity: usize,
 origin_size: usize = 0,
-/// The source, after `keepOnly`.
-part: Text = undefined,
 
-pub inline fn init(work: *Work, source: *const Text) Writer {
+pub inline fn init(work: *Work, source: *Text) Writer {
     const free = work.scratch.free();
     const capacity: usize = @min(if (source.tracked() == null) free else free / tracked_byte_size, size_max);
     return .{ .work = work, .source = source, .capacity = capacity & ~@as(usize, Arena.alignment - 1) };
@@ -88,24 +86,25 @@ pub noinline fn replace(writer: *Writer, start: usize, end: usize, string: []con
 
 /// Drops what has been written. The result is the source's bytes `start..end`, where they lie.
 pub fn keepOnly(writer: *Writer, start: usize, end: usize) void {
-    writer.part = writer.source.slice(start, end);
-    writer.source = &writer.part;
+    writer.source.* = writer.source.slice(start, end);
     writer.done = 0;
     writer.size = 0;
 }
 
-pub fn finish(writer: *Writer) Error!Text {
-    if (writer.done == 0 and writer.size == 0) return writer.source.*;
-    try writer.keep(writer.source.bytes.len);
+/// Puts the new text in the place of the source.
+pub fn commit(writer: *Writer) Error!void {
+    if (writer.done == 0 and writer.size == 0) return;
+    const text = writer.source;
+    try writer.keep(text.bytes.len);
     try writer.work.fuel.spend(writer.size);
-    var text: Text = .{ .bytes = writer.output()[0..writer.size], .origin_size = writer.origin_size };
     const written = writer.spans()[0..writer.size];
     const scratch = &writer.work.scratch;
+    text.bytes = writer.output()[0..writer.size];
+    text.origin_size = writer.origin_size;
     scratch.keepUpTo(text.bytes.ptr + text.bytes.len);
-    if (features.tracking and writer.source.tracked() != null) {
+    if (features.tracking and text.tracked() != null) {
         const moved = try scratch.alloc(Text.Range, written.len);
         @memmove(moved, written);
         text.spans = moved.ptr;
     }
-    return text;
 }

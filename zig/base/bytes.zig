@@ -126,7 +126,7 @@ pub inline fn skipUntil(text: []const u8, from: usize, needles: []const u8) usiz
 }
 
 /// The first position from `from` whose byte is at least `floor`, or the end.
-pub inline fn skipBelow(text: []const u8, from: usize, comptime floor: u8) usize {
+pub fn skipBelow(text: []const u8, from: usize, floor: u8) usize {
     var at = from;
     while (simd and at + lanes <= text.len) : (at += lanes) {
         const found = bits(load(Vector, text.ptr + at) >= splat(floor));

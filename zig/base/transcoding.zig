@@ -16,7 +16,7 @@ pub const Form = enum {
     }
 };
 
-/// Room is checked once for so many units, which is also how often a JS engine can switch to optimized code.
+/// Room is checked once for so many units.
 const window_units = 2048;
 const block_units = 16;
 /// What a window can write: its last block or pair may reach past it.
@@ -49,11 +49,11 @@ const State = struct {
     to: [*]u8,
     form: Form,
 
-    noinline fn window(shared: *State) void {
+    fn window(shared: *State) void {
         var state = shared.*;
         defer shared.* = state;
         const size_left = state.rest.len -| window_units * state.form.unitSize();
-        while (state.rest.len > size_left) if (!bytes.simd or !state.takeBlock()) state.takeChar();
+        while (state.rest.len > size_left) if (!bytes.simd or !bytes.lavish or !state.takeBlock()) state.takeChar();
     }
 
     inline fn takeChar(state: *State) void {

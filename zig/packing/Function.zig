@@ -111,6 +111,7 @@ pub fn restoreIfs(function: *Function) void {
     const all = function.instructions;
     var block: ?usize = null;
     for (all, 0..) |*instruction, at| {
+        if (instruction.bytes.len == 0) continue;
         const opcode = instruction.bytes[0];
         if (block != null and std.mem.eql(u8, instruction.bytes, leave_if)) {
             all[block.?].bytes = "";
@@ -123,6 +124,28 @@ pub fn restoreIfs(function: *Function) void {
     }
 }
 
+/// Locals start as zero. Outside any loop code runs once and in order, so a zero is needless before any other value.
+pub fn dropFirstZeros(function: *Function, arena: Allocator) !void {
+    const all = function.instructions;
+    var is_set: std.DynamicBitSetUnmanaged = try .initEmpty(arena, function.parameter_count + function.locals.len);
+    is_set.setRangeValue(.{ .start = 0, .end = function.parameter_count }, true);
+    // How many constructs are open, from the outermost loop on.
+    var loop_depth: usize = 0;
+    for (all, 0..) |*instruction, at| switch (instruction.bytes[0]) {
+        0x02, 0x04 => loop_depth += @intFromBool(loop_depth != 0), // block, if
+        0x03 => loop_depth += 1,
+        0x0B => loop_depth -|= 1,
+        0x22 => is_set.set(instruction.index.local), // local.tee
+        0x21 => {
+            const is_zero_constant = std.mem.eql(u8, all[at - 1].bytes, "\x41\x00");
+            if (is_zero_constant and loop_depth == 0 and !is_set.isSet(instruction.index.local)) {
+                @memset(all[at - 1 .. at + 1], .{ .bytes = "" });
+            } else is_set.set(instruction.index.local);
+        },
+        else => {},
+    };
+}
+
 const plain_block = "\x02\x40";
 const plain_if = "\x04\x40";
 const leave_if = "\x0D\x00";
@@ -130,7 +153,8 @@ const is_zero = "\x45";
 
 /// What gives the opposite condition in place of `instruction`.
 fn oppositeOf(instruction: []const u8) ?[]const u8 {
-    if (std.mem.eql(u8, instruction, is_zero)) return "";
+    if (instruction.len != 1) return null;
+    if (instruction[0] == is_zero[0]) return "";
     // The comparisons of i32 and then of i64, each next to its opposite.
     const pairs = "\x46\x47\x48\x4E\x49\x4F\x4A\x4C\x4B\x4D" ++ "\x51\x52\x53\x59\x54\x5A\x55\x57\x56\x58";
     const at = std.mem.find(u8, pairs, instruction) orelse return null;
@@ -179,6 +203,17 @@ test "a block that is left at its first branch becomes an if" {
         const written = try function.write(arena.allocator(), null);
         try std.testing.expectEqualSlices(u8, case[1], written[1 .. written.len - end.len]);
     }
+}
+
+test "only a zero that nothing can have overwritten is dropped" {
+    var arena: std.heap.ArenaAllocator = .init(std.testing.allocator);
+    defer arena.deinit();
+    const locals = "\x01\x02\x7F";
+    const clear_0, const clear_1, const clear_2 = .{ "\x41\x00\x21\x00", "\x41\x00\x21\x01", "\x41\x00\x21\x02" };
+    const kept = clear_0 ++ "\x03\x40" ++ plain_block ++ "\x0B" ++ clear_1 ++ "\x0B" ++ clear_1;
+    var function: Function = try .read(arena.allocator(), locals ++ kept ++ clear_2 ++ "\x0B", 0, 1);
+    try function.dropFirstZeros(arena.allocator());
+    try std.testing.expectEqualSlices(u8, locals ++ kept ++ "\x0B", try function.write(arena.allocator(), null));
 }
 
 test "locals are grouped by type and sorted by use, and nothing else changes" {

@@ -3,9 +3,9 @@
 const std = @import("std");
 const Function = @import("Function.zig");
 
-const run_size = 6;
+const run_size = 4;
 /// How many of the latest functions the next one is compared with.
-const neighbour_count = 8;
+const neighbour_count = 5;
 /// Added to a function's number of runs, so that tiny ones don't win every comparison.
 const handicap = 30;
 

@@ -16,7 +16,6 @@ const Text = @import("../base/Text.zig");
 const Error = @import("../base/status.zig").Error;
 const Tracking = @import("../base/tracking.zig").Tracking;
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
-const Step = @import("../steps/Step.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
 const Encoder = @import("../tokenizer/Encoder.zig");
 
@@ -85,9 +84,10 @@ fn split(guard: *Guard, text: *const Text, normalized: bool) Error!void {
         if (gap_start < gap_end) {
             const mark = work.scratch.top;
             defer work.scratch.top = mark;
-            const gap = text.slice(gap_start, gap_end);
+            var gap = text.slice(gap_start, gap_end);
             if (!normalized and tokenizer.added.has_normalized_control) {
-                try guard.split(&try guard.normalize(&gap, gap_start == 0), true);
+                try guard.normalize(&gap, gap_start == 0);
+                try guard.split(&gap, true);
             } else if (guard.alone == null) {
                 try guard.encodeGap(&gap, if (normalized) .pre_tokenizer else .normalizer);
             }
@@ -106,33 +106,25 @@ fn split(guard: *Guard, text: *const Text, normalized: bool) Error!void {
     }
 }
 
-fn normalize(guard: *Guard, gap: *const Text, is_first: bool) Error!Text {
-    const encoder = guard.encoder;
-    const steps = encoder.tokenizer.normalizer;
-    if (!Step.any_rewrites or steps.len == 0) return gap.*;
-    if (guard.alone == null) return encoder.normalize(&try guard.withSpans(gap));
-    // In the whole text a stretch gets no prefix, so a marker that needs one is not the stretch's own.
-    var text = gap.*;
-    for (steps, 0..) |*step, index| {
-        const before = text;
-        if (is_first and step.kind == .prepend) continue;
-        text = try Step.applyAll(steps[index..][0..1], &encoder.work, &before);
+fn normalize(guard: *Guard, gap: *Text, is_first: bool) Error!void {
+    for (guard.encoder.tokenizer.normalizer) |*step| {
+        if (guard.alone == null) try guard.addSpans(gap);
+        // In the whole text a stretch gets no prefix, so a marker that needs one is not the stretch's own.
+        const is_left_out = guard.alone != null and is_first and step.kind == .prepend;
+        if (!is_left_out and gap.bytes.len != 0) try step.change(&guard.encoder.work, gap);
     }
-    return text;
 }
 
-fn withSpans(guard: *Guard, gap: *const Text) Error!Text {
-    var text = gap.*;
-    if (text.tracked() != null) return text;
-    const spans = try guard.encoder.work.scratch.alloc(Text.Range, text.bytes.len);
-    for (spans, text.bytes.ptr - guard.stretches.origin..) |*span, position| {
+fn addSpans(guard: *Guard, gap: *Text) Error!void {
+    if (gap.tracked() != null) return;
+    const spans = try guard.encoder.work.scratch.alloc(Text.Range, gap.bytes.len);
+    for (spans, gap.bytes.ptr - guard.stretches.origin..) |*span, position| {
         span.* = .{ .start = @intCast(position), .end = @intCast(position + 1) };
     }
-    text.spans = spans.ptr;
-    return text;
+    gap.spans = spans.ptr;
 }
 
-fn encodeGap(guard: *Guard, gap: *const Text, stage: Encoder.Stage) Error!void {
+fn encodeGap(guard: *Guard, gap: *Text, stage: Encoder.Stage) Error!void {
     const encoder = guard.encoder;
     const output = &encoder.work.output;
     const risk = if (guard.stretches.touchesUntrusted(gap, 0, gap.bytes.len)) encoder.tokenizer.marker_risk else .none;
@@ -144,7 +136,8 @@ fn encodeGap(guard: *Guard, gap: *const Text, stage: Encoder.Stage) Error!void {
         output.rewind(mark);
     }
     encoder.work.tracking = guard.tracking;
-    try encoder.encodeFrom(stage, &try guard.withSpans(gap));
+    try guard.addSpans(gap);
+    try encoder.encodeFrom(stage, gap);
 }
 
 /// Whether the ids since `mark` can be seen to hold no marker and no unknown token.

@@ -50,7 +50,7 @@ pub fn matcher(arguments: *Arguments, result: *Matcher) Error!void {
     if (try arguments.take(enum { literal, regex }) == .regex) {
         try arguments.loader.file.need(.regex);
         result.literal = "";
-        result.automaton = try arguments.loader.automaton(arguments.next());
+        try arguments.loader.automaton(&result.automaton, arguments.next());
     } else {
         result.literal = try arguments.text();
         try status.must(result.literal.len != 0);

@@ -88,25 +88,19 @@ pub inline fn mayChange(step: *const Step, text: []const u8) bool {
     return false;
 }
 
-/// The result is `text` itself, a part of it, or a new text in scratch.
-pub fn apply(step: *const Step, work: *Work, text: *const Text) Writer.Error!Text {
-    if (!any_rewrites) return text.*;
+/// Leaves `text` as it is, or makes it a part of itself or a new text in scratch.
+pub fn change(step: *const Step, work: *Work, text: *Text) Writer.Error!void {
+    if (!any_rewrites) return;
     var writer: Writer = .init(work, text);
     switch (step.kind) {
         inline else => |*kind| if (offers(@TypeOf(kind.*), "apply")) try kind.apply(&writer) else unreachable,
     }
-    return writer.finish();
+    return writer.commit();
 }
 
 /// The steps of a normalizer in turn, which stop at an empty text.
-pub noinline fn applyAll(steps: []const Step, work: *Work, raw: *const Text) Writer.Error!Text {
-    var text = raw.*;
-    for (steps) |*step| {
-        if (text.bytes.len == 0) break;
-        const before = text;
-        text = try step.apply(work, &before);
-    }
-    return text;
+pub fn changeAll(steps: []const Step, work: *Work, text: *Text) Writer.Error!void {
+    for (steps) |*step| if (text.bytes.len != 0) try step.change(work, text);
 }
 
 /// Fills `pieces` with the next ones, and returns how many. They come in batches so that look-ups can overlap.

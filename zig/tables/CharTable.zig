@@ -132,7 +132,7 @@ pub fn memorySize(lengths: Numbers) usize {
     return if (needed == 0) 0 else 2 * (block_count + needed * block_size + 256) + 2 * Arena.alignment;
 }
 
-pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) status.Error!CharTable {
+pub noinline fn build(table: *CharTable, arena: *Arena, run_lengths: Numbers, run_values: Numbers) !void {
     var lengths = run_lengths;
     var values = run_values;
     const needed = blocksNeeded(lengths);
@@ -168,7 +168,7 @@ pub noinline fn build(arena: *Arena, run_lengths: Numbers, run_values: Numbers) 
         }
     }
     try must(value_max <= 0xFFFF);
-    return .{
+    table.* = .{
         .blocks = blocks.ptr,
         .values = filled.ptr,
         .value_max = value_max,

@@ -35,7 +35,7 @@ pub fn init(file: *File, arena: *Arena) Loader {
     return .{ .file = file, .arena = arena, .built = arena.planned(Built, file.descriptors.len, 0) };
 }
 
-fn table(loader: *Loader, reference: u32) Error!Numbers {
+inline fn table(loader: *Loader, reference: u32) Error!Numbers {
     try status.must(loader.file.isTable(reference));
     return loader.file.numbersAt(reference);
 }
@@ -47,11 +47,17 @@ pub fn readAll(loader: *Loader, section: Numbers) []const u32 {
     return all;
 }
 
-pub fn numbers(loader: *Loader, reference: u32) Error![]const u32 {
+pub inline fn numbers(loader: *Loader, reference: u32) Error![]const u32 {
+    var all: []const u32 = undefined;
+    try loader.readTable(reference, &all);
+    return all;
+}
+
+fn readTable(loader: *Loader, reference: u32, all: *[]const u32) Error!void {
     const section = try loader.table(reference);
     const built = &loader.built[reference - 1];
     if (built.numbers == null) built.numbers = loader.readAll(section).ptr;
-    return built.numbers.?[0..section.count];
+    all.* = built.numbers.?[0..section.count];
 }
 
 fn tableBytes(loader: *Loader, reference: u32) Error![]const u8 {
@@ -65,15 +71,20 @@ pub fn text(loader: *Loader, reference: u32) Error![]const u8 {
     return if (all.len > limits.token_size_max) error.LimitTokenSize else all;
 }
 
-pub fn chars(loader: *Loader, reference: u32) Error!*const CharTable {
-    const lengths = try loader.table(reference);
+pub inline fn chars(loader: *Loader, reference: u32) Error!*const CharTable {
+    return loader.validChars(reference) orelse error.Malformed;
+}
+
+fn validChars(loader: *Loader, reference: u32) ?*const CharTable {
+    if (!loader.file.isTable(reference) or !loader.file.isTable(reference + 1)) return null;
     const built = &loader.built[reference - 1];
     if (built.chars == null) {
-        const made = loader.arena.planned(CharTable, 1, null);
-        made[0] = try .build(loader.arena, lengths, try loader.table(reference + 1));
-        built.chars = &made[0];
+        const made = &loader.arena.planned(CharTable, 1, null)[0];
+        const lengths, const values = .{ loader.file.numbersAt(reference), loader.file.numbersAt(reference + 1) };
+        made.build(loader.arena, lengths, values) catch return null;
+        built.chars = made;
     }
-    return built.chars.?;
+    return built.chars;
 }
 
 pub fn strings(loader: *Loader, reference: u32) Error!*const Strings {
@@ -87,20 +98,16 @@ pub fn strings(loader: *Loader, reference: u32) Error!*const Strings {
     return built.strings.?;
 }
 
-pub fn trie(loader: *Loader, reference: u32, value_max: usize) Error!Trie {
-    var parts: [4][]const u32 = undefined;
-    for (&parts, 0..) |*part, index| part.* = try loader.numbers(reference + @as(u32, @intCast(index)));
-    const result: Trie = .{ .edge_ends = parts[0], .labels = parts[1], .targets = parts[2], .values = parts[3] };
+pub fn trie(loader: *Loader, result: *Trie, reference: u32, value_max: usize) Error!void {
+    for ([_]*[]const u32{ &result.edge_ends, &result.labels, &result.targets, &result.values }, 0..) |part, index| {
+        try loader.readTable(reference +% @as(u32, @intCast(index)), part);
+    }
     try result.validate(value_max);
-    return result;
 }
 
-pub fn automaton(loader: *Loader, reference: u32) Error!Automaton {
-    const result: Automaton = .{
-        .classes = (try loader.chars(reference)).*,
-        .starts = try loader.numbers(reference + 2),
-        .transitions = try loader.numbers(reference + 3),
-    };
+pub fn automaton(loader: *Loader, result: *Automaton, reference: u32) Error!void {
+    result.classes = (try loader.chars(reference)).*;
+    try loader.readTable(reference + 2, &result.starts);
+    try loader.readTable(reference + 3, &result.transitions);
     try result.validate();
-    return result;
 }

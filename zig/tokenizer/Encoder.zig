@@ -158,7 +158,7 @@ pub fn encodeFrom(encoder: *Encoder, stage: Stage, text: *const Text) Error!void
 
 pub inline fn encodeHere(encoder: *Encoder, stage: Stage, text: *const Text) Error!void {
     if (features.has(.parts) and stage == .pre_tokenizer) return encoder.preTokenize(0, text);
-    if (features.has(.parts) and stage == .normalizer) return encoder.splitAdded(&try encoder.normalize(text), true);
+    if (features.has(.parts) and stage == .normalizer) return encoder.normalizeAndSplit(text);
     const tokenizer, const work = .{ encoder.tokenizer, &encoder.work };
     if (try gathering.serves(tokenizer, work, text)) {
         return gathering.encode(tokenizer, work, encoder.cache, text, encoder.options.split_special_tokens);
@@ -178,11 +178,7 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
             const mark = encoder.work.scratch.top;
             defer encoder.work.scratch.top = mark;
             const gap = text.slice(gap_start, gap_end);
-            if (normalized) {
-                try encoder.preTokenize(0, &gap);
-            } else {
-                try encoder.splitAdded(&try encoder.normalize(&gap), true);
-            }
+            try if (normalized) encoder.preTokenize(0, &gap) else encoder.normalizeAndSplit(&gap);
         }
         const found = match orelse return;
         encoder.tokenizer.model.trim.emit(&encoder.work, found.id, text, found.start, found.end);
@@ -190,8 +186,15 @@ fn splitAdded(encoder: *Encoder, text: *const Text, normalized: bool) Error!void
     }
 }
 
-pub inline fn normalize(encoder: *Encoder, raw: *const Text) Error!Text {
-    return if (Step.any_rewrites) Step.applyAll(encoder.tokenizer.normalizer, &encoder.work, raw) else raw.*;
+pub fn normalize(encoder: *Encoder, text: *Text) Error!void {
+    if (Step.any_rewrites) try Step.changeAll(encoder.tokenizer.normalizer, &encoder.work, text);
+}
+
+/// Takes a gap between raw added tokens the rest of the way.
+fn normalizeAndSplit(encoder: *Encoder, gap: *const Text) Error!void {
+    var text = gap.*;
+    try encoder.normalize(&text);
+    return encoder.splitAdded(&text, true);
 }
 
 /// Runs the pre-tokenizer from `first_step` on, and then the model.
@@ -203,8 +206,7 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
     var text = piece.*;
     for (tokenizer.pre_tokenizer[first_step..], first_step..) |*step, index| {
         if (step.splits()) return encoder.splitAndEncode(index, &text);
-        const before = text;
-        text = try step.apply(work, &before);
+        try step.change(work, &text);
         if (text.bytes.len == 0) return;
     }
     try tokenizer.model.encode(work, encoder.cache, &text);

@@ -59,6 +59,7 @@ pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *
 
 /// The piece after the steps behind the cache.
 fn rewritten(tokenizer: *const Tokenizer, work: *Work, piece: Text) Error!padding.Piece {
-    const text = try Step.applyAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &piece);
+    var text = piece;
+    try Step.changeAll(tokenizer.pre_tokenizer[tokenizer.cached_step + 1 ..], work, &text);
     return work.padded(text);
 }

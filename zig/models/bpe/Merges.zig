@@ -37,7 +37,7 @@ pub fn memorySize(file: *const File) u64 {
 }
 
 /// Also gives the merged tokens their texts, and `joins` their seams.
-pub fn open(
+pub noinline fn open(
     merges: *Merges,
     file: *const File,
     arena: *Arena,

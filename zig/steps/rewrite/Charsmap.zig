@@ -31,7 +31,7 @@ pub fn load(step: *Charsmap, arguments: *Arguments) status.Error!void {
     step.chars = try arguments.chars();
     const trie_reference = arguments.next();
     step.strings = try arguments.strings();
-    step.trie = try arguments.loader.trie(trie_reference, step.strings.count());
+    try arguments.loader.trie(&step.trie, trie_reference, step.strings.count());
     step.cluster_states = &.{};
     if (arguments.skipsNone()) return;
     const states = try arguments.loader.numbers(arguments.next());

@@ -49,7 +49,7 @@ pub fn load(step: *UnicodeForm, arguments: *Arguments) status.Error!void {
     step.composes = !arguments.skipsNone();
     if (!step.composes) return;
     try arguments.loader.file.need(.compose);
-    step.trie = try arguments.loader.trie(arguments.next(), 0x10FFFF);
+    try arguments.loader.trie(&step.trie, arguments.next(), 0x10FFFF);
 }
 
 pub noinline fn apply(step: *const UnicodeForm, writer: *Writer) Error!void {
