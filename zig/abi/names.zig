@@ -33,8 +33,8 @@ pub fn normalize(
     result: *usize,
 ) callconv(.c) Code {
     var storage: [2]Text = undefined;
-    const texts = call.beginTexts(encoder, slice(u8, text, size), null, .{}, &storage) catch |err|
+    _ = call.beginTexts(encoder, slice(u8, text, size), null, .{}, &storage) catch |err|
         return call.failure(encoder, err, result);
-    const normalized = encoder.normalize(&texts[0]) catch |err| return call.failure(encoder, err, result);
-    return call.finishText(encoder, normalized.bytes, output, capacity, result);
+    encoder.normalize(&storage[0]) catch |err| return call.failure(encoder, err, result);
+    return call.finishText(encoder, storage[0].bytes, output, capacity, result);
 }

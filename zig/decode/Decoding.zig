@@ -79,11 +79,11 @@ pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool)
     scratch.keepUpTo(decoding.output.ptr + decoding.size);
     var text: Text = .{ .bytes = try decoding.repair() };
     if (has_steps) for (decoding.decoder.text_steps, 0..) |*step, index| {
-        const before = text;
-        text = if (has_stream and decoding.decoder.can_stream)
-            try decoding.applyHolding(index, before.bytes)
-        else
-            try step.apply(&encoder.work, &before);
+        if (has_stream and decoding.decoder.can_stream) {
+            try decoding.applyHolding(index, &text);
+        } else {
+            try step.change(&encoder.work, &text);
+        }
     };
     return text.bytes;
 }
@@ -203,8 +203,7 @@ pub fn applyAll(work: *Work, steps: []const Step, string: []const u8, position: 
         };
         // A token may lie at the very end of the file, so the writer must not read ahead of it.
         work.input_end = @intFromPtr(text.bytes.ptr) + text.bytes.len;
-        const before = text;
-        if (applies and step.mayChange(text.bytes)) text = try step.apply(work, &before);
+        if (applies and step.mayChange(text.bytes)) try step.change(work, &text);
     };
     return text.bytes;
 }
@@ -330,11 +329,11 @@ fn repair(decoding: *Decoding) Error![]const u8 {
 }
 
 /// Applies a step to more of the whole text, holding back the end that later text could make it treat differently.
-fn applyHolding(decoding: *Decoding, index: usize, more: []const u8) Error!Text {
+fn applyHolding(decoding: *Decoding, index: usize, more: *Text) Error!void {
     const step = &decoding.decoder.text_steps[index];
     const state = &decoding.state.text_steps[index];
     const work = &decoding.encoder.work;
-    var text = if (state.held.size == 0) more else try work.join(state.held.get(), more);
+    var text = if (state.held.size == 0) more.bytes else try work.join(state.held.get(), more.bytes);
     var end: usize = undefined;
     if (step.kind == .strip) {
         const strip = step.kind.strip;
@@ -343,7 +342,8 @@ fn applyHolding(decoding: *Decoding, index: usize, more: []const u8) Error!Text 
         state.stripped_count = if (text.len == 0) state.stripped_count + stripped.count else strip.left_max;
         end = strip.chars.trailingStart(text, any_value, strip.right_max);
         state.held.set(text[end..]);
-        return .{ .bytes = text[0..end] };
+        more.bytes = text[0..end];
+        return;
     }
     const matcher = &step.kind.replace.matcher;
     var cursor: Matcher.Cursor = null;
@@ -351,5 +351,6 @@ fn applyHolding(decoding: *Decoding, index: usize, more: []const u8) Error!Text 
     end = if (decoding.flushes) text.len else @max(cursor orelse 0, text.len -| matcher.literal.len);
     while (!bytes.startsWith(matcher.literal, text[end..])) end += 1;
     state.held.set(text[end..]);
-    return step.apply(work, &.{ .bytes = text[0..end] });
+    more.bytes = text[0..end];
+    return step.change(work, more);
 }

@@ -16,7 +16,7 @@ const Encoder = @import("../tokenizer/Encoder.zig");
 
 /// Turns stored text into a name, or back. Returns null for a name that the alphabet can't spell.
 fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const u8 {
-    const source: Text = .{ .bytes = try encoder.work.join(string, "") };
+    var source: Text = .{ .bytes = try encoder.work.join(string, "") };
     var writer: Writer = .init(&encoder.work, &source);
     switch (encoder.tokenizer.alphabet) {
         .text => {},
@@ -31,7 +31,8 @@ fn respell(encoder: *Encoder, string: []const u8, to_name: bool) Error!?[]const 
             if (bytes.startsWith(string[at..], "▁")) try writer.replace(at, at + "▁".len, " ");
         },
     }
-    return (try writer.finish()).bytes;
+    try writer.commit();
+    return source.bytes;
 }
 
 pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
