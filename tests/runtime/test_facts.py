@@ -1,8 +1,9 @@
 import json
 
 import pytest
+import tokenizers
 
-from dottok import Tokenizer
+from dottok import Tokenizer, convert
 from dottok.format import Container, Kind, Setting
 from support import zoo
 from support.samples import control_tokens, opened, reference_of
@@ -37,10 +38,34 @@ def test_a_model_without_them_has_none(backend):
     assert tok.stop_token_ids == tok.special_token_ids == []
 
 
+@pytest.mark.parametrize(
+    ("configs", "template", "expected"),
+    [
+        ({}, None, ["<eos>"]),
+        (
+            {"generation_config.json": {"eos_token_id": [3, 999]}, "config.json": {"eos_token_id": 0}},
+            None,
+            ["a", "<eos>", "<stop>"],
+        ),
+        ({}, "{% for m in messages %}<stop>{{ m.content }}<end_of_turn>\n{% endfor %}", ["<eos>", "<end_of_turn>"]),
+    ],
+)
+def test_stop_ids_come_from_eos_the_configs_and_the_template(configs, template, expected, tmp_path, backend):
+    reference = tokenizers.Tokenizer(tokenizers.models.WordLevel({"a": 0}, unk_token="a"))
+    reference.add_special_tokens(["<eos>", "<end_of_turn>", "<stop>"])
+    reference.save(str(tmp_path / "tokenizer.json"))
+    for name, content in (
+        configs | {"tokenizer_config.json": {"eos_token": "<eos>", "chat_template": template}}
+    ).items():
+        (tmp_path / name).write_text(json.dumps(content))
+    assert Tokenizer(convert(tmp_path), backend=backend).stop_token_ids == [*map(reference.token_to_id, expected)]
+
+
 def test_a_file_without_the_later_settings_gives_what_it_knows(backend):
     def older(name):
         container = Container.from_bytes(opened(name, backend).to_bytes())
         container[Kind.SETTINGS] = container[Kind.SETTINGS][: Setting.CLS_ID]
+        container[Kind.STOP_IDS] = []
         return Tokenizer(container.to_bytes(), backend=backend)
 
     assert (older("modernbert").mask_token, older("modernbert").model_max_length) == ("[MASK]", 8192)

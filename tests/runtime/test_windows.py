@@ -3,16 +3,19 @@
 import json
 import random
 import warnings
+from functools import partial
 
 import pytest
 
 from dottok import Tokenizer, TokError
 from dottok.calls.pieces import encode_pieces
+from dottok.format import Container, Kind
 from support import texts, zoo
-from support.documents import convert_document, load_reference, outcome
+from support.documents import ERROR, PANIC, convert_document, load_reference, outcome
 from support.pipelines import Pipeline
 from support.samples import app_texts, opened, reference_of
 
+SIDES = ("left", "right")
 RECORDS = [{"id": 7 * index, "name": f"user{index}", "tags": ["a", "bc"], "at": [1.5, index]} for index in range(120)]
 MINIFIED = json.dumps(RECORDS, separators=(",", ":"))
 
@@ -62,32 +65,57 @@ def test_a_bad_byte_in_a_later_piece_has_its_offset_in_the_whole():
         joined_ids(opened("gpt2", "native"), [b"word "] * 100 + [b"a\xff b"])
 
 
-def restart_failures(seeds):
-    """Given one character at a time, `encode_pieces` restarts wherever the file allows."""
-    failures, restart_count = [], 0
+def converted_pipelines(seeds):
     for seed in seeds:
         pipeline = Pipeline(seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            data = outcome(lambda: convert_document(pipeline.document))  # noqa: B023
-        if not isinstance(data, bytes):
+            data = outcome(partial(convert_document, pipeline.document))
+        if isinstance(data, bytes):
+            yield seed, pipeline, data
+
+
+def check_restarts(seed, pipeline, data):
+    """Given one character at a time, `encode_pieces` restarts wherever the file allows. Returns how often it did."""
+    tok, reference = Tokenizer(data), load_reference(pipeline.document)
+    restart_count = 0
+    for text in (*pipeline.texts, '"'.join(pipeline.texts[1:6]), ":".join(pipeline.texts[6:11])):
+        expected = outcome(partial(reference.encode, text))
+        if expected in (PANIC, ERROR):
             continue
-        tok, reference = Tokenizer(data), load_reference(pipeline.document)
-        for text in (*pipeline.texts, '"'.join(pipeline.texts[1:6]), ":".join(pipeline.texts[6:11])):
-            expected = outcome(lambda: reference.encode(text))  # noqa: B023
-            if isinstance(expected, str):
-                continue
-            parts = list(encode_pieces(tok, text))
-            restart_count += max(len(parts) - 3, 0)
-            words = [-1 if word is None else word for word in expected.word_ids]
-            got = [id for ids in parts for id in ids], tok(text, return_word_ids=True)["word_ids"][0].tolist()
-            failures += [(seed, text, got, expected.ids, words)] * (got != (expected.ids, words))
-    return failures, restart_count
+        parts = list(encode_pieces(tok, text))
+        assert [id for ids in parts for id in ids] == expected.ids, (seed, text)
+        words = [-1 if word is None else word for word in expected.word_ids]
+        assert tok(text, return_word_ids=True)["word_ids"][0].tolist() == words, (seed, text)
+        restart_count += max(len(parts) - 3, 0)
+    return restart_count
 
 
-def test_restarts_and_word_ids_in_random_pipelines():
-    failures, restart_count = restart_failures(range(5000, 5150))
-    assert failures == [] and restart_count > 1000
+def check_against_no_boundaries(seed, pipeline, data):
+    container = Container.from_bytes(data)
+    container[Kind.BOUNDARIES] = []
+    tok, plain, rng = Tokenizer(data), Tokenizer(container.to_bytes()), random.Random(seed)
+    text = "".join(rng.choices(pipeline.texts, k=1200))
+    if outcome(partial(plain.encode, text)) == ERROR:
+        return
+    assert tok.encode_with_offsets(text) == plain.encode_with_offsets(text), seed
+    for options in (
+        {"return_word_ids": True},
+        *({"truncation": True, "max_length": rng.randint(9, 40), "truncation_side": side} for side in SIDES * 3),
+    ):
+        part = text[: rng.randrange(len(text))]
+        got, expected = (outcome(partial(one, part, return_offsets_mapping=True, **options)) for one in (tok, plain))
+        assert expected == ERROR or all((got[name] == expected[name]).all() for name in expected), (seed, options)
+    spans = outcome(partial(tok.chunks, text[:2000], 40, overlap=rng.choice([0, 5])))
+    assert spans == ERROR or all(plain.count(text[start:end]) <= 40 for start, end in spans), seed
+
+
+def test_random_pipelines():
+    restart_count = 0
+    for case in converted_pipelines(range(5000, 5120)):
+        restart_count += check_restarts(*case)
+        check_against_no_boundaries(*case)
+    assert restart_count > 1000
 
 
 def test_offsets_that_outgrow_the_encoders_buffer(backend):

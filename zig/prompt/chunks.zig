@@ -88,7 +88,8 @@ pub fn cut(encoder: *Encoder, text: []const u8, tokens_max: u32, overlap: u32, o
             const place = if (limit == rest.len) limit else breaks.best(rest, floor, limit);
             token_count = try count(encoder, rest, 0, place);
             if (token_count > tokens_max) {
-                limit = utf8.previous(rest, place);
+                // A token takes a byte or more, so even a file with false boundaries needs few rounds.
+                limit = utf8.previous(rest, place - @min(token_count - tokens_max - 1, place / 2));
             } else if (token_count <= (tokens_max - 1) / 2 and place != limit) {
                 floor = place;
             } else {

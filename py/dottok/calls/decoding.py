@@ -86,7 +86,11 @@ class DecodeStream:
 
     def flush(self) -> str:
         """All that is still held back. Any further ids start a new text."""
-        return self._feed([], self._flags | abi.FLUSH)
+        text = self._feed([], self._flags | abi.FLUSH)
+        if not self.stopped:
+            # The core has done this, unless it is a `module=` that the first release built.
+            self._state[:] = bytes(len(self._state))
+        return text
 
     def _feed(self, ids: values.Ids, flags: int) -> str:
         name = "dottok_decode_until" if self._stops else "dottok_decode_stream"
