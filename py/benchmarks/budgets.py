@@ -32,7 +32,13 @@ def run_budgets(folder: Path, models: Sequence[str], names: Sequence[str], backe
         for name, text in long_texts(folder, names, SIZE_BYTES):
             path.write_bytes(text)
             for model in models or MODELS:
-                command = [sys.executable, WORKERS / "budget_worker.py", zoo.tok_path(model), backend, path]
+                command: list[str | Path] = [
+                    sys.executable,
+                    WORKERS / "budget_worker.py",
+                    zoo.tok_path(model),
+                    backend,
+                    path,
+                ]
                 share, size, times, speed = json.loads(subprocess.check_output(command)).values()
                 is_met = {
                     "budget": share < BUDGET_SHARE_MAX and size < BUDGET_BYTES_MAX,

@@ -9,6 +9,7 @@ NONE = 0xFFFFFFFF
 ENCODER_SIZE_MIN = 327_680
 VOCAB_SIZE = 64
 SKIP_SPECIAL_TOKENS, SKIP_UNKNOWN_IDS, FLUSH = 32, 64, 128
+NO_PREFIX_SPACE, KEEP_END, PAIRS, GOES_ON = 1 << 11, 1 << 12, 1 << 13, 1 << 31
 _ATTEMPTS_MAX = 200
 
 _FRAGMENTS = [
@@ -143,7 +144,12 @@ class Caller:
         more = flags | rng.choice([0, 16])
         self.call("count", text, len(text), more, rng.choice([0, 3, 20, NONE]))
         kept = self.call("truncate", text, len(text), more | unit, rng.choice([0, 1, 3, 20, NONE]))
-        assert (kept or 0) <= len(text), "truncate keeps more than the text"
+        end = self.call("truncate", text, len(text), more | unit | KEEP_END, rng.choice([0, 1, 3, 20, NONE]))
+        assert max(kept or 0, end or 0) <= len(text), "truncate keeps more than the text"
+        self.ids(self.call("encode", text, len(text), flags | NO_PREFIX_SPACE, item_size=4))
+        self.call("last_restart", text, len(text))
+        short, budget = text[:3000], rng.choice([0, 3, 5, 20, NONE])
+        self.call("chunks", short, len(short), flags | unit, budget, rng.choice([0, 0, 1, 9]), item_size=8)
         return self.ids(ids)[:300]
 
     def encode_prepared(self, text, flags, expected):
@@ -166,9 +172,11 @@ class Caller:
         ]
         if rng.random() < 0.05:
             options[rng.randrange(len(options))] = rng.choice([7, 2**31, NONE])
-        ends = words([len(first), len(first + second)])
-        flags = rng.randrange(4) | rng.choice([0, 4, 8])
+        ends = words([end | GOES_ON * (rng.random() < 0.2) for end in (len(first), len(first + second))])
+        flags = rng.randrange(4) | rng.choice([0, 4, 8]) | rng.choice([0, rng.randrange(16)]) * 2 * PAIRS
         self.call("model_inputs", first + second, ends, 2, flags, words([*options, 0, 0]), item_size=8)
+        flags |= rng.choice([0, PAIRS])
+        self.ids(self.call("encode_truncated", first + second, ends, 2, flags, options[3], bytes(8), item_size=4))
 
     def build_prompts(self, ids):
         rng = self.rng
@@ -195,11 +203,18 @@ class Caller:
             chunk = ids[cuts[index] : cuts[index + 1]]
             flags |= FLUSH * (index == 2)
             outputs.append(self.call("decode_stream", stream, words(chunk), len(chunk), flags, item_size=1))
+        # Only the last words of a stream, which say what it holds of a stop string, are made up.
+        stream = self.place("stream", bytes(4 * 317) + words([rng.choice([0, 0, 2, NONE]) for _ in range(2)] + [0]))
+        first, second = random_text(rng)[:3], random_text(rng)[:9]
+        stops = (first + second, words([len(first), len(first + second)]), 2, words([self.random_id()]), 1)
+        for chunk in (ids[: cuts[1]], ids[cuts[1] :]):
+            self.call("decode_until", stream, words(chunk), len(chunk), rng.choice([0, FLUSH]), *stops, item_size=1)
         for output in outputs:
             (output or b"").decode()  # Hosts rely on valid UTF-8.
 
     def look_inside(self):
         rng = self.rng
+        self.call("token_ids", rng.choice([0, 1, 2, 3, 16, NONE]), item_size=4)
         count = rng.choice([0, 1, 8])
         self.call("token_bytes", rng.choice([self.random_id(), NONE]), count, bytes(4 * count), item_size=1)
         name = self.call("id_to_token", self.random_id(), item_size=1) or random_text(rng)

@@ -163,7 +163,7 @@ def small_file(model="bpe_bytes", normalizer=(), pre_tokenizer=(), decoder=(FUSE
     start = first_added + 1 + 2
     file[Kind.SINGLE_TEMPLATE] = [start, 0, 0, 0]
     file[Kind.PAIR_TEMPLATE] = [start, 0, 0, 0, start, 1, 1, 1]
-    file[Kind.BOUNDARIES] = [write_argument(file, table(" ", 256, "ab", 1))]
+    file[Kind.BOUNDARIES] = [write_argument(file, table(" ", 256, "ab", 1)), 1]
     file[Kind.SETTINGS] = [first_added + 2, 0, first_added + 1, 0, 2, 3, 1, 1, 0, 0, 9, 1, 1, 2]
     file[Kind.METADATA] = b"{}"
     return file
