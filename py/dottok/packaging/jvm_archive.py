@@ -94,11 +94,11 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def usage(job: Job) -> str:
-    path = re.sub(r'([\\"$])', r"\\\1", job.output.absolute().as_posix())
+    path = re.sub(r'([\\"$])', r"\\\1", job.output.as_posix())
     return f"""
-In build.gradle.kts, under dependencies:
+In build.gradle.kts, under dependencies, if this folder is the project's root:
 
-    implementation(files("{path}"))
+    implementation(rootProject.files("{path}"))
 
 In your code:
 
