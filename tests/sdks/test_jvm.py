@@ -1,0 +1,235 @@
+"""The `.jar` and the `.aar`, through fresh projects in Java and Kotlin."""
+
+import gzip
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from dottok.packaging import jvm
+from sdks import conformance_file, floats, snippets
+from sdks.native_files import check_android_library, exported_names
+from sdks.tiny_file import tiny_file
+from support import jvm_projects, packages, zoo
+from support.downloads import ROOT
+from web.tools import program, run
+
+SDK = ROOT / "sdk/jvm"
+SOURCES = ROOT / "tests/sdks/jvm"
+NATIVE_METHODS = {f"Java_dottok_Core_native{name}" for name in ("Open", "Free", "Call")}
+ABIS = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86_64": "x64"}
+
+needs_linux = pytest.mark.skipif(packages.HOST != "linux-x86-64", reason="it needs Linux on x86-64")
+
+
+def all_passed():
+    return [f"{len([*conformance_file.cases()])} cases passed"]
+
+
+def texts(pattern):
+    return {path.name: path.read_text("utf-8") for path in SOURCES.rglob(pattern)}
+
+
+def output(libraries, *arguments, options=(), cwd=ROOT):
+    """With -Xcheck:jni, which prints its warnings among the lines."""
+    command = jvm_projects.java(libraries, "-Xcheck:jni", "-XX:TieredStopAtLevel=1", *options)
+    return run(*command, *arguments, cwd=cwd).splitlines()
+
+
+@pytest.fixture(scope="module")
+def jar():
+    program("javac")
+    return packages.package("jvm")
+
+
+@pytest.fixture(scope="module")
+def aar(tmp_path_factory):
+    program("javac")
+    return jvm_projects.unpacked(packages.package("android"), tmp_path_factory.mktemp("aar"))
+
+
+@pytest.fixture(scope="module")
+def java_app(jar, tmp_path_factory):
+    sources = texts("*.java")
+    for index, (imports, body) in enumerate(snippets.snippets("java")):
+        main = f"public static void main(String[] arguments) {{\n{body}}}"
+        sources[f"Snippet{index}.java"] = f"{imports}final class Snippet{index} {{ {main} }}\n"
+    return jvm_projects.build_java(tmp_path_factory.mktemp("java"), [jar], sources)
+
+
+@pytest.fixture(scope="module")
+def kotlin_app(aar, java_app, tmp_path_factory):
+    """All the Kotlin in one call, since the compiler is slow to start."""
+    sources = texts("*.kt")
+    blocks = snippets.snippets("kotlin")
+    for index, (imports, body) in enumerate(blocks):
+        sources[f"Snippet{index}.kt"] = f"{imports}fun snippet{index}() {{\n{body}}}\n"
+    sources["Docs.kt"] = f"fun main() {{ {'; '.join(f'snippet{index}()' for index in range(len(blocks)))} }}\n"
+    return jvm_projects.build_kotlin(tmp_path_factory.mktemp("kotlin"), [aar / "classes.jar", java_app], sources)
+
+
+@pytest.fixture
+def check(jar, java_app, tmp_path):
+    def run_check(*arguments, options=()):
+        *lines, last = output([jar, java_app], "Checks", *arguments, options=options, cwd=tmp_path)
+        assert last == "done"
+        return lines
+
+    return run_check
+
+
+def test_java_conforms(jar, java_app):
+    assert output([jar, java_app], "Conformance", packages.CONFORMANCE) == all_passed()
+
+
+@needs_linux
+def test_kotlin_conforms_on_the_aars_own_library(aar, java_app, kotlin_app):
+    libraries, options = [aar / "classes.jar", java_app, kotlin_app], [f"-Djava.library.path={aar / 'jni/x86_64'}"]
+    assert output(libraries, "KotlinConformance", packages.CONFORMANCE, options=options) == all_passed()
+    assert output(libraries, "Checks", "threads", options=options) == ["done"]
+
+
+def test_kotlin_knows_what_may_be_null(jar, kotlin_app):
+    assert output([jar, kotlin_app], "Nullability") == ["String", "String?", "Int?", "Span", "ModelInputs"]
+
+
+def test_the_docs_snippets_print_what_they_say(jar, java_app, kotlin_app):
+    libraries = [jar, java_app, kotlin_app]
+    assert output(libraries, "DocsKt") == snippets.stated_output("kotlin")
+    printed = [output(libraries, f"Snippet{index}") for index in range(len(snippets.snippets("java")))]
+    assert [line for lines in printed for line in lines] == snippets.stated_output("java")
+
+
+@pytest.mark.parametrize("name", ["threads", "errors", "values"])
+def test_the_check_finds_no_fault(check, name):
+    assert check(name) == []
+
+
+def test_a_file_opens_in_every_way_and_a_bad_one_is_an_error(check):
+    assert check("opening", zoo.tok_path("gpt2")) == []
+
+
+def test_floats_are_spelled_as_python_does(check):
+    assert f'{{"floats": {floats.SPELLED}}}' in check("floats", *floats.ARGUMENTS)
+
+
+@needs_linux
+def test_memory_is_not_leaked_and_running_out_is_an_error(check, tmp_path):
+    steady = ["-Xint", "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch"]
+    assert check("leaks", tiny_file(tmp_path), options=steady) == []
+    assert check("memory", options=steady) == []
+
+
+def test_a_library_that_cannot_be_loaded_is_an_error_with_a_cure(check, tmp_path):
+    assert check("unloadable", "riscv64", options=["-Dos.arch=riscv64"]) == []
+    assert check("unloadable", "java.io.tmpdir", options=[f"-Djava.io.tmpdir={tmp_path / 'missing'}"]) == []
+
+
+def test_the_unpacked_library_is_not_left_behind(check, tmp_path):
+    assert check("values", options=[f"-Djava.io.tmpdir={tmp_path}"]) == []
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("platform", jvm.PLATFORMS)
+def test_each_library_of_the_jar_exports_the_native_methods(jar, platform, tmp_path):
+    [library] = jvm_projects.unpacked(jar, tmp_path).glob(f"dottok/native/{platform}/*dottok_jni.*")
+    assert exported_names(library) >= NATIVE_METHODS
+
+
+def test_the_aar_is_laid_out_as_gradle_takes_one(aar):
+    files = {path.relative_to(aar).as_posix() for path in aar.rglob("*") if path.is_file()}
+    libraries = {f"jni/{abi}/libdottok_jni.so" for abi in ABIS}
+    assert files == {"AndroidManifest.xml", "R.txt", "classes.jar", "proguard.txt", *libraries}
+    [sdk] = ElementTree.parse(aar / "AndroidManifest.xml").getroot()
+    assert sdk.get("{http://schemas.android.com/apk/res/android}minSdkVersion") == "21"
+    with zipfile.ZipFile(aar / "classes.jar") as classes:
+        assert all(name.startswith(("dottok/", "META-INF/")) for name in classes.namelist())
+        assert classes.read("dottok/Tokenizer.class")[6:8] == bytes([0, 52]), "for Java 8"
+
+
+@pytest.mark.parametrize("abi", ABIS)
+def test_each_android_library_has_16_kb_pages_and_needs_nothing(aar, abi):
+    library = aar / "jni" / abi / "libdottok_jni.so"
+    check_android_library(library)
+    assert exported_names(library) == NATIVE_METHODS
+    with library.open("rb") as file:
+        assert ELFFile(file).get_machine_arch() == ABIS[abi]
+
+
+def test_the_arm64_library_for_llama3_with_chat_is_within_80_kb():
+    program("javac")
+    package = packages.package("android", platforms=["android-arm64"], models=["llama3"])
+    assert re.search(r"with the features .*\bchat\b", (package.parent / "stdout.txt").read_text())
+    with zipfile.ZipFile(package) as archive:
+        assert len(gzip.compress(archive.read("jni/arm64-v8a/libdottok_jni.so"), 9)) <= 80_000
+
+
+def test_the_sdk_calls_only_what_android_5_has(aar):
+    """A new member fails here until someone has looked up its API level, and added it to the list."""
+    with zipfile.ZipFile(aar / "classes.jar") as archive:
+        classes = [name.removesuffix(".class") for name in archive.namelist() if name.endswith(".class")]
+    code = run(program("javap"), "-p", "-c", "-cp", "classes.jar", *classes, cwd=aar)
+    assert "InvokeDynamic" not in code
+    used = set(re.findall(r'// (?:Method|InterfaceMethod|Field) (java/[\w/$]+)\."?([\w<>]+)', code))
+    rows = map(str.split, (SOURCES / "android_api_21.txt").read_text("utf-8").splitlines())
+    assert used and used - {(owner, name) for owner, *names in rows for name in names} == set()
+
+
+@needs_linux
+def test_the_keep_rules_are_enough_for_a_shrinker(aar, tmp_path):
+    main = """class App { public static void main(String[] arguments) {
+        try (dottok.Tokenizer tok = dottok.Tokenizer.bundled()) { System.out.println(tok.encode("Hello")[0]); }
+    } }"""
+    run(
+        program("javac"),
+        "--release",
+        "8",
+        "-cp",
+        aar / "classes.jar",
+        "-d",
+        "app",
+        *jvm_projects.write(tmp_path, {"App.java": main}),
+        cwd=tmp_path,
+    )
+    # This ProGuard can't read a recent JDK's classes. Without them it can write only Java 6's, with no stack maps.
+    rules = ["-dontwarn **", "-dontoptimize", "-dontpreverify", "-target 1.6", "-repackageclasses"]
+    rules += ["-keep class App { public static void main(...); }"]
+    files = [
+        "-injars",
+        "app",
+        "-injars",
+        aar / "classes.jar",
+        "-outjars",
+        "shrunk.jar",
+        "-include",
+        aar / "proguard.txt",
+    ]
+    run(program("proguard"), *files, *rules, cwd=tmp_path)
+    assert "dottok/Tokenizer.class" not in zipfile.ZipFile(tmp_path / "shrunk.jar").namelist()
+    assert output([tmp_path / "shrunk.jar"], "App", options=[f"-Djava.library.path={aar / 'jni/x86_64'}"]) == ["15496"]
+
+
+@pytest.mark.parametrize("to", ["jvm", "android"])
+def test_without_a_jdk_the_command_says_so_before_anything_else(to, tmp_path):
+    command = [sys.executable, "-m", "dottok", "package", "missing.tok", "--to", to, "-o", "out"]
+    environment = os.environ | {"PATH": str(tmp_path), "JAVA_HOME": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 1 and "needs a JDK" in done.stderr and "Traceback" not in done.stderr
+    assert os.listdir(tmp_path) == []
+
+
+def test_the_java_passes_javacs_lint_checkstyle_and_clang_format(tmp_path):
+    sources = sorted(SDK.rglob("*.java"))
+    lint = ["--release", "8", "-Xlint:all,-options", "-Xdoclint:all,-missing", "-Werror", "-d", tmp_path]
+    run(program("javac"), *lint, *sources, cwd=SDK)
+    run(program("checkstyle"), "-c", "checkstyle.xml", "src", cwd=SDK)
+    run(program("clang-format"), "--dry-run", "--Werror", *sources, *SDK.glob("jni/*"), cwd=SDK)
+
+
+def test_the_kotlin_passes_ktlint():
+    run(program("ktlint"), cwd=SOURCES)
