@@ -54,6 +54,7 @@ def test_by_default_there_is_every_call_that_the_models_can_serve():
     assert {"bpe", "chat", "stream", "model_inputs", "simd", "fast"} <= chosen("llama3")
     assert not {"wordpiece", "unigram"} & chosen("llama3")
     assert "chat" not in chosen("bert-uncased")
+    assert chosen("llama3", models.asked_features("-chat,-media")) == chosen("llama3") - {"chat", "media"}
     assert chosen("llama3", {"stream"}) == {"bpe", "added_tokens", "scan_cl100k", "decode", "stream", "simd", "fast"}
 
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from dottok.building import gzipped_size, parse_features, zig
+from dottok.building import gzipped_size, zig
 from dottok.errors import TokError
 from dottok.packaging.job import Job, Summary
-from dottok.packaging.models import choose_features, load_models
+from dottok.packaging.models import asked_features, choose_features, load_models
 from dottok.packaging.output import drafting_file, drafting_folder
 from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath
@@ -64,7 +64,7 @@ def package(
     if not sources or not os.fspath(output):
         raise TokError("a package needs at least one source, and a place to write to")
     target = import_module(f"dottok.packaging.{to}")
-    asked = None if features is None else parse_features(features)
+    asked = None if features is None else asked_features(features)
     chosen = _choose_platforms(platforms, to, target.PLATFORMS)
     zig.require_zig()
     if hasattr(target, "check"):

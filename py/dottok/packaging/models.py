@@ -75,10 +75,22 @@ def _has_program(tok: bytes) -> bool:
     return bool(Container.from_bytes(tok)[Kind.CHAT_PROGRAM])
 
 
+def _every_call() -> set[str]:
+    return set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
+
+
+def asked_features(text: str) -> set[str]:
+    """Names with a minus alone stand for every call but those."""
+    names = text.replace(",", " ").split()
+    if names and all(name.startswith("-") for name in names):
+        return _every_call() & building.parse_features(f"all,{text}")
+    return building.parse_features(text)
+
+
 def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:
     """What the models need, at full speed, with the features asked for or else with every call that they can serve."""
     if asked is None:
-        asked = set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
+        asked = _every_call()
         if not any(_has_template(model.data) for model in models):
             asked -= {"chat"}
     names = asked | _SPEED_FEATURES | building.preset(model.data for model in models)
