@@ -39,17 +39,18 @@ def library(
         folders = [f"-I{path}" for path in (zig.HEADER.parent, HEADER.parent, *include)]
         # The mode is that of Zig's own memcpy, which when small copies byte by byte. The C flags decide for the rest.
         options = ["-target", target, "-mcpu=baseline", "-OReleaseFast", "-fPIC", "-fstrip", "-fno-unwind-tables"]
+        made = f"{name}.dll" if "windows" in target else name  # A DLL records its file's name.
         files = map(str, (SOURCE, *sources))
-        inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, "-femit-bin=made"]
+        inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, f"-femit-bin={made}"]
         doing = f"link the library for {platform}"
         if static or "-ios" in target:
             zig.run_zig("build-lib", "-static", *inputs, cwd=folder, doing=doing)
             kind = "darwin" if re.search("-(ios|macos)", target) else "gnu"
-            zig.run_zig("ar", f"--format={kind}", "qcsL", "made", archive, cwd=folder, doing=doing)
+            zig.run_zig("ar", f"--format={kind}", "qcsL", made, archive, cwd=folder, doing=doing)
         else:
             linking = _link_options(target, name, exports, folder)
             zig.run_zig("build-lib", "-dynamic", *inputs, archive, *linking, cwd=folder, doing=doing)
-        return (folder / "made").read_bytes()
+        return (folder / made).read_bytes()
 
     settings = repr((target, static, name, exports))
     return zig.made_once([settings, core, Path(__file__), FOLDER, zig.HEADER, *sources, *include], make)

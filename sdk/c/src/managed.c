@@ -25,5 +25,5 @@ static void copy_bytes(void *to, const void *from, size_t size) {
 
 #ifdef _WIN32
 /* A DLL needs an entry point, and there is no C runtime to supply one. */
-int _DllMainCRTStartup(void) { return 1; }
+int DllMainCRTStartup(void) { return 1; }
 #endif
