@@ -69,6 +69,9 @@ def test_the_installed_wheel_runs_outside_the_checkout(wheel, tmp_path):
         run(dottok, "package", "x.tok", "--to", "npm", "--features", "decode", "-o", "x", cwd=tmp_path)
         script = 'require("./x").bundled().then((tok) => console.log(...tok.encode("Café")))'
         assert run("node", "--eval", script, cwd=tmp_path) == "1 3 2\n"
+    small = ["--platforms", "linux-x86-64", "--features", "names"]
+    run(dottok, "package", "x.tok", "--to", "swift", *small, "-o", "Dottok", cwd=tmp_path)
+    assert (tmp_path / "Dottok/Sources/Dottok/Tokenizer.swift").exists()
 
 
 def test_the_wheel_is_for_this_platform_and_holds_only_the_package(wheel):
