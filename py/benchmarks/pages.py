@@ -204,9 +204,9 @@ def headline(results: Results) -> str:
         return shown(results.select(measure, model=SHOWCASE, peer=OURS.name))
 
     rows = {
-        "WASM module, gzipped": f"{sizes['wasm/everything']} with every feature; "
+        "WASM module, gzipped": f"{sizes['wasm/everything-but-chat']} with every feature but chat, which is {sizes['wasm/chat-module']} more; "
         f"{sizes[f'wasm/preset/{SHOWCASE}']} for {SHOWCASE} alone",
-        "arm64 library, gzipped": f"{sizes['platform/android-arm64']} with every feature",
+        "arm64 library, gzipped": f"{sizes['platform/android-arm64']} with every feature but chat",
         f"{SHOWCASE}'s `.tok`": f"{sizes[f'tok/{SHOWCASE}']} gzipped; first ids after {ours('load')} ms, "
         f"in {ours('memory')} MB of memory",
         "native encoding": lead("encode"),
