@@ -1,4 +1,4 @@
-//! The root of the chat engine alone: a WASM module of its own, and on native an object that is compiled for size.
+//! The root of the WASM module that has the chat engine alone, for hosts that load it only when it is needed.
 
 pub const panic = @import("std").debug.no_panic;
 

@@ -126,6 +126,13 @@ def test_a_marker_built_from_a_role_needs_a_trusted_role():
         assert marker not in tok.apply_chat_template([{"role": "end"}], chat_template=source)
 
 
+def test_a_long_conversation_gives_the_ids_of_its_text(backend):
+    tok = opened("smollm2", backend)
+    messages = turns(*(f"Turn {number} has " + "some words, " * 100 for number in range(1000)))
+    text = transformers_tokenizer("smollm2").apply_chat_template(messages, tokenize=False)
+    assert tok.apply_chat_template(messages) == tok.encode(text, add_special_tokens=False)
+
+
 def test_messages_may_be_dataclasses():
     message = dataclasses.make_dataclass("Message", ["role", "content"])("user", "Hi")
     expected = transformers_tokenizer("smollm2").apply_chat_template(turns("Hi"), return_dict=False)

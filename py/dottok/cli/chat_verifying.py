@@ -6,11 +6,15 @@ import os
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
+from itertools import product
 from typing import Any
 
 from dottok import Tokenizer
 from dottok.cli.chat_samples import Conversation, conversations
 from dottok.cli.terminal import escaped
+from dottok.convert.readers.auto_tokenizer.followed import load_auto_tokenizer
+from dottok.convert.sources import Source, load_source
 from dottok.errors import TokError
 from dottok.format import Container, Kind
 from dottok.format.metadata import parse_metadata
@@ -19,60 +23,52 @@ _DIFFERENCES_SHOWN = 5
 _FAILURE = "an error"
 
 
-def verify_chat(tokenizers: list[Tokenizer], source: str, revision: str | None) -> None:
-    """`tokenizers` are one file on each backend."""
+def verify_chat(tokenizers: list[Tokenizer], source: str, revision: str | None, subfolder: str | None) -> None:
+    """`tokenizers` are one file on each backend, whose `encode` is verified and so gives the expected ids."""
     metadata = parse_metadata(bytes(Container.from_bytes(tokenizers[0].to_bytes(), [Kind.METADATA])[Kind.METADATA]))
     if not metadata["chat_templates"]:
         return
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    try:
-        transformers = import_module("transformers")
-    except ImportError:
-        print("To compare the chat template too: pip install 'transformers>=5'")
+    if find_spec("transformers") is None:
+        print("To compare the chat template too: pip install 'dottok[transformers]'")
         return
-    reference, has_vocabulary = _reference(transformers, source, revision, metadata)
+    reference = _reference(load_source(source, revision, subfolder), metadata)
 
     samples = list(conversations())
     differences = []
     for sample in samples:
-        for tokenize in (False, True)[: 1 + has_vocabulary]:
-            # A second try passes over a change of the time between the two renders.
-            compare = partial(_difference, tokenizers, reference, sample, tokenize)
-            if difference := compare() and compare():
-                differences.append(f"{sample.name}: {difference}")
-                break
+        # A second try passes over a change of the time between the two renders.
+        if difference := _difference(tokenizers, reference, sample) and _difference(tokenizers, reference, sample):
+            differences.append(f"{sample.name}: {difference}")
     for difference in differences[:_DIFFERENCES_SHOWN]:
         print(escaped(difference))
     if differences:
         raise TokError(f"{len(differences)} of {len(samples)} conversations differ; is this the source's own template?")
-    same = "text and ids" if has_vocabulary else "text"
-    print(f"ok: native, wasm and transformers give the same {same} on {len(samples)} conversations")
+    print(f"ok: native, wasm and transformers give the same text and ids on {len(samples)} conversations")
 
 
-def _reference(transformers: Any, source: str, revision: str | None, metadata: dict[str, Any]) -> tuple[Any, bool]:
+def _reference(source: Source, metadata: dict[str, Any]) -> Any:
     """The source as `transformers` loads it. Where it can't, or finds no template, it renders the file's own."""
-    place = os.path.dirname(os.path.abspath(source)) if os.path.isfile(source) else source
     try:
-        reference = transformers.AutoTokenizer.from_pretrained(place, revision=revision, trust_remote_code=False)
-        has_vocabulary = True
-    except Exception:  # It raises all kinds.
-        models = import_module("tokenizers")
-        empty = models.Tokenizer(models.models.WordLevel({"": 0}, ""))
-        reference = transformers.PreTrainedTokenizerFast(tokenizer_object=empty, **metadata["special_tokens"])
-        has_vocabulary = False
+        reference = load_auto_tokenizer(source)
+    except TokError:
+        library = import_module("tokenizers")
+        empty = library.Tokenizer(library.models.WordLevel({"": 0}, ""))
+        roles = metadata["special_tokens"]
+        reference = import_module("transformers").PreTrainedTokenizerFast(tokenizer_object=empty, **roles)
     reference.chat_template = reference.chat_template or metadata["chat_templates"]
-    return reference, has_vocabulary
+    return reference
 
 
-def _difference(tokenizers: list[Tokenizer], reference: Any, sample: Conversation, tokenize: bool) -> str | None:
-    options = {**sample.options, "tokenize": tokenize}
-    render = partial(reference.apply_chat_template, sample.messages, return_dict=False, **options, **sample.variables)
-    theirs = _outcome(render, Exception)
-    for tokenizer in tokenizers:
-        render = partial(tokenizer.apply_chat_template, sample.messages, variables=sample.variables, **options)
-        if (ours := _outcome(render, TokError)) != theirs:
-            at = next((index for index, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
-            at = min(len(ours), len(theirs)) if at is None else at
+def _difference(tokenizers: list[Tokenizer], reference: Any, sample: Conversation) -> str | None:
+    messages, options, variables = sample.messages, sample.options, sample.variables
+    text = _outcome(partial(reference.apply_chat_template, messages, tokenize=False, **options, **variables), Exception)
+    ids = text if text is _FAILURE else tokenizers[0].encode(text, add_special_tokens=False)
+    for tokenizer, (tokenize, theirs) in product(tokenizers, [(False, text), (True, ids)]):
+        asked: dict[str, Any] = {**options, "variables": variables, "tokenize": tokenize}
+        if (ours := _outcome(partial(tokenizer.apply_chat_template, messages, **asked), TokError)) != theirs:
+            shorter = min(len(ours), len(theirs))
+            at = next((index for index in range(shorter) if ours[index] != theirs[index]), shorter)
             return f"from place {at}, dottok gives {ours[at : at + 30]!r} and transformers {theirs[at : at + 30]!r}"
     return None
 

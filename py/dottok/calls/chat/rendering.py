@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 from typing import NamedTuple
 
-from dottok.engine import values
 from dottok.engine.backend import Argument, Backend, Pointer
 from dottok.engine.core import Core, id_capacity
 from dottok.engine.encoder import SCRATCH_SIZE, Encoder
@@ -16,6 +15,7 @@ _PART_SIZE = abi.ffi.sizeof("dottok_part")
 _TOKEN_SIZE = abi.ffi.sizeof("dottok_token")
 _SPAN_SIZE = 8
 _CAPACITY_MIN = 1 << 17
+_SHARED_COUNT_MIN = 1 << 18
 #: dottok_prompt, by the size of a pointer.
 _PROMPTS = {4: struct.Struct("<6I"), 8: struct.Struct("<6Q")}
 
@@ -71,13 +71,18 @@ def render_in(
     return Prompt(read(text, size), read(parts, part_count * _PART_SIZE), read(spans, span_count * _SPAN_SIZE))
 
 
+def _id_list(output: memoryview, stride: int = 1) -> list[int]:
+    """In a long list equal ids are one object, since an object for each takes ten times the prompt's own size."""
+    ids = output.cast("I")[::stride]
+    shared: dict[int, int] = {}
+    return ids.tolist() if len(ids) < _SHARED_COUNT_MIN else list(map(shared.setdefault, ids, ids))
+
+
 def encode(core: Core, prompt: Prompt) -> list[int]:
     size, count = len(prompt.text), len(prompt.parts) // _PART_SIZE
     arguments = (prompt.text, prompt.parts, count)
     capacity = id_capacity(size)
-    return core.fill(
-        "dottok_encode_parts", arguments, values.read_list, item_size=4, capacity=capacity, input_size=size
-    )
+    return core.fill("dottok_encode_parts", arguments, _id_list, item_size=4, capacity=capacity, input_size=size)
 
 
 def encode_with_mask(core: Core, prompt: Prompt) -> tuple[list[int], list[int]]:
@@ -91,6 +96,6 @@ def encode_with_mask(core: Core, prompt: Prompt) -> tuple[list[int], list[int]]:
         encoder.file.backend.call(
             "dottok_chat_mask", (spans, len(spans) // _SPAN_SIZE, tokens.toreadonly(), count), mask
         )
-        return tokens.cast("I")[:: _TOKEN_SIZE // 4].tolist(), mask.tolist()
+        return _id_list(tokens, _TOKEN_SIZE // 4), mask.tolist()
 
     return core.use(work)
