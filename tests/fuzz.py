@@ -1,6 +1,6 @@
-"""Fuzzes the core (files), the converter's readers (sources) or its regex compiler (regexes). See docs/safety.md.
+"""Fuzzes the core (files), its chat engine (chat), the converter's readers (sources) or its regex compiler (regexes).
 
-A case depends only on its number, so `--first N --count 1` repeats it.
+See docs/safety.md. A case depends only on its number, so `--first N --count 1` repeats it.
 """
 
 import argparse
@@ -23,7 +23,7 @@ def main():
     options = parser.parse_args()
     numbers = range(options.first, options.first + (options.count or 10**9))
     with tempfile.TemporaryDirectory() as folder:
-        build = options.build or (build_safe_core(folder) if options.target == "files" else None)
+        build = options.build or (build_safe_core(folder) if options.target in ("files", "chat") else None)
         counts = run(options.target, numbers, build, options.minutes, partial(print, flush=True))
     print(f"{counts.total():,} cases:", ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common()))
     return 1 if counts["fault"] else 0

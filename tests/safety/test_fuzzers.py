@@ -14,12 +14,21 @@ def run(target, count, build=None):
     return counts
 
 
+@pytest.fixture(scope="module")
+def safe_core(tmp_path_factory):
+    return runner.build_safe_core(tmp_path_factory.mktemp("safe"))
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the fuzzer's guard pages and timers need POSIX")
 class TestFuzzers:
     # A fuzzer whose cases all end the same way has stopped testing one side.
-    def test_files(self, tmp_path):
-        counts = run("files", 1000, runner.build_safe_core(tmp_path))
+    def test_files(self, safe_core):
+        counts = run("files", 1000, safe_core)
         assert min(counts["opened"], counts["refused"]) > 300
+
+    def test_chat(self, safe_core):
+        counts = run("chat", 2000, safe_core)
+        assert min(counts["rendered"], counts["refused"]) > 300
 
     def test_sources(self):
         counts = run("sources", 300)

@@ -66,7 +66,7 @@ def verify(arguments: Namespace) -> int:
     if arguments.against is None:
         print("To compare with the source's own library too, add --against SOURCE.")
     else:
-        verify_chat([native, wasm], arguments.against, arguments.revision)
+        verify_chat([native, wasm], arguments.against, arguments.revision, arguments.subfolder)
     return 0
 
 
