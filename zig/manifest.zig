@@ -1,11 +1,12 @@
-//! `zig build manifest` prints the C ABI as JSON: the families, the statuses and the features.
-//! scripts/generate_abi.py makes dottok.h and the JS constants from it.
+//! `zig build manifest` prints the C ABI as JSON: the families, the statuses, the features and the steps.
+//! scripts/generate_abi.py makes dottok.h and the constants of JS and Python from it.
 
 const std = @import("std");
 const Feature = @import("features.zig").Feature;
 const exports = @import("abi/exports.zig");
 const families = @import("abi/families.zig").all;
 const status = @import("base/status.zig");
+const Step = @import("steps/Step.zig");
 const Encoder = @import("tokenizer/Encoder.zig");
 const Tokenizer = @import("tokenizer/Tokenizer.zig");
 
@@ -117,9 +118,14 @@ const manifest = manifest: {
     for (status.errors ++ [_]status.Error{error.FeatureMissing}) |err| {
         statuses = statuses ++ [_]Named{.{ .name = @errorName(err), .value = status.code(err) }};
     }
+    var operations: []const Named = &.{};
+    for (std.enums.values(std.meta.Tag(Step.Kind))) |kind| {
+        operations = operations ++ [_]Named{.{ .name = @tagName(kind), .value = @backingInt(kind) }};
+    }
     break :manifest .{
         .families = described,
         .statuses = statuses,
+        .operations = operations,
         .features = std.enums.values(Feature),
         .file_feature_count = @as(u32, Feature.file_count),
     };

@@ -109,3 +109,27 @@ fn encodeAs(encoder: *Encoder, bytes: []const u8, parts: []Part, tracking: Track
         for (0..run.size) |_| work.emitAt(run.id, .{ .start = end, .end = end });
     }
 }
+
+test "only trusted text makes a marker, tokens merge across parts, and a run says where it starts" {
+    const testing = @import("std").testing;
+    var sample = try @import("../format/Sample.zig").withMarker();
+    defer sample.deinit();
+    const encoder = try @import("../tokenizer/tests.zig").encoderOf(&sample);
+    var parts = [_]Part{
+        .{ .kind = .trusted, .size = 5, .id = 0, .start = 0 },
+        .{ .kind = .untrusted, .size = 4, .id = 0, .start = 0 },
+        .{ .kind = .run, .size = 2, .id = 1, .start = 0 },
+    };
+    const text = "<s><s" ++ "><s>";
+    var words: [32]u32 = undefined;
+    try encoder.begin(text, .{});
+    encoder.work.output.sendTo(&words);
+    try encode(encoder, text, &parts);
+    try testing.expectEqualSlices(u32, &.{ 4, 0, 3, 0, 3, 1, 1 }, encoder.work.output.since(0).?);
+    try testing.expectEqual(5, parts[2].start);
+    encoder.work.output.sendTo(&words);
+    try encodeWithOffsets(encoder, text, &parts);
+    try testing.expectEqualSlices(u32, &.{ 4, 0, 3, 0, 3, 4, 3, 4, 6 }, words[0..9]);
+    parts[2].size = limits.output_count_max + 1;
+    try testing.expectError(error.LimitOutputSize, textSize(&parts));
+}

@@ -128,3 +128,19 @@ pub noinline fn cut(shared: *const Joins, padded: padding.Bytes, from: usize, fr
     fragments[count].end = @intCast(text.len);
     return count + 1;
 }
+
+test "a piece is cut wherever no merge has its seam" {
+    const testing = @import("std").testing;
+    var memory: [memory_size + 1024]u8 = undefined;
+    var arena: Arena = .init(&memory, memory.len);
+    const joins: Joins = .init(&arena);
+    const buffer = "ab中文ba文中" ++ @as([padding.size]u8, @splat(0));
+    const text = padding.within(u8, buffer, buffer[0..16]);
+    joins.add(text[0..1], text[1..2], 0);
+    joins.add(text[2..5], text[5..8], 1);
+    var fragments: [32]Range = undefined;
+    const count = joins.cut(text, 0, &fragments);
+    for ([_][]const u8{ "ab", "中文", "b", "a", "文", "中" }, fragments[0..count]) |expected, fragment| {
+        try testing.expectEqualStrings(expected, buffer[fragment.start..fragment.end]);
+    }
+}

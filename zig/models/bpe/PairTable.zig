@@ -84,3 +84,17 @@ pub inline fn put(table: PairTable, place: Place, value: u32) status.Error!void 
     }
     return error.LimitVocabulary;
 }
+
+test "every pair is found, spilled or not, and no other" {
+    const testing = @import("std").testing;
+    const count = 3000;
+    var memory: [count * 24]u8 = undefined;
+    var arena: Arena = .init(&memory, memory.len);
+    const table: PairTable = .init(&arena, count);
+    for (0..count) |value| try table.put(table.locate(@intCast(value % 97), @intCast(value / 97)), @intCast(value));
+    for (0..2 * count) |value| {
+        const found = table.get(table.locate(@intCast(value % 97), @intCast(value / 97)));
+        try testing.expectEqual(if (value < count) value else absent, found);
+    }
+    try testing.expectError(error.Malformed, table.put(table.locate(0, 0), 1));
+}
