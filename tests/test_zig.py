@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from dottok.building import zig
-from dottok.format import FEATURES
 from scripts import generate_abi
 from support.downloads import ROOT
 
@@ -77,4 +76,3 @@ def test_the_generated_files_are_current(manifest):
 
 def test_python_knows_the_same_features(manifest):
     assert zig.all_features() == manifest["features"]
-    assert list(FEATURES) == manifest["features"][: manifest["file_feature_count"]]

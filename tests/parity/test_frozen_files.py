@@ -43,11 +43,15 @@ def test_together_they_use_all_of_the_first_release():
     records = [container[Kind.MODEL] for container in containers]
     lists = (Kind.NORMALIZER, Kind.PRE_TOKENIZER, Kind.DECODER)
     steps = [step for container in containers for kind in lists for step in container.steps(kind)]
-    assert {section.kind for container in containers for section in container.sections} == set(range(1, Kind.METADATA + 1))
+    assert {section.kind for container in containers for section in container.sections} == set(
+        range(1, Kind.METADATA + 1)
+    )
     assert {step[0] for step in steps} == {*range(1, 10), *range(16, 20), *range(32, 35)}
     assert {step[1] for step in steps} == set(Scope)
     assert {record[Field.KIND] for record in records} == set(ModelKind)
     assert {record[Field.ALPHABET] for record in records} == set(Alphabet)
     assert {flag for flag in ModelFlag for record in records if record[Field.FLAGS] & flag} == set(ModelFlag)
     needed = [record[Field.ENCODE_FEATURES] | record[Field.DECODE_FEATURES] for record in records]
-    assert {name for bits in needed for name in feature_names(bits)} == set(FEATURES[: FEATURES.index("last_scope") + 1])
+    assert {name for bits in needed for name in feature_names(bits)} == set(
+        FEATURES[: FEATURES.index("last_scope") + 1]
+    )
