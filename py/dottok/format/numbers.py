@@ -6,6 +6,8 @@ import struct
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
 
+from dottok.format.core_lists import FEATURES
+
 MAGIC = b"DTOK"
 #: The newest format version. A file names the oldest that has all of its sections.
 VERSION = 2
@@ -23,38 +25,6 @@ TOKEN_SIZE_MAX = 4096
 AFFIX_SIZE_MAX = 64
 STEPS_MAX = 128
 TEMPLATE_ITEMS_MAX = 256
-
-#: The features that a file can name, by bit number.
-FEATURES = (
-    "bpe",
-    "bpe_chars",
-    "unigram",
-    "wordpiece",
-    "wordlevel",
-    "length_max",
-    "added_tokens",
-    "scan_gpt2",
-    "scan_cl100k",
-    "scan_o200k",
-    "scan_deepseek",
-    "split_classes",
-    "split",
-    "fixed_length",
-    "regex",
-    "replace",
-    "prepend",
-    "strip",
-    "char_map",
-    "unicode_forms",
-    "charsmap",
-    "byte_chars",
-    "decoder_steps",
-    "added_edges",
-    "compose",
-    "byte_fallback",
-    "last_scope",
-    "scan_ascii_case",
-)
 
 
 def feature_names(bits: int) -> list[str]:
@@ -154,25 +124,6 @@ class AddedFlag(IntFlag):
     RSTRIP = 32
     OWN_PATTERN = 64
     OWN_OUTPUT = 128
-
-
-class Op(IntEnum):
-    REPLACE = 1
-    PREPEND = 2
-    STRIP = 3
-    MAP = 4
-    UNICODE_FORM = 5
-    CHARSMAP = 6
-    BYTES_TO_CHARS = 7
-    CHARS_TO_BYTES = 8
-    JOIN_WORD = 9
-    SCAN = 16
-    SPLIT_CLASSES = 17
-    SPLIT = 18
-    FIXED_LENGTH = 19
-    DROP_REPEATS = 32
-    BYTE_FALLBACK = 33
-    FUSE = 34
 
 
 class Scope(IntEnum):
