@@ -13,7 +13,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 #: Each target's module, and the CPU seconds after which one case counts as a hang.
-TARGETS = {"files": ("fuzzing.tok_files", 20), "sources": ("fuzzing.sources", 60), "regexes": ("fuzzing.regexes", 120)}
+TARGETS = {
+    "chat": ("fuzzing.chat_programs", 20),
+    "files": ("fuzzing.tok_files", 20),
+    "sources": ("fuzzing.sources", 60),
+    "regexes": ("fuzzing.regexes", 120),
+}
 FAULTS_MAX = 25
 
 
