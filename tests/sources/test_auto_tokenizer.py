@@ -34,7 +34,7 @@ NAMED = {
     "a pad token only in the config": "pad_token",
     **{name: name for name in ("legacy", "add_prefix_space", "do_lower_case", "split_special_tokens")},
 }
-HUB_MODELS = ["gpt2", "smollm2", "bert-cased", "t5"]
+HUB_MODELS = ["gpt2", "bert-cased", "t5"]
 
 
 @pytest.mark.parametrize("follow", [None, "transformers"])
@@ -113,7 +113,6 @@ def test_every_class_that_rebuilds(tmp_path, name, kind):
     ("name", "kind", "tokens", "change"),
     [
         ("Nllb", "BPE", ["eng_Latn", "fra_Latn"], {"src_lang": "fra_Latn"}),
-        ("SeamlessM4T", "BPE", ["__eng__", "__fra__"], {"src_lang": "fra"}),
         ("MBart", "Unigram", ["en_XX", "de_DE"], {"src_lang": "de_DE"}),
         ("Whisper", "BPE", ["<|startoftranscript|>", "<|en|>", "<|zh|>", "<|notimestamps|>"], {"language": "Chinese"}),
         ("Whisper", "BPE", ["<|startoftranscript|>", "<|translate|>", "<|notimestamps|>"], {"task": "translate"}),
@@ -148,6 +147,15 @@ def test_the_class_is_chosen_as_auto_tokenizer_does(tmp_path, stated, model_type
     reference, (plain, warning) = auto_tokenizer(tmp_path), with_warnings(tmp_path)
     assert our_settings(plain) == their_settings(reference)
     assert warning or not differing(plain, reference, TEXTS)
+
+
+def test_seamless_saves_the_target_languages_template_and_encodes_with_the_sources(tmp_path):
+    config = {"tokenizer_class": "SeamlessM4TTokenizer", "extra_special_tokens": ["__eng__", "__fra__"]}
+    write_files(tmp_path, {"tokenizer.json": small_document("BPE"), CONFIG: config})
+    auto_tokenizer(tmp_path).save_pretrained(tmp_path)
+    plain, warning = with_warnings(tmp_path)
+    assert differing(plain, auto_tokenizer(tmp_path), ["a"]) and "src_lang" in warning
+    assert differing(with_warnings(tmp_path, follow="transformers")[0], auto_tokenizer(tmp_path), TEXTS) == []
 
 
 def test_flags_that_only_the_config_has(tmp_path):

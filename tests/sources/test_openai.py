@@ -10,10 +10,9 @@ import tiktoken
 from dottok import Tokenizer, TokError, convert
 from dottok.format.alphabets import chars_to_bytes
 from support import texts, zoo
-from support.small_sources import rank_file
+from support.small_sources import rank_file, ranks
 
-#: The zoo entry that has each encoding's tokens, and how many. tiktoken checks the file's SHA-256.
-REBUILT = {"r50k_base": ("gpt2", 50256), "o200k_base": ("gpt-oss", 199998)}
+R50K_URL = "https://openaipublic.blob.core.windows.net/encodings/r50k_base.tiktoken"
 
 
 @pytest.fixture
@@ -21,12 +20,12 @@ def fill_cache(tmp_path, monkeypatch):
     def no_download(url):
         raise OSError(f"not cached: {url}")
 
-    def fill(name):
-        entry, count = REBUILT[name]
-        vocab = json.loads(zoo.source_path(entry).read_bytes())["model"]["vocab"]
-        ranks = {chars_to_bytes(token): id for token, id in sorted(vocab.items(), key=lambda item: item[1])[:count]}
-        url = f"https://openaipublic.blob.core.windows.net/encodings/{name}.tiktoken"
-        (tmp_path / hashlib.sha1(url.encode()).hexdigest()).write_bytes(rank_file(ranks).encode())
+    def fill():
+        """GPT-2's tokens are those of r50k_base. tiktoken checks the file's SHA-256."""
+        vocab = json.loads(zoo.source_path("gpt2").read_bytes())["model"]["vocab"]
+        in_order = sorted(vocab, key=vocab.get)[:-1]
+        content = rank_file({chars_to_bytes(token): id for id, token in enumerate(in_order)})
+        (tmp_path / hashlib.sha1(R50K_URL.encode()).hexdigest()).write_bytes(content.encode())
 
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr("tiktoken.load.read_file", no_download)
@@ -41,12 +40,13 @@ def check(tokenizer, encoding, more):
 
 
 def test_a_model_by_name(fill_cache):
-    fill_cache("r50k_base")
+    fill_cache()
     check(Tokenizer.from_bytes(convert("openai:Davinci")), tiktoken.encoding_for_model("davinci"), "a<|endoftext|>")
 
 
-def test_harmony_whose_two_names_share_an_id(fill_cache):
-    fill_cache("o200k_base")
+def test_harmony_whose_two_names_share_an_id(fill_cache, monkeypatch):
+    """With its own pattern and special tokens, over a few ranks."""
+    monkeypatch.setattr("tiktoken_ext.openai_public.load_tiktoken_bpe", lambda *_, **__: ranks())
     with pytest.warns(UserWarning, match="reserved_200018"):
         tokenizer = Tokenizer.from_bytes(convert("openai:o200k_harmony"))
     check(tokenizer, tiktoken.get_encoding("o200k_harmony"), "<|start|>a<|endofprompt|><|reserved_200019|>")

@@ -15,11 +15,14 @@ from dottok.convert.spec.names import token_names
 from dottok.convert.writer import write
 from dottok.convert.writer.rewriting import rewrite
 from dottok.errors import TokError
-from dottok.format import MAGIC
+from dottok.format import MAGIC, Container, Field, Kind, feature_names
 from dottok.format.layouts import check_version
 from dottok.format.packing import unpacked
 from dottok.system.atomic import write_atomically
 from dottok.system.progress import progress_bar
+
+#: The oldest runtimes have the features below this bit.
+_OLDEST_FEATURES = (1 << 27) - 1
 
 
 def run(
@@ -81,11 +84,22 @@ def run(
                     check(data)
                 for message in spec.warnings:
                     warnings.warn(message, stacklevel=1)
+            if format_version == 1:
+                _check_for_oldest_runtimes(data)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:
         write_atomically(output, data)
     return data
+
+
+def _check_for_oldest_runtimes(data: bytes) -> None:
+    record = Container.from_bytes(data)[Kind.MODEL]
+    if newer := feature_names((record[Field.ENCODE_FEATURES] | record[Field.DECODE_FEATURES]) & ~_OLDEST_FEATURES):
+        raise TokError(
+            f"it needs the feature {newer[0]}, which runtimes for format version 1 lack; convert the tokenizer's own"
+            " source with --format-version 1"
+        )
 
 
 def _check_output(path: str, source: Source) -> None:

@@ -60,7 +60,7 @@ def _listing(place: Place) -> list[str] | None:
     with suppress(Exception):
         return [file.path for file in huggingface_hub.get_cached_repo_tree(place.name, revision=place.commit)]
     with suppress(TokError), explained(place.name, place.commit):
-        return huggingface_hub.list_repo_files(place.name, revision=place.commit)
+        return huggingface_hub.HfApi().list_repo_files(place.name, revision=place.commit)
     return None
 
 
