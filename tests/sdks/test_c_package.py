@@ -88,7 +88,7 @@ def test_the_dll_exports_both_headers_and_has_an_import_library(project):
     folder = project / "dottok/lib/windows-x86-64"
     tables = output_of(program("llvm-objdump"), "--private-headers", folder / "dottok.dll", cwd=project)
     assert set(re.findall(r"(?m) (dottok_\w+)$", tables)) == FUNCTIONS
-    assert re.findall(r"DLL Name: (.*)", tables.lower().replace("dll name", "DLL Name")) == ["kernel32.dll"]
+    assert re.findall(r"DLL Name: (.*)", tables) == ["KERNEL32.dll"]  # What it imports from.
     imports = output_of(program("llvm-nm"), folder / "dottok.lib", cwd=project)
     assert set(re.findall(r"__imp_(dottok_\w+)", imports)) == FUNCTIONS
 
