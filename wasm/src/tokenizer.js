@@ -168,7 +168,7 @@ export const createTokenizer = (core) => {
       let texts = batchOf(text);
       const pairs = options.textPair != null && batchOf(options.textPair);
       if (pairs) {
-        if (pairs.length != texts.length) fail("textPair must be as many texts as text");
+        if (pairs.length != texts.length) fail("textPair must have as many texts as text");
         texts = texts.flatMap((first, index) => [first, pairs[index]]);
       }
       const fields = Object.entries(INPUT_FIELDS).map(([name, rule]) =>

@@ -1,7 +1,7 @@
 //! Model inputs
 //!
-//! When they truncate, these read only as much of each text as they need. With DOTTOK_TEXT_CONTINUES a host may pass
-//! only the side of a text that is kept, and more each time that the status is DOTTOK_NEED_MORE_TEXT.
+//! When they truncate, these read only as much of each text as they need. A host may pass only the side of a text that
+//! is kept, marked with DOTTOK_GOES_ON, and more each time that the status is DOTTOK_NEED_MORE_TEXT.
 
 const Options = @import("../base/options.zig").Options;
 const Code = @import("../base/status.zig").Code;
@@ -22,7 +22,7 @@ pub const Side = ModelInputs.Side;
 pub const Inputs = ModelInputs.Request;
 
 /// A bit of a text's end. With DOTTOK_SPLIT_INTO_WORDS: the next word is of the same text, and a text of no words is
-/// one empty word. Otherwise, with DOTTOK_TEXT_CONTINUES: this text is not all there.
+/// one empty word. Otherwise: this text is not all there.
 pub const goes_on = Samples.goes_on;
 
 fn begin(encoder: *Encoder, texts: ?[*]const u8, ends: []const u32, flags: Options) Error!Samples {

@@ -46,8 +46,8 @@ class DecodeStream:
         core: Core,
         prompt_ids: values.Ids,
         flags: int,
-        stop: str | Iterable[str] | None,
-        stop_ids: values.Ids | None,
+        stop: str | Iterable[str] | None = None,
+        stop_ids: values.Ids | None = None,
     ) -> None:
         self._core = core
         self._flags = flags
