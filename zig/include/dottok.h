@@ -219,8 +219,8 @@ dottok_status dottok_chunks(dottok_encoder *encoder, const char *text, size_t si
 dottok_status dottok_last_restart(dottok_encoder *encoder, const char *text, size_t size, size_t *result);
 
 /* ---- Model inputs ---- */
-/* When they truncate, these read only as much of each text as they need. With DOTTOK_TEXT_CONTINUES a host may pass
- * only the side of a text that is kept, and more each time that the status is DOTTOK_NEED_MORE_TEXT. */
+/* When they truncate, these read only as much of each text as they need. A host may pass only the side of a text
+ * that is kept, marked with DOTTOK_GOES_ON, and more each time that the status is DOTTOK_NEED_MORE_TEXT. */
 
 enum {
     DOTTOK_PAD_OFF = 0,
@@ -262,7 +262,7 @@ typedef struct {
 } dottok_inputs;
 
 /* A bit of a text's end. With DOTTOK_SPLIT_INTO_WORDS: the next word is of the same text, and a text of no words is
- * one empty word. Otherwise, with DOTTOK_TEXT_CONTINUES: this text is not all there. */
+ * one empty word. Otherwise: this text is not all there. */
 #define DOTTOK_GOES_ON 0x80000000
 
 /* [model_inputs] Encodes `count` texts, laid out as for dottok_encode_batch, into matrices that follow each other:
