@@ -26,8 +26,14 @@ IMPORTS = {
 #: The most bytes, by row and then by "raw" or "gzip".
 BUDGETS = {
     "npm/core": {"gzip": 4_500},
-    # The module's budget, the loader's, and 1,000 for holding the one in the other.
-    "npm/default": {"gzip": 48_500},
+    # The module's 44,000, the loader's 4,500, and 1,000 for holding the one in the other.
+    "npm/default": {"gzip": 49_500},
+    # With the chat module's 14,000, and 3,500 for its script.
+    "npm/chat-core": {"gzip": 67_000},
+    "npm/chat": {"gzip": 71_500},
+    "npm/transformers": {"gzip": 69_000},
+    "npm/no-wasm": {"gzip": 73_000},
+    "npm/no-wasm-chat-core": {"gzip": 99_000},
 }
 
 

@@ -127,7 +127,7 @@ export async function writeForm(form, build) {
  * @type {(build: Build, imports: string[], condition?: string) => Promise<Uint8Array>}
  */
 export async function download(build, imports, condition = "module") {
-  const contents = imports.map((path, index) => `export * as entry${index} from "${path}";`).join("\n");
+  const contents = imports.map((path) => `export * from "${path}";`).join("\n");
   const { outputFiles } = await esbuildOf(build).build({
     stdin: { contents, resolveDir: build.root },
     bundle: true,
