@@ -26,15 +26,19 @@ pub inline fn splat(byte: u8) Vector {
     return @splat(byte);
 }
 
-pub inline fn between(block: Vector, comptime low: u8, comptime high: u8) @Vector(lanes, bool) {
-    // Every instruction set compares signed bytes in one step.
-    const Signed = @Vector(lanes, i8);
-    return @as(Signed, @bitCast(block +% splat(0x80 -% low))) < @as(Signed, @splat(-128 + 1 + @as(i8, high - low)));
-}
-
 /// One bit for each lane, the first lane lowest.
 pub inline fn bits(flags: @Vector(lanes, bool)) u32 {
     return @as(@Int(.unsigned, lanes), @bitCast(flags));
+}
+
+/// 1 or 0. It hides that from the compiler for Arm, which would turn arithmetic on it back into a branch.
+pub inline fn unbranched(condition: bool) u32 {
+    const number: u32 = @intFromBool(condition);
+    if (comptime !builtin.cpu.arch.isAARCH64()) return number;
+    return asm (""
+        : [same] "=r" (-> u32),
+        : [number] "0" (number),
+    );
 }
 
 const ramp: [64]u8 = @as([32]u8, @splat(0)) ++ @as([32]u8, @splat(0xFF));

@@ -2,6 +2,7 @@
 
 const Cache = @This();
 const std = @import("std");
+const builtin = @import("builtin");
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
@@ -42,6 +43,10 @@ pub const Entry = extern struct {
         var difference: Block = if (bytes.simd) @splat(0) else 0;
         inline for (key, 0..) |block, index| {
             difference |= block ^ bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
+        }
+        // On Arm, the usual test becomes two branches.
+        if (comptime bytes.simd and builtin.cpu.arch.isAARCH64()) {
+            return @reduce(.Max, @as(@Vector(4, u32), @bitCast(difference))) == 0;
         }
         return if (bytes.simd) !@reduce(.Or, difference != bytes.splat(0)) else difference == 0;
     }

@@ -97,7 +97,7 @@ noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
     var miss_count: usize = 0;
     var next: u32 = 0; // As a `Miss`.
     for (sieve.pieces, sieve.entries) |piece, entry| {
-        const missed: u32 = @intFromBool(!entry.holds(Cache.keyOf(text, piece, role)));
+        const missed = bytes.unbranched(!entry.holds(Cache.keyOf(text, piece, role)));
         entry.copyIds(narrow, hits + (next & 0xFFFF));
         misses[miss_count] = @bitCast(next);
         miss_count += missed;

@@ -102,7 +102,8 @@ fn probe(vocabulary: *const Vocabulary, hash: u64, string: Bytes) ?*u32 {
     const slots: [*]u32 = @ptrCast(vocabulary.index.home(hash));
     for (slots[0..limits.probe_count_max]) |*slot| {
         const id = slot.* ^ Index.tagOf(hash);
-        if (slot.* == Index.empty or (id < no_id and same(vocabulary.textOf(vocabulary.entries[id]), string))) return slot;
+        if (slot.* == Index.empty) return slot;
+        if (id < no_id and same(vocabulary.textOf(vocabulary.entries[id]), string)) return slot;
     }
     return null;
 }

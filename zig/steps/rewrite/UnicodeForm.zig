@@ -65,7 +65,7 @@ pub noinline fn apply(step: *const UnicodeForm, writer: *Writer) Error!void {
         if (features.fast and !composes and try decomposeAlone(step, writer, first, at)) continue;
         at += classes.leading(text[at..], unstable, 0xFFFFFFFF).size;
         const start = if (composes and first > handled) @max(utf8.previous(text, first), handled) else first;
-        try normalizeRun(step, writer, start, at, composes);
+        try normalizeRun(step, writer, start, at);
         handled = at;
     }
 }
@@ -88,7 +88,7 @@ noinline fn decomposeAlone(step: *const UnicodeForm, writer: *Writer, start: usi
 }
 
 /// Items are kept in the writer's own buffer, past anything that this run can write.
-noinline fn normalizeRun(step: *const UnicodeForm, writer: *Writer, start: usize, end: usize, composes: bool) Error!void {
+noinline fn normalizeRun(step: *const UnicodeForm, writer: *Writer, start: usize, end: usize) Error!void {
     const text = writer.source.bytes[0..end];
     const skipped = start - writer.done;
     const items: [*]align(1) Item = @ptrCast(try writer.reserve(skipped) + skipped);
@@ -120,7 +120,7 @@ noinline fn normalizeRun(step: *const UnicodeForm, writer: *Writer, start: usize
     try writer.work.fuel.spend(count);
     const ordered = (items + count + 4)[0..count];
     changed = order(items[0..count], ordered) or changed;
-    const result = if (features.has(.compose) and composes) ordered[0..compose(step, ordered)] else ordered;
+    const result = if (features.has(.compose) and step.composes) ordered[0..compose(step, ordered)] else ordered;
     if (!changed and result.len == count) return;
     try writer.keep(start);
     at = start;

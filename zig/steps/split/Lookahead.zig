@@ -4,6 +4,7 @@
 const Lookahead = @This();
 const features = @import("../../features.zig");
 const bytes = @import("../../base/bytes.zig");
+const masks = @import("../../base/masks.zig");
 const Scanner = @import("Scanner.zig");
 
 /// It has the form of a continuation byte. With no class set, only the plain scanner can judge the character.
@@ -75,10 +76,10 @@ noinline fn refill(ahead: *Lookahead, scanner: *const Scanner, codes: *const Cod
         var twos: u64 = 0;
         var threes: u64 = 0;
         var offset: usize = 0;
-        while (offset < window_size) : (offset += bytes.lanes) {
-            const vector = bytes.load(bytes.Vector, block + offset);
-            twos |= @as(u64, bytes.bits(bytes.between(vector, 0xC0, 0xDF))) << @intCast(offset);
-            threes |= @as(u64, bytes.bits(bytes.between(vector, 0xE0, 0xEF))) << @intCast(offset);
+        while (offset < window_size) : (offset += masks.lanes) {
+            const vector = bytes.load(masks.Block, block + offset);
+            masks.add(&twos, masks.between(vector, 0xC0, 0xDF), offset);
+            masks.add(&threes, masks.between(vector, 0xE0, 0xEF), offset);
         }
         while (twos != 0) : (twos &= twos - 1) {
             const char = block + @ctz(twos);

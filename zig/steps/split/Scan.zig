@@ -52,7 +52,8 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
     while (at < text.len and count + window.size <= pieces.len) {
         const is_worthwhile = windows and at + 8 <= text.len and
             (Lookahead.has_codes or bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0);
-        var ends: u64 = if (is_worthwhile) window.pieceEnds(&scanner, ahead.windowAt(&scanner, &step.codes, at), at) else 0;
+        var ends: u64 = 0;
+        if (is_worthwhile) ends = window.pieceEnds(&scanner, ahead.windowAt(&scanner, &step.codes, at), at);
         if (ends == 0) {
             const end = scanner.pieceEnd(at);
             pieces[count] = .{ .start = @intCast(at), .end = @intCast(end) };

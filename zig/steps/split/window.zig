@@ -1,12 +1,14 @@
-//! Finds all the piece ends in 64 bytes at once. Each class is a mask with a bit for each position, and the regex becomes
-//! shifts and carries on the masks. A window begins at the start of a piece, so nothing carries over from the one
-//! before, and it gives only the ends that nothing past it can move. Those are the plain scanner's.
+//! Finds all the piece ends in 64 bytes at once. Each class is a mask with a bit for each position, and the regex
+//! becomes shifts and carries on the masks. A window begins at the start of a piece, so nothing carries over from the
+//! one before, and it gives only the ends that nothing past it can move. Those are the plain scanner's.
 
 const bytes = @import("../../base/bytes.zig");
+const blocks = @import("../../base/masks.zig");
 const Lookahead = @import("Lookahead.zig");
 const Scanner = @import("Scanner.zig");
-const between = bytes.between;
-const splat = bytes.splat;
+const add = blocks.add;
+const between = blocks.between;
+const splat = blocks.splat;
 
 pub const size = Lookahead.window_size;
 
@@ -27,15 +29,11 @@ const Masks = struct {
     special: u64 = 0,
 };
 
-inline fn add(mask: *u64, flags: @Vector(bytes.lanes, bool), offset: usize) void {
-    mask.* |= @as(u64, bytes.bits(flags)) << @intCast(offset);
-}
-
 inline fn classify(scanner: *const Scanner, window: [*]const u8) Masks {
     var masks: Masks = .{};
     var offset: usize = 0;
-    while (offset < size) : (offset += bytes.lanes) {
-        const block = bytes.load(bytes.Vector, window + offset);
+    while (offset < size) : (offset += blocks.lanes) {
+        const block = bytes.load(blocks.Block, window + offset);
         const space = block == splat(' ');
         const control_space = between(block, '\t', '\r');
         add(&masks.letter, between(block | splat(0x20), 'a', 'z'), offset);
@@ -60,19 +58,20 @@ inline fn classify(scanner: *const Scanner, window: [*]const u8) Masks {
 
 /// The positions whose byte has the bit of a field of `Lookahead.Code`.
 inline fn having(window: [*]const u8, comptime field: []const u8) u64 {
-    const Pairs = @Vector(bytes.lanes / 2, u16);
+    const Pairs = @Vector(blocks.lanes / 2, u16);
+    const shift = 7 - @bitOffsetOf(Lookahead.Code, field);
     var mask: u64 = 0;
-    inline for (0..size / bytes.lanes) |part| {
-        const raised = bytes.load(Pairs, window + part * bytes.lanes) << @splat(7 - @bitOffsetOf(Lookahead.Code, field));
-        add(&mask, @as(bytes.Vector, @bitCast(raised)) >= splat(0x80), part * bytes.lanes);
+    inline for (0..size / blocks.lanes) |part| {
+        const raised = bytes.load(Pairs, window + part * blocks.lanes) << @splat(shift);
+        add(&mask, @as(blocks.Block, @bitCast(raised)) >= splat(0x80), part * blocks.lanes);
     }
     return mask;
 }
 
 inline fn addCodes(scanner: *const Scanner, window: [*]const u8, masks: *Masks) void {
     var wide: u64 = 0;
-    inline for (0..size / bytes.lanes) |part| {
-        add(&wide, between(bytes.load(bytes.Vector, window + part * bytes.lanes), 0x80, 0xBF), part * bytes.lanes);
+    inline for (0..size / blocks.lanes) |part| {
+        add(&wide, between(bytes.load(blocks.Block, window + part * blocks.lanes), 0x80, 0xBF), part * blocks.lanes);
     }
     masks.wide = wide;
     masks.inner = wide & having(window, "inner");
