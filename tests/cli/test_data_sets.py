@@ -94,7 +94,7 @@ def test_what_is_not_text_is_named():
     assert "NumPy array" in error("encode", stdin=saved([1, 2]))
     assert rows(output("encode", stdin=b"PAR1 is text")) == [ids_of("PAR1 is text")]
     assert "put -f before" in error("count", "--field", "text", "data.jsonl")
-    assert "put -f before" in error("decode", "ids.npy")
+    assert "put -f before" in error("decode", "ids.txt")
 
 
 def test_lines_go_there_and_back():
@@ -124,7 +124,7 @@ def test_records_go_there_and_back(tmp_path):
     for source in (["--field", "ids", "-f", "ids.jsonl"], ["--lines", "-f", "ids.npy"]):
         output("decode", *source, "-o", "back.jsonl")
         assert [record["text"] for record in records((tmp_path / "back.jsonl").read_text("utf-8"))] == TEXTS
-    assert output("decode", "-f", "ids.npy") == "".join(TEXTS)
+    assert output("decode", "-f", "ids.npy") == output("decode", "ids.npy") == "".join(TEXTS)
     assert "--field ids" in error("decode", "-f", "ids.jsonl")
 
 
@@ -163,3 +163,12 @@ def test_arrays_that_hold_no_ids_are_named(tmp_path):
         write_files(tmp_path, {"ids.npy": saved([1, 2, 3]), "ids.starts.npy": saved(starts)})
         assert "does not belong to ids.npy" in error("decode", "--lines", "-f", "ids.npy")
     assert "also an input" in error("encode", "-f", "ids.starts.npy", "-o", "ids.npy")
+
+
+def test_output_is_gzipped_if_its_name_says_so(tmp_path):
+    output("encode", "--field", "text", "-o", "ids.JSONL.gz", stdin=RECORDS.encode())
+    written = records(gzip.decompress((tmp_path / "ids.JSONL.gz").read_bytes()))
+    assert [record["ids"] for record in written] == list(map(ids_of, TEXTS))
+    assert "leave out .gz" in error("encode", "a", "-o", "ids.npy.gz")
+    assert "line 1" in error("encode", "--field", "text", "-o", "bad.gz", stdin=b"{")
+    assert [path.name for path in tmp_path.iterdir()] == ["ids.JSONL.gz"]

@@ -33,6 +33,8 @@ def decode_options(command: ArgumentParser) -> None:
 
 
 def decode(arguments: Namespace) -> None:
+    if arguments.ids and not arguments.files and all(word.lower().endswith(".npy") for word in arguments.ids):
+        arguments.ids, arguments.files = [], arguments.ids
     tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
     options = {"skip_special_tokens": arguments.skip_special_tokens, "skip_unknown_ids": arguments.skip_unknown_ids}
     per_line = arguments.lines or arguments.field is not None

@@ -11,7 +11,7 @@ from dottok.calls.pieces import encode_pieces
 from dottok.cli.id_output import IdWriter, NpyWriter, TextWriter
 from dottok.cli.loading import open_tokenizer
 from dottok.cli.options import add_text_options, encoding_options
-from dottok.cli.output import Output, format_by_suffix, output_path, writing
+from dottok.cli.output import Output, format_by_suffix, is_gzip_name, output_path, writing
 from dottok.cli.terminal import escaped
 from dottok.cli.texts import Text, read_texts, reading
 from dottok.errors import TokError
@@ -34,6 +34,8 @@ def encode(arguments: Namespace) -> None:
             writer = TextWriter(tokenizer, encoding_options(arguments), output, layout)
         elif path is None:
             raise TokError("a .npy cannot go to standard output; add -o OUT.npy")
+        elif is_gzip_name(path):
+            raise TokError("a .npy cannot be gzipped as it is written; leave out .gz, and run `gzip` on it afterwards")
         elif not output.file.seekable():
             raise TokError(f"a .npy cannot go to {path}, which is a pipe or a terminal; write it to a file")
         else:

@@ -6,8 +6,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import BinaryIO, NamedTuple
+from contextlib import contextmanager, nullcontext
+from typing import BinaryIO, NamedTuple, cast
 
 from dottok.cli.byte_input import STDIN
 from dottok.errors import TokError
@@ -34,7 +34,12 @@ def output_path(arguments: Namespace) -> str | None:
 
 
 def format_by_suffix(arguments: Namespace) -> str | None:
-    return _FORMAT_BY_SUFFIX.get(os.path.splitext(output_path(arguments) or "")[1].lower())
+    name = (output_path(arguments) or "").lower().removesuffix(".gz")
+    return _FORMAT_BY_SUFFIX.get(os.path.splitext(name)[1])
+
+
+def is_gzip_name(path: str) -> bool:
+    return path.lower().endswith(".gz")
 
 
 @contextmanager
@@ -48,7 +53,16 @@ def writing(arguments: Namespace) -> Iterator[Output]:
                 raise TokError(f"{target} is also an input; write to another file")
             return open_draft(target)
 
-        yield Output(sys.stdout.buffer if path is None else open_output(path), open_output)
+        file = sys.stdout.buffer if path is None else open_output(path)
+        with _gzipping(file) if path and is_gzip_name(path) else nullcontext(file) as stream:
+            yield Output(stream, open_output)
+
+
+def _gzipping(file: BinaryIO) -> BinaryIO:
+    """With no name and no time in its header, so that the same input gives the same bytes."""
+    import gzip
+
+    return cast(BinaryIO, gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0))
 
 
 def json_start(path: str | None, line: int | None) -> str:
