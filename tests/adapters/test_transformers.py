@@ -137,6 +137,7 @@ def test_words_and_characters(name):
                 1, index, sequence_index=1
             )
     assert found.word_to_chars(1, word_index=2) == expected.word_to_chars(1, word_index=2)
+    assert found.token_to_chars(batch_or_token_index=2) == expected.token_to_chars(batch_or_token_index=2)
 
 
 @pytest.mark.parametrize("name", CLASSES)

@@ -66,8 +66,10 @@ def _asking_a_row(name: str) -> Callable[..., Any]:
     """The method `name(index)` for the first row, or `name(row, index)`. The words and characters take a sequence."""
     keyword = f"{name.partition('_')[0]}_index"
 
-    def method(self: BatchEncoding, first: int, index: int | None = None, *rest: int, **named: int) -> Any:
-        index = named.pop(keyword, index)
+    def method(self: BatchEncoding, first: Any = None, index: int | None = None, *rest: int, **named: int) -> Any:
+        first, index = named.pop(f"batch_or_{keyword}", first), named.pop(keyword, index)
+        if first is None:
+            raise TypeError(f"{name} needs batch_or_{keyword}")
         row, index = (0, first) if index is None else (first, index)
         return getattr(self.encodings[row], name)(index, *rest, **named)
 
