@@ -397,7 +397,7 @@ class Tokenizer(Facts):
         prompt_ids: Ids = (),
         *,
         stop: str | Iterable[str] | None = None,
-        stop_ids: Ids | None = None,
+        stop_ids: int | Ids | None = None,
         skip_special_tokens: bool = False,
         skip_unknown_ids: bool = False,
     ) -> decoding.DecodeStream:

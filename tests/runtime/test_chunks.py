@@ -95,3 +95,7 @@ def test_short_texts_and_impossible_budgets(backend):
     ]:
         with pytest.raises(TokError, match=cause):
             call()
+
+
+def test_a_line_ending_stays_whole():
+    assert opened("gpt2", "native").chunks("one\r\n\r\n  two", 4)[0] == (0, 5)

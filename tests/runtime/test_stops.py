@@ -64,3 +64,8 @@ def test_bad_stops_are_refused_at_once(backend):
         tok.decode_stream(stop=[50256])
     with pytest.raises(TokError, match="stop_ids"):
         tok.decode_stream(stop_ids=[-1])
+
+
+def test_stops_may_be_sets_or_single():
+    for options in ({"stop_ids": 995}, {"stop_ids": {995, 7}}, {"stop": {" w", "x"}}):
+        assert opened("gpt2", "native").decode_stream(**options).extend([15496, 995, 13]) == "Hello"

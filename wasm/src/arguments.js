@@ -22,7 +22,7 @@ export const integer = (value, name, least = 0) => {
   const number = typeof value == "bigint" ? Number(value) : value;
   return typeof number == "number" && number >>> 0 == number && number >= least
     ? number
-    : refuse(name, `an integer from ${least} to 2**32 - 1`, number);
+    : refuse(name, `an integer from ${least} to 2**32-1`, number);
 };
 
 /** @type {<T>(value: readonly T[], name: string) => readonly T[]} */
@@ -51,7 +51,7 @@ export const choice = (options, name, choices = [false, true]) => {
  */
 export const flagsOf = (options = {}, known) => {
   if (Object(options) !== options) refuse("options", "an object", options);
-  for (const name in options) if (!known.includes(name)) fail(`unknown option ${name}; known: ${known.join(", ")}`);
+  for (const name in options) if (!known.includes(name)) fail(`unknown option ${name}; known: ${known}`);
   return (
     ((choice(options, "addSpecialTokens", [true, false]) * NO_SPECIAL_TOKENS) |
       (choice(options, "continuation") * (NO_SPECIAL_TOKENS + NO_PREFIX_SPACE))) +

@@ -42,7 +42,7 @@ const withinBudget = (texts, budget, fromEnd, ask) => {
 
 /** @type {(instance: ReturnType<typeof import("./instance.js").open>) => Tokenizer} */
 export const createTokenizer = (core) => {
-  const [encodeShort, call, putText, putWords, getWords, setting, metadata] = core;
+  const [encodeShort, call, putText, putWords, getWords, setting, metadata, , knowsExcerpts] = core;
 
   /** @type {(text: string, pair?: string) => number[]} */
   const putPair = (text, pair) => [...putText(text), ...(pair == null ? [0, 0] : putText(pair))];
@@ -168,7 +168,7 @@ export const createTokenizer = (core) => {
       let texts = batchOf(text);
       const pairs = options.textPair != null && batchOf(options.textPair);
       if (pairs) {
-        if (pairs.length != texts.length) fail("textPair must have as many texts as text");
+        if (pairs.length != texts.length) fail("textPair must be as many texts as text");
         texts = texts.flatMap((first, index) => [first, pairs[index]]);
       }
       const fields = Object.entries(INPUT_FIELDS).map(([name, rule]) =>
@@ -190,7 +190,7 @@ export const createTokenizer = (core) => {
       };
       const [, truncation, maxLength, , , side, , overflow] = fields;
       // Without a `maxLength`, the budget is a guess.
-      const budget = (truncation && !overflow && (maxLength || 256)) || abi.NONE;
+      const budget = (knowsExcerpts && truncation && !overflow && (maxLength || 256)) || abi.NONE;
       const fromEnd = side ? side - abi.SIDE_RIGHT : setting(abi.TRUNCATES_LEFT);
       // An empty word after each text's own ends it, even if it has none.
       const output = options.isSplitIntoWords

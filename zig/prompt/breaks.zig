@@ -72,7 +72,8 @@ pub fn best(text: []const u8, floor: usize, limit: usize) usize {
         else if (newline_count != 0) .line else if (has_space) .word else .punctuation;
         if (@backingInt(rank) > @backingInt(chosen_rank)) chosen, chosen_rank = .{ place, rank };
     }
-    return chosen;
+    const parts_crlf = chosen > floor + 1 and chosen < text.len and text[chosen - 1] == '\r' and text[chosen] == '\n';
+    return chosen - @intFromBool(parts_crlf);
 }
 
 test "a paragraph wins over a sentence, and that over a line, a word and a comma" {

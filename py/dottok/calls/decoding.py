@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, SupportsIndex
 
 from dottok.calls.batches import PackedTexts
@@ -47,7 +47,7 @@ class DecodeStream:
         prompt_ids: values.Ids,
         flags: int,
         stop: str | Iterable[str] | None = None,
-        stop_ids: values.Ids | None = None,
+        stop_ids: int | values.Ids | None = None,
     ) -> None:
         self._core = core
         self._flags = flags
@@ -104,13 +104,20 @@ def _prepared_stream(flags: int, stops: Sequence[Argument]) -> Any:
     return abi.ffi.new("char[]", b"".join([abi.ffi.buffer(record), ids, ends, strings]))
 
 
-def _stop_arguments(stop: str | Iterable[str] | None, stop_ids: values.Ids | None) -> tuple[Argument, ...]:
+def _stop_arguments(stop: str | Iterable[str] | None, stop_ids: int | values.Ids | None) -> tuple[Argument, ...]:
     """Those of dottok_decode_until, or none if there is no stop."""
-    strings = [] if stop is None else [stop] if isinstance(stop, str) else values.as_list(stop, "stop")
+    strings = [] if stop is None else [stop] if isinstance(stop, str) else _in_any_order(stop, "stop")
     for string in strings:
         if not isinstance(string, str):
             raise TypeError(f"stop must hold strings, not {type(string).__name__}; ids go in stop_ids")
         if not string:
             raise TokError("stop has an empty string, which would end every stream at once: remove it")
-    ids = bytes(values.u32_buffer(() if stop_ids is None else stop_ids, "stop_ids"))
+    numbers = (
+        [] if stop_ids is None else [stop_ids] if isinstance(stop_ids, int) else _in_any_order(stop_ids, "stop_ids")
+    )
+    ids = bytes(values.u32_buffer(numbers, "stop_ids"))
     return (*PackedTexts(strings).arguments, ids, len(ids) // 4) if strings or ids else ()
+
+
+def _in_any_order(items: object, name: str) -> list[Any]:
+    return list(items) if isinstance(items, Set) else values.as_list(items, name)
