@@ -188,6 +188,6 @@ export const open = (instance, file, options) => {
     fileAt,
 
     // `knowsExcerpts`: a module from the first release has neither this function nor DOTTOK_GOES_ON.
-    /** @type {unknown} */ (wasm.dottok_chunks),
+    /** @type {any} */ (wasm.dottok_chunks),
   ]);
 };
