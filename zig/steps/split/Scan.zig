@@ -27,7 +27,8 @@ pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
     }
     const chars = try arguments.chars();
     const digits_max = arguments.next();
-    const options = try arguments.take(packed struct(u3) { no_contractions: bool, whole_final_space: bool, ascii_case: bool });
+    const Options = packed struct(u3) { no_contractions: bool, whole_final_space: bool, ascii_case: bool };
+    const options = try arguments.take(Options);
     if (options.ascii_case) try arguments.loader.file.need(.scan_ascii_case);
     step.scanner = .{
         .text = "",
