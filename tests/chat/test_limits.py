@@ -36,6 +36,7 @@ FOREVER = "{% for i in range(100000) %}{% for j in range(100000) %}BODY{% endfor
             "{{ ns.g | list }}",
             "depth",
         ),
+        ("{% set key = (1,) * 100000 %}" + FOREVER.replace("BODY", "{{ '' if key in {} }}"), "steps"),
         ("{% set s = 'a' * 1000000 %}{{ (s[:500000] + 'b') in s }}", "steps"),
         ("{{ 1" + " + 1" * 5000 + " }}", "nested too deeply"),
         ("{{ " + "[" * 5000 + " }}", "nested too deeply"),
@@ -59,6 +60,7 @@ def test_a_conversation_that_holds_itself_is_refused():
     ("change", "cause"),
     [
         (lambda program: program[:-3], "malformed"),
+        (lambda program: program[:-2] + b"\x80\xff", "malformed"),
         (lambda program: program[:6] + b"\xfe" + program[7:], "malformed"),
         (lambda program: program[:6] + b"\x08\x02" + program[8:], "limit on steps"),
     ],

@@ -1,6 +1,7 @@
 //! The two chat sections of a `.tok`, as docs/chat-format.md lays them out. Code is checked as it runs.
 
 const Program = @This();
+const utf8 = @import("../base/utf8.zig");
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
 const values = @import("value.zig");
@@ -49,6 +50,8 @@ pub fn load(program: *Program, m: *Machine, code: []const u8, unicode: []const u
     var start = reader.at;
     for (code[start..], start..) |byte, end| {
         if (byte != string_end) continue;
+        // A step over one character must take a bounded time.
+        if (utf8.validSize(code[start..end]) != end - start) _ = m.fail(.malformed);
         sequences.append(m, program.texts, strings.literal(m, code[start..end]).value());
         start = end + 1;
     }

@@ -53,7 +53,7 @@ pub noinline fn order(m: *Machine, first: Value, second: Value) Order {
     const kind = first.kind();
     if (kind == .keys or kind == .items) _ = m.decline(first);
     var one = m.expect(first, values.arrays | values.kinds(&.{.string}));
-    var other = m.expect(second, kind.bit());
+    var other = m.expect(second, one.kind.bit());
     if (!m.ok()) return .unordered;
     if (kind == .string) {
         one = strings.flat(m, first);

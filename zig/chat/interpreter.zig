@@ -202,7 +202,7 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
         .capture => {
             const outer = m.output;
             if (m.capture_count == 0) m.uncaptured_size = outer.len;
-            m.capture_count += 1;
+            m.capture_count +%= 1;
             m.output = &m.empty;
             return outer.value();
         },

@@ -27,6 +27,7 @@ pub fn read(m: *Machine, reader: *Reader) Value {
             const is_number = tag == .float or tag == .huge;
             const bits = reader.take(m, if (is_number) 8 else 0);
             const text = reader.take(m, reader.fixed(m, 4));
+            if (!m.spendOnBytes(text.len)) return .none;
             if (utf8.validSize(text) != text.len) return m.fail(.invalid_utf8);
             const kind: values.Kind = switch (tag) {
                 .float => .float,
