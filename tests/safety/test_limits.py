@@ -2,7 +2,7 @@
 
 import pytest
 
-from dottok import Tokenizer, TokError
+from dottok import Run, Tokenizer, TokError
 from dottok.format import (
     HEADER,
     STEP_SIZE,
@@ -151,3 +151,14 @@ def test_merging_a_token_into_itself_ends(backend):
     )
     tokenizer = Tokenizer.from_bytes(file.to_bytes(), backend=backend)
     assert tokenizer.encode("a" * 1_000_000, add_special_tokens=False) == [a]
+
+
+def test_too_much_output_names_its_own_limit(backend):
+    tokenizer = Tokenizer.default(backend=backend)
+    with pytest.raises(TokError, match=r"2\^28 numbers"):
+        tokenizer("a", padding="max_length", max_length=1 << 27, pad_token_id=0)
+    with pytest.raises(TokError, match=r"2\^28 numbers"):
+        tokenizer.encode_parts([Run(1, (1 << 28) + 1)])
+    text = " a" * 4200
+    with pytest.raises(TokError, match=r"2\^24 rows"):
+        tokenizer(text, text, truncation=True, max_length=2, return_overflowing_tokens=True)
