@@ -12,7 +12,7 @@ from support.downloads import ROOT
 from web.tools import program
 
 SOURCES = ROOT / "tests/sdks/swift"
-PAGES = [ROOT / "docs/phones.md", ROOT / "docs/swift.md"]
+PAGES = [ROOT / "README.md", ROOT / "docs/phones.md", ROOT / "docs/swift.md"]
 #: The docs' models have the vocabularies of these in the package.
 STAND_INS = {"qwen3-0.6b": "qwen3", "all-minilm-l6-v2": "bert-uncased"}
 
@@ -25,6 +25,7 @@ def snippet_files():
     """Each snippet as a function, in a file with its own imports."""
     files = {}
     for index, code in enumerate(snippets()):
+        code = code.replace("bundled()", 'bundled("qwen3")') if "ChatTemplate" in code else code
         for name, stand_in in STAND_INS.items():
             code = code.replace(f'"{name}"', f'"{stand_in}"')
         imports, body = re.fullmatch(r"(?s)((?:import \w+\n)+)(.*)", code).groups()
