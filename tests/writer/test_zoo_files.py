@@ -10,6 +10,7 @@ from dottok.editing.describe import describe
 from dottok.format import Container
 from dottok.system import bundled
 from support import zoo
+from support.downloads import hub_file
 
 #: In KB: raw, and after gzip -9.
 _BUDGETS = {
@@ -67,8 +68,12 @@ def test_control_tokens(name, control, plain):
     assert [token for token in control + plain if token in found] == control
 
 
-def test_the_embedded_gpt2_is_a_fresh_conversion():
-    assert Path(bundled.DEFAULT_TOKENIZER).read_bytes() == dottok.convert(zoo.source_path("gpt2"))
+def test_the_embedded_gpt2_is_a_fresh_conversion(tmp_path):
+    entry = zoo.ENTRIES["gpt2"]
+    for name in ("tokenizer.json", "tokenizer_config.json", "config.json"):
+        (tmp_path / name).write_bytes(hub_file(entry["hub"], entry["revision"], name))
+    assert Path(bundled.DEFAULT_TOKENIZER).read_bytes() == dottok.convert(tmp_path, format_version=1)
+    assert dottok.Tokenizer.default().bos_token == dottok.Tokenizer.default().unk_token == "<|endoftext|>"
 
 
 @pytest.mark.parametrize("name", ["gpt2", "t5", "mistral-v1"])

@@ -38,14 +38,16 @@ pub const Kind = enum(u8) {
     boundaries,
     settings,
     metadata,
-    stop_ids = 29,
-    id_swaps = 31,
+    chat_program,
+    chat_unicode,
+    stop_ids,
+    id_swaps,
     sorted_sizes,
 };
 const kind_count = @backingInt(Kind.sorted_sizes) + 1;
 
 const text_kinds = mask: {
-    var mask: u64 = 0;
+    var mask: u32 = 0;
     for ([_]Kind{ .token_bytes, .prefix, .suffix, .added_bytes, .metadata }) |kind| mask |= 1 << @backingInt(kind);
     break :mask mask;
 };

@@ -65,8 +65,8 @@ class Kind(IntEnum):
     CHAT_PROGRAM = 27
     CHAT_UNICODE = 28
     STOP_IDS = 29
-    ID_SWAPS = 31
-    SORTED_SIZES = 32
+    ID_SWAPS = 30
+    SORTED_SIZES = 31
 
 
 class SectionFlag(IntFlag):
