@@ -193,7 +193,3 @@ class Automaton:
     @property
     def class_count(self) -> int:
         return len(self.starts) // 2
-
-    @property
-    def state_count(self) -> int:
-        return len(self.transitions) // self.class_count
