@@ -53,7 +53,6 @@ def outcome(call, *arguments, **options):
         {"allowed_special": {"<|start|>", "no token"}, "disallowed_special": ()},
         {"allowed_special": {"<|end|>"}, "disallowed_special": ["<|start|>", "word"]},
     ],
-    ids=str,
 )
 def test_encoding(pair, options):
     ours, theirs = pair
