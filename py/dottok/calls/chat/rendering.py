@@ -82,7 +82,8 @@ def encode(core: Core, prompt: Prompt) -> list[int]:
     size, count = len(prompt.text), len(prompt.parts) // _PART_SIZE
     arguments = (prompt.text, prompt.parts, count)
     capacity = id_capacity(size)
-    return core.fill("dottok_encode_parts", arguments, _id_list, item_size=4, capacity=capacity, input_size=size)
+    # With no scratch set aside in advance, a WASM instance reuses the pages that rendering has touched.
+    return core.fill("dottok_encode_parts", arguments, _id_list, item_size=4, capacity=capacity)
 
 
 def encode_with_mask(core: Core, prompt: Prompt) -> tuple[list[int], list[int]]:
