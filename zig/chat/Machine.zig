@@ -53,6 +53,8 @@ absent_name: []const u8,
 sink: Sink,
 empty: Object,
 program: Program,
+/// Calls a macro. Generators run the program's code, and the interpreter lies above them.
+call: *const fn (m: *Machine, macro: Value, count: usize, named: Value) Value,
 stack: [stack_count_max]Value,
 
 pub fn init(m: *Machine, memory: []u8, input_size: usize) void {

@@ -1,16 +1,7 @@
-//! The two chat sections of a `.tok`, as docs/chat-format.md lays them out. Code is checked as it runs.
+//! A loaded program. Its code is checked as it runs.
 
-const Program = @This();
-const utf8 = @import("../base/utf8.zig");
-const Machine = @import("Machine.zig");
-const Reader = @import("Reader.zig");
 const values = @import("value.zig");
-const sequences = @import("sequences.zig");
-const strings = @import("strings.zig");
 const Object = values.Object;
-
-pub const version = 1;
-const string_end = 0xFF;
 
 pub const Function = struct { parameter_count: usize, slot_count: usize, code: []const u8 };
 
@@ -21,7 +12,7 @@ pub const Table = struct {
     pub const lower = 2;
 };
 
-const Run = struct { start: u32, value: u32 };
+pub const Run = struct { start: u32, value: u32 };
 
 /// The first so many strings name the templates, and the first so many functions are theirs.
 template_count: usize,
@@ -30,60 +21,3 @@ functions: []const Function,
 unicode: []const u8,
 /// Unpacked at the first look-up. A run starts at its table's number times 2^21, plus a code point.
 runs: []const Run,
-
-pub fn load(program: *Program, m: *Machine, code: []const u8, unicode: []const u8) void {
-    var reader: Reader = .{ .bytes = code };
-    if (reader.varint(m) != version) _ = m.fail(.too_new);
-    const template_count = reader.varint(m);
-    const function_count = reader.varint(m);
-    program.functions = &.{};
-    program.runs = &.{};
-    program.unicode = unicode;
-    program.texts = sequences.new(m, .list);
-    if (function_count > reader.left()) _ = m.fail(.malformed);
-    const functions = (m.array(Function, function_count) orelse return)[0..function_count];
-    for (functions) |*function| {
-        function.parameter_count = reader.varint(m);
-        function.slot_count = function.parameter_count + reader.varint(m);
-        function.code = reader.take(m, reader.varint(m));
-    }
-    var start = reader.at;
-    for (code[start..], start..) |byte, end| {
-        if (byte != string_end) continue;
-        // A step over one character must take a bounded time.
-        if (utf8.validSize(code[start..end]) != end - start) _ = m.fail(.malformed);
-        sequences.append(m, program.texts, strings.literal(m, code[start..end]).value());
-        start = end + 1;
-    }
-    if (start != code.len or template_count > @min(function_count, program.texts.len)) _ = m.fail(.malformed);
-    if (!m.ok()) return;
-    program.functions = functions;
-    program.template_count = template_count;
-}
-
-/// A character's value in a table.
-pub noinline fn lookUp(program: *Program, m: *Machine, table: u32, point: u32) u32 {
-    if (program.runs.len == 0) program.unpack(m);
-    const key = table << 21 | point;
-    var rest = program.runs;
-    if (rest.len == 0) return 0;
-    while (rest.len > 1) {
-        const half = rest.len / 2;
-        rest = if (rest[half].start <= key) rest[half..] else rest[0..half];
-    }
-    return rest[0].value;
-}
-
-fn unpack(program: *Program, m: *Machine) void {
-    var reader: Reader = .{ .bytes = program.unicode };
-    const runs = m.array(Run, 1 + reader.left() / 2) orelse return;
-    var count: usize = 0;
-    var start: u32 = 0;
-    while (m.ok()) {
-        runs[count] = .{ .start = start, .value = reader.varint(m) };
-        count += 1;
-        if (reader.left() == 0) break;
-        start +%= reader.varint(m);
-    }
-    program.runs = runs[0..count];
-}

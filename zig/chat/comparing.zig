@@ -1,10 +1,9 @@
-//! Python's `==`, `<` and `in`.
+//! Python's `==` and `<`, and the search for a key.
 
 const Machine = @import("Machine.zig");
-const cursors = @import("cursors.zig");
-const sequences = @import("sequences.zig");
 const strings = @import("strings.zig");
 const values = @import("value.zig");
+const Object = values.Object;
 const Value = values.Value;
 
 /// Each is a bit, so that a comparison is a set of them. A NaN has none.
@@ -32,7 +31,7 @@ pub noinline fn equal(m: *Machine, first: Value, second: Value) bool {
     defer m.leave();
     for (0..one.len) |index| {
         if (kind == .dict) {
-            const found = sequences.find(m, other, one.at(index)) orelse return false;
+            const found = find(m, other, one.at(index)) orelse return false;
             if (!equal(m, one.valueAt(index).*, found.*)) return false;
         } else if (!equal(m, one.at(index), other.at(index))) return false;
     }
@@ -68,17 +67,10 @@ pub noinline fn order(m: *Machine, first: Value, second: Value) Order {
     return orderOf(one.len, other.len);
 }
 
-pub fn contains(m: *Machine, container: Value, item: Value) bool {
-    switch (container.kind()) {
-        .string => return strings.has(m, strings.flat(m, container), strings.flat(m, item).bytes()),
-        .dict, .keys => sequences.checkKey(m, item),
-        .generator => while (true) {
-            const found = cursors.next(m, container);
-            if (found == .free or equal(m, found, item)) return found != .free;
-        },
-        else => {},
+/// The place of a key's value.
+pub noinline fn find(m: *Machine, mapping: *const Object, key: Value) ?*Value {
+    for (0..mapping.len) |index| {
+        if (equal(m, mapping.slots()[2 * index], key)) return mapping.valueAt(index);
     }
-    const items = cursors.collect(m, container);
-    for (0..items.len) |index| if (equal(m, items.at(index), item)) return true;
-    return false;
+    return null;
 }

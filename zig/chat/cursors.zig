@@ -5,7 +5,8 @@
 
 const utf8 = @import("../base/utf8.zig");
 const Machine = @import("Machine.zig");
-const interpreter = @import("interpreter.zig");
+const comparing = @import("comparing.zig");
+const mappings = @import("mappings.zig");
 const sequences = @import("sequences.zig");
 const strings = @import("strings.zig");
 const values = @import("value.zig");
@@ -47,7 +48,7 @@ pub noinline fn reach(m: *Machine, cursor: *Object, index: usize) Value {
         if (item != .free and stream.step != .none) {
             m.push(item);
             m.push(stream.bound);
-            item = interpreter.call(m, stream.step, 2, .none);
+            item = m.call(m, stream.step, 2, .none);
         }
         if (item != .free and item != .missing) sequences.append(m, stream.items, item);
         m.leave();
@@ -110,4 +111,20 @@ pub fn attribute(m: *Machine, cursor: *Object, name_index: usize) Value {
         else => .free,
     };
     return if (found == .free) .undefined else found;
+}
+
+/// Python's `in`.
+pub fn contains(m: *Machine, container: Value, item: Value) bool {
+    switch (container.kind()) {
+        .string => return strings.has(m, strings.flat(m, container), strings.flat(m, item).bytes()),
+        .dict, .keys => mappings.checkKey(m, item),
+        .generator => while (true) {
+            const found = next(m, container);
+            if (found == .free or comparing.equal(m, found, item)) return found != .free;
+        },
+        else => {},
+    }
+    const items = collect(m, container);
+    for (0..items.len) |index| if (comparing.equal(m, items.at(index), item)) return true;
+    return false;
 }

@@ -8,7 +8,10 @@ const arithmetic = @import("arithmetic.zig");
 const comparing = @import("comparing.zig");
 const cursors = @import("cursors.zig");
 const instructions = @import("instructions.zig");
+const loading = @import("loading.zig");
+const mappings = @import("mappings.zig");
 const sequences = @import("sequences.zig");
+const sorting = @import("sorting.zig");
 const spelling = @import("spelling.zig");
 const strings = @import("strings.zig");
 const subscripts = @import("subscripts.zig");
@@ -87,7 +90,7 @@ pub noinline fn call(m: *Machine, callee: Value, count: usize, named: Value) Val
             if (slot >= given and slot <= parameter_count) {
                 arguments[slot] = dict.valueAt(index).*;
             } else if (closure.signature.takes_named) {
-                sequences.put(m, rest, dict.at(index), dict.valueAt(index).*);
+                mappings.put(m, rest, dict.at(index), dict.valueAt(index).*);
             } else return m.failNaming(.bad_value, wrong);
         }
     }
@@ -226,7 +229,7 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
         .same => return .boolean(first == second),
         .equal => return .boolean(comparing.equal(m, first, second)),
         .compare => return .boolean(@backingInt(comparing.order(m, first, second)) & operand != 0),
-        .contains => return .boolean(comparing.contains(m, second, first)),
+        .contains => return .boolean(cursors.contains(m, second, first)),
         .arithmetic => return arithmetic.apply(m, @fromBackingInt(operand), first, second),
         .truncate => return arithmetic.truncate(m, first),
 
@@ -239,8 +242,8 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
         },
         .mapping => return sequences.new(m, if (operand == 0) .dict else .namespace).value(),
         .put => {
-            sequences.checkKey(m, second);
-            sequences.put(m, m.expect(first, values.mappings), second, inputs[2]);
+            mappings.checkKey(m, second);
+            mappings.put(m, m.expect(first, values.mappings), second, inputs[2]);
             return first;
         },
         .view => {
@@ -258,7 +261,7 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
             if (items.len != operand) return m.failNaming(.bad_value, "number of values to unpack");
             for (0..operand) |index| if (m.spend(1)) m.push(items.at(operand - 1 - index));
         },
-        .sort => return sequences.sort(m, m.expect(first, values.arrays), m.expectIndex(second) != 0).value(),
+        .sort => return sorting.sort(m, m.expect(first, values.arrays), m.expectIndex(second) != 0).value(),
 
         .string => return switch (operand) {
             0, 1 => spelling.withSafety(m, spelling.string(m, first), operand == 1),
@@ -286,7 +289,7 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
         .look_up => {
             const text = strings.flat(m, first).bytes();
             if (text.len == 0) return .none;
-            return .count(m.program.lookUp(m, operand, utf8.char(text, 0).point));
+            return .count(loading.lookUp(m, operand, utf8.char(text, 0).point));
         },
         .json => return spelling.build(m, &.{
             .kind = .json,

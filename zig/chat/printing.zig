@@ -3,12 +3,14 @@
 const utf8 = @import("../base/utf8.zig");
 const Machine = @import("Machine.zig");
 const Table = @import("Program.zig").Table;
+const loading = @import("loading.zig");
 const sequences = @import("sequences.zig");
-const spelling = @import("spelling.zig");
+const sink = @import("sink.zig");
+const sorting = @import("sorting.zig");
 const strings = @import("strings.zig");
 const values = @import("value.zig");
 const words = @import("words.zig");
-const Job = spelling.Job;
+const Job = sink.Job;
 const Mark = values.Mark;
 const Object = values.Object;
 const Value = values.Value;
@@ -17,7 +19,7 @@ const json_keys = values.numbers | values.kinds(&.{.none});
 const json_values = json_keys | values.arrays | values.kinds(&.{ .string, .dict });
 
 noinline fn putOwn(m: *Machine, bytes: []const u8) void {
-    spelling.put(m, bytes, .trusted);
+    sink.put(m, bytes, .trusted);
 }
 
 pub fn putValue(m: *Machine, job: *const Job, value: Value, level: usize) void {
@@ -46,7 +48,7 @@ pub fn putValue(m: *Machine, job: *const Job, value: Value, level: usize) void {
 /// At least `width` digits.
 noinline fn putDigits(m: *Machine, number: u64, base: u8, width: usize, mark: Mark) void {
     if (number >= base or width > 1) putDigits(m, number / base, base, width -| 1, mark);
-    spelling.put(m, "0123456789abcdef"[@intCast(number % base)..][0..1], mark);
+    sink.put(m, "0123456789abcdef"[@intCast(number % base)..][0..1], mark);
 }
 
 fn putFloat(m: *Machine, value: Value, is_json: bool) void {
@@ -58,7 +60,7 @@ fn putFloat(m: *Machine, value: Value, is_json: bool) void {
         const index = @as(usize, @intFromBool(number == number)) + if (is_json) @as(usize, 2) else 0;
         return putOwn(m, words.at("nan inf NaN Infinity", index));
     }
-    if (value.ref().len != 0) return spelling.put(m, value.ref().bytes(), .untrusted);
+    if (value.ref().len != 0) return sink.put(m, value.ref().bytes(), .untrusted);
 
     // A float that the template computed has no text. If a decimal of up to 15 digits gives it, no other does, and that
     // is Python's spelling. The division is exact in its operands, so it rounds as reading the decimal would.
@@ -79,7 +81,7 @@ fn putFloat(m: *Machine, value: Value, is_json: bool) void {
 }
 
 fn isPrintable(m: *Machine, point: u32) bool {
-    const class = m.program.lookUp(m, Table.printing, point);
+    const class = loading.lookUp(m, Table.printing, point);
     // The converter leaves the table out where it expects no container to be printed.
     if (class == 0) _ = m.decline(m.empty.value());
     return class == 1;
@@ -90,7 +92,7 @@ fn putQuoted(m: *Machine, job: *const Job, text: *const Object) void {
     const avoids_single = is_json or (strings.has(m, text, "'") and !strings.has(m, text, "\""));
     const quote: u8 = if (avoids_single) '"' else '\'';
     if (text.safe and !is_json) putOwn(m, "Markup(");
-    spelling.putChar(m, quote, .trusted);
+    sink.putChar(m, quote, .trusted);
     var at: usize = 0;
     while (at < text.len and m.ok()) {
         const char = utf8.char(text.bytes(), at);
@@ -99,10 +101,10 @@ fn putQuoted(m: *Machine, job: *const Job, text: *const Object) void {
         const is_unprintable = point < ' ' or (point >= 0x7F and
             if (is_json) job.ascii_only else point == 0x7F or !isPrintable(m, point));
         if (!is_unprintable) {
-            if (point == quote or point == '\\') spelling.put(m, "\\", mark);
-            spelling.put(m, text.bytes()[at..][0..char.size], mark);
-        } else if (spelling.indexIn("\n\r\t\x08\x0c"[0..if (is_json) 5 else 3], point)) |index| {
-            spelling.put(m, words.at("\\n \\r \\t \\b \\f", index), mark);
+            if (point == quote or point == '\\') sink.put(m, "\\", mark);
+            sink.put(m, text.bytes()[at..][0..char.size], mark);
+        } else if (sink.indexIn("\n\r\t\x08\x0c"[0..if (is_json) 5 else 3], point)) |index| {
+            sink.put(m, words.at("\\n \\r \\t \\b \\f", index), mark);
         } else if (is_json and point > 0xFFFF) {
             putEscape(m, 0xD7C0 + (point >> 10), 4, mark);
             putEscape(m, 0xDC00 + (point & 0x3FF), 4, mark);
@@ -111,12 +113,12 @@ fn putQuoted(m: *Machine, job: *const Job, text: *const Object) void {
         }
         at += char.size;
     }
-    spelling.putChar(m, quote, .trusted);
+    sink.putChar(m, quote, .trusted);
     if (text.safe and !is_json) putOwn(m, ")");
 }
 
 noinline fn putEscape(m: *Machine, point: u32, width: usize, mark: Mark) void {
-    spelling.put(m, words.at("\\x \\u \\U", width / 4), mark);
+    sink.put(m, words.at("\\x \\u \\U", width / 4), mark);
     putDigits(m, point, 16, width, mark);
 }
 
@@ -124,7 +126,7 @@ noinline fn putEscape(m: *Machine, point: u32, width: usize, mark: Mark) void {
 noinline fn putOption(m: *Machine, option: Value, usual: []const u8) void {
     if (option == .none) return putOwn(m, usual);
     const text = strings.flat(m, option);
-    for (0..text.len) |at| spelling.put(m, text.bytes()[at..][0..1], text.markAt(at));
+    for (0..text.len) |at| sink.put(m, text.bytes()[at..][0..1], text.markAt(at));
 }
 
 noinline fn putLineBreak(m: *Machine, job: *const Job, level: usize) void {
@@ -140,7 +142,7 @@ fn putContainer(m: *Machine, job: *const Job, container: *const Object, level: u
     const is_view = kind.bit() & values.views != 0;
     const is_tuple = kind == .tuple and !is_json;
     const brackets: *const [2]u8 = if (is_mapping) "{}" else if (is_tuple) "()" else "[]";
-    const sorted = if (is_mapping and job.sorts_keys) sequences.sort(m, sequences.pairs(m, container), false) else null;
+    const sorted = if (is_mapping and job.sorts_keys) sorting.sort(m, sequences.pairs(m, container), false) else null;
     if (kind == .namespace) putOwn(m, "<Namespace ");
     if (is_view) {
         putOwn(m, Machine.kindName(kind));

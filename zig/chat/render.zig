@@ -1,10 +1,11 @@
 //! From a `.tok` and a request to a prompt, or to a message that says why there is none.
 
+const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
-const limits = @import("../base/limits.zig");
 const Machine = @import("Machine.zig");
 const Sections = @import("Sections.zig");
+const loading = @import("loading.zig");
 const markers = @import("markers.zig");
 const prompts = @import("prompt.zig");
 const Request = @import("request.zig").Request;
@@ -45,7 +46,7 @@ fn run(m: *Machine, sections: Sections, tree: []const u8, prompt: *Prompt) void 
         const metadata = strings.literal(m, sections.bytes(m, .metadata));
         _ = m.fail(if (strings.has(m, metadata, "\"chat_templates\"")) .no_program else .no_template);
     }
-    m.program.load(m, code, sections.bytes(m, .chat_unicode));
+    loading.load(m, code, sections.bytes(m, .chat_unicode));
     var request: Request = undefined;
     request.read(m, tree);
     if (!m.ok()) return;

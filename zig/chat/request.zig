@@ -2,7 +2,9 @@
 
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
+const comparing = @import("comparing.zig");
 const interpreter = @import("interpreter.zig");
+const mappings = @import("mappings.zig");
 const sequences = @import("sequences.zig");
 const strings = @import("strings.zig");
 const tree = @import("tree.zig");
@@ -80,6 +82,7 @@ pub const Request = struct {
         if (!m.ok()) return &m.empty;
         const final_text = if (continues) appendEndTag(m, messages.at(messages.len - 1).ref()) else .none;
         m.generations = sequences.new(m, .list);
+        m.call = interpreter.call;
         _ = interpreter.invoke(m, template);
         // A rope is always copied, so the prompt never lies in the file or in the request.
         const whole = m.new(.string, .rope, m.output.len, @intFromPtr(&m.empty), @intFromPtr(m.output));
@@ -134,11 +137,11 @@ noinline fn field(m: *Machine, mapping: *const Object, name: []const u8) Value {
     var key = m.empty;
     key.len = @intCast(name.len);
     key.data = @intFromPtr(name.ptr);
-    return (sequences.find(m, mapping, key.value()) orelse return .free).*;
+    return (comparing.find(m, mapping, key.value()) orelse return .free).*;
 }
 
 noinline fn set(m: *Machine, mapping: *Object, name: []const u8, value: Value) void {
-    sequences.put(m, mapping, strings.literal(m, name).value(), value);
+    mappings.put(m, mapping, strings.literal(m, name).value(), value);
 }
 
 noinline fn dicts(m: *Machine, value: Value, name: []const u8) *Object {
@@ -169,7 +172,7 @@ fn prepareMessage(m: *Machine, place: *Value) void {
         if (reasoning == .free) continue;
         const aliased = sequences.new(m, .dict);
         set(m, aliased, words.at(reasoning_names, 1), reasoning);
-        for (0..kept) |index| sequences.put(m, aliased, message.at(index), message.valueAt(index).*);
+        for (0..kept) |index| mappings.put(m, aliased, message.at(index), message.valueAt(index).*);
         set(m, aliased, words.at(reasoning_names, 0), reasoning);
         place.* = aliased.value();
         break;

@@ -1,10 +1,9 @@
-//! Lists, tuples, ranges and mappings.
+//! Lists, tuples, ranges and views.
 //!
 //! A slice is a view of the same buffer. A buffer may have free room after its last item, which the first list that
 //! ends there may take, so `items = items + [item]` in a loop takes linear time and memory.
 
 const Machine = @import("Machine.zig");
-const comparing = @import("comparing.zig");
 const values = @import("value.zig");
 const Object = values.Object;
 const Value = values.Value;
@@ -48,37 +47,6 @@ pub noinline fn appendAll(m: *Machine, list: *Object, more: *const Object) void 
     for (0..more.len) |index| append(m, list, more.at(index));
 }
 
-/// The place of a key's value.
-pub noinline fn find(m: *Machine, mapping: *const Object, key: Value) ?*Value {
-    for (0..mapping.len) |index| {
-        if (comparing.equal(m, mapping.slots()[2 * index], key)) return mapping.valueAt(index);
-    }
-    return null;
-}
-
-pub noinline fn put(m: *Machine, mapping: *Object, key: Value, value: Value) void {
-    if (find(m, mapping, key)) |place| {
-        place.* = value;
-        return;
-    }
-    var flat = mapping.*;
-    flat.len *= 2;
-    flat.extra = 1;
-    append(m, &flat, key);
-    append(m, &flat, value);
-    if (!m.ok()) return;
-    mapping.data = flat.data;
-    mapping.len += 1;
-}
-
-/// Fails for a value that Python can't hash.
-pub noinline fn checkKey(m: *Machine, key: Value) void {
-    if (key.is(values.kinds(&.{ .list, .dict, .keys, .items }))) _ = m.refuse(key);
-    if (key.kind() != .tuple or !m.spend(key.ref().len) or !m.enter()) return;
-    for (0..key.ref().len) |index| checkKey(m, key.ref().at(index));
-    m.leave();
-}
-
 /// What `dict.items()` gives.
 pub fn pairs(m: *Machine, dict: *const Object) *Object {
     const list = new(m, .items);
@@ -102,39 +70,4 @@ pub fn range(m: *Machine, bounds: *const [3]Value) Value {
     const count = if (step == 0) range_count_max + 1 else stepCount(start, stop, step);
     if (count > range_count_max) return m.failNaming(.bad_value, "step or size of a range");
     return m.new(.range, .counting, count, @bitCast(start), @bitCast(step)).value();
-}
-
-/// A stable merge sort of tuples, by their first items.
-pub fn sort(m: *Machine, list: *const Object, descending: bool) *Object {
-    const count: usize = list.len;
-    var from = buffer(m, count) orelse return &m.empty;
-    var into = buffer(m, count) orelse return &m.empty;
-    for (from, 0..count) |*slot, index| {
-        slot.* = list.at(index);
-        if (m.expect(slot.*, values.arrays).len == 0) return m.fail(.malformed).ref();
-    }
-    const ahead: comparing.Order = if (descending) .greater else .less;
-    var width: usize = 1;
-    while (width < count) : (width *= 2) {
-        var left: usize = 0;
-        var right: usize = 0;
-        var middle: usize = 0;
-        var end: usize = 0;
-        for (into, 0..count) |*slot, index| {
-            if (index == end) {
-                left = index;
-                middle = @min(count, index + width);
-                right = middle;
-                end = @min(count, middle + width);
-            }
-            const takes_right = left == middle or
-                (right < end and comparing.order(m, from[right].ref().at(0), from[left].ref().at(0)) == ahead);
-            slot.* = from[if (takes_right) right else left];
-            if (takes_right) right += 1 else left += 1;
-        }
-        const merged = into;
-        into = from;
-        from = merged;
-    }
-    return m.new(.list, .trusted, count, @intFromPtr(from), 1);
 }

@@ -1,6 +1,7 @@
 //! `x[key]`, `x.name`, `x[start:stop:step]` and the length, as Jinja's sandbox gives them.
 
 const Machine = @import("Machine.zig");
+const comparing = @import("comparing.zig");
 const cursors = @import("cursors.zig");
 const sequences = @import("sequences.zig");
 const spelling = @import("spelling.zig");
@@ -30,7 +31,7 @@ pub noinline fn item(m: *Machine, value: Value, key: Value) Value {
     const kind = value.kind();
     if (kind == .undefined) return m.refuse(value);
     if (kind.bit() & values.mappings != 0) {
-        if (sequences.find(m, value.ref(), key)) |found| return found.*;
+        if (comparing.find(m, value.ref(), key)) |found| return found.*;
     }
     if (key.kind() == .string) return attribute(m, value, strings.flat(m, key).bytes());
     if (!key.is(values.integers) or kind.bit() & (values.indexed | values.kinds(&.{.string})) == 0) return .undefined;
