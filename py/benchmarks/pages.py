@@ -13,9 +13,9 @@ from .peers import (
     NATIVE_PEERS,
     OURS,
     OURS_PRESET,
-    OURS_TWO_THREADS,
     OURS_WASM,
     PEERS,
+    REFERENCE,
     TOKENIZERS_1,
     TOKIE,
     Peer,
@@ -26,6 +26,11 @@ from .targets import judge
 DOCS = ROOT / "docs"
 README = ROOT / "README.md"
 SIZE_REPORT = ROOT / "size_reports" / "report.json"
+WASMTIME_TITLES = {
+    "wasmtime": "32 KB documents, MB/s",
+    "wasmtime-call": "100-byte call, µs",
+    "wasmtime-step": "stream step, µs",
+}
 
 
 def shown(cells: Sequence[Cell]) -> str:
@@ -57,6 +62,19 @@ def by_model(results: Results, columns: dict[str, tuple[str, Peer]], models: Seq
         return [model, *(shown(results.select(name, model=model, peer=peer.name)) for name, peer in columns.values())]
 
     return table(["", *columns], map(row, models))
+
+
+def leads_by_model(results: Results, titles: dict[str, str]) -> str:
+    """Our figure and our lead in each measure, as means over the texts."""
+
+    def cell(measure: str, model: str) -> str:
+        duels = [duel for duel in results.duels(measure) if duel.ours.model == model]
+        if not duels:
+            return "–"
+        return f"{shown([duel.ours for duel in duels])} ({statistics.geometric_mean(duel.lead for duel in duels):.2f}×)"
+
+    rows = ([model, *(cell(measure, model) for measure in titles)] for model in GRID_MODELS)
+    return table(["", *titles.values()], rows)
 
 
 def by_peer(results: Results, peers: Sequence[Peer], measures: Sequence[str]) -> str:
@@ -112,10 +130,14 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "memory, MB": ("memory", OURS),
         "100-byte call, µs": ("call", OURS),
         f"the same in {rust.title}": ("call", rust),
+        "stream step, µs": ("step", OURS),
+        f"the same in {REFERENCE.title}": ("step", REFERENCE),
     }
     return {
         "targets": table(["target", "measured", "result"], verdicts),
         "encode": grid(results.duels("encode")),
+        "second-pass": grid(results.duels("second-pass")),
+        "wasmtime": leads_by_model(results, WASMTIME_TITLES),
         "node": grid(results.duels("node")),
         "node-preset": by_model(
             results, {"every feature": ("node", OURS_WASM), "`--for`": ("node-preset", OURS_PRESET)}
@@ -124,7 +146,7 @@ def performance_blocks(results: Results) -> dict[str, str]:
         "load": by_model(results, loads),
         "node-load": by_model(results, node_loads, [*MEASURES["node-load"].peers]),
         "others": by_model(results, others),
-        "batch": by_model(results, {"one thread": ("batch", OURS), "two threads": ("batch", OURS_TWO_THREADS)}),
+        "batch": leads_by_model(results, {"batch": "two threads, MB/s"}),
         "native-peers": by_peer(results, [OURS, *NATIVE_PEERS], ["encode", "load", "memory", "call", "decode"]),
         "js-peers": by_peer(results, [OURS_WASM, *JS_PEERS], ["node", "node-load"]),
         "scaling": scaling_table(results),
@@ -204,7 +226,8 @@ def headline(results: Results) -> str:
         return shown(results.select(measure, model=SHOWCASE, peer=OURS.name))
 
     rows = {
-        "WASM module, gzipped": f"{sizes['wasm/everything-but-chat']} with every feature but chat, which is {sizes['wasm/chat-module']} more; "
+        "WASM module, gzipped": f"{sizes['wasm/everything-but-chat']} with every feature but chat; "
+        f"{sizes['wasm/chat-module']} for chat; "
         f"{sizes[f'wasm/preset/{SHOWCASE}']} for {SHOWCASE} alone",
         "arm64 library, gzipped": f"{sizes['platform/android-arm64']} with every feature but chat",
         f"{SHOWCASE}'s `.tok`": f"{sizes[f'tok/{SHOWCASE}']} gzipped; first ids after {ours('load')} ms, "
