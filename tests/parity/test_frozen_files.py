@@ -1,4 +1,4 @@
-"""Files of format version 1, which every later runtime must read alike. They are never regenerated.
+"""Files of each format version, which every later runtime must read alike. They are never regenerated.
 
 Each .json has the ids and the decoded text that the source's own library gave. A new file may be added, with a digest
 of its own.
@@ -55,3 +55,26 @@ def test_together_they_use_all_of_the_first_release():
     assert {name for bits in needed for name in feature_names(bits)} == set(
         FEATURES[: FEATURES.index("last_scope") + 1]
     )
+
+
+# ---- Version 2: three of the same tokenizers, in its layouts, with a chat program and stop ids ----
+
+_VERSION_2_SHA256 = "50c506f44d76e2517171fe0b13f10062718ef789c0c2198822c25020fbb1fc9a"
+
+
+@pytest.mark.parametrize("name", ["bpe_bytes", "unigram", "wordpiece"])
+def test_version_2_and_its_chat_program_never_change(name, backend):
+    file = Container.from_bytes(read(f"version_2/{name}", "tok"))
+    assert file.version == 2
+    file[Kind.METADATA] = b'{"chat_templates": {"default": "?"}}'  # Only the stored program gives the text.
+    tokenizer = dottok.Tokenizer.from_bytes(file.to_bytes(), backend=backend)
+    cases, chat = json.loads(read(name, "json"))["cases"], json.loads(read("version_2/chat", "json"))
+    assert [tokenizer.encode(case["text"]) for case in cases] == [case["ids"] for case in cases]
+    assert [tokenizer.decode(case["ids"]) for case in cases] == [case["decoded"] for case in cases]
+    assert tokenizer.apply_chat_template(**chat["request"], tokenize=False) == chat["text"]
+    assert tokenizer.stop_token_ids == [3, 7]
+
+
+def test_the_files_of_version_2_are_the_original_ones():
+    content = b"".join(path.read_bytes() for path in sorted((_FOLDER / "version_2").iterdir()))
+    assert hashlib.sha256(content).hexdigest() == _VERSION_2_SHA256
