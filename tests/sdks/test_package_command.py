@@ -12,6 +12,7 @@ from dottok.building import zig
 from dottok.format import Container, Kind
 from dottok.packaging import c, models
 from dottok.packaging.job import Model
+from dottok.packaging.output import drafting_file
 from support import packages, zoo
 from support.command import error, output
 
@@ -53,7 +54,7 @@ def test_by_default_there_is_every_call_that_the_models_can_serve():
 
     assert {"bpe", "chat", "stream", "model_inputs", "simd", "fast"} <= chosen("llama3")
     assert not {"wordpiece", "unigram"} & chosen("llama3")
-    assert "chat" not in chosen("bert-uncased")
+    assert "chat" not in chosen("bert-uncased") | chosen("bert-uncased", models.asked_features("-media"))
     assert chosen("llama3", models.asked_features("-chat,-media")) == chosen("llama3") - {"chat", "media"}
     assert chosen("llama3", {"stream"}) == {"bpe", "added_tokens", "scan_cl100k", "decode", "stream", "simd", "fast"}
 
@@ -119,12 +120,19 @@ def test_a_failure_leaves_the_old_package(source, tmp_path, monkeypatch, fault):
         (["--to", "c", "elsewhere/tiny-bert.tok"], "both be named 'tiny-bert'"),
         (["--to", "c", "-o", "Tiny BERT"], "has other files"),
         (["--to", "c", "-o", "Tiny BERT/vocab.txt"], "is a file"),
+        (["--to", "c", "--name", "mine"], "leave out --name"),
     ],
 )
 def test_bad_arguments_get_one_line_and_write_nothing(source, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     assert message in error("package", source, "-o", "out", *arguments)
     assert [*tmp_path.rglob("*")] == [source, source / "vocab.txt"]
+
+
+def test_a_package_of_one_file_replaces_no_other_kind_of_file(source):
+    with pytest.raises(TokError, match="not an earlier package"), drafting_file(source / "vocab.txt"):
+        pass
+    assert (source / "vocab.txt").read_text().startswith("[UNK]")
 
 
 def test_a_missing_compiler_names_the_extra(source, tmp_path, monkeypatch):

@@ -35,7 +35,9 @@ pub fn chat_render(
     capacity: usize,
     result: *usize,
 ) callconv(.c) Code {
-    comptime if (@sizeOf(Prompt) != @sizeOf(prompts.Prompt) or @sizeOf(prompt_parts.Part) != @sizeOf(prompts.Part)) {
+    comptime if (@sizeOf(Prompt) != @sizeOf(prompts.Prompt) or @sizeOf(prompt_parts.Part) != @sizeOf(prompts.Part) or
+        @sizeOf(Token) != @sizeOf(prompts.Token))
+    {
         @compileError("the engine's records must be laid out as the ABI's");
     };
     const room = slice(u8, @ptrCast(memory), capacity);

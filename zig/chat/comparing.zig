@@ -70,6 +70,7 @@ pub noinline fn order(m: *Machine, first: Value, second: Value) Order {
 /// The place of a key's value.
 pub noinline fn find(m: *Machine, mapping: *const Object, key: Value) ?*Value {
     for (0..mapping.len) |index| {
+        if (!m.ok()) break;
         if (equal(m, mapping.slots()[2 * index], key)) return mapping.valueAt(index);
     }
     return null;

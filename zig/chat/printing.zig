@@ -67,7 +67,7 @@ fn putFloat(m: *Machine, value: Value, is_json: bool) void {
     var scale: i64 = 10;
     for (1..19) |places| {
         const scaled = size * @as(f64, @floatFromInt(scale));
-        if (scaled >= 1e15 or (size < 1e-4 and size != 0)) break;
+        if (!(scaled < 1e15) or (size < 1e-4 and size != 0)) break; // A NaN fails every comparison.
         const digits: i64 = @intFromFloat(scaled + 0.5);
         if (@as(f64, @floatFromInt(digits)) / @as(f64, @floatFromInt(scale)) == size) {
             if (is_negative) putOwn(m, "-");

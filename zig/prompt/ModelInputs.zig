@@ -72,7 +72,7 @@ pub fn make(samples: Samples, request: *Request, output: []i64) Error!usize {
     try inputs.visitRows();
     const width = try inputs.paddedWidth();
     const size = (width * (3 + 2 * request.offsets + @popCount(inputs.extras())) + 1) * inputs.row_count;
-    if (size > limits.output_count_max) return error.LimitOutputSize;
+    if (@max(size, width) > limits.output_count_max) return error.LimitOutputSize;
     request.rows = @intCast(inputs.row_count);
     request.width = @intCast(width);
     if (size > output.len) return @intCast(size);

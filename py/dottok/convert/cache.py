@@ -49,7 +49,7 @@ def open_converted(
             return opened
 
     loaded = load_source(source, revision, subfolder)
-    if holds_tok(loaded.data):
+    if holds_tok(loaded.data) and follow is None:
         return open_bytes(unpacked(loaded.data))
     key = _converter_digest() + repr((loaded.digest(), follow, follow and library_stamp("transformers"))).encode()
     entry = folder / f"{hashlib.sha256(key).hexdigest()}.tok"

@@ -63,6 +63,8 @@ def package(
         raise TokError(f"no target named {to!r}: give one of {', '.join(TARGETS)}")
     if not sources or not os.fspath(output):
         raise TokError("a package needs at least one source, and a place to write to")
+    if name is not None and to != "npm":
+        raise TokError(f"a package for {to} has a fixed name: leave out --name")
     target = import_module(f"dottok.packaging.{to}")
     asked = None if features is None else asked_features(features)
     chosen = _choose_platforms(platforms, to, target.PLATFORMS)

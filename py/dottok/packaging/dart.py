@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from dottok.building import managed
-from dottok.errors import TokError
 from dottok.packaging import android, apple, jvm
 from dottok.packaging.job import Job, Summary
 from dottok.packaging.libraries import for_platforms
@@ -22,8 +21,6 @@ _PLUGIN_FOLDERS = {"android": "android", "ios": "darwin", "macos": "darwin", "li
 
 
 def write(job: Job, draft: Path) -> Summary:
-    if job.name not in (None, "dottok"):
-        raise TokError("the package for Dart is always named dottok: leave out --name")
     libraries = for_platforms(job, lambda platform: _libraries(job, platform))
     archives = {platform: files["archive"] for platform, files in libraries.items() if "archive" in files}
     if archives:

@@ -59,8 +59,9 @@ def _load(
     def checked(data: bytes) -> bytes:
         try:
             Tokenizer(data)
-            # An app has no Jinja, so a file from before templates were compiled gets its program now.
-            return rewrite(data, None) if _has_template(data) and not _has_program(data) else data
+            # An app has no Jinja. So a file without a program gets one, and compiling warns of what the core can't run.
+            compiled = rewrite(data, None) if _has_template(data) else data
+            return data if _has_program(data) else compiled
         except TokError as error:
             raise TokError(f"{os.fspath(source)}: {error}") from None
 
@@ -79,19 +80,23 @@ def _every_call() -> set[str]:
     return set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
 
 
+class AllBut(set[str]):
+    """Every call but some. Like every call, it has chat only for a model with a template."""
+
+
 def asked_features(text: str) -> set[str]:
     """Names with a minus alone stand for every call but those."""
     names = text.replace(",", " ").split()
     if names and all(name.startswith("-") for name in names):
-        return _every_call() & building.parse_features(f"all,{text}")
+        return AllBut(_every_call() & building.parse_features(f"all,{text}"))
     return building.parse_features(text)
 
 
 def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:
     """What the models need, at full speed, with the features asked for or else with every call that they can serve."""
     if asked is None:
-        asked = _every_call()
-        if not any(_has_template(model.data) for model in models):
-            asked -= {"chat"}
+        asked = AllBut(_every_call())
+    if isinstance(asked, AllBut) and not any(_has_template(model.data) for model in models):
+        asked = asked - {"chat"}
     names = asked | _SPEED_FEATURES | building.preset(model.data for model in models)
     return tuple(name for name in zig.all_features() if name in names)

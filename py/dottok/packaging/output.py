@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ RECORD = ".dottok-package"
 def drafting_file(output: Path) -> Iterator[Path]:
     if output.is_dir():
         raise TokError(f"{output} is a folder, and this package is one file: give the file's name")
+    if output.is_file() and output.stat().st_size and not zipfile.is_zipfile(output):
+        raise TokError(f"{output} is not an earlier package: choose another name")
     output.parent.mkdir(parents=True, exist_ok=True)
     with replacing(output) as file, tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, output.name)

@@ -31,6 +31,8 @@ def site_files(paths: Sequence[str | os.PathLike[str]]) -> dict[str, bytes]:
 
 def export(paths: Sequence[str | os.PathLike[str]], folder: str | os.PathLike[str]) -> None:
     """Writes the site into a folder. It replaces an earlier export, and no other file."""
+    if not os.fspath(folder):
+        raise TokError("name a folder for the site")
     files, root = site_files(paths), Path(folder)
     if root.exists() and not root.is_dir():
         raise TokError(f"{root} is not a folder; name a folder for the site")

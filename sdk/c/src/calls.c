@@ -189,7 +189,7 @@ static dottok_status repeat(call *now, size_t item_size) {
             if (!make_room(now, &lent->output, (uint64_t)now->result * item_size)) return DOTTOK_OUT_OF_MEMORY;
         } else if (status == DOTTOK_MEMORY_TOO_SMALL) {
             if (!make_room(now, &lent->scratch, now->result)) return DOTTOK_OUT_OF_MEMORY;
-        } else if (status == DOTTOK_NEED_MORE_TEXT) {
+        } else if (status == DOTTOK_NEED_MORE_TEXT && text_size < now->request->text_size) {
             if ((status = prepare(now, text_size *= 4)) != DOTTOK_OK) return status;
         } else {
             return status;

@@ -33,7 +33,10 @@ static double value_of(const decimal *number) {
     int power = number->exponent - number->count + 1;
     for (; power < -EXPONENT_MAX; power++) value /= 10;
     for (int left = power < 0 ? -power : power; left; left--) scale *= 10;
-    return power < 0 ? value / scale : value * scale;
+    if (power < 0) return value / scale;
+    /* The error in `scale` must not take the largest doubles to infinity. */
+    for (int index = number->count; index < (int)sizeof number->digits; index++) whole *= 10;
+    return __builtin_isinf(value * scale) && whole <= 17976931348623158 ? __DBL_MAX__ : value * scale;
 }
 
 static void put_spelling(tree *values, const decimal *number) {

@@ -135,7 +135,9 @@ def _add_tokens(result: Spec, cls: TokenizerClass, folder: ModelFolder, *, strip
     ids = token_ids(result)
     tokens = {token.name: token for token in result.added_tokens}
     for token in [*roles.values(), *folder.extra_tokens()]:
-        id = ids.setdefault(token.name, max(ids.values()) + 1) if token.name not in ids else ids[token.name]
+        if token.name not in ids:
+            ids[token.name] = max(ids.values()) + 1
+        id = ids[token.name]
         tokens[token.name] = replace(token, id=id, lstrip=token.lstrip or strips, rstrip=token.rstrip or strips)
     for token in folder.listed_tokens():
         is_special = token.special or (token.name in tokens and tokens[token.name].special)
