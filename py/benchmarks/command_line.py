@@ -104,7 +104,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     if arguments.save:
         filtered = any(getattr(arguments, kind) for kind in known)
         kept = Results.load().cells.values() if filtered else []
-        Results(itertools.chain(kept, cells), describe_setup(texts, options.cpu_time)).save()
+        Results(itertools.chain(kept, cells), describe_setup(texts, options.cpu_time, options.repeat)).save()
         write_pages()
     return int(any(cell.ours and (cell.wrong or cell.error) for cell in cells))
 

@@ -109,8 +109,9 @@ def setup_table(results: Results) -> str:
 
     rows = {
         "machine": f"{setup['processor']}, {setup['cores']} cores, {setup['system']}; {setup['clock']}",
+        "rounds": str(setup["rounds"]),
         "hosts": f"Python {setup['python']}, Node {setup['node']}",
-        "dottok": f"every feature: {files('binaries')}",
+        "dottok": f"every feature, but in Node no chat: {files('binaries')}",
         "native peers": ", ".join(setup["peers"][peer.name] for peer in NATIVE_PEERS),
         "JS and WASM peers": ", ".join(setup["peers"][peer.name] for peer in JS_PEERS),
         "texts": files("texts"),

@@ -12,7 +12,7 @@ from typing import Any
 
 from dottok.system import bundled
 
-from .measures import WITH_SEQUELS, Texts
+from .measures import MEASURES, WITH_SEQUELS, Texts
 from .peers import PEERS
 
 RESULTS_PATH = Path(__file__).with_name("results.json")
@@ -99,7 +99,7 @@ def processor() -> str:
     return next(names, f": {platform.machine()}").split(":", 1)[1].strip()
 
 
-def describe_setup(texts: Texts, cpu_time: bool) -> dict[str, Any]:
+def describe_setup(texts: Texts, cpu_time: bool, rounds: int | None) -> dict[str, Any]:
     def identify(data: bytes) -> dict[str, Any]:
         return {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()[:16]}
 
@@ -110,6 +110,7 @@ def describe_setup(texts: Texts, cpu_time: bool) -> dict[str, Any]:
         "python": platform.python_version(),
         "node": subprocess.check_output(["node", "--version"], text=True).strip().lstrip("v"),
         "clock": "CPU time" if cpu_time else "wall time",
+        "rounds": rounds or MEASURES["encode"].rounds,
         "peers": {peer.name: peer.title for peer in PEERS.values() if peer.package},
         "binaries": {
             path.name: identify(path.read_bytes())

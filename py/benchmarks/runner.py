@@ -64,7 +64,7 @@ class Contest:
                 rounds[0][peer] = [replace(cell, outpaced=not cell.error) for cell in row]
                 self.note_path(peer).write_text(json.dumps([asdict(cell) for cell in rounds[0][peer]]))
         staying = [peer for peer, row in rounds[0].items() if not (row[0].error or row[0].outpaced)]
-        for _ in range((self.options.repeat or self.measure.rounds) - 1):
+        for _ in range((1 if self.measure.rounds == 1 else self.options.repeat or self.measure.rounds) - 1):
             staying.reverse()  # Nobody always finds the processor's caches as the same other one left them.
             rounds.append(self.play(staying))
         cells = [self.summarize(peer, turn, rounds) for peer in rounds[0] for turn in range(len(self.turns))]

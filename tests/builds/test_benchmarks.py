@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch):
 
 def test_each_measure_runs_and_finds_the_references_ids(run, capsys):
     assert run("encode,node,node-preset,load,memory,call,decode,step,batch,wasmtime-step,wasmtime-load") == 0
-    assert "MET    ids and decoded text equal the reference's (19 cells)" in capsys.readouterr().out
+    assert "MET    ids and decoded text equal the reference's (18 cells)" in capsys.readouterr().out
 
 
 def test_other_ids_fail_the_run(run, capsys, monkeypatch):

@@ -7,7 +7,7 @@ import wasmtime
 
 from dottok import Tokenizer, TokError, building
 from dottok.building import zig
-from dottok.engine import wasm
+from dottok.engine.compiled_modules import compiled
 from support import texts, zoo
 from web.tools import program
 
@@ -136,8 +136,8 @@ def test_without_simd_an_old_engine_gives_the_same_ids(plain_module, monkeypatch
                 setattr(self, f"wasm_{name}", False)
 
     monkeypatch.setattr(wasmtime, "Config", OldConfig)
-    wasm._compile.cache_clear()
-    request.addfinalizer(wasm._compile.cache_clear)
+    compiled.cache_clear()
+    request.addfinalizer(compiled.cache_clear)
     with pytest.raises(TokError):
         Tokenizer.default(backend="wasm")
     for model in ("gpt2", "llama3", "gemma3", "bert-uncased", "xlm-roberta"):

@@ -3,6 +3,7 @@
 import gc
 import sys
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -57,8 +58,10 @@ def test_at_every_line(name, backend, monkeypatch):
     short, long = reference.encode(TEXT).ids, reference.encode(LONG)
     tok = dottok.Tokenizer.default(backend=backend)
     for line_count in count():
-        if not interrupted(lambda: CALLS[name](tok), line_count):
-            break
+        # An interrupt inside a handler can leave its thread handling that exception for good.
+        with ThreadPoolExecutor(1) as thread:
+            if not thread.submit(interrupted, lambda: CALLS[name](tok), line_count).result():
+                break
         assert tok.encode(TEXT, "") == tok.encode(TEXT) == short, line_count
         assert tok.encode(LONG) == long.ids, line_count
         assert tok.encode_with_offsets(TEXT * 8)[0] == reference.encode(TEXT * 8).ids, line_count

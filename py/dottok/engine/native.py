@@ -65,8 +65,10 @@ class NativeBackend:
         return lambda flags: partial(self._library.dottok_encode_prepared, _prepared(encoder, ids, capacity, flags))
 
     def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
-        decode = getattr(self._library, "dottok_decode_prepared", lambda *_: -1)
-        return partial(decode, _prepared(encoder, output, capacity, 0))
+        try:
+            return partial(self._library.dottok_decode_prepared, _prepared(encoder, output, capacity, 0))
+        except ffi.error:
+            return lambda stream, id: -1
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
