@@ -68,7 +68,9 @@ pub const Feature = enum(u6) {
     }
 };
 
-pub const enabled: u64 = @import("build_options").features;
+/// WASM never has `transcode`: its hosts make UTF-8 faster than a module of this size can.
+pub const enabled: u64 = @import("build_options").features &
+    ~if (@import("builtin").cpu.arch.isWasm()) Feature.transcode.bit() else @as(u64, 0);
 
 pub inline fn has(comptime feature: Feature) bool {
     return comptime enabled & feature.bit() != 0;

@@ -20,12 +20,15 @@ FORMS = {
 POINT_MAX = {abi.TEXT_LATIN1: 0xFF, abi.TEXT_UCS2: 0xFFFF}
 
 
-@pytest.fixture(scope="module", params=["native", "wasm"])
-def caller(request):
-    machine = NativeMachine(bundled.NATIVE_LIBRARY) if request.param == "native" else WasmMachine(bundled.WASM_MODULE)
+def opened(machine):
     caller = Caller(machine, random.Random(1))
     assert caller.open((ROOT / "py/dottok/gpt2.tok").read_bytes()) == abi.OK
     return caller
+
+
+@pytest.fixture(scope="module")
+def caller():
+    return opened(NativeMachine(bundled.NATIVE_LIBRARY))
 
 
 def answers(caller, first, second, flags):
@@ -71,4 +74,11 @@ def test_a_surrogate_without_a_partner_is_replaced(caller, form, units, text):
 @pytest.mark.parametrize(("size", "flags"), [(3, abi.TEXT_UTF16), (5, abi.TEXT_UCS2), (4, sum(FORMS))])
 def test_a_part_of_a_unit_or_two_forms_are_refused(caller, size, flags):
     caller.call("encode", bytes(size), size, flags, item_size=4)
+    assert caller.transcript[-1][1] == abi.BAD_ARGUMENT
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_wasm_takes_only_utf8(form):
+    caller = opened(WasmMachine(bundled.WASM_MODULE))
+    caller.call("encode", bytes(4), 4, form, item_size=4)
     assert caller.transcript[-1][1] == abi.BAD_ARGUMENT

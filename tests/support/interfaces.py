@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import os
 import re
 import subprocess
 import sys
@@ -65,6 +66,7 @@ def command_arguments(command):
 def zig_build_words():
     """The steps and the -D options of build.zig."""
     command = [sys.executable, "-m", "ziglang", "build", "--help"]
-    text = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    variables = {"ZIG_DEBUG_CMD": "1", **os.environ}
+    text = subprocess.run(command, cwd=ROOT, env=variables, check=True, capture_output=True, text=True).stdout
     steps = text.partition("Steps:")[2].partition("\n\n")[0]
     return [*re.findall(r"^  (\w+)", steps, re.MULTILINE), *re.findall(r"^  (-D[\w-]+)=", text, re.MULTILINE)]

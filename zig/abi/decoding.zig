@@ -1,6 +1,7 @@
 //! Decoding
 
 const assert = @import("std").debug.assert;
+const raw = @import("../base/bytes.zig");
 const limits = @import("../base/limits.zig");
 const Options = @import("../base/options.zig").Options;
 const Code = @import("../base/status.zig").Code;
@@ -50,6 +51,17 @@ const StreamState = extern struct {
     unused: [@sizeOf(Stream) - @sizeOf(Decoding.State) - @sizeOf(stopping.State)]u8,
     stops: stopping.State,
 
+    /// Most of a stream is room for steps that few decoders have.
+    inline fn copyFrom(state: *StreamState, other: *const StreamState, encoder: *const Encoder) void {
+        if (!raw.lavish or encoder.tokenizer.decoder.text_steps.len != 0) {
+            state.* = other.*;
+            return;
+        }
+        const size = @offsetOf(Decoding.State, "text_steps");
+        raw.store([size]u8, @ptrCast(state), raw.load([size]u8, @ptrCast(other)));
+        state.stops = other.stops;
+    }
+
     comptime {
         assert(@offsetOf(StreamState, "stops") + @offsetOf(stopping.State, "is_stopped") == 4 * stream_stopped);
     }
@@ -92,13 +104,14 @@ pub fn decode_until(
 ) callconv(.c) Code {
     encoder.begin("", flags) catch |err| return call.failure(encoder, err, result);
     const kept: *StreamState = @ptrCast(stream);
-    var state = kept.*;
+    var state: StreamState = undefined;
+    state.copyFrom(kept, encoder);
     const ends = slice(u32, stop_ends, stop_count);
     const size = if (ends.len == 0) 0 else ends[ends.len - 1];
     const strings: stopping.Strings = .{ .bytes = slice(u8, stops, size), .ends = ends };
     const outcome = advance(encoder, &state, slice(u32, ids, count), strings, slice(u32, stop_ids, stop_id_count));
     const code = call.finishText(encoder, outcome, text, capacity, result);
-    if (code == 0) kept.* = state;
+    if (code == 0) kept.copyFrom(&state, encoder);
     return code;
 }
 

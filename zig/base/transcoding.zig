@@ -53,7 +53,7 @@ const State = struct {
         var state = shared.*;
         defer shared.* = state;
         const size_left = state.rest.len -| window_units * state.form.unitSize();
-        while (state.rest.len > size_left) if (!bytes.simd or !bytes.lavish or !state.takeBlock()) state.takeChar();
+        while (state.rest.len > size_left) if (!bytes.simd or !state.takeBlock()) state.takeChar();
     }
 
     inline fn takeChar(state: *State) void {

@@ -51,10 +51,14 @@ pub inline fn next(text: []const u8, at: usize) usize {
     return end;
 }
 
+/// The size that the first byte of a character announces. It takes no branch.
+pub inline fn announcedSize(lead: u8) u32 {
+    return (@as(u32, 0xE5550000) >> @intCast(lead >> 3 & 30) & 3) + 1;
+}
+
 /// `next` by the size that the first byte announces, which takes no loop.
 pub inline fn after(text: []const u8, at: usize) usize {
-    if (text[at] < 0x80) return at + 1;
-    return @min(text.len, at + 2 + @intFromBool(text[at] >= 0xE0) + @intFromBool(text[at] >= 0xF0));
+    return @min(text.len, at + announcedSize(text[at]));
 }
 
 /// The start of the character that ends at `end`, which is not 0.

@@ -20,7 +20,7 @@ const narrow_count = 14;
 const can_narrow = bytes.simd and features.fast;
 const entry_count_max = 1 << 24;
 const Block = if (bytes.simd) bytes.Vector else u64;
-const Key = [key_size / @sizeOf(Block)]Block;
+pub const Key = [key_size / @sizeOf(Block)]Block;
 
 /// A key is the piece, then blanks, with the role XORed into every byte: equal bytes may give other ids in another
 /// role. UTF-8 has no byte from 0xF8 up, so no key is all zeros, as an empty entry is; and the key of a piece that is
@@ -40,15 +40,9 @@ pub const Entry = extern struct {
     count: u32,
 
     pub inline fn holds(entry: *const Entry, key: Key) bool {
-        var difference: Block = if (bytes.simd) @splat(0) else 0;
-        inline for (key, 0..) |block, index| {
-            difference |= block ^ bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
-        }
-        // On Arm, the usual test becomes two branches.
-        if (comptime bytes.simd and builtin.cpu.arch.isAARCH64()) {
-            return @reduce(.Max, @as(@Vector(4, u32), @bitCast(difference))) == 0;
-        }
-        return if (bytes.simd) !@reduce(.Or, difference != bytes.splat(0)) else difference == 0;
+        var stored: Key = undefined;
+        inline for (&stored, 0..) |*block, index| block.* = bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
+        return equal(key, stored);
     }
 
     pub inline fn copyIds(entry: *const Entry, narrow: bool, to: [*]u32) void {
@@ -56,6 +50,10 @@ pub const Entry = extern struct {
         if (!narrow) return bytes.copy32(@ptrCast(to), value);
         inline for (0..2) |part| {
             bytes.store(@Vector(8, u32), @ptrCast(to + 8 * part), bytes.load(@Vector(8, u16), value + 16 * part));
+        }
+        if (entry.count <= narrow_count) {
+            @branchHint(.likely);
+            return;
         }
         bytes.store(
             @Vector(8, u32),
@@ -93,6 +91,16 @@ pub inline fn keyOf(padded: [*]const padding.Byte, piece: Range, role: Role) Key
         block.* = (bytes.load(Block, text + piece.start + offset) | bytes.load(Block, blanks + offset)) ^ tag;
     }
     return key;
+}
+
+pub inline fn equal(first: Key, second: Key) bool {
+    var difference: Block = if (bytes.simd) @splat(0) else 0;
+    inline for (first, second) |a, b| difference |= a ^ b;
+    // On Arm, the usual test becomes two branches.
+    if (comptime bytes.simd and builtin.cpu.arch.isAARCH64()) {
+        return @reduce(.Max, @as(@Vector(4, u32), @bitCast(difference))) == 0;
+    }
+    return if (bytes.simd) !@reduce(.Or, difference != bytes.splat(0)) else difference == 0;
 }
 
 pub inline fn entryOf(cache: Cache, key: Key) *Entry {

@@ -6,6 +6,7 @@
 
 const Sieve = @This();
 const std = @import("std");
+const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
@@ -17,16 +18,21 @@ const assert = std.debug.assert;
 
 pub const batch_size_min = 1024;
 const batch_size_max = if (bytes.lavish) 2816 else batch_size_min;
+/// So many pieces are sifted at a time. Their keys and entries then stay in the nearest cache.
+const group_size = 256;
 /// A batch may have so many more pieces than `batchSize` says.
 pub const batch_slack = 64;
+/// So many words may be written past `idCapacity`.
+const id_slack = if (features.fast) 32 else 0;
 
 comptime {
-    assert((batch_size_max + batch_slack) * Cache.id_places <= std.math.maxInt(@FieldType(Miss, "hit_count")));
+    const id_count_max = (batch_size_max + batch_slack) * Cache.id_places + id_slack;
+    assert(id_count_max <= std.math.maxInt(@FieldType(Miss, "hit_count")));
 }
 
 /// BPE waits for memory some twenty times in a batch of any size. So its batches are as large as the scratch allows.
 pub inline fn batchSize(scratch: *const Arena) usize {
-    const fixed_size, const size_per_piece = .{ 112 << 10, 144 };
+    const fixed_size, const size_per_piece = .{ 112 << 10, 152 };
     return @min(@max((scratch.free() -| fixed_size) / size_per_piece, batch_size_min), batch_size_max);
 }
 
@@ -62,7 +68,8 @@ pub noinline fn init(
     assert(pieces.len <= batch_size_max + batch_slack);
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
-    const entries: [*]*Cache.Entry = @ptrCast(@alignCast(try work.scratch.alloc(u8, pieces.len * size)));
+    const block = try work.scratch.alloc(u8, pieces.len * size + id_slack * @sizeOf(u32));
+    const entries: [*]*Cache.Entry = @ptrCast(@alignCast(block));
     const misses: [*]Miss = @ptrCast(entries + pieces.len);
     sieve.* = .{
         .cache = cache,
@@ -75,15 +82,22 @@ pub noinline fn init(
         .misses = misses[0..0],
         .hits = padding.inArena(u32, &work.scratch, @as([*]u32, @ptrCast(misses + pieces.len))[0..0]),
     };
-    sieve.locate();
-    if (cache.isNarrow()) sieve.sift(true) else sieve.sift(false);
+    var keys: [group_size]Cache.Key = undefined;
+    var first: usize = 0;
+    while (first < pieces.len) : (first += group_size) {
+        const group = keys[0..@min(group_size, pieces.len - first)];
+        sieve.locate(first, group);
+        if (cache.isNarrow()) sieve.sift(first, group, true) else sieve.sift(first, group, false);
+    }
 }
 
-noinline fn locate(sieve: *const Sieve) void {
+noinline fn locate(sieve: *const Sieve, first: usize, keys: []Cache.Key) void {
     const cache, const text, const role = .{ sieve.cache, sieve.text, sieve.role };
-    const entries = sieve.entries[0..sieve.pieces.len];
-    for (sieve.pieces, entries) |piece, *place| {
-        const entry = cache.entryOf(Cache.keyOf(text, piece, role));
+    const entries = sieve.entries[first..][0..keys.len];
+    for (sieve.pieces.ptr + first, entries, keys) |piece, *place, *kept| {
+        const key = Cache.keyOf(text, piece, role);
+        const entry = cache.entryOf(key);
+        inline for (kept, key) |*to, block| to.* = block;
         place.* = entry;
         if (bytes.can_prefetch) bytes.prefetch(entry);
     }
@@ -91,13 +105,12 @@ noinline fn locate(sieve: *const Sieve) void {
 }
 
 /// Every piece is written both as a hit and as a miss, and kept as one of them only by counting it.
-noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
-    const text, const role, const misses = .{ sieve.text, sieve.role, sieve.misses.ptr };
-    const hits: [*]u32 = @ptrCast(@constCast(sieve.hits.ptr));
-    var miss_count: usize = 0;
-    var next: u32 = 0; // As a `Miss`.
-    for (sieve.pieces, sieve.entries) |piece, entry| {
-        const missed = bytes.unbranched(!entry.holds(Cache.keyOf(text, piece, role)));
+noinline fn sift(sieve: *Sieve, first: usize, keys: []const Cache.Key, comptime narrow: bool) void {
+    const misses, const hits = .{ sieve.misses.ptr, sieve.idPlaces() };
+    var miss_count = sieve.misses.len;
+    var next: u32 = @bitCast(Miss{ .hit_count = @intCast(sieve.hits.len), .index = @intCast(first) });
+    for (keys, sieve.entries + first) |key, entry| {
+        const missed = bytes.unbranched(!entry.holds(key));
         entry.copyIds(narrow, hits + (next & 0xFFFF));
         misses[miss_count] = @bitCast(next);
         miss_count += missed;
@@ -105,6 +118,15 @@ noinline fn sift(sieve: *Sieve, comptime narrow: bool) void {
     }
     sieve.misses.len = miss_count;
     sieve.hits.len = next & 0xFFFF;
+}
+
+/// Where the hits' ids start. The places behind them, up to `idCapacity`, are free for those of the misses.
+pub inline fn idPlaces(sieve: *const Sieve) [*]u32 {
+    return @ptrCast(@constCast(sieve.hits.ptr));
+}
+
+pub inline fn idCapacity(sieve: *const Sieve) usize {
+    return sieve.pieces.len * Cache.id_places;
 }
 
 pub inline fn pieceOf(sieve: *const Sieve, miss: Miss) Range {
@@ -134,13 +156,15 @@ pub fn recall(sieve: *const Sieve, miss: Miss) bool {
 }
 
 /// Caches what has been output since `reach`, unless the stage has been flushed meanwhile.
-pub fn remember(sieve: *const Sieve, miss: Miss) void {
-    const work = sieve.work;
+pub inline fn remember(sieve: *const Sieve, miss: Miss) void {
+    const output = &sieve.work.output;
+    if (sieve.role != .uncached and output.flushed == sieve.flushed) sieve.store(miss, output.stagedFrom(sieve.staged));
+}
+
+pub fn store(sieve: *const Sieve, miss: Miss, ids: padding.Words) void {
     const piece = sieve.pieceOf(miss);
-    if (sieve.role == .uncached or piece.end - piece.start > Cache.piece_size_max) return;
-    if (work.output.flushed != sieve.flushed) return;
-    const key = Cache.keyOf(sieve.text, piece, sieve.role);
-    sieve.cache.remember(sieve.entries[miss.index], key, work.output.stagedFrom(sieve.staged));
+    if (piece.end - piece.start > Cache.piece_size_max) return;
+    sieve.cache.remember(sieve.entries[miss.index], Cache.keyOf(sieve.text, piece, sieve.role), ids);
 }
 
 pub inline fn finish(sieve: *const Sieve) void {

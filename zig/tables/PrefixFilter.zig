@@ -26,7 +26,7 @@ pub fn memorySize(id_count: usize) usize {
     return cellCount(id_count) + Arena.alignment;
 }
 
-inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 } {
+pub inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 } {
     return .{
         .cell = &filter.cells[@intCast((hash >> 32) * filter.cells.len >> 32)],
         .shift = @intCast(hash >> 31 & 6),
@@ -35,7 +35,11 @@ inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 
 
 /// `hash` is the string's `hashing.quick`.
 pub inline fn get(filter: PrefixFilter, hash: u64, size: usize) u8 {
-    if (size > filter.token_size_max) return 0;
+    return if (size > filter.token_size_max) 0 else filter.at(hash, size);
+}
+
+/// `get` for a string that is no longer than `token_size_max`.
+pub inline fn at(filter: PrefixFilter, hash: u64, size: usize) u8 {
     const place = filter.locate(hash);
     return place.cell.* >> place.shift | @as(u8, may_grow) * @intFromBool(size <= unrecorded_size_max);
 }

@@ -25,7 +25,7 @@ const wide = wide_kernel.Calls(Encoder);
 pub const Options = @import("../base/options.zig").Options;
 
 pub const size_min = 327680;
-const own_scratch_size_min = 240 << 10;
+const own_scratch_size_min = 252 << 10;
 
 tokenizer: *const Tokenizer,
 options: Options,

@@ -161,7 +161,7 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
     return tokenizer;
 }
 
-fn markerRisk(tokenizer: *const Tokenizer) MarkerRisk {
+noinline fn markerRisk(tokenizer: *const Tokenizer) MarkerRisk {
     const vocabulary = &tokenizer.model.vocabulary;
     var risk: MarkerRisk = .none;
     for (tokenizer.added.tokens) |token| {

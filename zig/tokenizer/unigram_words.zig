@@ -7,16 +7,18 @@ const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const padding = @import("../base/padding.zig");
 const Error = @import("../base/status.zig").Error;
+const Candidates = @import("../models/unigram/Candidates.zig");
 const Unigram = @import("../models/unigram/Unigram.zig");
 const Step = @import("../steps/Step.zig");
 const Sieve = @import("../cache/Sieve.zig");
-const Vocabulary = @import("../tables/Vocabulary.zig");
 const Tokenizer = @import("Tokenizer.zig");
 
-const word_count_max = 32;
-const search_count_max = 2 * Unigram.search_count;
+const word_count_max = 64;
 
-const Word = struct { text: padding.Piece, found: Unigram.Found };
+/// It leaves room for most words that go past it.
+const group_start_count = Candidates.start_count_max * 3 / 4;
+
+const Word = struct { text: padding.Piece, found: Candidates.Stretch };
 
 /// Whether each cached piece goes to Unigram whole.
 pub inline fn serves(tokenizer: *const Tokenizer) bool {
@@ -28,28 +30,27 @@ pub inline fn serves(tokenizer: *const Tokenizer) bool {
 pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *const padding.Piece) Error!void {
     const work = sieve.work;
     const unigram = &tokenizer.model.unigram;
-    const searches = try work.scratch.alloc(Vocabulary.Search, search_count_max + unigram.searchRoom());
+    const candidates: *Candidates = try .init(&work.scratch, unigram.filter.token_size_max);
     const group_mark = work.scratch.top;
     var words: [word_count_max]Word = undefined;
     var rest = sieve.misses;
     while (rest.len != 0) : (work.scratch.top = group_mark) {
         var count: usize = 0;
-        var search_count: usize = 0;
-        while (count < @min(rest.len, words.len) and search_count < search_count_max) : (count += 1) {
+        candidates.start_count = 0;
+        while (count < @min(rest.len, words.len) and candidates.start_count < group_start_count) : (count += 1) {
             const word = &words[count];
             const piece = sieve.pieceOf(rest[count]);
             word.text = try rewritten(tokenizer, work, text.text.slice(piece.start, piece.end));
             // A cached word is searched only if its entry is taken from it before its turn.
             const searched = word.text.bytes()[0..if (sieve.isCached(rest[count])) 0 else word.text.bytes().len];
-            word.found = unigram.gather(searched, 0, searches.ptr + search_count);
-            search_count += word.found.searches.len;
+            word.found = candidates.add(searched, 0, Candidates.start_count_max);
         }
-        unigram.lookUp(searches[0..search_count]);
+        const are_found = unigram.lookUp(candidates);
         const word_mark = work.scratch.top;
         for (rest[0..count], words[0..count]) |miss, *word| {
             sieve.reach(miss);
             if (sieve.recall(miss)) continue;
-            try unigram.encode(work, &word.text, &word.found);
+            try unigram.encode(work, &word.text, if (are_found) &word.found else null);
             sieve.remember(miss);
             work.scratch.top = word_mark;
         }

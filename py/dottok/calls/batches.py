@@ -14,6 +14,7 @@ from dottok.calls.excerpts import ask_of_excerpts
 from dottok.engine import values
 from dottok.engine.core import Core, id_capacity
 from dottok.engine.encoder import CallError
+from dottok.engine.strings import storage
 from dottok.errors import OutOfMemoryError
 from dottok.lib import abi
 
@@ -26,33 +27,46 @@ T = TypeVar("T")
 # Long enough that the Python around a call is small beside it, and short enough that the threads finish together.
 _CHUNK_LENGTH = 80_000
 _STRETCH_MAX = 16
+# A chunk with a longer text goes as UTF-8, which the limits on size count in.
+_STORED_LENGTH_MAX = 1 << 20
 _CAPACITY_GUESS_MAX = 1 << 28
 
 
 class PackedTexts:
     """Texts laid end to end, as the batch calls take them. `first` is the index of the first one in error messages.
 
-    `goes_on` is empty, or says of each text whether its end gets DOTTOK_GOES_ON.
+    `goes_on` is empty, or says of each text whether its end gets DOTTOK_GOES_ON. `in_any_form` lets strings stay as
+    Python keeps them, which `form` then names: the core makes their UTF-8, and other threads can run meanwhile.
     """
 
-    def __init__(self, texts: Sequence[Any], first: int = 0, goes_on: Sequence[bool] = ()) -> None:
+    def __init__(
+        self, texts: Sequence[Any], first: int = 0, goes_on: Sequence[bool] = (), *, in_any_form: bool = False
+    ) -> None:
         self._first = first
+        self.form = 0
         try:
-            try:
-                encoded = list(map(str.encode, texts))
-            except (TypeError, UnicodeEncodeError):
-                encoded = list(map(values.utf8, texts))
-            sizes = list(map(len, encoded))
+            self.data, sizes = (in_any_form and self._as_stored(texts)) or _as_utf8(texts)
             self._ends = list(accumulate(sizes))
-            self.longest = max(sizes, default=0)
-            self.data = b"".join(encoded)
         except MemoryError:
             raise OutOfMemoryError from None
+        self.longest = max(sizes, default=0)
         values.whole_number(len(self.data), "the input's size in bytes", most=abi.GOES_ON - 1)
         ends = (
             [end | mark * abi.GOES_ON for end, mark in zip(self._ends, goes_on, strict=True)] if goes_on else self._ends
         )
         self.arguments = (self.data, values.u32_buffer(ends, "texts"), len(texts))
+
+    def _as_stored(self, texts: Sequence[Any]) -> tuple[bytes | memoryview, list[int]] | None:
+        if set(map(type, texts)) != {str} or sum(lengths := list(map(len, texts))) > _STORED_LENGTH_MAX:
+            return None
+        self._joined = joined = "".join(texts)
+        if joined.isascii():
+            return joined.encode(), lengths
+        if not (stored := storage(joined)):
+            return None
+        self.form, pointer, size = stored
+        sizes = lengths if size == len(joined) else [2 * length for length in lengths]
+        return memoryview(abi.ffi.buffer(pointer, size)).toreadonly(), sizes
 
     def explain(self, error: CallError) -> CallError:
         """The error, with the text that caused it named where that is known."""
@@ -62,6 +76,14 @@ class PackedTexts:
         offset = error.result - (self._ends[index - 1] if index else 0)
         error.args = (f"text {self._first + index} is not valid UTF-8 at byte offset {offset}: decode it first",)
         return error
+
+
+def _as_utf8(texts: Sequence[Any]) -> tuple[bytes | memoryview, list[int]]:
+    try:
+        encoded = list(map(str.encode, texts))
+    except (TypeError, UnicodeEncodeError):
+        encoded = list(map(values.utf8, texts))
+    return b"".join(encoded), list(map(len, encoded))
 
 
 class Cut(NamedTuple):
@@ -164,9 +186,9 @@ def encode_rows(
     ends = array("I", bytes(4 * len(texts)))
 
     def ask(excerpts: Sequence[Any], goes_on: Sequence[bool]) -> T:
-        packed = PackedTexts(excerpts, first, goes_on)
+        packed = PackedTexts(excerpts, first, goes_on, in_any_form=core.takes_any_form and not cut)
         name = "dottok_encode_truncated" if cut else "dottok_encode_batch"
-        options = (flags | (abi.TEXT_CONTINUES if goes_on else 0), cut.max_length) if cut else (flags,)
+        options = (flags | (abi.TEXT_CONTINUES if goes_on else 0), cut.max_length) if cut else (flags | packed.form,)
         arguments = (*packed.arguments, *options, memoryview(ends).cast("B"))
         capacity = id_capacity(len(packed.data), len(texts))
         input_size = len(packed.data) if cut else packed.longest

@@ -70,9 +70,10 @@ class DecodeStream:
         # exception loses the encoder, which is always safe.
         try:
             encoder = self._idle.pop()
-            size = encoder.step(self._prepared, id)
+            decode_step, prepared, texts = encoder.stepping
+            size = decode_step(prepared, self._prepared, id)
             if size >= 0:
-                text: str = encoder.text[:size].decode() if size else ""
+                text = texts[size].tobytes().decode()
                 self._idle.append(encoder)
                 return text
             self._idle.append(encoder)

@@ -12,8 +12,9 @@ Argument = Any
 # Takes a text's bytes, or a cffi pointer to them, and their size. Returns the number of ids, or less than 0 on failure.
 EncodeText = Callable[[Argument, int], int]
 
-# Takes a cffi array that holds a `dottok_prepared_stream`, and an id. Returns the text's size, or less than 0.
-DecodeStep = Callable[[Any, int], int]
+# Takes a `dottok_prepared`, a cffi array that holds a `dottok_prepared_stream`, and an id. Returns the text's size, or
+# less than 0.
+DecodeStep = Callable[[Pointer, Any, int], int]
 
 
 class Backend(Protocol):
@@ -53,8 +54,11 @@ class Backend(Protocol):
     def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
         """By flags, the quickest way to call `dottok_encode` on a text of up to `size_max` bytes."""
 
-    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
-        """The quickest way to call `dottok_decode_prepared`. `capacity` counts words. Without it, each call fails."""
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> tuple[DecodeStep, Pointer]:
+        """The quickest way to call `dottok_decode_prepared`, and its first argument. `capacity` counts words.
+
+        In a core without that function, each call fails.
+        """
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

@@ -54,6 +54,8 @@ class Core:
         )
         self._encoder_size = max(size, abi.ENCODER_SIZE_MIN)
         self._make_backend = _backend_maker(backend, module)
+        #: Whether the core takes a str as Python keeps it.
+        self.takes_any_form = backend == "native"
         self._shared_file: OpenFile | None = None
         self.idle = [self._new_encoder()]
 
@@ -101,7 +103,7 @@ class Core:
         # A short text takes less time than the general path's Python would. On any failure that path takes over.
         if pair is None and type(text) is str and (length := len(text)) <= DIRECT_LENGTH_MAX:
             try:
-                if length < LENGTH_MIN or text.isascii() or not (stored := storage(text)):
+                if length < LENGTH_MIN or text.isascii() or not (stored := self.takes_any_form and storage(text)):
                     form, size = 0, len(data := text.encode())
                 else:
                     form, data, size = stored

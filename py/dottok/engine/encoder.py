@@ -19,6 +19,8 @@ SCRATCH_SIZE = 4 << 20
 SCRATCH_PER_BYTE = 64
 _GUESS_SIZE_MAX = 1 << 30
 _KEPT_PREFIX_LENGTH_MAX = 128
+# A step of a stream that gives more text takes the general path.
+_STEP_SIZE_MAX = 64
 
 # A text of up to this many characters fits the encoder's own buffers, so it can take the direct call.
 DIRECT_LENGTH_MAX = SCRATCH_SIZE // SCRATCH_PER_BYTE
@@ -126,10 +128,11 @@ class Encoder:
             backend.text_encoder(self.handle, self._output_memory, len(self.ids), 4 * DIRECT_LENGTH_MAX)
         )
         self.id_arrays = _Prefixes(self._output)
-        #: The call that decodes one id of a stream into `text`.
-        self.step = backend.step_decoder(self.handle, self._output_memory, len(self.ids))
-        #: The same buffer as `ids`. Its slices are bytes.
-        self.text = abi.ffi.buffer(pages.pointer_to(self._output), OUTPUT_SIZE)
+        #: For one id of a stream: the call, its first argument, and by size the text that it gives.
+        self.stepping = (
+            *backend.step_decoder(self.handle, self._output_memory, _STEP_SIZE_MAX // 4),
+            [self._output[:size] for size in range(_STEP_SIZE_MAX + 1)],
+        )
 
     def reclaim(self) -> bool:
         """Whether it can serve another call.

@@ -64,11 +64,11 @@ class NativeBackend:
     def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
         return lambda flags: partial(self._library.dottok_encode_prepared, _prepared(encoder, ids, capacity, flags))
 
-    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> tuple[DecodeStep, Pointer]:
         try:
-            return partial(self._library.dottok_decode_prepared, _prepared(encoder, output, capacity, 0))
+            return self._library.dottok_decode_prepared, _prepared(encoder, output, capacity, 0)
         except ffi.error:
-            return lambda stream, id: -1
+            return lambda prepared, stream, id: -1, None
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

@@ -100,7 +100,7 @@ class WasmBackend:
         place, count = pages.pointer_to(self.view(text, size_max)), self.view(result, 4).cast("I")
         copy = abi.ffi.memmove
 
-        def encode_text(flags: int, data: Argument, size: int) -> int:
+        def encode_text(flags: int, data: bytes, size: int) -> int:
             if size > size_max:
                 return -1
             copy(place, data, size)
@@ -108,14 +108,13 @@ class WasmBackend:
 
         return lambda flags: partial(encode_text, flags)
 
-    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> DecodeStep:
-        record = struct.pack("<4I", encoder, output, capacity, 0)
-        prepared, stream_copy = self.hold(record), self.allocate(_PREPARED_STREAM_SIZE_MAX, dense=False)
+    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> tuple[DecodeStep, Pointer]:
+        stream_copy = self.allocate(_PREPARED_STREAM_SIZE_MAX, dense=False)
         place, copy = pages.pointer_to(self.view(stream_copy, _PREPARED_STREAM_SIZE_MAX)), abi.ffi.memmove
         # A module without it takes the general path, which names what it lacks.
         decode = self.function("dottok_decode_prepared") if "dottok_decode_prepared" in self._exports else None
 
-        def decode_step(stream: Any, id: int) -> int:
+        def decode_step(prepared: Pointer, stream: Any, id: int) -> int:
             size = len(stream)
             if not decode or size > _PREPARED_STREAM_SIZE_MAX or id >> 32:
                 return -1
@@ -124,7 +123,7 @@ class WasmBackend:
             copy(stream, place, size)
             return text_size
 
-        return decode_step
+        return decode_step, self.hold(struct.pack("<4I", encoder, output, capacity, 0))
 
     def call(
         self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1

@@ -6,7 +6,6 @@
 
 const Lanes = @This();
 const assert = @import("std").debug.assert;
-const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
 const no_id = @import("../../base/limits.zig").no_id;
 const Merges = @import("Merges.zig");
@@ -18,6 +17,7 @@ const width = 1 << position_bits;
 pub const symbol_count_max = width - 2;
 /// How many symbols may be written at `nextSymbols`. They run on into lanes that are not in use yet.
 pub const symbol_room = 4 * width - 1;
+const query_count_max = 64 * width;
 const no_key = PairTable.absent << position_bits;
 
 const Lane = extern struct {
@@ -36,7 +36,7 @@ remaining: [count_max]u32,
 /// The first `count` are the lanes that may have a merge left.
 active: [count_max]u32,
 count: usize,
-queries: [64 * width]Query,
+queries: [query_count_max]Query,
 query_count: usize,
 
 pub inline fn clear(lanes: *Lanes) void {
@@ -84,12 +84,23 @@ pub inline fn run(lanes: *Lanes, merges: *const Merges) void {
     }
 }
 
+/// The few pairs that may have spilled from their buckets are listed, and searched for afterwards.
 noinline fn answer(lanes: *Lanes, pairs: *const PairTable) void {
     const queries = lanes.queries[0..lanes.query_count];
     const words: [*]u32 = @ptrCast(&lanes.lanes);
     if (!bytes.can_prefetch) for (queries) |*query| bytes.prefetch(query.bucket);
-    for (queries) |*query| {
-        const rank = pairs.get(.{ .key = query.key, .bucket = query.bucket, .spill_slot = query.spill_slot });
+    var spilled: [query_count_max]u16 = undefined;
+    var count: usize = 0;
+    for (queries, 0..) |*query, index| {
+        const rank = PairTable.valueIn(query.bucket, query.key);
+        words[query.word] = rank << position_bits | query.word % width;
+        spilled[count] = @intCast(index);
+        count += @intFromBool(rank == PairTable.absent) & PairTable.hasSpilled(query.bucket, query.spill_slot);
+    }
+    if (bytes.can_prefetch) for (spilled[0..count]) |index| bytes.prefetch(pairs.after(queries[index].bucket));
+    for (spilled[0..count]) |index| {
+        const query = &queries[index];
+        const rank = pairs.getFrom(pairs.after(query.bucket), query.key, query.spill_slot);
         words[query.word] = rank << position_bits | query.word % width;
     }
 }
@@ -124,13 +135,18 @@ noinline fn mergeOnce(lanes: *Lanes, shared: *const Merges) void {
     }
 }
 
-pub inline fn emit(lanes: *const Lanes, index: usize, work: *Work) void {
-    assert(work.output.staged + width <= work.output.stage.len);
+/// Writes up to `width` words, and returns how many of them are the lane's ids.
+pub inline fn copyIds(lanes: *const Lanes, index: usize, ids: [*]u32) usize {
     var remaining = lanes.remaining[index] - 1;
-    var staged = work.output.staged;
-    while (remaining != 0) : (remaining &= remaining - 1) {
-        work.output.stage[staged] = lanes.lanes[index].symbols[@ctz(remaining)];
-        staged += 1;
+    const count = @popCount(remaining) - 1; // Without the closing `no_id`.
+    // Several at a time, used or not, because the loop's last turn is what costs.
+    const stride = 4;
+    var done: usize = 0;
+    while (done < count) : (done += stride) {
+        inline for (0..stride) |step| {
+            ids[done + step] = lanes.lanes[index].symbols[@ctz(remaining) % width];
+            remaining &= remaining -% 1;
+        }
     }
-    work.output.staged = staged - 1; // Without the closing `no_id`.
+    return count;
 }

@@ -23,7 +23,7 @@ results: ?[*]const u32,
 /// By index, where some ranks are equal.
 ranks: ?[*]const u32,
 
-fn resultsAscend(file: *const File) bool {
+noinline fn resultsAscend(file: *const File) bool {
     var runs = file.numbers(.merge_runs);
     var backward = file.count(.merge_ranks) | file.count(.id_swaps) != 0;
     while (runs.left() != 0) backward |= runs.next() > no_id;

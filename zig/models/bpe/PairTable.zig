@@ -2,7 +2,6 @@
 //! a search goes on only where some pair with like hash bits has spilled over.
 
 const PairTable = @This();
-const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
 const limits = @import("../../base/limits.zig");
 const status = @import("../../base/status.zig");
@@ -38,32 +37,33 @@ pub inline fn locate(table: PairTable, left: u32, right: u32) Place {
     return .{ .key = pair << limits.id_bits + 1, .bucket = bucket, .spill_slot = @intCast(hash & 3) };
 }
 
-inline fn valueIn(bucket: *const Bucket, key: u64) u32 {
+pub inline fn valueIn(bucket: *const Bucket, key: u64) u32 {
     // Only the slot with this key is left below `absent`.
     const least = @min(@min(bucket[0] ^ key, bucket[1] ^ key), @min(bucket[2] ^ key, bucket[3] ^ key));
     return @min(least >> 1, absent);
 }
 
-inline fn after(table: PairTable, bucket: *Bucket) *Bucket {
+pub inline fn after(table: PairTable, bucket: *Bucket) *Bucket {
     return if (bucket == &table.buckets[table.buckets.len - 1])
         &table.buckets[0]
     else
         &@as([*]Bucket, @ptrCast(bucket))[1];
 }
 
-pub inline fn get(table: *const PairTable, place: Place) u32 {
-    if (!features.fast or place.bucket[place.spill_slot] & unspilled == 0) {
-        @branchHint(.unlikely);
-        return table.getSpilled(place.key, place.bucket, place.spill_slot);
-    }
-    return valueIn(place.bucket, place.key);
+/// Whether a search has to go on after this bucket.
+pub inline fn hasSpilled(bucket: *const Bucket, spill_slot: u8) u1 {
+    return @truncate(~bucket[spill_slot] & unspilled);
 }
 
-noinline fn getSpilled(table: *const PairTable, key: u64, first: *Bucket, spill_slot: u8) u32 {
+pub inline fn get(table: *const PairTable, place: Place) u32 {
+    return table.getFrom(place.bucket, place.key, place.spill_slot);
+}
+
+pub noinline fn getFrom(table: *const PairTable, first: *Bucket, key: u64, spill_slot: u8) u32 {
     var bucket = first;
     for (0..limits.probe_count_max) |_| {
         const value = valueIn(bucket, key);
-        if (value != absent or bucket[spill_slot] & unspilled != 0) return value;
+        if (value != absent or hasSpilled(bucket, spill_slot) == 0) return value;
         bucket = table.after(bucket);
     }
     return absent;

@@ -1,13 +1,11 @@
 //! The Unigram model: the path of tokens with the highest score, by the Viterbi algorithm.
 //!
-//! The filter never denies a token or the start of one, so every token in the piece is found. Steps are offered in the
-//! order of their starts, as the reference offers them, so ties fall the same way.
+//! Steps are offered in the order of their starts, as the reference offers them, so ties fall the same way.
 
 const Unigram = @This();
 const Arena = @import("../../base/Arena.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
-const hashing = @import("../../base/hashing.zig");
 const limits = @import("../../base/limits.zig");
 const padding = @import("../../base/padding.zig");
 const status = @import("../../base/status.zig");
@@ -17,15 +15,14 @@ const Numbers = @import("../../format/Numbers.zig");
 const PrefixFilter = @import("../../tables/PrefixFilter.zig");
 const Trim = @import("../../tables/Trim.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
+const Candidates = @import("Candidates.zig");
 const Lattice = @import("Lattice.zig");
-const Bytes = padding.Bytes;
 const Piece = padding.Piece;
+const Stretch = Candidates.Stretch;
 const Step = Lattice.Step;
 const Error = status.Error;
 const no_id = limits.no_id;
 
-/// So many strings are looked up at a time.
-pub const search_count = 128;
 const char_count = Vocabulary.char_count;
 
 vocabulary: *const Vocabulary,
@@ -78,59 +75,29 @@ noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) 
     }
 }
 
-/// The tokens of several characters that start in a stretch of a piece.
-pub const Found = struct { searches: []Vocabulary.Search, end: usize };
-
-/// The room for searches that `gather` needs.
-pub inline fn searchRoom(unigram: *const Unigram) usize {
-    return search_count + unigram.filter.token_size_max;
+/// Finds the tokens at the starts of `candidates`. Returns whether there was room for them.
+pub noinline fn lookUp(unigram: *const Unigram, candidates: *Candidates) bool {
+    if (!candidates.list(&unigram.filter)) return false;
+    unigram.vocabulary.findAll(candidates.searches);
+    for (candidates.searches) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
+    return true;
 }
 
-pub noinline fn lookUp(unigram: *const Unigram, searches: []Vocabulary.Search) void {
-    unigram.vocabulary.findAll(searches);
-    for (searches) |*search| bytes.prefetch(&unigram.scores[@min(search.id, unigram.scores.len - 1)]);
-}
-
-/// The caller may have gathered and looked up its `first` stretch.
-pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Piece, first: ?*const Found) Error!void {
+/// The caller may have looked up its `first` stretch.
+pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Piece, first: ?*const Stretch) Error!void {
     const text = piece.bytes();
     var lattice: Lattice = try .init(&work.scratch, text.len, unigram.filter.token_size_max, unigram.sentencepiece);
     if (first) |found| try unigram.extend(work, piece, &lattice, found);
-    const room = try work.scratch.alloc(Vocabulary.Search, unigram.searchRoom());
-    while (lattice.next_start < text.len) {
-        const found = unigram.gather(text, lattice.next_start, room.ptr);
-        unigram.lookUp(found.searches);
-        try unigram.extend(work, piece, &lattice, &found);
+    if (lattice.next_start < text.len) {
+        const candidates: *Candidates = try .init(&work.scratch, unigram.filter.token_size_max);
+        var count_max: usize = Candidates.start_count_max;
+        while (lattice.next_start < text.len) {
+            candidates.start_count = 0;
+            const found = candidates.add(text, lattice.next_start, count_max);
+            if (unigram.lookUp(candidates)) try unigram.extend(work, piece, &lattice, &found) else count_max /= 2;
+        }
     }
     try unigram.emitPath(work, piece, lattice.steps[0 .. text.len + 1]);
-}
-
-/// Lists the strings of several characters that may be tokens, for the starts from `from` on, until there are
-/// `search_count`.
-pub noinline fn gather(unigram: *const Unigram, padded: Bytes, from: usize, searches: [*]Vocabulary.Search) Found {
-    const text = padding.plain(padded);
-    const filter = unigram.filter;
-    var count: usize = 0;
-    var start = from;
-    while (start < text.len and count < search_count) {
-        const second = utf8.after(text, start);
-        var end = second;
-        while (end < text.len) {
-            end = utf8.after(text, end);
-            const string = padded[start..end];
-            const hash = hashing.quick(string);
-            const hint = filter.get(hash, string.len);
-            searches[count] = .{
-                .hash = hashing.finish(hash, string),
-                .text = string.ptr,
-                .size = @intCast(string.len),
-            };
-            count += hint & PrefixFilter.may_be_token;
-            if (hint & PrefixFilter.may_grow == 0) break;
-        }
-        start = second;
-    }
-    return .{ .searches = searches[0..count], .end = start };
 }
 
 /// Offers the steps that start in a stretch: each character, and then what the searches that start with it found.
@@ -139,7 +106,7 @@ noinline fn extend(
     work: *const Work,
     padded: *const Piece,
     shared: *Lattice,
-    found: *const Found,
+    found: *const Stretch,
 ) Error!void {
     const vocabulary = unigram.vocabulary;
     const piece = &padded.text;
@@ -148,9 +115,10 @@ noinline fn extend(
     const guards = work.tracking.guards();
     var lattice = shared.*;
     defer shared.* = lattice;
-    var rest = found.searches;
+    const searches, const nexts = .{ found.candidates.searches.ptr, found.candidates.nexts };
+    var first: [*]const u16 = found.candidates.firsts[found.first_start..].ptr;
     const limit = found.end;
-    while (lattice.next_start < limit) {
+    while (lattice.next_start < limit) : (first += 1) {
         const start = lattice.next_start;
         const char_end = utf8.after(text, start);
         lattice.advance();
@@ -166,10 +134,12 @@ noinline fn extend(
             // The reference fails as soon as it prefers an unknown character, on the final path or not.
             if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
         }
-        while (rest.len != 0 and rest[0].text == char.ptr) : (rest = rest[1..]) {
-            const end = start + rest[0].size;
-            if (rest[0].id == no_id or (guards and vocabulary.bans(work, rest[0].id, piece, start, end))) continue;
-            lattice.offer(end, .of(rest[0].id, rest[0].size), scores[rest[0].id]);
+        var index = first[0];
+        while (index != Candidates.none) : (index = nexts[index]) {
+            const search = &searches[index];
+            const end = start + search.size;
+            if (search.id == no_id or (guards and vocabulary.bans(work, search.id, piece, start, end))) continue;
+            lattice.offer(end, .of(search.id, search.size), scores[search.id]);
         }
     }
 }
