@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ Answer = dict[str, Any]
 
 ONE_THREAD = dict.fromkeys(("RAYON_NUM_THREADS", "FASTOKENS_BPE_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 SECONDS_MAX = 3600.0
+_IDLE_SECONDS = 0.02
+_SETTLING_SECONDS_MAX = 5.0
 
 
 def last_cores(count: int) -> list[int]:
@@ -49,8 +52,14 @@ class Worker:
         )
 
     def settle(self, cores: list[int]) -> None:
-        """Waits until it is prepared, and moves all its threads to `cores`."""
+        """Waits until it is prepared and idle, and moves all its threads to `cores`.
+
+        An engine goes on compiling and collecting after loading, which would take time from whoever has the first turn.
+        """
         self._read()
+        deadline, used = time.monotonic() + _SETTLING_SECONDS_MAX, -1
+        while used != (used := self._nanoseconds_used()) and time.monotonic() < deadline:
+            time.sleep(_IDLE_SECONDS)
         for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
             with suppress(ProcessLookupError):
                 os.sched_setaffinity(int(thread.name), cores)
@@ -66,6 +75,13 @@ class Worker:
         self._process.kill()
         with suppress(BrokenPipeError), self._process:
             self._errors.close()
+
+    def _nanoseconds_used(self) -> int:
+        total = 0
+        for path in Path(f"/proc/{self._process.pid}/task").glob("*/schedstat"):
+            with suppress(OSError):  # The thread has ended.
+                total += int(path.read_text().split()[0])
+        return total
 
     def _read(self) -> Answer:
         """Libraries print too, so an answer is the line that starts a JSON object."""
