@@ -32,7 +32,7 @@ pub fn next(matcher: *const Matcher, work: *Work, text: []const u8, cursor: *Cur
     return match;
 }
 
-inline fn findLiteral(literal: []const u8, text: []const u8, from: usize) ?Range {
+noinline fn findLiteral(literal: []const u8, text: []const u8, from: usize) ?Range {
     var at = from;
     while (true) : (at += 1) {
         at = bytes.skipUntil(text, at, literal[0..1]);

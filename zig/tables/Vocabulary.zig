@@ -87,6 +87,17 @@ const Index = struct {
         return @as(u32, @truncate(hash)) & ~no_id;
     }
 
+    /// The slot where a new string belongs, if that is plain from the first few. It takes no loop.
+    inline fn nearVacancy(index: Index, hash: u64) ?*u32 {
+        if (!features.fast or !bytes.simd) return null;
+        const Near = @Vector(4, u32);
+        const slots: [*]u32 = @ptrCast(index.home(hash));
+        const near: Near = slots[0..4].*;
+        const vacant: u4 = @bitCast(near == @as(Near, @splat(empty)));
+        const has_tag = @reduce(.Or, near ^ @as(Near, @splat(tagOf(hash))) < @as(Near, @splat(no_id)));
+        return if (vacant == 0 or has_tag) null else &slots[@ctz(vacant)];
+    }
+
     /// The first id with the tag of `hash`, or `no_id`.
     inline fn candidate(index: Index, hash: u64) u32 {
         const slots: [*]const u32 = @ptrCast(index.home(hash));
@@ -272,11 +283,15 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
 noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
     const entries = vocabulary.group(first);
     var hashes: [group_size]u64 = undefined;
-    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashing.of(vocabulary.textOf(entry));
+    for (entries, hashes[0..entries.len]) |entry, *hash| {
+        const token = vocabulary.textOf(entry);
+        hash.* = if (features.fast) @call(.always_inline, hashing.of, .{token}) else hashing.of(token);
+    }
     for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
     for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
         if (!entry.is(Entry.has_text)) continue;
-        const slot = vocabulary.probe(hash, vocabulary.textOf(entry)) orelse return error.LimitVocabulary;
+        const slot = vocabulary.index.nearVacancy(hash) orelse
+            vocabulary.probe(hash, vocabulary.textOf(entry)) orelse return error.LimitVocabulary;
         slot.* = Index.tagOf(hash) | @as(u32, @intCast(id));
     }
 }

@@ -251,10 +251,14 @@ noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.
             return cutting.encode(bpe, work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
         }
     }
+    return encoder.encodeSifted(&text, pieces);
+}
+
+noinline fn encodeSifted(encoder: *Encoder, text: *const padding.Piece, pieces: []const Text.Range) Error!void {
     var sieve: Sieve = undefined;
-    try sieve.init(encoder.cache, work, &text, pieces, .piece);
-    if (unigram_words.serves(tokenizer)) {
-        try unigram_words.encodeMisses(tokenizer, &sieve, &text);
+    try sieve.init(encoder.cache, &encoder.work, text, pieces, .piece);
+    if (unigram_words.serves(encoder.tokenizer)) {
+        try unigram_words.encodeMisses(encoder.tokenizer, &sieve, text);
     } else {
         try encoder.encodeMisses(&sieve, &text.text);
     }

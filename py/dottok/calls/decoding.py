@@ -68,15 +68,16 @@ class DecodeStream:
             id = values.whole_number(id, "id")
         # The general path's Python would take five times as long as this. It takes over on any failure, and an
         # exception loses the encoder, which is always safe.
+        idle = self._idle
         try:
-            encoder = self._idle.pop()
+            encoder = idle.pop()
             decode_step, prepared, texts = encoder.stepping
             size = decode_step(prepared, self._prepared, id)
             if size >= 0:
                 text = texts[size].tobytes().decode()
-                self._idle.append(encoder)
+                idle.append(encoder)
                 return text
-            self._idle.append(encoder)
+            idle.append(encoder)
         except (IndexError, OverflowError):
             pass
         return self._feed([values.whole_number(id, "id")], self._flags)

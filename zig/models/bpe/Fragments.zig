@@ -51,7 +51,7 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
     sieve.finish();
 }
 
-fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
+noinline fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
     const range = batch.sieve.pieceOf(miss);
     if (isInsertion(range)) {
         batch.work.output.push(batch.inserted[0]);
@@ -76,7 +76,7 @@ noinline fn encodeTogether(batch: *Fragments) Error!void {
         if (ids.len != 0) {
             batch.work.output.pushAll(ids);
         } else {
-            try @call(.never_inline, encodeAlone, .{ batch, miss });
+            try batch.encodeAlone(miss);
         }
     }
 }
@@ -108,7 +108,7 @@ inline fn merge(batch: *const Fragments, fragment: *const padding.Piece) Error!v
     if (output.flushed == flushed) entry.remember(fragment.bytes(), output.stagedFrom(staged));
 }
 
-fn mergeInTree(batch: *const Fragments, padded: *const padding.Piece) Error!void {
+noinline fn mergeInTree(batch: *const Fragments, padded: *const padding.Piece) Error!void {
     const piece = &padded.text;
     const speller = &batch.bpe.speller;
     const work = batch.work;

@@ -109,12 +109,11 @@ const Group = struct {
     }
 
     noinline fn enter(group: *const Group, pairs: PairTable, by_result: bool) status.Error!void {
-        if (features.fast) for (group.lefts[0..group.count], group.rights[0..group.count]) |left, right| {
-            bytes.prefetch(pairs.locate(left, right).bucket);
-        };
+        var found: [count_max]PairTable.Place = undefined;
+        for (found[0..group.count], 0..) |*place, at| place.* = pairs.locate(group.lefts[at], group.rights[at]);
+        if (features.fast) for (found[0..group.count]) |*place| bytes.prefetch(place.bucket);
         for (group.results[0..group.count], 0..) |result, index| {
-            const value: u32 = if (by_result) result else @intCast(group.first + index);
-            try pairs.put(pairs.locate(group.lefts[index], group.rights[index]), value);
+            try pairs.put(found[index], if (by_result) result else @intCast(group.first + index));
         }
     }
 };

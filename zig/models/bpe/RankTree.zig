@@ -47,7 +47,7 @@ pub noinline fn apply(tree: *RankTree) Arena.Error!void {
     tree.emit();
 }
 
-fn emit(tree: *const RankTree) void {
+noinline fn emit(tree: *const RankTree) void {
     const symbols = tree.symbols;
     var at: usize = 0;
     while (at < symbols.len) {
@@ -98,7 +98,7 @@ fn setRank(tree: *RankTree, position: usize, new_rank: u32) void {
 }
 
 /// The leftmost pair of the least rank.
-fn nextMerge(tree: *const RankTree) ?usize {
+noinline fn nextMerge(tree: *const RankTree) ?usize {
     var depth = tree.level_count - 1;
     const rank = tree.levels[depth][0];
     if (rank == no_rank) return null;
