@@ -141,6 +141,7 @@ class Caller:
         ends = words([len(pair), len(pair), len(pair + text)])
         self.ids(self.call("encode_batch", pair + text, ends, 3, flags, bytes(12), item_size=4))
         self.ids(self.call("encode", text, len(text), flags | rng.choice([256, 512, 1024]), item_size=4))
+        del self.transcript[-1]  # Only native libraries take other forms of text, so there is nothing to compare.
         more = flags | rng.choice([0, 16])
         self.call("count", text, len(text), more, rng.choice([0, 3, 20, NONE]))
         kept = self.call("truncate", text, len(text), more | unit, rng.choice([0, 1, 3, 20, NONE]))

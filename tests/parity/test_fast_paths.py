@@ -1,11 +1,14 @@
 """Texts that reach the edges of caches, batches and windows. The build without fast paths must agree too."""
 
 import random
+import string
 from functools import cache
 
 import pytest
+import tokenizers
+from tokenizers import models, pre_tokenizers
 
-from dottok import Tokenizer
+from dottok import Tokenizer, convert
 from dottok.building import zig
 from support import texts, zoo
 
@@ -52,3 +55,34 @@ def test_a_remembered_special_token_is_still_skipped(name, backend):
     ids = reference.encode("one two").ids * 3
     for skip in (False, True, False):
         assert tokenizer.decode(ids, skip_special_tokens=skip) == reference.decode(ids, skip_special_tokens=skip)
+
+
+def assert_every_build_agrees(reference, samples, folder):
+    reference.save(str(folder / "tokenizer.json"))
+    convert(folder / "tokenizer.json", folder / "model.tok")
+    expected = [encoding.ids for encoding in reference.encode_batch_fast(samples)]
+    for options in ({}, {"backend": "wasm"}, {"module": plain_module()}):
+        tokenizer = Tokenizer.from_file(folder / "model.tok", **options)
+        assert [tokenizer.encode(text) for text in samples * 2] == expected * 2
+
+
+@pytest.mark.parametrize("has_words", [False, True])
+def test_unigram_with_more_candidates_than_there_is_room_for(has_words, tmp_path):
+    rng = random.Random(1)
+    tokens = ["<unk>", "b", " ", *(unit * count for unit in "aя" for count in range(1, 200))]
+    reference = tokenizers.Tokenizer(models.Unigram([(token, -rng.randint(1, 40) / 4) for token in tokens], 0))
+    if has_words:
+        reference.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    units = ["a", "a", "я", "b", " ", "?"]
+    samples = ["".join(rng.choice(units) * rng.choice([1, 2, 9, 60, 700]) for _ in range(40)) for _ in range(20)]
+    assert_every_build_agrees(reference, samples, tmp_path)
+
+
+def test_bpe_with_more_ids_than_a_batch_has_places_for(tmp_path):
+    rng = random.Random(2)
+    names = [*pre_tokenizers.ByteLevel.alphabet(), "ab", "Ġab"]
+    reference = tokenizers.Tokenizer(models.BPE({name: id for id, name in enumerate(names)}, [("a", "b"), ("Ġ", "ab")]))
+    reference.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(26, 33))) for _ in range(4000)]
+    samples = [" ".join(words), " ".join(rng.choices(words[:50], k=4000)), words[0]]
+    assert_every_build_agrees(reference, samples, tmp_path)

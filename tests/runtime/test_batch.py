@@ -56,7 +56,7 @@ def test_a_character_cut_between_two_texts_is_invalid(backend):
 def test_the_work_is_spread_over_the_threads_asked_for(monkeypatch):
     together = threading.Barrier(3, timeout=60)
     pack = batches.PackedTexts
-    monkeypatch.setattr(batches, "PackedTexts", lambda *arguments: (together.wait(), pack(*arguments))[1])
+    monkeypatch.setattr(batches, "PackedTexts", lambda *texts, **form: (together.wait(), pack(*texts, **form))[1])
     assert len(opened("gpt2", "native").encode_batch(["word " * 100_000] * 3, threads=3)) == 3
 
 

@@ -104,3 +104,11 @@ def test_token_bytes_are_what_an_id_adds_in_the_middle_of_a_text(name, backend):
 def test_token_bytes_keep_part_of_a_character(backend):
     tok = opened("mistral-v1", backend)
     assert tok.token_bytes(tok.token_to_id("<0xE4>")) == b"\xe4"
+
+
+def test_a_step_gives_a_token_of_any_length(backend):
+    tok, reference = zoo.tokenizer("llama3", backend), zoo.reference("llama3")
+    ids = [id for name, id in sorted(reference.get_vocab().items()) if len(name) > 55 and name.isascii()]
+    pieces = [reference.decode([id]) for id in ids]
+    assert {64, 65, 114} <= set(map(len, pieces))
+    assert streamed(tok, ids) == [*pieces, ""]

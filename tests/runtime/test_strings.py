@@ -33,3 +33,12 @@ def test_every_width(backend, keeps_utf8):
 
 def test_the_storage_is_found():
     assert [strings.storage("x" * 300 + last)[2] for last in "é€"] == [301, 602]
+
+
+def test_every_mix_of_widths_in_a_batch(backend):
+    tok, reference, rng = zoo.tokenizer("gpt2", backend), zoo.reference("gpt2"), random.Random(1)
+    # The last two would make a pair of surrogates, were they one text.
+    pool = [*texts(), "", "é", "a\ud83d", "\ude00a"]
+    for batch in [pool[-2:], *(rng.choices(pool, k=rng.randint(1, 3)) for _ in range(60))]:
+        expected = [reference.encode(re.sub("[\ud800-\udfff]", "\ufffd", text)).ids for text in batch]
+        assert tok.encode_batch(batch) == expected

@@ -115,8 +115,14 @@ pub fn decode_until(
     return code;
 }
 
-/// A dottok_stream with its flags and stops. The stop ids follow it, then the ends of the stop strings, then their bytes.
-pub const PreparedStream = extern struct { state: [stream_words]u32, flags: Options, stop_id_count: u32, stop_count: u32 };
+/// A dottok_stream with its flags and stops. The stop ids follow it, then the ends of the stop strings, then their
+/// bytes.
+pub const PreparedStream = extern struct {
+    state: [stream_words]u32,
+    flags: Options,
+    stop_id_count: u32,
+    stop_count: u32,
+};
 
 /// dottok_decode_until for one id, for hosts in which each argument of a call takes time. The text goes in the place of
 /// the prepared call's ids, and its flags are not used. Returns the text's size, or on failure the status, negated.

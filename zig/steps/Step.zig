@@ -105,7 +105,13 @@ pub fn changeAll(steps: []const Step, work: *Work, text: *Text) Writer.Error!voi
 
 /// Fills `pieces` with the next ones, and returns how many. They come in batches so that look-ups can overlap.
 /// `pieces` has room for more than a window of the vector scanners.
-pub noinline fn nextPieces(step: *const Step, work: *Work, text: []const u8, cursor: *Cursor, pieces: []Text.Range) Error!usize {
+pub noinline fn nextPieces(
+    step: *const Step,
+    work: *Work,
+    text: []const u8,
+    cursor: *Cursor,
+    pieces: []Text.Range,
+) Error!usize {
     switch (step.kind) {
         inline else => |*kind| if (offers(@TypeOf(kind.*), "next")) return kind.next(work, text, cursor, pieces),
     }

@@ -47,11 +47,20 @@ def target_of(platform: str) -> str:
 def compile_core(features: Iterable[str], target: str | None = None, *, static: bool = False) -> bytes:
     """The WASM module, or the native library for a platform's name or a Zig target."""
     step = ["wasm"] if target is None else ["native", f"-Dtarget={target_of(target)}", "-Dcpu=baseline"]
-    step += [f"-Dfeatures={','.join(sorted(features))}", *(["-Dlinkage=static"] if static else [])]
+    step += [features_option(features), *(["-Dlinkage=static"] if static else [])]
+    return build(*step, doing=f"build for {target or 'WASM'}")
+
+
+def features_option(features: Iterable[str]) -> str:
+    return f"-Dfeatures={','.join(sorted(features))}"
+
+
+def build(*step: str, doing: str) -> bytes:
+    """The binary that a step of build.zig makes with these options."""
 
     def make(folder: Path) -> bytes:
         places: list[str | Path] = ["--prefix", folder, "--cache-dir", cache_folder().resolve() / "zig"]
-        run_zig("build", *step, *places, cwd=ZIG_PROJECT, doing=f"build for {target or 'WASM'}")
+        run_zig("build", *step, *places, cwd=ZIG_PROJECT, doing=doing)
         return next(path for pattern in _OUTPUTS for path in folder.rglob(pattern)).read_bytes()
 
     return made_once([*step, Path(ZIG_PROJECT, "build.zig"), Path(ZIG_PROJECT, "zig")], make)

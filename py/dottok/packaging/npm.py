@@ -52,7 +52,7 @@ def write(job: Job, draft: Path) -> Summary:
         job.report("Compiling for pages", 0.0)
         module = zig.compile_core(features)
         job.report("Compiling for React Native", 0.3)
-        plain = _compile("wasm", f"-Dfeatures={','.join(sorted(features - {'simd'}))}", "-Dbulk-memory")
+        plain = zig.build("wasm", zig.features_option(features - {"simd"}), "-Dbulk-memory", doing="build for WASM")
         job.report("Compiling chat" if has_chat else "Compiling for React Native", 0.5)
         page, native = Path(folder, "page.js"), Path(folder, "native.js")
         order = {
@@ -62,7 +62,7 @@ def write(job: Job, draft: Path) -> Summary:
             "models": [{"name": model.name, "file": stored(f"{model.name}.tok", model.data)} for model in job.models],
             "module": stored("module.wasm", module),
             "plainModule": stored("plain.wasm", plain),
-            "chatModule": stored("chat.wasm", _compile("chat-wasm")) if has_chat else None,
+            "chatModule": stored("chat.wasm", zig.build("chat-wasm", doing="build chat")) if has_chat else None,
             "pageDownload": os.fspath(page),
             "nativeDownload": os.fspath(native),
         }
@@ -97,15 +97,6 @@ def _snippet(name: str, has_chat: bool) -> str:
     lines += [f'import {{ applyChatTemplate }} from "{name}/chat";'] if has_chat else []
     lines += ["", "const tok = await bundled();", 'const ids = tok.encode("Hi");']
     return "".join(f"{line}\n" for line in lines)
-
-
-def _compile(*step: str) -> bytes:
-    def make(folder: Path) -> bytes:
-        places: list[str | Path] = ["--prefix", folder, "--cache-dir", cache_folder().resolve() / "zig"]
-        zig.run_zig("build", *step, *places, cwd=ZIG_PROJECT, doing="build for WASM")
-        return next(folder.rglob("*.wasm")).read_bytes()
-
-    return zig.made_once([*step, Path(ZIG_PROJECT, "build.zig"), Path(ZIG_PROJECT, "zig")], make)
 
 
 def _run_script(job_file: str) -> None:

@@ -11,6 +11,7 @@ const padding = @import("../../base/padding.zig");
 const Cache = @import("../../cache/Cache.zig");
 const Sieve = @import("../../cache/Sieve.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
+const AsciiPairs = @import("AsciiPairs.zig");
 const Bpe = @import("Bpe.zig");
 const Lanes = @import("Lanes.zig");
 const Search = Vocabulary.Search;
@@ -125,9 +126,13 @@ noinline fn fillLanes(all: *Answers, lanes: *Lanes, in_lanes: *[Lanes.count_max]
         // Whether such a token stands depends on the fragment's place, so each is left to be encoded alone.
         const may_be_whole = bpe.ignore_merges and search.id != no_id;
         if (may_be_whole or search.size == 0 or bpe.speller.countMax(search.size) > Lanes.symbol_room) continue;
+        in_lanes[lanes.count] = all.unmerged[0];
+        if (AsciiPairs.is_built and search.size <= Lanes.symbol_count_max and bpe.ascii_pairs.covers(search.string())) {
+            lanes.addAscii(bpe.ascii_pairs, &bpe.speller.single_byte_ids, padding.plain(search.string()));
+            continue;
+        }
         const count = bpe.speller.spell(all.sieve.work, &.untracked(search.string()), lanes.nextSymbols(), null);
-        if (count == 0 or count > Lanes.symbol_count_max) continue;
-        in_lanes[lanes.add(bpe.merges.pairs, count)] = all.unmerged[0];
+        if (count != 0 and count <= Lanes.symbol_count_max) lanes.add(bpe.merges.pairs, count);
     }
     return lanes.count;
 }

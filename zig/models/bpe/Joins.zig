@@ -46,6 +46,10 @@ pub inline fn firstSplitter(joins: Joins, before: u8, after: u8) *u32 {
     return &joins.first_splitters[(@as(usize, before) * 67 + after) % seam_count];
 }
 
+pub inline fn mayJoinAscii(joins: *const Joins, before: usize, after: usize) bool {
+    return joins.apart[after << 8 | before] == 0;
+}
+
 /// The size that a lead byte announces.
 inline fn charSize(lead: u8) usize {
     return if (lead < 0x80) 1 else if (lead < 0xE0) 2 else if (lead < 0xF0) 3 else 4;

@@ -8,6 +8,7 @@ const Lanes = @This();
 const assert = @import("std").debug.assert;
 const bytes = @import("../../base/bytes.zig");
 const no_id = @import("../../base/limits.zig").no_id;
+const AsciiPairs = @import("AsciiPairs.zig");
 const Merges = @import("Merges.zig");
 const PairTable = @import("PairTable.zig");
 
@@ -52,22 +53,37 @@ pub inline fn nextSymbols(lanes: *Lanes) [*]u32 {
     return @as([*]u32, @ptrCast(&lanes.lanes[lanes.count])) + 1;
 }
 
-/// Starts a lane with the symbols at `nextSymbols`, and returns its number.
-pub inline fn add(lanes: *Lanes, pairs: PairTable, symbol_count: usize) usize {
+/// Starts a lane with the symbols at `nextSymbols`.
+pub inline fn add(lanes: *Lanes, pairs: PairTable, symbol_count: usize) void {
+    const index = lanes.count;
+    const lane = lanes.start(symbol_count);
+    for (lanes.queries[lanes.query_count..][0 .. symbol_count - 1], 1..) |*query, at| {
+        query.* = ask(pairs, index, at, lane.symbols[at], lane.symbols[at + 1]);
+    }
+    lanes.query_count += symbol_count - 1;
+}
+
+/// Starts a lane with a text that `pairs` covers. `ids` has the symbol of each byte.
+pub inline fn addAscii(lanes: *Lanes, pairs: AsciiPairs, ids: *const [256]u32, text: []const u8) void {
+    const lane = lanes.start(text.len);
+    lane.symbols[1] = ids[text[0]];
+    for (text.ptr, text[1..], 1..) |before, after, at| {
+        lane.symbols[at + 1] = ids[after];
+        lane.keys[at] = pairs.get(before, after) << position_bits | @as(u32, @intCast(at));
+    }
+}
+
+inline fn start(lanes: *Lanes, symbol_count: usize) *Lane {
     assert(!lanes.isFull() and symbol_count >= 1 and symbol_count <= symbol_count_max);
     const index = lanes.count;
     const lane = &lanes.lanes[index];
     lane.symbols[0] = no_id;
     lane.symbols[symbol_count + 1] = no_id;
     bytes.fillLines(@ptrCast(&lane.keys), @sizeOf(@TypeOf(lane.keys)), 0xFF);
-    for (lanes.queries[lanes.query_count..][0 .. symbol_count - 1], 1..) |*query, at| {
-        query.* = ask(pairs, index, at, lane.symbols[at], lane.symbols[at + 1]);
-    }
-    lanes.query_count += symbol_count - 1;
     lanes.remaining[index] = ~@as(u32, 0) >> @intCast(symbol_count_max - symbol_count);
     lanes.active[index] = @intCast(index);
     lanes.count += 1;
-    return index;
+    return lane;
 }
 
 inline fn ask(pairs: PairTable, lane: usize, at: usize, left: u32, right: u32) Query {

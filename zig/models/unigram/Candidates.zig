@@ -36,12 +36,11 @@ pub const none = 0xFFFF;
 
 pub fn init(scratch: *Arena, token_size_max: usize) Arena.Error!*Candidates {
     const count = spare_search_count + token_size_max;
-    const size = @sizeOf(Candidates) + count * (@sizeOf(Search) + @sizeOf(u16));
-    const all: [*]Candidates = @ptrCast(@alignCast(try scratch.alloc(u8, size)));
-    all[0].searches.ptr = @ptrCast(@alignCast(all + 1));
-    all[0].nexts = @ptrCast(all[0].searches.ptr + count);
-    all[0].search_count_max = count;
-    return &all[0];
+    const all = &(try scratch.alloc(Candidates, 1))[0];
+    all.searches = try scratch.alloc(Search, count);
+    all.nexts = (try scratch.alloc(u16, count)).ptr;
+    all.search_count_max = count;
+    return all;
 }
 
 /// Adds the characters from `from` on, until there are `count_max` starts in all.

@@ -50,7 +50,7 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
     ahead.end = 0;
     var at = cursor.at;
     var count: usize = 0;
-    while (at < text.len and count + window.size <= pieces.len) {
+    while (at < text.len and count + window.size < pieces.len) {
         const is_worthwhile = windows and at + 8 <= text.len and
             (Lookahead.has_codes or bytes.load(u64, text.ptr + at) & 0x8080808080808080 == 0);
         var ends: u64 = 0;
@@ -63,17 +63,17 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
             continue;
         }
         const base: u32 = @intCast(at);
-        var start = base;
         var to = pieces.ptr + count;
+        to[0].start = base;
         count += @popCount(ends);
         at += 63 - @clz(ends);
         // Eight at a time, used or not, because the loop's last turn is what costs.
         const stride = if (features.fast) 8 else 1;
         while (ends != 0) : (to += stride) {
             inline for (0..stride) |index| {
-                const end = base + @ctz(ends);
-                to[index] = .{ .start = start, .end = end };
-                start = end;
+                // The end of one piece and the start of the next, in one store.
+                const seam: *align(4) volatile u64 = @ptrCast(&to[index].end);
+                seam.* = @as(u64, base + @ctz(ends)) * (1 << 32 | 1);
                 ends &= ends -% 1;
             }
         }

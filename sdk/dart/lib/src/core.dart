@@ -36,7 +36,7 @@ final class Core implements Finalizable {
       final address = managedOpen(copy, size, settings, error);
       if (address == nullptr) throw _failure(error.ref);
       final core = Core._(address);
-      dartAttach(NativeApi.initializeApiDLData, core, address, size + _encoderSize);
+      dartAttach(NativeApi.initializeApiDLData, core, address, size + cacheSize + _usualSize);
       return core;
     } finally {
       dartFree(copy);
@@ -133,7 +133,8 @@ final class Core implements Finalizable {
   }
 }
 
-const _encoderSize = 1638400;
+/// Roughly what the tables and a cache take. It only tells the garbage collector how much a tokenizer weighs.
+const _usualSize = 4 << 20;
 
 /// Requests up to this size need no new memory. Untouched pages cost nothing.
 const _keptSize = 1 << 20;
