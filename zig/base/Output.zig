@@ -77,11 +77,7 @@ pub fn since(output: *Output, place: usize) ?[]u32 {
 }
 
 /// Afterwards the stage has `stage_slack` places free.
-pub inline fn pushAll(output: *Output, words: padding.Words) void {
-    @call(if (bytes.lavish) .always_inline else .never_inline, stageAll, .{ output, words });
-}
-
-fn stageAll(output: *Output, words: padding.Words) void {
+pub fn pushAll(output: *Output, words: padding.Words) void {
     if (output.staged + words.len > stage_size) {
         output.flush();
         return output.deliver(@ptrCast(words));

@@ -283,10 +283,7 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
 noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
     const entries = vocabulary.group(first);
     var hashes: [group_size]u64 = undefined;
-    for (entries, hashes[0..entries.len]) |entry, *hash| {
-        const token = vocabulary.textOf(entry);
-        hash.* = if (features.fast) @call(.always_inline, hashing.of, .{token}) else hashing.of(token);
-    }
+    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashing.of(vocabulary.textOf(entry));
     for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
     for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
         if (!entry.is(Entry.has_text)) continue;
