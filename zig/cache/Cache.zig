@@ -13,7 +13,7 @@ const LongCache = @import("LongCache.zig");
 pub const has_long = bytes.lavish and features.has(.bpe);
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
-/// How many ids `copyIds` writes, used or not.
+/// How many ids `copyIds` may write, used or not.
 pub const id_places = if (can_narrow) narrow_count + 8 else 8;
 /// How many ids of 16 bits an entry holds. The last may stand for up to eight more like it, as in an indent.
 const narrow_count = 14;

@@ -1,5 +1,5 @@
-//! Remembers the ids of BPE fragments that are too long for `Cache`. Few texts have many, but those that do, such as
-//! code with its indents and rulers, repeat them, and each costs as much as a hundred short ones.
+//! Remembers the ids of BPE fragments that are merged alone, most of which are too long for `Cache`. Few texts have
+//! many, but code repeats its indents and rulers, and each costs as much as a hundred short ones.
 
 const LongCache = @This();
 const Arena = @import("../base/Arena.zig");

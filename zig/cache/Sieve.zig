@@ -1,5 +1,5 @@
-//! Sifts a batch of pieces through the cache, without a branch, so that its reads of memory overlap. The caller then
-//! encodes each miss between `reach` and `remember`, which puts its ids in their place among those of the hits.
+//! Sifts a batch of pieces through the cache, with no branch on a hit, so that its reads of memory overlap. The caller
+//! then outputs each miss's ids after `reach`, which puts them in their place among those of the hits, and caches them.
 //!
 //! A hit has the ids that a miss would get: an entry is compared with all of the piece, and only work that depends on
 //! nothing but a piece's bytes and its role is ever cached.

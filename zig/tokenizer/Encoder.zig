@@ -93,12 +93,15 @@ pub fn transcoded(encoder: *Encoder, input: []const u8) Error![]const u8 {
     const is_cut = encoder.options.text_continues and form == .utf16 and input.len != 0 and
         transcoding.isHighSurrogate(@as(u32, input[input.len - 1]) << 8);
     const units = input[0 .. input.len - @as(usize, if (is_cut) 2 else 0)];
+    var text = units;
     if (encoder.isWide()) {
-        var text = units;
         try status.check(wide.get("toUtf8")(&encoder.work.scratch, &text, @backingInt(form)));
-        return text;
+    } else {
+        text = try transcoding.toUtf8(&encoder.work.scratch, units, form);
     }
-    return transcoding.toUtf8(&encoder.work.scratch, units, form);
+    // A text is allowed at least the work that its UTF-8 would be.
+    try encoder.work.fuel.allow(text.len -| input.len);
+    return text;
 }
 
 inline fn isWide(encoder: *const Encoder) bool {

@@ -27,7 +27,7 @@ T = TypeVar("T")
 # Long enough that the Python around a call is small beside it, and short enough that the threads finish together.
 _CHUNK_LENGTH = 80_000
 _STRETCH_MAX = 16
-# A chunk with a longer text goes as UTF-8, which the limits on size count in.
+# A longer chunk goes as UTF-8, which the limits on size count in.
 _STORED_LENGTH_MAX = 1 << 20
 _CAPACITY_GUESS_MAX = 1 << 28
 

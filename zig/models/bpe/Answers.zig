@@ -104,7 +104,7 @@ noinline fn takeWhole(all: *Answers) void {
     var end = all.end;
     var count: usize = 0;
     for (all.searches, all.answers, 0..) |search, *answer, number| {
-        const is_token = bytes.unbranched(search.id != no_id);
+        const is_token = bytes.unbranched(search.id != no_id) & @intFromBool(search.size != 0); // Else an insertion.
         const is_whole = is_token & @intFromBool(entries[search.id & 0 -% is_token].is(Vocabulary.Entry.merged));
         ids[end] = search.id;
         answer.start = @intCast(end);
