@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from sdks import conformance_file
+from sdks.tiny_file import tiny_file
 from support import packages, swift_projects
 from support.downloads import ROOT
 from web.tools import program
@@ -56,6 +57,10 @@ def test_swift_conforms(app):
 @pytest.mark.parametrize("check", ["threads", "errors", "values"])
 def test_the_check_finds_no_fault(app, check):
     assert app(check) == []
+
+
+def test_offsets_of_an_overflowing_pair_index_their_own_strings(app, tmp_path):
+    assert app("overflow", tiny_file(tmp_path)) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="they measure and limit memory as Linux does")

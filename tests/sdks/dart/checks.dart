@@ -190,7 +190,7 @@ Future<void> values(Tokenizer tok, Tokenizer bert) async {
     ['a', 'b'],
     <String>[],
   ];
-  final inputs = bert.modelInputs(words, textPairs: words, padding: PaddingStrategy.longest, returnWordIds: true);
+  final inputs = bert.modelInputs(words, textPair: words, padding: PaddingStrategy.longest, returnWordIds: true);
   expect([-1, 0, 1, -1, 0, 1, ...List.filled(8, -1)], inputs.wordIds);
 
   // The ids never end, so this ends only if the stop cancels them.

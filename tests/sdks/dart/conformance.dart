@@ -189,7 +189,7 @@ Results modelInputs(Tokenizer tok, Case c, bool adds) {
   final words = c.list<int>('wordCounts')?.map((count) => texts.sublist(end, end += count)).toList();
   final found = tok.modelInputs(
     words ?? texts,
-    textPairs: c.list<String>('textPairs'),
+    textPair: c.list<String>('textPairs'),
     addSpecialTokens: adds,
     padding: c.choice('padding', PaddingStrategy.values) ?? PaddingStrategy.none,
     truncation: c.choice('truncation', TruncationStrategy.values) ?? TruncationStrategy.none,

@@ -122,7 +122,7 @@ func checkValues() throws {
     let json = #"{"a": [1, true, 2.0, 0.1, null, "é\n"], "b": {"y": 1e-07, "z": -3}}"#
     let literal: ChatValue = ["a": [1, true, 2.0, 0.1, .null, "é\n"], "b": ["y": 1e-7, "z": -3]]
     let items: [Any?] = [1, true, 2.0, Float(0.1), nil, "é\n"]
-    let loose: [String: Any] = ["b": ["z": Int32(-3), "y": 1e-7] as [String: any Sendable], "a": items]
+    let loose: [String: Any] = ["b": ["z": Int8(-3), "y": 1e-7] as [String: any Sendable], "a": items]
     for tool in [.json(json), literal, ChatValue(any: loose)] {
         let text = try tok.renderChatTemplate([.user("Hi")], tools: [tool])
         expect(text.contains(json), text)
@@ -141,4 +141,19 @@ func checkValues() throws {
     expect(zip(inputs.wordIds!, inputs.offsetMapping!).map { words[Int($0)][$1] } == ["Café", "lai", "t"])
     let ids = inputs.tensors["input_ids"]!
     expect(ids.shape == [1, 3] && ids.data.count == 24 && ids.int32Values.map(Int64.init) == inputs.inputIds)
+}
+
+/// The file has no post-processor, and gives one token for each word.
+func checkOverflowingPair(path: String) throws {
+    let tok = try Tokenizer(contentsOf: URL(fileURLWithPath: path))
+    let (first, second) = ("a", "one two three four")
+    let inputs = try tok.modelInputs(
+        [first], textPair: [second], truncation: .onlySecond, maxLength: 3, returnOverflowingTokens: true,
+        returnOffsetsMapping: true)
+    let found = inputs.offsetMapping!.enumerated().map { ($0 % 3 == 0 ? first : second)[$1] }
+    expect(found == ["a", "one", "two", "a", "three", "four"], "\(found)")
+    let split = try tok.modelInputs(
+        [[first]], textPair: [["b", "c", "d", "e"]], truncation: .onlySecond, maxLength: 3,
+        returnOverflowingTokens: true, returnOffsetsMapping: true)
+    expect(split.offsetMapping!.map(\.isEmpty) == Array(repeating: false, count: 6))
 }

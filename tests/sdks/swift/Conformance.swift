@@ -43,7 +43,7 @@ private func results(of c: Case, _ tok: Tokenizer) throws -> Results {
         let (text, pair) = (c.text, c.string("pair"))
         let found = try tok.encodeWithOffsets(text, pair: pair)
         let sequences = try pair.map {
-            try tok.modelInputs([text], textPairs: [$0], returnSequenceIds: true).sequenceIds!
+            try tok.modelInputs([text], textPair: [$0], returnSequenceIds: true).sequenceIds!
         }
         let offsets = found.offsets.enumerated().map { utf16($1, in: sequences?[$0] == 1 ? pair! : text) }
         return ["ids": found.ids, "offsets": offsets]
@@ -120,7 +120,7 @@ private func modelInputs<Text: TextOrWords>(_ c: Case, _ tok: Tokenizer, _ texts
     let withOffsets = c.flag("returnOffsetsMapping") ?? false
     func inputs(sequenceIds: Bool) throws -> ModelInputs {
         try tok.modelInputs(
-            texts, textPairs: pairs, padding: paddings[c.string("padding")],
+            texts, textPair: pairs, padding: paddings[c.string("padding")],
             truncation: truncations[c.string("truncation")],
             maxLength: c.int("maxLength"), stride: c.int("stride") ?? 0, paddingSide: c.side("paddingSide"),
             truncationSide: c.side("truncationSide"), padToMultipleOf: c.int("padToMultipleOf"),

@@ -8,6 +8,7 @@ case "leaks": try checkLeaks(path: arguments[2])
 case "errors": try checkErrors()
 case "memory": try checkOutOfMemory()
 case "values": try checkValues()
+case "overflow": try checkOverflowingPair(path: arguments[2])
 case "docs": try await runSnippets()
 default: fatalError("no check named \(arguments[1])")
 }

@@ -43,5 +43,5 @@ final class DecodeStream {
 DecodeStream startStream(Core core, int flags, List<int> promptIds, List<String> stop, List<int> stopIds) {
   if (stop.contains('')) throw invalid('a stop string is empty: leave it out');
   final state = core.call(abi.callDecodeStream, flags: flags, ids: promptIds).words;
-  return DecodeStream._(core, flags, [...stop], [...state, for (final id in stopIds) word(id, 'a stop id')]);
+  return DecodeStream._(core, flags, [...stop], [...state, ...stopIds.map(narrowId)]);
 }

@@ -1,3 +1,4 @@
+import 'dart:isolate';
 import 'dart:typed_data';
 
 import 'abi.dart' as abi;
@@ -35,15 +36,19 @@ final class Tokenizer {
   Tokenizer.bundled({String? name, int cacheSize = 0}) : this.fromBytes(readBundled(name), cacheSize: cacheSize);
 
   /// Opens one of [bundledNames], by default the first, in a Flutter app:
-  /// `await Tokenizer.fromAssets(rootBundle.load)`.
+  /// `await Tokenizer.fromAssets(rootBundle.load)`. Another isolate does the work.
   static Future<Tokenizer> fromAssets(
     Future<ByteData> Function(String key) load, {
     String? name,
     int cacheSize = 0,
   }) async {
     final data = await load('packages/dottok/${modelPath(name)}');
-    return Tokenizer.fromBytes(Uint8List.sublistView(data), cacheSize: cacheSize);
+    return _openAside(Uint8List.sublistView(data), cacheSize);
   }
+
+  /// In a function of its own, the closure holds nothing that can't be sent.
+  static Future<Tokenizer> _openAside(Uint8List bytes, int cacheSize) =>
+      Isolate.run(() => Tokenizer.fromBytes(bytes, cacheSize: cacheSize));
 
   /// The package's models, in the order given to `dottok package`.
   static const bundledNames = package.bundledNames;
@@ -151,14 +156,15 @@ final class Tokenizer {
     return _spans(reply.numbers, 0, 2);
   }
 
-  /// The [texts], each with the one at its index in [textPairs], as the tensors
+  /// The [texts], each with the one at its index in [textPair], as the tensors
   /// that a model takes.
   ///
   /// Each text is a [String], or else each is a list of words. The options are
-  /// those of Transformers; where one is null, the file decides.
+  /// those of Transformers, but [maxLength] alone does not truncate. Where one
+  /// is null, the file decides.
   ModelInputs modelInputs(
     List<Object> texts, {
-    List<Object>? textPairs,
+    List<Object>? textPair,
     bool addSpecialTokens = true,
     bool splitSpecialTokens = false,
     PaddingStrategy padding = PaddingStrategy.none,
@@ -183,7 +189,7 @@ final class Tokenizer {
         (returnSpecialTokensMask ? abi.specialTokensMask : 0);
     // A dottok_inputs.
     final fields = [
-      textPairs == null ? 0 : 1,
+      textPair == null ? 0 : 1,
       padding.index,
       truncation.index,
       maxLength == null ? 0 : word(maxLength, 'maxLength', least: 1),
@@ -196,7 +202,7 @@ final class Tokenizer {
       word(padTokenId ?? 0, 'padTokenId'),
       padTokenId == null ? 0 : 1,
     ];
-    return modelInputsIn(_core, texts, textPairs, flags, fields, returnTokenTypeIds);
+    return modelInputsIn(_core, texts, textPair, flags, fields, returnTokenTypeIds);
   }
 
   /// Encodes the [parts] as one text, adding no special tokens, and says where

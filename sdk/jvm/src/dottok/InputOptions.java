@@ -7,7 +7,7 @@ import org.jspecify.annotations.NullMarked;
 
 /**
  * How {@link Tokenizer#modelInputs} pads and truncates, and what it gives. The names and meanings are those of
- * Transformers. Each method changes this object and returns it.
+ * Transformers, but a maximum length alone does not truncate. Each method changes this object and returns it.
  */
 @NullMarked
 public final class InputOptions {

@@ -60,9 +60,9 @@ extension Tokenizer {
     /// The ids of `applyChatTemplate`, and for each whether the template marks it as the assistant's.
     public func applyChatTemplateWithMask(
         _ messages: [Message], tools: [ChatValue]? = nil, addGenerationPrompt: Bool = false,
-        variables: ChatValue = [:], chatTemplate: String? = nil, now: Date = Date()
+        continueFinalMessage: Bool = false, variables: ChatValue = [:], chatTemplate: String? = nil, now: Date = Date()
     ) throws -> (ids: [Int], mask: [Bool]) {
-        let fields = request(messages, tools, addGenerationPrompt, false, variables, chatTemplate, now)
+        let fields = request(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now)
         return try chat(DOTTOK_CALL_CHAT_MASK, fields + [("return_assistant_tokens_mask", true)]) { reply in
             (reply.ids, reply.words.map { $0 != 0 })
         }
@@ -73,7 +73,9 @@ extension Tokenizer {
         _ variables: ChatValue, _ chatTemplate: String?, _ now: Date
     ) -> [(String, ChatValue)] {
         let time = Calendar(identifier: .gregorian).dateComponents(
-            [.year, .month, .day, .hour, .minute, .second], from: now)
+            [.year, .month, .day, .hour, .minute, .second, .nanosecond], from: now)
+        let microsecond = time.nanosecond.map { $0 / 1000 }
+        let numbers = [time.year, time.month, time.day, time.hour, time.minute, time.second, microsecond]
         return [
             ("messages", .array(messages.map(\.value))),
             ("tools", tools.map(ChatValue.array) ?? .null),
@@ -81,10 +83,7 @@ extension Tokenizer {
             ("continue_final_message", .bool(continueFinalMessage)),
             ("variables", variables),
             ("chat_template", chatTemplate.map(ChatValue.string) ?? .null),
-            (
-                "now",
-                .array([time.year, time.month, time.day, time.hour, time.minute, time.second].map { .int($0 ?? 0) })
-            ),
+            ("now", .array(numbers.map { .int($0 ?? 0) })),
         ]
     }
 

@@ -37,7 +37,7 @@ public enum ChatValue: Sendable {
     /// A cast would take 1 for true, and 2.0 for 2.
     private init(number: NSNumber) {
         switch String(cString: number.objCType) {
-        case "c", "B": self = .bool(number.boolValue)
+        case "c" where number === NSNumber(value: number.boolValue), "B": self = .bool(number.boolValue)
         case "f": self = .double(Double(number.floatValue.description) ?? number.doubleValue)
         case "d": self = .double(number.doubleValue)
         default: self = .json(number.stringValue)

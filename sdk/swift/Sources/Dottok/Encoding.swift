@@ -55,7 +55,7 @@ extension Tokenizer {
         if let pair {
             // An index belongs to one string, and only model inputs tell which that is.
             let inputs = try modelInputs(
-                [text], textPairs: [pair], returnOffsetsMapping: true, addSpecialTokens: addSpecialTokens,
+                [text], textPair: [pair], returnOffsetsMapping: true, addSpecialTokens: addSpecialTokens,
                 splitSpecialTokens: splitSpecialTokens)
             return Encoding(ids: inputs.inputIds.map(Int.init), offsets: inputs.offsetMapping ?? [])
         }

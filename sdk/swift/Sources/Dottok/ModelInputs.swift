@@ -19,18 +19,11 @@ public enum Truncation: UInt32, Sendable {
 }
 
 /// One text of a row: a `String`, or a `[String]` of words that are split already.
-public protocol TextOrWords {
-    /// The words, or the whole text alone.
-    var pieces: [String] { get }
-}
+public protocol TextOrWords {}
 
-extension String: TextOrWords {
-    public var pieces: [String] { [self] }
-}
+extension String: TextOrWords {}
 
-extension [String]: TextOrWords {
-    public var pieces: [String] { isEmpty ? [""] : self }
-}
+extension [String]: TextOrWords {}
 
 /// A matrix in the forms that inference engines take.
 public struct InputTensor: Hashable, Sendable {
@@ -78,19 +71,19 @@ public struct ModelInputs: Hashable, Sendable {
 }
 
 extension Tokenizer {
-    /// A model's inputs for a batch. The options are those of `transformers`. Once padding or truncation is asked for,
-    /// what is left out comes from the source file.
+    /// A model's inputs for a batch. The options are those of `transformers`, but `maxLength` alone does not truncate.
+    /// Once padding or truncation is asked for, what is left out comes from the source file.
     public func modelInputs<Text: TextOrWords>(
-        _ texts: [Text], textPairs: [Text]? = nil, padding: Padding? = nil, truncation: Truncation? = nil,
+        _ texts: [Text], textPair: [Text]? = nil, padding: Padding? = nil, truncation: Truncation? = nil,
         maxLength: Int? = nil, stride: Int = 0, paddingSide: Side? = nil, truncationSide: Side? = nil,
         padToMultipleOf: Int? = nil, padTokenId: Int? = nil, returnOverflowingTokens: Bool = false,
         returnTokenTypeIds: Bool? = nil, returnOffsetsMapping: Bool = false, returnWordIds: Bool = false,
         returnSequenceIds: Bool = false, returnSpecialTokensMask: Bool = false, addSpecialTokens: Bool = true,
         splitSpecialTokens: Bool = false
     ) throws -> ModelInputs {
-        let batch = try Batch(texts, textPairs)
+        let batch = try Batch(texts, textPair)
         let request = dottok_inputs(
-            pairs: textPairs == nil ? 0 : 1, padding: padding?.rawValue ?? 0, truncation: truncation?.rawValue ?? 0,
+            pairs: textPair == nil ? 0 : 1, padding: padding?.rawValue ?? 0, truncation: truncation?.rawValue ?? 0,
             max_length: try maxLength.map { try UInt32($0, named: "maxLength", least: 1) } ?? 0,
             stride: try UInt32(stride, named: "stride"),
             padding_side: paddingSide?.rawValue ?? 0, truncation_side: truncationSide?.rawValue ?? 0,
@@ -120,12 +113,14 @@ extension Tokenizer {
             let offsets = returnOffsetsMapping ? take(2 * cells) : nil
             let wordIds = needsWordIds ? take(cells) : nil
             let sequenceIds = needsSequenceIds ? take(cells) : []
+            // With no post-processor, the reference's sequence ids are wrong in overflow rows, and its type ids right.
+            let sequences = hasPostProcessor ? sequenceIds : zip(typeIds, mask).map { $0 * $1 }
             return ModelInputs(
                 rows: rows, width: Int(done.width), inputIds: ids, attentionMask: mask,
                 tokenTypeIds: returnTokenTypeIds ?? usesTypeIds ? typeIds : nil,
                 overflowToSampleMapping: returnOverflowingTokens ? samples : nil,
                 offsetMapping: offsets.map {
-                    batch.ranges($0, samples: samples, sequences: sequenceIds, words: wordIds)
+                    batch.ranges($0, samples: samples, sequences: sequences, words: wordIds)
                 },
                 wordIds: returnWordIds ? wordIds : nil, sequenceIds: returnSequenceIds ? sequenceIds : nil,
                 specialTokensMask: returnSpecialTokensMask ? take(cells) : nil)
@@ -146,7 +141,17 @@ private struct Batch {
         }
         isSplit = Text.self != String.self
         textsInRow = seconds == nil ? 1 : 2
-        pieces = seconds.map { zip(firsts, $0).flatMap { [$0.pieces, $1.pieces] } } ?? firsts.map(\.pieces)
+        let texts = seconds.map { zip(firsts, $0).flatMap { [$0, $1] } } ?? firsts
+        pieces = try texts.map(Self.pieces(of:))
+    }
+
+    /// The words, or the whole text alone. There is always one.
+    private static func pieces(of text: some TextOrWords) throws -> [String] {
+        if let whole = text as? String { return [whole] }
+        guard let words = text as? [String] else {
+            throw TokError(.invalidArgument, "a text must be a String or a [String], not \(type(of: text))")
+        }
+        return words.isEmpty ? [""] : words
     }
 
     var texts: Texts {

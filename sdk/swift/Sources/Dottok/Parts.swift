@@ -47,7 +47,8 @@ extension Tokenizer {
     public func expandMedia(
         _ ids: [Int], counts: [Int], imageTokenId: Int? = nil, videoTokenId: Int? = nil, strict: Bool = true
     ) throws -> [Int] {
-        let media = [UInt32(id: imageTokenId ?? 0), UInt32(id: videoTokenId ?? 0), 0, strict ? 1 : 0]
+        let image = try UInt32(imageTokenId ?? 0, named: "imageTokenId")
+        let media = [image, try UInt32(videoTokenId ?? 0, named: "videoTokenId"), 0, strict ? 1 : 0]
         let words = media + (try counts.map { try UInt32($0, named: "a count") })
         return try handle.call(DOTTOK_CALL_EXPAND_MEDIA, ids: ids, words: words, read: \.ids)
     }

@@ -14,7 +14,7 @@ public final class Tokenizer: Sendable {
     public let modelMaxLength: Int?
     /// The id of the token with this role, if the model has one.
     public let bosTokenId, eosTokenId, padTokenId, unkTokenId, clsTokenId, sepTokenId, maskTokenId: Int?
-    let usesTypeIds: Bool
+    let usesTypeIds, hasPostProcessor: Bool
 
     /// Opens the bytes of a `.tok`, which are copied.
     ///
@@ -38,6 +38,8 @@ public final class Tokenizer: Sendable {
         sepTokenId = try setting(DOTTOK_SEP_ID)
         maskTokenId = try setting(DOTTOK_MASK_ID)
         usesTypeIds = try setting(DOTTOK_USES_TYPE_IDS) == 1
+        let noPostProcessor = 20  // Its index in docs/format.md.
+        hasPostProcessor = try setting(noPostProcessor) != 1
     }
 
     /// Opens a `.tok` on disk. What happens to the file afterwards doesn't affect the tokenizer.
