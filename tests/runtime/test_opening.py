@@ -3,6 +3,8 @@
 import gzip
 import os
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -96,3 +98,9 @@ def test_a_function_of_another_type_is_never_called():
         text = f'(module (memory (export "memory") 1) (func (export "dottok_open") {signature}))'
         with pytest.raises(TokError, match="not a dottok"):
             Tokenizer.default(module=bytes(wasmtime.wat2wasm(text)))
+
+
+def test_a_tokenizer_that_outlives_wasmtimes_modules_exits_quietly():
+    script = "import os, sys, dottok; os.kept = [dottok.Tokenizer.default(backend='wasm'), *sys.modules.values()]"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

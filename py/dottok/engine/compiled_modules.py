@@ -12,6 +12,7 @@ from pathlib import Path
 
 import wasmtime
 
+from dottok.engine.wasm_objects import Engine, Module
 from dottok.errors import TokError
 from dottok.system.atomic import replacing
 from dottok.system.folders import cache_folder
@@ -29,14 +30,14 @@ def compiled(code: bytes) -> tuple[wasmtime.Engine, wasmtime.Module]:
     config = wasmtime.Config()
     # The compiler's thread pool would not survive a fork.
     config.parallel_compilation = False
-    engine = wasmtime.Engine(config)
+    engine = Engine(config)
     if not hasattr(os, "geteuid"):
         return engine, _compile(engine, code)
 
     path = cache_folder() / "wasmtime" / hashlib.sha256(code).hexdigest()
     # wasmtime refuses what another version made, or for another processor.
     with suppress(OSError, wasmtime.WasmtimeError):
-        return engine, wasmtime.Module.deserialize(engine, _read_private(path))
+        return engine, Module.deserialize(engine, _read_private(path))
     module = _compile(engine, code)
     with suppress(OSError):
         _write_private(path, bytes(module.serialize()))
@@ -45,7 +46,7 @@ def compiled(code: bytes) -> tuple[wasmtime.Engine, wasmtime.Module]:
 
 def _compile(engine: wasmtime.Engine, code: bytes) -> wasmtime.Module:
     try:
-        module = wasmtime.Module(engine, code)
+        module = Module(engine, code)
     except wasmtime.WasmtimeError as error:
         raise TokError("the WASM module is damaged or cut short: make it again with `dottok build`") from error
     if module.imports or not {"memory", "dottok_open"} <= {export.name for export in module.exports}:

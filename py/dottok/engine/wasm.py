@@ -11,6 +11,7 @@ from dottok.engine import pages
 from dottok.engine.backend import Argument, DecodeStep, EncodeText, Pointer
 from dottok.engine.compiled_modules import NOT_OURS, compiled
 from dottok.engine.wasm_calls import direct_function
+from dottok.engine.wasm_objects import Store
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -32,7 +33,7 @@ class WasmBackend:
 
     def __init__(self, code: bytes) -> None:
         engine, module = compiled(code)
-        self._store = wasmtime.Store(engine)
+        self._store = Store(engine)
         try:
             self._exports: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
         except wasmtime.WasmtimeError as error:
