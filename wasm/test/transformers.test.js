@@ -1,4 +1,4 @@
-// dottok/transformers beside the tokenizers of transformers.js. tests/adapters/test_transformers_js.py runs this.
+// dottok/transformers beside the tokenizers of transformers.js. tests/web/test_transformers_js.py runs this.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
