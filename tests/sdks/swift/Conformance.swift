@@ -138,7 +138,7 @@ private func modelInputs<Text: TextOrWords>(_ c: Case, _ tok: Tokenizer, _ texts
     if let offsets = made.offsetMapping, let sequences = try inputs(sequenceIds: true).sequenceIds {
         found["offset_mapping"] = offsets.indices.map { cell in
             let sample = Int(made.overflowToSampleMapping![cell / made.width])
-            return utf16(offsets[cell], in: (sequences[cell] == 1 ? pairs! : texts)[sample].pieces[0])
+            return utf16(offsets[cell], in: (sequences[cell] == 1 ? pairs! : texts)[sample] as! String)
         }
     }
     return found
