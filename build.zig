@@ -194,8 +194,8 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     }) });
     runtime.bundle_compiler_rt = true;
     // The linker is run by hand, because Zig has no option to make it shorten the numbers that it fills in.
-    const link = b.addSystemCommand(&.{ b.graph.zig_exe, "wasm-ld", "--no-entry", "--export-dynamic" });
-    link.addArgs(&.{ "--stack-first", "-z", "stack-size=131072" });
+    const link = b.addRunFile(.zig_exe);
+    link.addArgs(&.{ "wasm-ld", "--no-entry", "--export-dynamic", "--stack-first", "-z", "stack-size=131072" });
     if (settings.strip) link.addArgs(&.{ "--strip-all", "--compress-relocations" });
     link.addArtifactArg(object);
     link.addArtifactArg(runtime);
