@@ -1,5 +1,6 @@
 """Latin-1, UTF-16 and code points give what the same text gives as UTF-8."""
 
+import itertools
 import random
 
 import pytest
@@ -55,6 +56,13 @@ def test_every_call_gives_what_it_does_for_utf8(caller, form):
         expected = answers(caller, first.encode(), second.encode(), unit)
         assert None not in expected
         assert answers(caller, first.encode(codec), second.encode(codec), form) == expected, ascii(first[:100])
+
+
+def test_every_order_of_short_and_long_characters_in_a_vector(caller):
+    text = "".join(map("".join, itertools.product("aя中", repeat=8)))
+    data, plain = text.encode("utf-16-le"), text.encode()
+    expected = caller.call("encode", plain, len(plain), 0, item_size=4)
+    assert expected and caller.call("encode", data, len(data), abi.TEXT_UTF16, item_size=4) == expected
 
 
 @pytest.mark.parametrize(

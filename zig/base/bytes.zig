@@ -89,10 +89,17 @@ pub const can_prefetch = !builtin.cpu.arch.isWasm();
 /// such reads overlap only in a loop that does nothing else.
 pub inline fn prefetch(address: *const anyopaque) void {
     if (can_prefetch) {
-        @prefetch(@as(*const u8, @ptrCast(address)), .{});
+        // On x86, more lines can be on their way to the second cache than to the first.
+        @prefetch(@as(*const u8, @ptrCast(address)), .{ .locality = if (builtin.cpu.arch.isX86()) 2 else 3 });
     } else {
         _ = @as(*const volatile u8, @ptrCast(address)).*;
     }
+}
+
+/// `prefetch` for a text that is read in vectors. Those of x86 have 32 bytes, and so often lie in two lines.
+pub inline fn prefetchText(address: [*]const u8) void {
+    prefetch(address);
+    if (comptime builtin.cpu.arch.isX86()) prefetch(address + 31);
 }
 
 pub inline fn least(comptime count: usize, numbers: *const [count]u32) u32 {

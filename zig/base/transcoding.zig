@@ -20,7 +20,7 @@ pub const Form = enum {
 const window_units = 2048;
 const block_units = 16;
 /// What a window can write: its last block or pair may reach past it.
-const window_room = 3 * (window_units + block_units) + 4;
+const window_room = 3 * (window_units + block_units) + 16;
 
 pub inline fn isHighSurrogate(unit: u32) bool {
     return unit & ~@as(u32, 0x3FF) == 0xD800;
@@ -107,14 +107,51 @@ inline fn spell(units: *const [block_units]u16, start: [*]u8) [*]u8 {
         const three = of(0x8080E0) | points >> @splat(12) | (points << @splat(2) & of(0x3F00)) | last << @splat(16);
         // The top byte, which the next character overwrites, has the size.
         const wide = @select(u32, points < of(0x800), two | of(2 << 24), three | of(3 << 24));
-        const words: [count]u32 = @select(u32, points < of(0x80), points | of(1 << 24), wide);
-        inline for (words) |word| {
+        const words = @select(u32, points < of(0x80), points | of(1 << 24), wide);
+        if (can_shuffle) {
+            to = storePacked(words, @bitCast(points >= of(0x80)), @bitCast(points >= of(0x800)), to);
+        } else inline for (@as([count]u32, words)) |word| {
             bytes.store(u32, to, word);
             to += word >> 24;
         }
     }
     return to;
 }
+
+const can_shuffle = @import("builtin").cpu.has(.x86, .avx2);
+
+/// Stores eight words without their unused bytes. The masks tell which have at least two bytes, and which three.
+inline fn storePacked(words: @Vector(8, u32), twos: u8, threes: u8, start: [*]u8) [*]u8 {
+    const halves = [2]Half{ @bitCast(std.simd.extract(words, 0, 4)), @bitCast(std.simd.extract(words, 4, 4)) };
+    var to = start;
+    inline for (halves, .{ (twos & 0xF) | threes << 4, twos >> 4 | (threes & 0xF0) }) |half, sizes| {
+        bytes.store(Half, to, asm ("vpshufb %[order], %[half], %[result]"
+            : [result] "=x" (-> Half),
+            : [half] "x" (half),
+              [order] "x" (orders[sizes]),
+        ));
+        to += 4 + @as(usize, @popCount(sizes));
+    }
+    return to;
+}
+
+const Half = @Vector(16, u8);
+
+/// By four bits of each mask, where the bytes that are kept come from.
+const orders = orders: {
+    @setEvalBranchQuota(10_000);
+    var all: [256]Half = undefined;
+    for (&all, 0..) |*order, sizes| {
+        var sources: [16]u8 = @splat(0);
+        var count = 0;
+        for (0..4) |word| for (0..1 + (sizes >> word & 1) + (sizes >> word + 4 & 1)) |byte| {
+            sources[count] = 4 * word + byte;
+            count += 1;
+        };
+        order.* = sources;
+    }
+    break :orders all;
+};
 
 test "every form gives what the standard library does, character by character" {
     var prng: std.Random.DefaultPrng = .init(4);

@@ -17,13 +17,15 @@ const Range = Text.Range;
 const assert = std.debug.assert;
 
 pub const batch_size_min = 1024;
-const batch_size_max = if (bytes.lavish) 2816 else batch_size_min;
+const batch_size_max = if (bytes.lavish) 1792 else batch_size_min;
 /// So many pieces are sifted at a time. Their keys and entries then stay in the nearest cache.
 const group_size = 256;
 /// A batch may have so many more pieces than `batchSize` says.
 pub const batch_slack = 64;
 /// So many words may be written past `idCapacity`.
 const id_slack = if (features.fast) 32 else 0;
+/// The room for each miss's ids, on average. Those that find none are encoded alone.
+const miss_id_places = @min(12, Cache.id_places);
 
 comptime {
     const id_count_max = (batch_size_max + batch_slack) * Cache.id_places + id_slack;
@@ -89,6 +91,8 @@ pub noinline fn init(
         sieve.locate(first, group);
         if (cache.isNarrow()) sieve.sift(first, group, true) else sieve.sift(first, group, false);
     }
+    // What is taken next then lies close behind, so that few pages of the scratch are ever touched.
+    if (bytes.lavish) work.scratch.keepUpTo(sieve.idPlaces() + sieve.idCapacity() + id_slack);
 }
 
 noinline fn locate(sieve: *const Sieve, first: usize, keys: []Cache.Key) void {
@@ -99,7 +103,8 @@ noinline fn locate(sieve: *const Sieve, first: usize, keys: []Cache.Key) void {
         const entry = cache.entryOf(key);
         inline for (kept, key) |*to, block| to.* = block;
         place.* = entry;
-        if (bytes.can_prefetch) bytes.prefetch(entry);
+        // All the way to the first cache, because most entries are in the second already.
+        if (bytes.can_prefetch) @prefetch(entry, .{});
     }
     if (!bytes.can_prefetch) for (entries) |entry| bytes.prefetch(entry);
 }
@@ -126,7 +131,8 @@ pub inline fn idPlaces(sieve: *const Sieve) [*]u32 {
 }
 
 pub inline fn idCapacity(sieve: *const Sieve) usize {
-    return sieve.pieces.len * Cache.id_places;
+    if (!bytes.lavish) return sieve.pieces.len * Cache.id_places;
+    return sieve.hits.len + sieve.misses.len * miss_id_places;
 }
 
 pub inline fn pieceOf(sieve: *const Sieve, miss: Miss) Range {

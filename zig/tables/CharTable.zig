@@ -3,6 +3,7 @@
 const CharTable = @This();
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
+const bytes = @import("../base/bytes.zig");
 const status = @import("../base/status.zig");
 const utf8 = @import("../base/utf8.zig");
 const Numbers = @import("../format/Numbers.zig");
@@ -80,6 +81,9 @@ pub noinline fn find(shared: *const CharTable, text: []const u8, from: usize, ma
         const char = table.at(text, position);
         if (char.value & mask != 0) break;
         position += char.size;
+        while (bytes.lavish and position + 3 <= text.len and text[position] & 0xF0 == 0xE0) : (position += 3) {
+            if (table.ofThreeBytes(text.ptr + position) & mask != 0) return position;
+        }
     }
     return position;
 }

@@ -69,7 +69,8 @@ noinline fn write(tokens: *SortedTokens, ids: []const u32) status.Error!void {
     var previous, var rest = .{ tokens.previous, tokens.rest };
     // The start of the previous token stays in a register, so that no token waits for the one before to be written.
     var head = if (features.fast and bytes.simd) bytes.load(Block, previous.ptr);
-    if (features.fast) for (ids) |id| bytes.prefetch(tokens.texts + tokens.entries[id].offset());
+    if (bytes.lavish) for (ids) |id| bytes.prefetch(&tokens.entries[id]);
+    if (features.fast) for (ids) |id| bytes.prefetchText(tokens.texts + tokens.entries[id].offset());
     for (ids, 0..) |id, index| {
         const shared: usize, const own: usize = .{ tokens.sizes[index].shared, tokens.sizes[index].own };
         try must(shared <= previous.len and own <= rest.len);

@@ -156,7 +156,7 @@ pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void 
         search.id = index.candidate(search.hash);
         if (bytes.can_prefetch and search.id != no_id) bytes.prefetch(entries + search.id);
     }
-    for (searches) |*search| if (search.id != no_id) bytes.prefetch(texts + entries[search.id].offset());
+    for (searches) |*search| if (search.id != no_id) bytes.prefetchText(@ptrCast(texts + entries[search.id].offset()));
     for (searches) |*search| {
         if (search.id == no_id) continue;
         const entry = entries[search.id];
@@ -283,8 +283,11 @@ pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
 noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
     const entries = vocabulary.group(first);
     var hashes: [group_size]u64 = undefined;
-    for (entries, hashes[0..entries.len]) |entry, *hash| hash.* = hashing.of(vocabulary.textOf(entry));
-    for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
+    for (entries, hashes[0..entries.len]) |entry, *hash| {
+        hash.* = hashing.of(vocabulary.textOf(entry));
+        if (bytes.can_prefetch) bytes.prefetch(vocabulary.index.home(hash.*));
+    }
+    if (!bytes.can_prefetch) for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
     for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
         if (!entry.is(Entry.has_text)) continue;
         const slot = vocabulary.index.nearVacancy(hash) orelse

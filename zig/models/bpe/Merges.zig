@@ -58,6 +58,7 @@ pub noinline fn open(
     const flags: u32 = if (file.model.flags.live_merges) Entry.merged else 0;
     while (lefts.left() != 0) {
         var group: Group = undefined;
+        group.pairs = pairs;
         group.first = lefts.index;
         group.count = @min(Group.count_max, lefts.left());
         lefts.fill(&group.lefts);
@@ -70,7 +71,7 @@ pub noinline fn open(
         }
         if (results) |all| @memcpy(all + group.first, group.results[0..group.count]);
         try group.spell(vocabulary, joins, flags);
-        try group.enter(pairs, results == null);
+        try group.enter(results == null);
     }
     try runs.finish();
 }
@@ -79,6 +80,7 @@ pub noinline fn open(
 const Group = struct {
     const count_max = 128;
 
+    pairs: PairTable,
     first: u32,
     count: u32,
     lefts: [count_max]u32,
@@ -93,6 +95,8 @@ const Group = struct {
             if (features.fast) bytes.prefetch(vocabulary.text(right_id).ptr);
         }
         for (group.results[0..group.count], 0..) |result, index| {
+            // For `enter`. Here the wait is hidden behind other work.
+            if (bytes.can_prefetch) bytes.prefetch(group.pairs.locate(group.lefts[index], group.rights[index]).bucket);
             const left = entries[group.lefts[index]];
             const right = entries[group.rights[index]];
             try must(left.place & right.place & Entry.has_text != 0);
@@ -108,10 +112,11 @@ const Group = struct {
         }
     }
 
-    noinline fn enter(group: *const Group, pairs: PairTable, by_result: bool) status.Error!void {
+    noinline fn enter(group: *const Group, by_result: bool) status.Error!void {
+        const pairs = group.pairs;
         var found: [count_max]PairTable.Place = undefined;
         for (found[0..group.count], 0..) |*place, at| place.* = pairs.locate(group.lefts[at], group.rights[at]);
-        if (features.fast) for (found[0..group.count]) |*place| bytes.prefetch(place.bucket);
+        if (features.fast and !bytes.can_prefetch) for (found[0..group.count]) |*place| bytes.prefetch(place.bucket);
         for (group.results[0..group.count], 0..) |result, index| {
             try pairs.put(found[index], if (by_result) result else @intCast(group.first + index));
         }
