@@ -4,10 +4,12 @@ import re
 import warnings
 from pathlib import Path
 
+import dottok
 from dottok import Tokenizer, convert
 from dottok.format import Container, Kind, Setting
 from support import texts
 
+PACKAGE = Path(dottok.__file__).parent
 ROLES = ("bos", "eos", "pad", "unk", "cls", "sep", "mask")
 TEXTS = [
     "",
@@ -31,7 +33,7 @@ def with_warnings(source, **options):
         warnings.simplefilter("always")
         data = convert(source, **options)
     return Tokenizer.from_bytes(data), " | ".join(
-        str(one.message) for one in caught if "dottok" in Path(one.filename).parts
+        str(one.message) for one in caught if Path(one.filename).is_relative_to(PACKAGE)
     )
 
 
