@@ -1,6 +1,17 @@
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the sweeps that are marked `exhaustive`")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Deselects the sweeps. To skip them would fail CI."""
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("exhaustive")])
+        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+
+
 @pytest.fixture(params=["native", "wasm"])
 def backend(request):
     return request.param

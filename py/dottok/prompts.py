@@ -1,4 +1,4 @@
-"""The parts of a prompt besides plain text. Released pickles name this module."""
+"""The parts of a prompt besides plain text."""
 
 from dataclasses import dataclass
 

@@ -15,7 +15,7 @@ JSON_NAMES = [name for name, entry in ENTRIES.items() if entry["path"].endswith(
 PATTERNS = {"llama3-ranks": "llama3", "llama4-ranks": "llama4"}
 
 _CONFIG = "tokenizer_config.json"
-_CONVERTER_STATES_KEPT = 8
+_CONVERTER_STATES_KEPT = 40  # Checkouts may share the cache, and a state that one of them is using must stay.
 
 
 def source_path(name):
@@ -47,7 +47,10 @@ def _converter_digest():
         *(path for path in (package / "convert").rglob("*") if path.suffix in (".py", ".json", ".jinja")),
     ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]
-    for stale in sorted((CACHE / "tok").glob("*"), key=lambda path: -path.stat().st_mtime)[_CONVERTER_STATES_KEPT:]:
+    state = CACHE / "tok" / digest
+    state.mkdir(parents=True, exist_ok=True)
+    state.touch()
+    for stale in sorted(state.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[_CONVERTER_STATES_KEPT:]:
         shutil.rmtree(stale, ignore_errors=True)
     return digest
 
