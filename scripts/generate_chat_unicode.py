@@ -10,7 +10,7 @@ from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 
-OUTPUT = Path(__file__).parents[1] / "py" / "dottok" / "convert" / "chat" / "unicode.json"
+OUTPUT = Path(__file__).parents[1] / "py" / "dottok" / "converter" / "chat" / "unicode.json"
 
 
 def casing(char: str) -> int:

@@ -19,11 +19,11 @@ import transformers
 from sentencepiece import sentencepiece_model_pb2
 from transformers.models.auto import tokenization_auto
 
-from dottok.convert.readers.json_templates import read_post_processor
-from dottok.convert.readers.json_values import Node
-from dottok.convert.spec import Spec, WordLevel
+from dottok.converter.readers.json_templates import read_post_processor
+from dottok.converter.readers.json_values import Node
+from dottok.converter.spec import Spec, WordLevel
 
-OUTPUT = Path(__file__).parents[1] / "py/dottok/convert/readers/auto_tokenizer/classes.json"
+OUTPUT = Path(__file__).parents[1] / "py/dottok/converter/readers/auto_tokenizer/classes.json"
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 #: The settings that are true, false or null, and that some class builds its pipeline from.
 SWITCHES = (

@@ -17,7 +17,7 @@ import tiktoken
 from tokenizers import Regex, normalizers, pre_tokenizers
 
 from dottok import Tokenizer, TokError
-from dottok.convert.regex import compile_regex
+from dottok.converter.regex import compile_regex
 from dottok.engine.core import Core
 from support.documents import convert_document
 from support.plain_regex import find_all

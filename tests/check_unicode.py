@@ -13,13 +13,13 @@ import tiktoken
 from sentencepiece import sentencepiece_model_pb2
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-from dottok.convert import unicode
-from dottok.convert.passes.lowering import lower_encoder
-from dottok.convert.passes.simplify import simplify
-from dottok.convert.readers.json_components import read_pre_tokenizer
-from dottok.convert.readers.json_values import Node
-from dottok.convert.regex import char_class
-from dottok.convert.unicode.data import load_group, load_sets
+from dottok.converter import unicode
+from dottok.converter.passes.lowering import lower_encoder
+from dottok.converter.passes.simplify import simplify
+from dottok.converter.readers.json_components import read_pre_tokenizer
+from dottok.converter.readers.json_values import Node
+from dottok.converter.regex import char_class
+from dottok.converter.unicode.data import load_group, load_sets
 from dottok.format.tables import CODE_POINT_COUNT, SURROGATES, CodePointSet
 from support import plain_unicode as plain
 from support import zoo

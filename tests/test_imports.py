@@ -20,4 +20,4 @@ def test_running_a_tokenizer_loads_no_converter_and_no_large_library():
     )
     loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
     assert "dottok.tokenizer" in loaded
-    assert not {"dottok.convert", "dottok.editing", "dottok.adapters", "numpy", "wasmtime", "jinja2"} & set(loaded)
+    assert not {"dottok.converter", "dottok.editing", "dottok.adapters", "numpy", "wasmtime", "jinja2"} & set(loaded)

@@ -22,12 +22,12 @@ WARM_MODELS = ("bert-uncased", "gpt2", "smollm2", "xlm-roberta")
 TENSOR_BYTES = 4 << 30
 ROUNDS = 3
 
-_CONVERT = """import resource, sys, time, dottok, dottok.convert.conversion
+_CONVERT = """import resource, sys, time, dottok, dottok.converter.conversion
 start = time.process_time()
 dottok.convert(sys.argv[1])
 print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)"""
 # The first call of a process, which is what an app pays. Opening the default tokenizer loads the library.
-_OPEN = """import sys, time, dottok.convert.cache
+_OPEN = """import sys, time, dottok.converter.cache
 from dottok import Tokenizer
 kind, source, revision = sys.argv[1:]
 Tokenizer.default()

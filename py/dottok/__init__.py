@@ -9,16 +9,16 @@ from dottok.prompts import Run, Trusted
 from dottok.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
-    from dottok.convert import convert
+    from dottok.converter.conversion import convert
     from dottok.editing.registry import CHAT_TOKENS, append_special_tokens
 
 __all__ = ["CHAT_TOKENS", "DecodeStream", "Run", "TokError", "Tokenizer", "Trusted", "append_special_tokens", "convert"]
 
 
 def __getattr__(name: str) -> object:
-    # The converter loads on first use. Its package is callable, so `dottok.convert` is the function too.
+    # The converter loads on first use.
     if name == "convert":
-        return importlib.import_module("dottok.convert")
+        return importlib.import_module("dottok.converter.conversion").convert
     if name in ("CHAT_TOKENS", "append_special_tokens"):
         return getattr(importlib.import_module("dottok.editing.registry"), name)
     raise AttributeError(f"module 'dottok' has no attribute {name!r}")

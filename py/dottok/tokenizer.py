@@ -80,7 +80,7 @@ class Tokenizer(Facts):
         cache_size: int | None = None,
     ) -> Tokenizer:
         """Opens any source that `convert` takes. It is converted once, and then loaded from a cache."""
-        from dottok.convert.cache import open_converted
+        from dottok.converter.cache import open_converted
 
         open_bytes = partial(cls, backend=backend, module=module, cache_size=cache_size)
         return open_converted(source, revision, open_bytes, subfolder, follow)

@@ -221,5 +221,5 @@ def test_it_imports_neither_transformers_nor_torch():
     script = """import sys, dottok
 tok = dottok.Tokenizer.default()
 tok.as_transformers()("a", return_tensors="np").word_ids(), tok.as_tiktoken().encode("a")
-print({"torch", "transformers", "tokenizers", "tiktoken", "dottok.convert"} & set(sys.modules))"""
+print({"torch", "transformers", "tokenizers", "tiktoken", "dottok.converter"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", script], env=environment(), text=True) == "set()\n"

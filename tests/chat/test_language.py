@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.convert.chat import compile_templates
-from dottok.convert.chat.instructions import Op
+from dottok.converter.chat import compile_templates
+from dottok.converter.chat.instructions import Op
 from support.chat_comparing import compare_random_case, small_model
 from support.chat_templates import RAISES, at_fixed_time, core_text, program_file, reference_text, request_bytes
 from support.downloads import ROOT

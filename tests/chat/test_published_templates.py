@@ -3,7 +3,7 @@
 import pytest
 
 from dottok import Tokenizer
-from dottok.convert.chat import compile_templates
+from dottok.converter.chat import compile_templates
 from support.chat_comparing import differences, gzipped_size, published_cases, small_model
 from support.chat_templates import CASES, NOW, RAISES, ROLES, outcome, published, without_fallback
 

@@ -89,7 +89,7 @@ def test_a_full_disk_is_one_line():
 
 
 def test_encoding_loads_nothing_heavy():
-    heavy = {"numpy", "wasmtime", "huggingface_hub", "tqdm", "jinja2", "dottok.convert"}
+    heavy = {"numpy", "wasmtime", "huggingface_hub", "tqdm", "jinja2", "dottok.converter"}
     script = (
         f"import sys; from dottok.cli import main; main(['encode', 'Hello world']); print({heavy} & {{*sys.modules}})"
     )

@@ -5,10 +5,10 @@ import struct
 from functools import cache, lru_cache
 
 from dottok.calls.chat.value_tree import tree_bytes
-from dottok.convert.chat import compile_templates
-from dottok.convert.chat.assembly import Function, Program
-from dottok.convert.chat.instructions import TABLES, Op
-from dottok.convert.chat.unicode import unicode_section
+from dottok.converter.chat import compile_templates
+from dottok.converter.chat.assembly import Function, Program
+from dottok.converter.chat.instructions import TABLES, Op
+from dottok.converter.chat.unicode import unicode_section
 from dottok.format import AddedFlag, Container, Kind
 from dottok.lib import abi
 from fuzzing.machines import BLOCK_SIZE_MAX, NativeMachine, WasmMachine

@@ -3,7 +3,7 @@
 import random
 
 from check_regex import compare
-from dottok.convert.regex import NAMED_PATTERNS, char_class, literal_text, recognize
+from dottok.converter.regex import NAMED_PATTERNS, char_class, literal_text, recognize
 from dottok.errors import TokError
 from support.random_regex import random_pattern
 

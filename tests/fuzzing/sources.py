@@ -10,7 +10,7 @@ import warnings
 from sentencepiece import sentencepiece_model_pb2
 
 from dottok import Tokenizer, TokError, convert
-from dottok.convert.sources import Source
+from dottok.converter.sources import Source
 from fuzzing.documents import valid_document
 from support.gguf_files import byte_level_fields, gguf_bytes
 

@@ -22,9 +22,9 @@ def test_the_heavy_imports_wait_until_they_are_needed():
     script = """if True:
         import sys, dottok
         dottok.Tokenizer.default().decode(dottok.Tokenizer.default().encode_batch(["a"])[0])
-        heavy = {"dottok.convert", "numpy", "wasmtime", "huggingface_hub", "jinja2", "pycparser"}
+        heavy = {"dottok.converter", "numpy", "wasmtime", "huggingface_hub", "jinja2", "pycparser"}
         print(*heavy & set(sys.modules))
-        import dottok.convert.spec
+        import dottok.converter.spec
         from dottok import convert
         print(callable(convert))
     """

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from dottok import Tokenizer
-from dottok.convert import cache
+from dottok.converter import cache
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def test_a_changed_converter_is_not_served(model, entries, tmp_path):
     encode(model)
     subprocess.run(command, cwd=package.parent, check=True)
     assert len(entries()) == 1
-    with open(package / "convert/writer/vocabulary.py", "a") as file:
+    with open(package / "converter/writer/vocabulary.py", "a") as file:
         file.write("# A change.\n")
     subprocess.run(command, cwd=package.parent, check=True)
     assert len(entries()) == 2

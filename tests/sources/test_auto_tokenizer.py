@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from dottok import Tokenizer, TokError, convert
-from dottok.convert.readers.auto_tokenizer.classes import facts
+from dottok.converter.readers.auto_tokenizer.classes import facts
 from dottok.format import Container, Kind
 from support import command, zoo
 from support.auto_tokenizer import (

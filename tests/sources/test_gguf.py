@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from dottok import Tokenizer, TokError, convert
-from dottok.convert.sources.gguf_header import read_header
+from dottok.converter.sources.gguf_header import read_header
 from dottok.editing.describe import describe
 from dottok.format import Container, Kind
 from support.gguf_files import byte_level_fields, gguf_bytes

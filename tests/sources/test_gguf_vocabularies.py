@@ -6,9 +6,9 @@ import re
 import pytest
 
 from dottok import Tokenizer, convert
-from dottok.convert.readers.gguf import characters
-from dottok.convert.readers.gguf.models import MODELS, REFUSED_MODELS
-from dottok.convert.readers.gguf.splits import PRES
+from dottok.converter.readers.gguf import characters
+from dottok.converter.readers.gguf.models import MODELS, REFUSED_MODELS
+from dottok.converter.readers.gguf.splits import PRES
 from dottok.editing.describe import describe
 from dottok.format.alphabets import bytes_to_chars
 from dottok.format.tables import CharTable

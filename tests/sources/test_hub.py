@@ -167,7 +167,7 @@ def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(hub, monkeypa
 
 def test_a_pinned_revision_is_opened_again_without_the_client(hub, monkeypatch):
     data = Tokenizer.from_pretrained("owner/model", revision=COMMIT).to_bytes()
-    monkeypatch.setattr("dottok.convert.cache.load_source", None)
+    monkeypatch.setattr("dottok.converter.cache.load_source", None)
     assert Tokenizer.from_pretrained("owner/model", revision=COMMIT).to_bytes() == data
 
 

@@ -11,8 +11,8 @@ import pytest
 
 import dottok
 from dottok import TokError, convert
-from dottok.convert import sources
-from dottok.convert.readers import file_content
+from dottok.converter import sources
+from dottok.converter.readers import file_content
 from support import small_sources as small
 from support.downloads import ROOT
 from support.small_sources import as_bytes, write_files
@@ -182,6 +182,6 @@ def test_a_link_and_a_pipe_are_written_through(tmp_path):
 
 def test_convert_is_callable_whatever_was_imported_first(tmp_path):
     path = write_files(tmp_path, SOURCES["vocab.txt"]())
-    script = f"import dottok.convert.spec; from dottok import convert; print(len(convert({str(path)!r})))"
+    script = f"import dottok.converter.spec; from dottok import convert; print(len(convert({str(path)!r})))"
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT / "py", capture_output=True, check=True)
     assert int(done.stdout) == len(pickle.loads(pickle.dumps(convert))(path))

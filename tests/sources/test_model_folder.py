@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 from dottok import Tokenizer, TokError, convert
-from dottok.convert.sources import load_source
+from dottok.converter.sources import load_source
 from dottok.editing.describe import describe
 from support import zoo
 from support.small_sources import byte_level_document, write_files

@@ -15,7 +15,7 @@ from transformers.utils import chat_template_utils
 from dottok import TokError
 from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import tree_bytes
-from dottok.convert.chat import compile_templates, write_program
+from dottok.converter.chat import compile_templates, write_program
 from dottok.engine.native import NativeBackend
 from dottok.format import Container
 from support.downloads import ROOT, cached_folder, fetch_with

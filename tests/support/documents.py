@@ -9,9 +9,9 @@ from functools import partial
 import tokenizers
 
 import dottok
-from dottok.convert.readers.json_values import JsonFloat
-from dottok.convert.readers.tokenizer_json import read_tokenizer_json
-from dottok.convert.writer import write
+from dottok.converter.readers.json_values import JsonFloat
+from dottok.converter.readers.tokenizer_json import read_tokenizer_json
+from dottok.converter.writer import write
 from dottok.format.alphabets import bytes_to_chars
 from support.comparing import boundaries_in, boundary_test, special_ids, unsafe_cuts
 

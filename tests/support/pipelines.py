@@ -7,7 +7,7 @@ from functools import cache
 
 import tokenizers
 
-from dottok.convert.spec import GPT2_REGEX
+from dottok.converter.spec import GPT2_REGEX
 from support import zoo
 
 _WORDS = (

@@ -1,6 +1,6 @@
 """Seeded random regexes, and texts that reach into them."""
 
-from dottok.convert.regex import compile_regex
+from dottok.converter.regex import compile_regex
 
 LETTERS = "aaabbcsSkKtfi1 \n_-éß\u017f\u212a\ufb01中²\u0301"
 _SETS = [*(f"\\{letter}" for letter in "dDsSwWh"), r"\p{L}", r"\p{Lu}", r"\P{Ll}", r"\p{^N}", r"\p{Han}", r"\p{Latin}"]

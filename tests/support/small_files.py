@@ -4,9 +4,9 @@ import struct
 from dataclasses import dataclass
 from unittest import mock
 
-from dottok.convert import unicode
-from dottok.convert.passes.steps import write_argument, write_steps
-from dottok.convert.regex import compile_regex
+from dottok.converter import unicode
+from dottok.converter.passes.steps import write_argument, write_steps
+from dottok.converter.regex import compile_regex
 from dottok.format import (
     AddedFlag,
     Alphabet,

@@ -44,7 +44,7 @@ def _converter_digest():
     package = ROOT / "py/dottok"
     files = [
         *package.glob("format/*.py"),
-        *(path for path in (package / "convert").rglob("*") if path.suffix in (".py", ".json", ".jinja")),
+        *(path for path in (package / "converter").rglob("*") if path.suffix in (".py", ".json", ".jinja")),
     ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]
     state = CACHE / "tok" / digest

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from check_regex import compare
-from dottok.convert.regex import NAMED_PATTERNS, char_class, compile_regex, literal_text
+from dottok.converter.regex import NAMED_PATTERNS, char_class, compile_regex, literal_text
 from dottok.errors import TokError
 from dottok.format.tables import CodePointSet
 from support.random_regex import random_pattern

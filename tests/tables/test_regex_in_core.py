@@ -3,7 +3,7 @@
 import random
 
 from check_regex import compare
-from dottok.convert.regex import Scanner, scanner_patterns
+from dottok.converter.regex import Scanner, scanner_patterns
 from support.random_regex import random_pattern
 
 SCANNERS = [Scanner(0), *(Scanner(family, 2, options) for family in (1, 2) for options in range(4)), Scanner(1, 0)]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dottok.convert.regex import Scanner, recognize, recognize_deepseek
+from dottok.converter.regex import Scanner, recognize, recognize_deepseek
 from support import zoo
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"

@@ -7,7 +7,7 @@ import pytest
 from tokenizers import normalizers
 
 import check_unicode
-from dottok.convert import unicode
+from dottok.converter import unicode
 from dottok.errors import TokError
 from support import plain_unicode as plain
 

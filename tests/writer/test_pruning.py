@@ -6,9 +6,9 @@ from itertools import pairwise, product
 import pytest
 
 import dottok
-from dottok.convert.passes.bpe_merges import live_merges, merges_by_splitting
-from dottok.convert.spec import Bpe, Spec
-from dottok.convert.writer import write
+from dottok.converter.passes.bpe_merges import live_merges, merges_by_splitting
+from dottok.converter.spec import Bpe, Spec
+from dottok.converter.writer import write
 
 _WORDS = ["".join(letters) for size in range(1, 8) for letters in product("ab", repeat=size)]
 

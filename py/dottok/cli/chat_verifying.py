@@ -13,8 +13,8 @@ from typing import Any
 from dottok import Tokenizer
 from dottok.cli.chat_samples import Conversation, conversations
 from dottok.cli.terminal import escaped
-from dottok.convert.readers.auto_tokenizer.followed import load_auto_tokenizer
-from dottok.convert.sources import Source, load_source
+from dottok.converter.readers.auto_tokenizer.followed import load_auto_tokenizer
+from dottok.converter.sources import Source, load_source
 from dottok.errors import TokError
 from dottok.format import Container, Kind
 from dottok.format.metadata import parse_metadata

@@ -12,16 +12,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from dottok.convert.readers.auto_tokenizer.classes import class_of, own_code
-from dottok.convert.readers.auto_tokenizer.followed import load_auto_tokenizer
-from dottok.convert.readers.gguf.fields import Fields
-from dottok.convert.readers.model_folder import ModelFolder
-from dottok.convert.readers.rank_file import parse_ranks, split_regex
-from dottok.convert.readers.recognition import Recognized, SourceKind, recognize
-from dottok.convert.readers.rwkv_vocab import parse_rwkv_vocab
-from dottok.convert.readers.vocab_files import bpe_family, wordpiece_family
-from dottok.convert.sources import Source, load_source
-from dottok.convert.sources.openai import ENCODING
+from dottok.converter.readers.auto_tokenizer.classes import class_of, own_code
+from dottok.converter.readers.auto_tokenizer.followed import load_auto_tokenizer
+from dottok.converter.readers.gguf.fields import Fields
+from dottok.converter.readers.model_folder import ModelFolder
+from dottok.converter.readers.rank_file import parse_ranks, split_regex
+from dottok.converter.readers.recognition import Recognized, SourceKind, recognize
+from dottok.converter.readers.rwkv_vocab import parse_rwkv_vocab
+from dottok.converter.readers.vocab_files import bpe_family, wordpiece_family
+from dottok.converter.sources import Source, load_source
+from dottok.converter.sources.openai import ENCODING
 from dottok.errors import TokError
 
 T = TypeVar("T")

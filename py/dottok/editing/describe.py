@@ -6,8 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from dottok.convert.chat import compile_templates
-from dottok.convert.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
+from dottok.converter.chat import compile_templates
+from dottok.converter.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
 from dottok.engine.core import Core
 from dottok.format import (
     AddedFlag,

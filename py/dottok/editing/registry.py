@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
-from dottok.convert.passes.boundaries import narrow_boundaries
-from dottok.convert.spec.names import token_names
+from dottok.converter.passes.boundaries import narrow_boundaries
+from dottok.converter.spec.names import token_names
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, ModelKind, Op
 from dottok.format.added_tokens import Entry, check_id_count, read_entries, write_entries

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from dottok import building
 from dottok.building import zig
-from dottok.convert import convert
-from dottok.convert.cache import open_converted
-from dottok.convert.writer.rewriting import rewrite
+from dottok.converter.cache import open_converted
+from dottok.converter.conversion import convert
+from dottok.converter.writer.rewriting import rewrite
 from dottok.errors import TokError
 from dottok.format import FEATURES, Container, Kind
 from dottok.format.metadata import parse_metadata

@@ -114,7 +114,7 @@ class Chat:
 
     def _compile(self, source: str | None) -> bytes:
         """A file with just what rendering reads, for this source or else for the stored templates."""
-        from dottok.convert.chat import compile_templates, write_program
+        from dottok.converter.chat import compile_templates, write_program
 
         templates = self._metadata["chat_templates"] if source is None else {"default": source}
         file = Container([section for section in self._file.sections if section.kind in _ADDED_KINDS])

@@ -1,0 +1,106 @@
+"""The cache of converted tokenizers behind `Tokenizer.from_pretrained`.
+
+An entry is named by a digest of the source's bytes and of the converter's code, so it can't go stale. It appears
+atomically, and two processes that both make it write the same bytes, so there is no lock.
+
+Finding and hashing those bytes takes far longer than opening the entry. So a shortcut names the entry by what is known
+without reading: a Hub commit, or what the file system says of each file.
+"""
+
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from dottok.converter.conversion import convert
+from dottok.converter.sources import holds_tok, load_source
+from dottok.converter.sources.stamps import library_stamp, source_stamp
+from dottok.errors import TokError
+from dottok.format import Container, Kind
+from dottok.format.packing import unpacked
+from dottok.system import bundled
+from dottok.system.atomic import write_atomically
+from dottok.system.folders import cache_folder
+
+T = TypeVar("T")
+
+
+def open_converted(
+    source: str | os.PathLike[str],
+    revision: str | None,
+    open_bytes: Callable[[bytes], T],
+    subfolder: str | None = None,
+    follow: str | None = None,
+) -> T:
+    folder = cache_folder()
+    stamp = source_stamp(source, revision, subfolder, follow)
+    shortcut = stamp and folder / "shortcuts" / stamp
+    if shortcut:
+        # A missing or damaged shortcut or entry is made again.
+        with suppress(OSError, ValueError, TypeError):
+            name, messages = json.loads(shortcut.read_bytes())
+            opened = open_bytes((folder / name).read_bytes())
+            _repeat(messages)
+            return opened
+
+    loaded = load_source(source, revision, subfolder)
+    if holds_tok(loaded.data) and follow is None:
+        return open_bytes(unpacked(loaded.data))
+    key = _converter_digest() + repr((loaded.digest(), follow, follow and library_stamp("transformers"))).encode()
+    entry = folder / f"{hashlib.sha256(key).hexdigest()}.tok"
+    try:
+        data = entry.read_bytes()
+        messages = _stored_warnings(data)
+        _repeat(messages)
+    except (OSError, TokError):
+        data = convert(loaded, follow=follow)
+        messages = _stored_warnings(data)
+        _keep(folder, entry, data)
+    if shortcut and not loaded.warnings:
+        _keep(folder, shortcut, json.dumps([entry.name, messages]).encode())
+    return open_bytes(data)
+
+
+def _stored_warnings(data: bytes) -> list[str]:
+    messages: list[str] = json.loads(bytes(Container.from_bytes(data)[Kind.METADATA])).get("warnings", [])
+    return messages
+
+
+def _repeat(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=1)
+
+
+def _keep(folder: Path, path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
+    except OSError as error:
+        if path.parent == folder:
+            _warn_once(folder, error.strerror)
+
+
+@cache
+def _warn_once(folder: Path, reason: str | None) -> None:
+    warnings.warn(
+        f"the cache folder {folder} can't be written ({reason}), so every call converts again;"
+        " set DOTTOK_CACHE to a folder that can",
+        stacklevel=1,
+    )
+
+
+@cache
+def _converter_digest() -> bytes:
+    """Covers all that decides a conversion, the core included: it normalizes the added tokens."""
+    package = Path(__file__).parents[1]
+    files = [Path(bundled.NATIVE_LIBRARY), *sorted([*package.glob("format/*"), *package.glob("converter/**/*")])]
+    digest = hashlib.sha256()
+    for path in files:
+        if path.is_file() and path.parent.name != "__pycache__":
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.digest()

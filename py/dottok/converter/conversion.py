@@ -1,0 +1,127 @@
+"""One conversion from start to end: check the arguments, read the source, write the file."""
+
+from __future__ import annotations
+
+import operator
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+
+from dottok.converter.chat import check_source
+from dottok.converter.readers.auto_tokenizer.followed import FOLLOWED, read_followed
+from dottok.converter.readers.recognition import read_source
+from dottok.converter.sources import Source, gguf_header, holds_tok, load_source
+from dottok.converter.spec.names import token_names
+from dottok.converter.writer import write
+from dottok.converter.writer.rewriting import rewrite
+from dottok.errors import TokError
+from dottok.format import MAGIC, Container, Field, Kind, feature_names
+from dottok.format.layouts import check_version
+from dottok.format.packing import unpacked
+from dottok.system.atomic import write_atomically
+from dottok.system.progress import progress_bar
+
+#: The oldest runtimes have the features below this bit.
+_OLDEST_FEATURES = (1 << 27) - 1
+
+
+def convert(
+    source: str | os.PathLike[str] | Source,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    pattern: str | None = None,
+    control: Iterable[str] = (),
+    special_tokens: Iterable[str] | Mapping[str, int | None] = (),
+    revision: str | None = None,
+    subfolder: str | None = None,
+    follow: str | None = None,
+    format_version: int | None = None,
+    chat_template: str | None = None,
+) -> bytes:
+    """Converts a source to a .tok, and writes it to `output` if that is given.
+
+    The source is a tokenizer file, a GGUF, a model folder, a Hub id, `ollama:NAME` or `openai:NAME`. `subfolder` is
+    where in a model its tokenizer is. With `follow="transformers"` the ids are those of `AutoTokenizer`.
+    `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
+    A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
+    or names alone, which follow the highest id in order. The oldest runtimes need `format_version=1`.
+    `chat_template` is Jinja source to store in place of the model's own templates.
+    """
+    check_version(format_version)
+    texts = {"pattern": pattern, "revision": revision, "subfolder": subfolder, "follow": follow}
+    for name, value in (*texts.items(), ("chat_template", chat_template)):
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+    if chat_template is not None:
+        check_source(chat_template)
+    if follow not in (None, FOLLOWED):
+        raise TokError(f"follow={follow!r} is not known; give {FOLLOWED!r}, or leave it out")
+    if follow and (pattern is not None or special_tokens):
+        raise TokError("--pattern and --special are for tiktoken rank files; with --follow, transformers decides")
+    control_names = token_names(control, "control")
+    given_ids = special_tokens if isinstance(special_tokens, Mapping) else {}
+    special_ids = {
+        name: None if (id := given_ids.get(name)) is None else operator.index(id)
+        for name in token_names(special_tokens, "special_tokens")
+    }
+    if not isinstance(source, Source):
+        source = load_source(source, revision, subfolder)
+    if output is not None:
+        _check_output(os.fspath(output), source)
+
+    with progress_bar() as report:
+        try:
+            report("Reading", 0.0)
+            if holds_tok(source.data):
+                if pattern is not None or special_ids or control_names or follow:
+                    raise TokError(
+                        "--pattern, --special, --control and --follow need the tokenizer's source, not a .tok"
+                    )
+                data = rewrite(unpacked(source.data), format_version, chat_template)
+            else:
+                spec, check = (
+                    read_followed(source)
+                    if follow
+                    else (read_source(source, pattern, special_ids, format_version), None)
+                )
+                spec.warnings[:0] = source.warnings
+                spec.control += control_names
+                if chat_template is not None:
+                    spec.chat_templates = {"default": chat_template}
+                data = write(spec, report, format_version)
+                if check:
+                    check(data)
+                for message in spec.warnings:
+                    warnings.warn(message, stacklevel=1)
+            if format_version == 1:
+                _check_for_oldest_runtimes(data)
+        except TokError as error:
+            raise TokError(f"{source.label}: {error}") from None
+    if output is not None:
+        write_atomically(output, data)
+    return data
+
+
+def _check_for_oldest_runtimes(data: bytes) -> None:
+    record = Container.from_bytes(data)[Kind.MODEL]
+    if newer := feature_names((record[Field.ENCODE_FEATURES] | record[Field.DECODE_FEATURES]) & ~_OLDEST_FEATURES):
+        raise TokError(
+            f"it needs the feature {newer[0]}, which runtimes for format version 1 lack; convert the tokenizer's own"
+            " source with --format-version 1"
+        )
+
+
+def _check_output(path: str, source: Source) -> None:
+    """A slip of the hand must not cost the user the source, or its settings."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        magic = file.read(len(MAGIC))
+        if magic == MAGIC:
+            return
+        if magic == gguf_header.MAGIC:
+            raise TokError(f"{path} is a GGUF model; write the .tok under another name")
+        file.seek(0)
+        inputs = [data for data in (source.data, *source.companions.values()) if len(data) == os.path.getsize(path)]
+        if any(inputs) and file.read() in inputs:
+            raise TokError(f"{path} is one of the source's own files; write the .tok under another name")

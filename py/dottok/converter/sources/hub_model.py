@@ -1,0 +1,101 @@
+"""A Hub model's tokenizer files. Offline, a file that is not cached is never taken for one that does not exist."""
+
+from __future__ import annotations
+
+import glob
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import huggingface_hub
+
+from dottok.converter.sources.folder import (
+    MERGES,
+    SETTINGS_NAMES,
+    TOKENIZER_NAMES,
+    choose_tokenizer,
+    load_folder,
+    no_tokenizer,
+)
+from dottok.converter.sources.hub import download, explained
+from dottok.converter.sources.hub_gguf import load_hub_gguf
+from dottok.converter.sources.source import Place, Source
+from dottok.errors import TokError
+
+_ASKED_FOR = [name for name in (TOKENIZER_NAMES[0], *SETTINGS_NAMES) if "*" not in name]
+#: AutoTokenizer never asks for these, so a cache that it filled says nothing of them. No id depends on them.
+_MINOR = {"generation_config.json": "some stop ids", "chat_template.json": "a chat template"}
+
+
+def load_hub_model(model_id: str, revision: str | None, subfolder: str) -> Source:
+    prefix = f"{subfolder}/" if subfolder else ""
+    label = f"{model_id}/{prefix}".rstrip("/")
+    snapshot = download(
+        model_id, revision, [glob.escape(prefix) + name for name in (TOKENIZER_NAMES[0], *SETTINGS_NAMES)]
+    )
+    place = Place(model_id, snapshot.name, subfolder)
+    paths = _listing(place)
+    if paths is None:
+        return _load_without_listing(snapshot, place, prefix)
+
+    inside = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+    names = [name for name in inside if "/" not in name]
+    chosen = choose_tokenizer(names, label)
+    if chosen is None:
+        raise no_tokenizer(label, paths)
+    if chosen.lower().endswith(".gguf"):
+        return load_hub_gguf(model_id, revision, prefix + chosen)
+    if chosen != TOKENIZER_NAMES[0]:
+        wanted = [name for name in names if name == chosen or name.endswith((MERGES, "vocab.bpe", "vocab.json"))]
+        download(model_id, place.commit, [glob.escape(prefix + name) for name in wanted])
+    if missing := [name for name in (chosen, *_ASKED_FOR) if name in names and not (snapshot / prefix / name).exists()]:
+        raise _not_cached(model_id, snapshot, missing)
+    _note_absent(place, [prefix + name for name in _ASKED_FOR if name not in names])
+    return load_folder(snapshot, model_id, place)
+
+
+def _listing(place: Place) -> list[str] | None:
+    """The paths of all the model's files, as a newer client has kept them or as the Hub lists them."""
+    # The error for a listing that is not kept is as new as the function.
+    with suppress(Exception):
+        return [file.path for file in huggingface_hub.get_cached_repo_tree(place.name, revision=place.commit)]
+    with suppress(TokError), explained(place.name, place.commit):
+        return huggingface_hub.HfApi().list_repo_files(place.name, revision=place.commit)
+    return None
+
+
+def _note_absent(place: Place, paths: list[str]) -> None:
+    """An older client keeps no listing. It remembers that a file does not exist once it has been asked for it."""
+    if not hasattr(huggingface_hub, "get_cached_repo_tree"):
+        for path in paths:
+            with suppress(TokError), explained(place.name, place.commit):
+                if _is_unknown(place, path):
+                    huggingface_hub.hf_hub_download(place.name, path, revision=place.commit)
+
+
+def _is_unknown(place: Place, path: str) -> bool:
+    return huggingface_hub.try_to_load_from_cache(place.name, path, revision=place.commit) is None
+
+
+def _load_without_listing(snapshot: Path, place: Place, prefix: str) -> Source:
+    unknown = [name for name in _ASKED_FOR if _is_unknown(place, prefix + name)]
+    if needed := [name for name in unknown if name not in _MINOR]:
+        raise _not_cached(place.name, snapshot, needed)
+    source = load_folder(snapshot, place.name, place)
+    has_template = "chat_template.jinja" in source.companions or b'"chat_template"' in source.companions.get(
+        "tokenizer_config.json", b""
+    )
+    warnings = [
+        f"the Hub can't be reached, and the cache does not say whether the model has a {name}, so {_MINOR[name]} may"
+        " be missing; convert it once with the Hub in reach"
+        for name in unknown
+        if not (has_template and name == "chat_template.json")
+    ]
+    return replace(source, warnings=tuple(warnings))
+
+
+def _not_cached(model_id: str, snapshot: Path, names: list[str]) -> TokError:
+    return TokError(
+        f"{model_id} is only partly cached, and the Hub is offline or unreachable; not cached: {', '.join(names)}."
+        f" Convert it once with the Hub in reach (unset HF_HUB_OFFLINE), or give {snapshot} to take what is there"
+    )

@@ -1,0 +1,33 @@
+"""A .tok as the source: the same tokenizer, written again, with its chat templates compiled."""
+
+import json
+
+from dottok.converter.chat import add_program
+from dottok.converter.passes.entries import is_spelled_in
+from dottok.converter.writer.settings import write_stop_ids
+from dottok.engine.core import Core
+from dottok.format import AddedFlag, Container, Kind
+from dottok.format.added_tokens import read_entries
+from dottok.format.layouts import in_version
+from dottok.format.metadata import parse_metadata
+
+
+def rewrite(data: bytes, version: int | None, chat_template: str | None = None) -> bytes:
+    """Without a version the file keeps its own, so that the runtimes that open it go on doing so."""
+    Core(data)
+    container = Container.from_bytes(data)
+    if chat_template is not None:
+        _replace_templates(container, chat_template)
+    write_stop_ids(container, add_program(container))
+    return in_version(container, version or container.version).to_bytes()
+
+
+def _replace_templates(container: Container, source: str) -> None:
+    """The added tokens that the new one spells become control tokens. None stops being one."""
+    parse_metadata(bytes(container[Kind.METADATA]))
+    document = json.loads(bytes(container[Kind.METADATA]) or b"{}") | {"chat_templates": {"default": source}}
+    container[Kind.METADATA] = json.dumps(document, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+    container[Kind.ADDED_FLAGS] = [
+        flags | AddedFlag.CONTROL.value if is_spelled_in([source], entry.name) else flags
+        for flags, entry in zip(container[Kind.ADDED_FLAGS], read_entries(container), strict=True)
+    ]
