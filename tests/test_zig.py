@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from dottok.building import zig
 from scripts import generate_abi
 from support.downloads import ROOT
 
@@ -72,7 +71,3 @@ def manifest():
 def test_the_generated_files_are_current(manifest):
     for path, text in generate_abi.generated_files(manifest).items():
         assert path.read_text(encoding="utf-8") == text, "run `python scripts/generate_abi.py`"
-
-
-def test_python_knows_the_same_features(manifest):
-    assert zig.all_features() == manifest["features"]

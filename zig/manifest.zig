@@ -122,11 +122,14 @@ const manifest = manifest: {
     for (std.enums.values(std.meta.Tag(Step.Kind))) |kind| {
         operations = operations ++ [_]Named{.{ .name = @tagName(kind), .value = @backingInt(kind) }};
     }
+    var feature_masks: []const u64 = &.{};
+    for (std.enums.values(Feature)) |feature| feature_masks = feature_masks ++ [_]u64{feature.withNeeds()};
     break :manifest .{
         .families = described,
         .statuses = statuses,
         .operations = operations,
         .features = std.enums.values(Feature),
+        .features_with_needs = feature_masks,
         .file_feature_count = @as(u32, Feature.file_count),
     };
 };

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -13,25 +12,24 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dottok.errors import TokError
+from dottok.format.core_lists import FEATURE_NEEDS
 from dottok.system.atomic import write_atomically
 from dottok.system.bundled import ZIG_PROJECT
 from dottok.system.folders import cache_folder
 
 HEADER = Path(ZIG_PROJECT, "zig", "include", "dottok.h")
 
-_FEATURES = Path(ZIG_PROJECT, "zig", "features.zig")
 _OUTPUTS = ("*.wasm", "*.so", "*.dylib", "*.dll", "*.a", "*.lib")
 
 
 def all_features() -> list[str]:
     """The flags of build.zig, in the order of their bits."""
-    return re.findall(r"^    (\w+),$", _FEATURES.read_text(encoding="utf-8"), re.MULTILINE)
+    return list(FEATURE_NEEDS)
 
 
 def with_needs(feature: str) -> set[str]:
     """The feature, and those that build.zig switches on with it."""
-    needs = re.search(rf"\.{feature}\b[\w., ]* => (.*)", _FEATURES.read_text(encoding="utf-8"))
-    return {feature}.union(*map(with_needs, re.findall(r"Feature\.(\w+)", needs[1] if needs else "")))
+    return {feature, *FEATURE_NEEDS[feature]}
 
 
 def platforms() -> dict[str, str]:

@@ -34,6 +34,51 @@ FEATURES = (
     "scan_ascii_case",
 )
 
+#: Every flag of a build, and those that it switches on with it.
+FEATURE_NEEDS: dict[str, list[str]] = {
+    "bpe": [],
+    "bpe_chars": ["bpe"],
+    "unigram": [],
+    "wordpiece": [],
+    "wordlevel": [],
+    "length_max": [],
+    "added_tokens": [],
+    "scan_gpt2": [],
+    "scan_cl100k": [],
+    "scan_o200k": [],
+    "scan_deepseek": [],
+    "split_classes": [],
+    "split": [],
+    "fixed_length": [],
+    "regex": [],
+    "replace": [],
+    "prepend": [],
+    "strip": [],
+    "char_map": [],
+    "unicode_forms": [],
+    "charsmap": [],
+    "byte_chars": [],
+    "decoder_steps": ["decode"],
+    "added_edges": ["added_tokens"],
+    "compose": ["unicode_forms"],
+    "byte_fallback": ["decoder_steps", "decode"],
+    "last_scope": ["decoder_steps", "decode"],
+    "scan_ascii_case": [],
+    "decode": [],
+    "stream": ["decode"],
+    "names": [],
+    "batch": [],
+    "offsets": [],
+    "budgets": [],
+    "model_inputs": [],
+    "parts": [],
+    "media": [],
+    "chat": ["offsets", "parts"],
+    "transcode": [],
+    "simd": [],
+    "fast": [],
+}
+
 
 class Op(IntEnum):
     REPLACE = 1
