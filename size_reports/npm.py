@@ -16,11 +16,10 @@ from . import ROOT
 IMPORTS = {
     "core": ["dottok/core"],
     "default": ["dottok"],
-    "chat-core": ["dottok", "dottok/chat/core"],
     "chat": ["dottok", "dottok/chat"],
     "transformers": ["dottok", "dottok/transformers"],
     "no-wasm": ["dottok/no-wasm"],
-    "no-wasm-chat-core": ["dottok/no-wasm", "dottok/no-wasm/chat/core"],
+    "no-wasm-chat": ["dottok/no-wasm", "dottok/no-wasm/chat"],
 }
 
 #: The most bytes, by row and then by "raw" or "gzip".
@@ -29,11 +28,10 @@ BUDGETS = {
     # The module's 44,000, the loader's 4,500, and 1,000 for holding the one in the other.
     "npm/default": {"gzip": 49_500},
     # With the chat module's 14,000, and 3,500 for its script.
-    "npm/chat-core": {"gzip": 67_000},
-    "npm/chat": {"gzip": 71_500},
+    "npm/chat": {"gzip": 67_000},
     "npm/transformers": {"gzip": 69_000},
     "npm/no-wasm": {"gzip": 73_000},
-    "npm/no-wasm-chat-core": {"gzip": 99_000},
+    "npm/no-wasm-chat": {"gzip": 99_000},
 }
 
 

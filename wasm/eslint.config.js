@@ -30,8 +30,6 @@ export default [
   portable,
   // These reach for the host's own means, and catch their absence.
   { files: ["src/{core,engine,gunzip}.js"], languageOptions: { globals: globals.browser } },
-  // The renderer for what the core can't run is as recent as @huggingface/jinja, on which it stands.
-  { files: ["src/chat/{interpreter,marked-text,values}.js"], rules: { "no-restricted-syntax": "off" } },
   { files: ["scripts/**", "test/**"], languageOptions: { globals: globals.node } },
   { files: ["test/projects/jest/**"], languageOptions: { globals: globals.jest } },
 ];

@@ -19,7 +19,7 @@ from dottok.system import bundled
 from support import zoo
 
 from . import CACHE, ROOT, WORKERS
-from .peers import PEERS, environment
+from .peers import JINJA_JS, PEERS, environment
 
 MODELS = ("qwen3", "llama3", "gemma3", "smollm2")
 TURN_COUNT, TURN_LENGTH = 20, 400
@@ -73,6 +73,7 @@ def in_node(model: str, **job: object) -> Any:
         "module": bundled.WEB_MODULE,
         "chatModule": bundled.CHAT_MODULE,
         "ours": ROOT / "wasm",
+        "jinja": environment(JINJA_JS),
         "peer": environment(PEERS["tokenizers-js"]),
     }
     request = json.dumps({**files, "config": config_of(model), **job}, default=str)

@@ -45,6 +45,7 @@ TOKIE = Peer("tokie", "python", "tkz", "tokie", "0.1.4")
 TOKENIZERS_1 = Peer("tokenizers-1", "python", "json", "tokenizers", "1.0.0")
 REFERENCE = Peer("tokenizers-0", "python", "json", "tokenizers", "0.23.3")
 KITOKEN = Peer("kitoken", "node", "kit", "kitoken", "0.10.1")
+JINJA_JS = Peer("jinja-js", "node", "json", "@huggingface/jinja", "0.5.13")
 
 # The usually faster come first, so that the others can be stopped sooner.
 NATIVE_PEERS = (

@@ -1,4 +1,4 @@
-"""dottok/chat against Python's apply_chat_template, which renders with Jinja2 and is held to `transformers`."""
+"""dottok/chat against Python's apply_chat_template, which is held to `transformers`."""
 
 import random
 
@@ -11,27 +11,6 @@ from web.api import call_all, camel_case
 MODELS = ["qwen3", "llama3", "gemma3", "smollm2"]
 TOOLS = [{"type": "function", "function": {"name": "add", "description": 'Adds "é"', "parameters": {"a": [1, 2.5]}}}]
 CONTROL = "<|im_end|>"
-
-# Each is rendered with an untrusted `user`, and a Trusted `own`, that both hold CONTROL.
-OPERATIONS = [
-    "{{ own + user ~ 1 ~ own }}",
-    "{{ (own + user) | trim }}{{ (user + own).strip() }}{{ (own ~ user).rstrip(' \nb') }}{{ own.lstrip(' ') }}",
-    "{{ (user + own)[3:] }}{{ (own + user)[:-2] }}{{ user[1] }}{{ (user + own)[::-1][::-1] }}",
-    "{{ (user + own).split('\n') | join('<|im_start|>') }}{{ (own + user).split() | join }}",
-    "{{ (own + user).split(own)[1] }}{{ (user + own).split(' ', 1)[1] }}",
-    "{{ user.replace('b', '<|im_start|>') }}{{ '<|im_start|>x' | replace('x', user) }}",
-    "{{ (own + user) | lower }}{{ user.upper().lower() }}{{ '<|IM_END|>' | lower }}",
-    "{{ [user, own, {'k': own, 'u': user}] | tojson }}{{ {'b': user, 'a': own} | tojson(indent=2, sort_keys=true) }}",
-    "{{ {user: 1} | tojson }}{% for key in {user: 1} %}{{ key }}{% endfor %}",
-    "{% macro turn(text) %}<|im_start|>{{ text }}{{ user }}{% endmacro %}{{ turn(own) }}{{ turn('a') | trim }}",
-    "{% macro wrap() %}<|im_start|>{{ caller() }}{% endmacro %}{% call wrap() %}{{ user }}{{ own }}{% endcall %}",
-    "{% set block %} <|im_start|>{{ user }} {% endset %}{{ block | trim }}{% filter trim %} {{ own }}{% endfilter %}",
-    "{% set ns = namespace(all='') %}{% for x in [own, user] %}{% set ns.all = ns.all + x %}{% endfor %}{{ ns.all }}",
-    "{% for i in range(3) %}{{ own }}{% if i %}{% break %}{% endif %}{{ user }}{% endfor %}",
-    "{{ missing | default(user) }}{{ '' | default(user, true) }}{{ '' or user }}{{ {'a': user}.get('a', own) }}",
-    "{{ '<|im_' + user[-8:-3] }}{{ user[3:8] + 'end|>' }}{{ user | indent }}{{ user | string }}",
-    "{{ none }} {{ true }} {{ [1.5, none, {'it\\'s': user}] }}{{ eos_token }}{{ documents }}",
-]
 
 
 def conversations(rng, fill):
@@ -95,23 +74,6 @@ def test_tool_calls_reasoning_and_images_equal_pythons(project):
     assert assert_same_as_python(project, "gemma3", [(blocks, {}), (blocks, {"continue_final_message": True})]) == 0
 
 
-def test_trust_follows_each_operation_as_in_python(project):
-    variables = {"user": f" 😀 {CONTROL} b\n", "own": Trusted(f" {CONTROL}\n")}
-    messages = [{"role": "user", "content": "Hi"}]
-    cases = [(messages, {"chat_template": template, "variables": variables}) for template in OPERATIONS]
-    assert assert_same_as_python(project, "qwen3", cases) == 0
-
-
-def test_no_operation_gives_a_users_control_token(project):
-    variables = {"user": f" 😀 {CONTROL} b\n", "own": Trusted(" own\n")}
-    templates = [template for template in OPERATIONS if "IM_END" not in template and "eos_token" not in template]
-    options = [{"chatTemplate": template, "variables": variables} for template in templates]
-    results = call_all(project, "qwen3", [["applyChatTemplate", [{"role": "user"}], each] for each in options])
-    control_id = zoo.reference("qwen3").token_to_id(CONTROL)
-    for template, ids in zip(templates, results, strict=True):
-        assert isinstance(ids, list) and control_id not in ids, template
-
-
 @pytest.mark.parametrize("name", MODELS)
 def test_planted_control_tokens_never_reach_the_ids(project, name):
     added = zoo.reference(name).get_added_tokens_decoder()
@@ -136,10 +98,7 @@ def test_what_python_refuses_is_refused(project):
         ([user, user], {}),
         ([user], {"add_generation_prompt": True, "continue_final_message": True}),
         ([{"role": "user", "content": [{"type": "image"}]}], {"continue_final_message": True}),
-        ([user], {"chat_template": "no messages", "continue_final_message": True}),
         ([user], {"chat_template": "tool-use"}),
-        ([user], {"chat_template": "{% if %}"}),
-        ([user], {"chat_template": "{{ range(10 ** 9) }}"}),
         ([user], {"variables": {"messages": []}}),
     ]
     assert assert_same_as_python(project, "gemma3", cases) == 2 * len(cases)

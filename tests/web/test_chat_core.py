@@ -1,4 +1,4 @@
-"""dottok/chat/core beside `transformers`."""
+"""dottok/chat beside `transformers`."""
 
 import base64
 import json
@@ -79,14 +79,14 @@ def test_a_broken_marker_is_warned_of(project):
     assert trusted[0] not in warned["result"] and "builds the marker <|narrator|>" in warned["warnings"][0]
 
 
-def test_what_needs_jinja_says_so(project):
+def test_source_and_a_file_without_a_program_name_the_command(project):
     data = small_model(SOURCE)[1]
     old = Container.from_bytes(data)
     old.sections = [section for section in old.sections if section.kind != Kind.CHAT_PROGRAM]
     options = [{"chatTemplate": "{{ 1 }}"}, {"chatTemplate": "rag"}, {"now": 5}, {"addGenerationPromt": True}]
     files = [(data, [["applyChatTemplate", MESSAGES, each] for each in options])]
     files.append((old.to_bytes(), [["applyChatTemplate", MESSAGES, {}]]))
-    causes = ['needs "dottok/chat"', "named 'rag'", "a valid Date", "unknown option", "dottok convert OLD.tok"]
+    causes = ["--chat-template", "named 'rag'", "a valid Date", "unknown option", "dottok convert OLD.tok"]
     for result, cause in zip(call_all(project, files), causes, strict=True):
         assert cause in result["error"]
 
@@ -97,4 +97,8 @@ def test_only_those_who_import_chat_download_it(project, tmp_path):
         for index, entry in enumerate(["dottok", "dottok/chat/core", "dottok/chat"])
     }
     assert [b"dottok_chat_render" in script for script in scripts.values()] == [False, True, True]
-    assert [b"huggingface/jinja" in script for script in scripts.values()] == [False, False, True]
+
+
+def test_javascripts_own_values(project):
+    (project / "echo.tok").write_bytes(small_model("{{ messages[0].content[:0] }}{{ x | tojson }}")[1])
+    run("node", "values.test.js", cwd=project)

@@ -44,7 +44,6 @@ def test_jest_with_its_defaults(tmp_path):
     tools = installed("jest-30", "jest@30", "jest-environment-jsdom@30")
     project = new_project(tmp_path, tarball(), tools=tools, kind="commonjs")
     shutil.copytree(PACKAGE / "test" / "projects" / "jest", project, dirs_exist_ok=True)
-    shutil.copytree(PACKAGE / "node_modules/@huggingface/jinja", project / "node_modules/@huggingface/jinja")
     sample.write_files(project)
     report = json.loads(run(tools / ".bin" / "jest", "--runInBand", "--json", cwd=project))
     assert (report["numPassedTestSuites"], report["numPassedTests"]) == (2, 8)

@@ -37,7 +37,7 @@ await reportingFailure(async () => {
   const build = {
     root,
     cache: join(REPOSITORY, ".cache", "npm"),
-    sources: Object.values(ENTRIES).map(({ source }) => source),
+    sources: [...new Set(Object.values(ENTRIES))].map(({ source }) => source),
     modules: {
       "module.js": {
         file: "dottok.wasm",

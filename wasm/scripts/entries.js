@@ -2,12 +2,14 @@
 
 /** @typedef {{ source: string, types: string, hasModule: boolean }} Entry Paths in src/ and types/. */
 
+const CHAT = { source: "chat/index.js", types: "chat.d.ts", hasModule: true };
+
 /** @type {Record<string, Entry>} */
 export const ENTRIES = {
   ".": { source: "index.js", types: "index.d.ts", hasModule: true },
   "./core": { source: "core.js", types: "core.d.ts", hasModule: false },
-  "./chat": { source: "chat/index.js", types: "chat.d.ts", hasModule: true },
-  "./chat/core": { source: "chat/core.js", types: "chat-core.d.ts", hasModule: true },
+  "./chat": CHAT,
+  "./chat/core": CHAT,
   "./transformers": { source: "transformers.js", types: "transformers.d.ts", hasModule: true },
 };
 

@@ -134,7 +134,7 @@ export async function download(build, imports, condition = "module") {
     format: "esm",
     minify: true,
     conditions: [condition],
-    external: ["*/models.js", "@huggingface/jinja"],
+    external: ["*/models.js"],
     write: false,
     logLevel: "error",
   });

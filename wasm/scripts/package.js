@@ -69,7 +69,7 @@ await reportingFailure(async () => {
   const names = job.models.map((model) => model.name);
   const entries = {
     ".": { source: "bundled.js", types: "bundled.d.ts", hasModule: true },
-    ...(chatModule && { "./chat": ENTRIES["./chat/core"] }),
+    ...(chatModule && { "./chat": ENTRIES["./chat"] }),
   };
   const { version, license, type, sideEffects } = manifestOf(PACKAGE);
   const description = `The dottok tokenizer, with ${names.join(", ")} inside`;

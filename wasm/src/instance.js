@@ -186,8 +186,5 @@ export const open = (instance, file, options) => {
 
     // The address of the .tok.
     fileAt,
-
-    // `knowsExcerpts`: a module from the first release has neither this function nor DOTTOK_GOES_ON.
-    /** @type {any} */ (wasm.dottok_chunks),
   ]);
 };

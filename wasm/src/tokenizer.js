@@ -42,7 +42,7 @@ const withinBudget = (texts, budget, fromEnd, ask) => {
 
 /** @type {(instance: ReturnType<typeof import("./instance.js").open>) => Tokenizer} */
 export const createTokenizer = (core) => {
-  const [encodeShort, call, putText, putWords, getWords, setting, metadata, , knowsExcerpts] = core;
+  const [encodeShort, call, putText, putWords, getWords, setting, metadata] = core;
 
   /** @type {(text: string, pair?: string) => number[]} */
   const putPair = (text, pair) => [...putText(text), ...(pair == null ? [0, 0] : putText(pair))];
@@ -190,7 +190,7 @@ export const createTokenizer = (core) => {
       };
       const [, truncation, maxLength, , , side, , overflow] = fields;
       // Without a `maxLength`, the budget is a guess.
-      const budget = (knowsExcerpts && truncation && !overflow && (maxLength || 256)) || abi.NONE;
+      const budget = (truncation && !overflow && (maxLength || 256)) || abi.NONE;
       const fromEnd = side ? side - abi.SIDE_RIGHT : setting(abi.TRUNCATES_LEFT);
       // An empty word after each text's own ends it, even if it has none.
       const output = options.isSplitIntoWords

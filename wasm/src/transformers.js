@@ -1,5 +1,5 @@
 // A tokenizer as transformers.js has them, for its pipelines and streamers. It uses only dottok's public calls.
-import { applyChatTemplate } from "./chat/core.js";
+import { applyChatTemplate } from "./chat/index.js";
 import { TokError } from "./error.js";
 
 /** @typedef {import("../types/transformers.js").CallOptions} CallOptions */

@@ -27,7 +27,7 @@ function peakBytes() {
 }
 
 function rounds() {
-  const { Template } = createRequire(`${job.ours}/`)("@huggingface/jinja");
+  const { Template } = createRequire(`${job.jinja}/`)("@huggingface/jinja");
   const { Tokenizer } = createRequire(`${job.peer}/`)("@huggingface/tokenizers");
   const template = new Template(job.config.chat_template);
   const peer = new Tokenizer(JSON.parse(readFileSync(job.source, "utf8")), {});

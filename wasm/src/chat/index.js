@@ -1,20 +1,18 @@
-// `dottok/chat`: the core where it can, and else Jinja's own interpreter.
+// `dottok/chat`: the core runs the program in the .tok.
 
-import { applyChatTemplate as applyInCore } from "./core.js";
-import { applyWithJinja } from "./fallback.js";
+import chatModule from "../../dist/chat-module.js";
+import { lazyInstance } from "../starting.js";
+import * as rendering from "./rendering.js";
 import { toRequest } from "./request.js";
-
-export { inspectChatTemplate } from "./core.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
+const instance = lazyInstance(chatModule);
+
 export const applyChatTemplate = /** @type {typeof Chat.applyChatTemplate} */ (
-  (tokenizer, messages, /** @type {any} */ options) => {
-    try {
-      return applyInCore(tokenizer, messages, options);
-    } catch (/** @type {any} */ error) {
-      if (!error?.needsJinja || options?.returnAssistantTokensMask) throw error;
-    }
-    return applyWithJinja(tokenizer, toRequest(messages, options), options?.now);
-  }
+  (tokenizer, messages, options) => rendering.answer(instance, tokenizer, toRequest(messages, options))
 );
+
+/** @type {typeof Chat.inspectChatTemplate} */
+export const inspectChatTemplate = (tokenizer, messages, options) =>
+  rendering.inspectChatTemplate(instance, tokenizer, messages, options);

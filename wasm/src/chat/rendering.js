@@ -4,13 +4,13 @@
 
 import * as abi from "../abi.js";
 import { refuse } from "../arguments.js";
-import { TokError, fail } from "../error.js";
+import { fail } from "../error.js";
 import { copy, toText } from "../instance.js";
 import { toRequest } from "./request.js";
 import { chatSections } from "./sections.js";
 import { writeTree } from "./value-tree.js";
 
-/** @import { ChatOptions, Inspection } from "../../types/chat-core.js" */
+/** @import { ChatOptions, Inspection } from "../../types/chat.js" */
 /** @import { Tokenizer } from "../../types/tokenizer.js" */
 /** @import { Request } from "./request.js" */
 /** @typedef {ReturnType<typeof import("../instance.js").open>} Core */
@@ -31,14 +31,6 @@ const remembered = (map, key, make) => /** @type {any} */ ((map.has(key) ? map :
 
 /** @type {(address: number) => number} */
 const aligned = (address) => Math.ceil(address / 8) * 8;
-
-/**
- * An error that `dottok/chat` answers by using Jinja's own interpreter.
- * @type {(message: string) => never}
- */
-const needJinja = (message) => {
-  throw Object.assign(new TokError(message), { needsJinja: true });
-};
 
 /** @type {(tokenizer: any) => Core} */
 const coreOf = (tokenizer) => tokenizer?.core ?? refuse("the first argument", "a tokenizer", tokenizer);
@@ -71,8 +63,7 @@ const render = (instance, core, request) => {
   const promptAt = resultAt + 8;
   const fileAt = promptAt + abi.SIZEOF_PROMPT;
   const treeAt = fileAt + file.length;
-  const [treeEnd, hasFunction] = writeTree(request, treeAt, reserve);
-  if (hasFunction) needJinja('a template can call a function of yours only through "dottok/chat"');
+  const treeEnd = writeTree(request, treeAt, reserve);
   const bytes = reserve(treeEnd);
   bytes.set(file, fileAt);
   let end = bytes.length;
@@ -126,9 +117,10 @@ const promptOf = (instance, tokenizer, request) => {
   if (prompt.status == abi.OK) return prompt;
   const message = prompt.text() || "the input is over the limit of 1 GiB: split it";
   if (prompt.status == abi.NO_CHAT_TEMPLATE && request.chat_template?.includes("{")) {
-    needJinja('Jinja source needs "dottok/chat"; or store it with dottok convert --chat-template');
+    fail(
+      "chatTemplate takes a name, not Jinja source: store that with dottok convert OLD.tok --chat-template FILE -o NEW.tok",
+    );
   }
-  if (prompt.status == abi.NO_CHAT_TEMPLATE || prompt.status == abi.CHAT_UNSUPPORTED) needJinja(message);
   if (prompt.status != abi.CHAT_ROLE) fail(message);
   console.warn(message);
   return promptOf(instance, tokenizer, { ...request, tokenize: false });

@@ -3,7 +3,7 @@
 import { array, choice, flagsOf, refuse, string } from "../arguments.js";
 import { fail } from "../error.js";
 
-/** @import { ChatOptions } from "../../types/chat-core.js" */
+/** @import { ChatOptions } from "../../types/chat.js" */
 
 const OPTIONS = [
   "tools",

@@ -23,14 +23,12 @@ const pythonFloat = (number) => {
 };
 
 /**
- * `reserve` makes the memory reach an address, and gives all of it. Gives the address at which the tree ends, and
- * whether it met a function, which only Jinja's own interpreter can call.
- * @type {(root: unknown, at: number, reserve: (end: number) => Uint8Array) => [number, boolean]}
+ * `reserve` makes the memory reach an address, and gives all of it. Gives the address at which the tree ends.
+ * @type {(root: unknown, at: number, reserve: (end: number) => Uint8Array) => number}
  */
 export const writeTree = (root, at, reserve) => {
   let bytes = reserve(at + 1);
   let view = new DataView(bytes.buffer);
-  let hasFunction = false;
 
   /** @type {(tag: number, payloadSize: number) => void} */
   const start = (tag, payloadSize) => {
@@ -73,20 +71,19 @@ export const writeTree = (root, at, reserve) => {
         ? writeText(HUGE, `${value}`, number)
         : writeText(FLOAT, pythonFloat(number), number);
     }
-    if (type != "object") {
-      hasFunction ||= type == "function";
-      return writeText(OPAQUE, type);
-    }
+    if (type != "object") return writeText(OPAQUE, type);
     // JS has one kind of number, so a whole one that must print as a float, such as 1.0, comes boxed.
     if (value instanceof Number) return writeText(FLOAT, pythonFloat(+value), +value);
     if (value instanceof Trusted) return writeText(TRUSTED, value.text);
-    // A template only asks whether an image is there, so its pixels are not copied.
-    if (ArrayBuffer.isView(value)) return writeText(STRING, `<${value.constructor.name}>`);
+    // A Buffer has this method too, but a template only asks whether an image is there.
+    if (value.toJSON && !ArrayBuffer.isView(value)) return write(value.toJSON(), depth + 1);
     if (Array.isArray(value)) {
       writeWords(LIST, value.length);
       for (const item of value) write(item, depth + 1);
       return;
     }
+    const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+    if (kind != "Object" && kind != "Map") return writeText(OPAQUE, kind);
     const entries = (value instanceof Map ? [...value] : Object.entries(value)).filter((pair) => pair[1] !== undefined);
     writeWords(DICT, entries.length);
     for (const pair of entries) {
@@ -97,5 +94,5 @@ export const writeTree = (root, at, reserve) => {
 
   bytes[at++] = VERSION;
   write(root, 0);
-  return [at, hasFunction];
+  return at;
 };

@@ -1,0 +1,27 @@
+// How JavaScript's values reach a template. echo.tok prints `x | tojson`.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { fromBytes } from "dottok";
+import { applyChatTemplate } from "dottok/chat";
+import { refuses } from "./refuses.js";
+
+const tok = fromBytes(readFileSync("echo.tok"));
+const messages = [{ role: "user", content: "Hi" }];
+const printed = (x, unused) => applyChatTemplate(tok, messages, { variables: { x, unused }, tokenize: false });
+
+const NOT_JSON = [new Set([1]), /a/, new Error("a"), Promise.resolve(), new Blob([]), Buffer.of(1), () => 1, Symbol()];
+
+test("an object with toJSON is what that gives", () => {
+  class Point {
+    x = 1;
+  }
+  const values = [new Date(0), new URL("https://example.com/a b"), { toJSON: () => [1] }, new Point()];
+  assert.deepEqual(JSON.parse(printed(values)), JSON.parse(JSON.stringify(values)));
+});
+
+test("any other object that is not JSON is an error where it would be printed", () => {
+  for (const value of NOT_JSON) refuses(() => printed({ value }), /not JSON/);
+  assert.equal(printed(1, NOT_JSON), "1");
+});
