@@ -22,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "names", metavar="NAME", nargs="*", help="only these rows, such as wasm/floor, wasm/preset or '*/llama3'"
     )
+    parser.add_argument("--all", action="store_true", help="every row, not only those that have a budget")
     parser.add_argument("--list", action="store_true", help="print the rows' names, and measure nothing")
     parser.add_argument("--update", action="store_true", help="accept the sizes, and rewrite docs/size.md")
     arguments = parser.parse_args(argv)
@@ -36,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from . import measuring, variants
 
         try:
-            names = variants.select(arguments.names)
+            is_whole = arguments.all or arguments.update or arguments.list
+            names = variants.select(arguments.names or (["*"] if is_whole else []))
         except LookupError as error:
             parser.error(f"no row is named {error.args[0]}; --list prints the names")
         if arguments.list:

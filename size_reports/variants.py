@@ -43,6 +43,9 @@ BUDGETS = {
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
 ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000)}
 
+#: These flags only extend another, and link nothing without it.
+FLAG_BASES = {"regex": "split", "scan_ascii_case": "scan_cl100k", "fast": "bpe"}
+
 MODELS = (*downloads.MODELS, "mbert", "roberta")
 NPM_ROWS = [f"npm/{name}" for name in npm.IMPORTS]
 HOSTS = {"wasm": None, "native": NATIVE_TARGET}
@@ -60,7 +63,7 @@ def fixed_variants() -> dict[str, Variant]:
     everything = frozenset(zig.all_features())
     feature_sets = {
         "floor": frozenset[str](),
-        **{f"flag/{name}": frozenset([name]) for name in zig.all_features()},
+        **{f"flag/{name}": frozenset([name, FLAG_BASES.get(name, name)]) for name in zig.all_features()},
         "bpe-models": frozenset(BPE_MODELS),
         "everything-but-simd": everything - {"simd"},
         "everything-but-chat": everything - {"chat"},
@@ -82,19 +85,23 @@ def rows_of(model: str) -> list[str]:
 
 
 def floor_of(name: str) -> str | None:
-    """A flag's row costs what it adds to the floor, so that growth is blamed on the flag that grew."""
-    host, is_flag, _ = name.partition("/flag/")
-    return f"{host}/floor" if is_flag else None
+    """A flag's row costs what it adds to the floor or to its base, so that growth is blamed on the flag that grew."""
+    host, _, flag = name.partition("/flag/")
+    if flag in FLAG_BASES:
+        return f"{host}/flag/{FLAG_BASES[flag]}"
+    return f"{host}/floor" if flag else None
 
 
 def select(patterns: Sequence[str]) -> list[str]:
-    """The rows that match or lie under a pattern, and those that they are measured against. No pattern means all."""
+    """The rows that match or lie under a pattern, or else those with a budget, and what they are measured against."""
     names = [*fixed_variants(), *NPM_ROWS, *(name for model in MODELS for name in rows_of(model))]
     groups = list(dict.fromkeys(name.partition("/")[0] for name in names))
-    chosen: set[str | None] = set()
-    for pattern in patterns or ["*"]:
+    chosen: set[str] = set()
+    for pattern in patterns or [*BUDGETS, *ADDITION_BUDGETS]:
         found = [name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern.rstrip('/')}/*")]
         if not found:
             raise LookupError(pattern)
-        chosen.update(found, map(floor_of, found), (ADDITION_BUDGETS[n][0] for n in found if n in ADDITION_BUDGETS))
+        chosen.update(found, (ADDITION_BUDGETS[name][0] for name in found if name in ADDITION_BUDGETS))
+        while found := [floor for floor in map(floor_of, found) if floor]:
+            chosen.update(found)
     return sorted(filter(chosen.__contains__, names), key=lambda name: groups.index(name.partition("/")[0]))

@@ -4,6 +4,8 @@ import pytest
 
 from dottok.building import zig
 
+SUFFIXES = {"ios": "a", "macos": "dylib", "windows": "dll"}
+
 
 @pytest.fixture(scope="session")
 def library(tmp_path_factory):
@@ -11,7 +13,7 @@ def library(tmp_path_factory):
 
     @cache
     def build(platform):
-        path = tmp_path_factory.mktemp(platform) / "libdottok.so"
+        path = tmp_path_factory.mktemp(platform) / f"libdottok.{SUFFIXES.get(platform.split('-')[0], 'so')}"
         path.write_bytes(zig.compile_core(set(zig.all_features()) - {"chat"}, platform))
         return path
 

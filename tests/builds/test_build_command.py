@@ -9,6 +9,7 @@ from dottok import Tokenizer, TokError, building
 from dottok.building import zig
 from dottok.engine.compiled_modules import compiled
 from support import texts, zoo
+from support.sweeps import sampled
 from web.tools import program
 
 POST_MVP_IN_WASMTIME = (
@@ -64,7 +65,7 @@ def test_files_and_features_add_up(tmp_path):
 def test_the_report_says_what_was_not_checked(tmp_path):
     assert "the embedded GPT-2: the same ids" in str(building.build(tmp_path / "a.wasm", features="all"))
     assert "not checked" in str(building.build(tmp_path / "b.wasm", features="wordlevel"))
-    assert "not checked" in str(building.build(tmp_path / "c.a", features="all", target="ios"))
+    assert "not checked" in str(building.build(tmp_path / "c.a", features="all,-chat", target="ios"))
 
 
 def test_a_library_for_this_machine_is_checked(tmp_path):
@@ -127,7 +128,10 @@ def test_without_simd_the_module_is_mvp(plain_module):
     assert not validates(zig.compile_core(zig.all_features()))
 
 
-def test_without_simd_an_old_engine_gives_the_same_ids(plain_module, monkeypatch, request):
+@pytest.mark.parametrize(
+    "model", sampled(["gpt2", "llama3", "gemma3", "bert-uncased", "xlm-roberta"], "gpt2", "bert-uncased")
+)
+def test_without_simd_an_old_engine_gives_the_same_ids(plain_module, model, monkeypatch, request):
     class OldConfig(wasmtime.Config):
         def __init__(self):
             super().__init__()
@@ -140,5 +144,4 @@ def test_without_simd_an_old_engine_gives_the_same_ids(plain_module, monkeypatch
     request.addfinalizer(compiled.cache_clear)
     with pytest.raises(TokError):
         Tokenizer.default(backend="wasm")
-    for model in ("gpt2", "llama3", "gemma3", "bert-uncased", "xlm-roberta"):
-        assert_exact(Tokenizer.from_file(zoo.tok_path(model), backend="wasm", module=plain_module), model)
+    assert_exact(Tokenizer.from_file(zoo.tok_path(model), backend="wasm", module=plain_module), model)

@@ -2,16 +2,30 @@
 
 import platform
 import random
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from dottok.system import bundled
 from support import texts, zoo
 from support.downloads import ROOT
 from support.emulators import emulator
+from support.sweeps import sampled
 
 MODELS = ["gpt2", "llama3", "gpt-oss", "deepseek-v4", "gemma3", "bert-uncased", "xlm-roberta"]
+HOST = f"{platform.machine()}-linux-gnu"
+#: By library: what the example is compiled for, and QEMU's processor.
+MACHINES = {
+    # qemu64 has SSE2 and no more, so the wide kernel must stay unused.
+    "installed": (HOST, "qemu64" if platform.machine() == "x86_64" else "cortex-a53"),
+    "linux-x86-64": ("x86_64-linux-gnu", "qemu64"),
+    "android-x86-64": ("x86_64-linux-gnu", "max"),
+    "android-arm64": ("aarch64-linux-gnu", "cortex-a53"),
+    "android-armv7": ("arm-linux-gnueabi", "cortex-a7"),
+}
 STRICT = ["-O1", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I", ROOT / "zig/include"]
 
 
@@ -39,33 +53,35 @@ def check_example(command, model):
 
 
 @pytest.fixture(scope="module")
-def commands(library):
-    """The command that runs the example on each kind of machine."""
-    machines = [
-        ("linux-x86-64", "x86_64-linux-gnu", "qemu64"),  # SSE2 and no more, so the wide kernel must stay unused.
-        ("android-x86-64", "x86_64-linux-gnu", "max"),
-        ("android-arm64", "aarch64-linux-gnu", "cortex-a53"),
-        ("android-armv7", "arm-linux-gnueabi", "cortex-a7"),
-    ]
-    return [[*emulator(triple, cpu), link_example(library(name), triple)] for name, triple, cpu in machines]
+def installed(tmp_path_factory):
+    """Gives a copy of the installed library, in a folder of its own."""
+    return lambda: Path(shutil.copy(bundled.NATIVE_LIBRARY, tmp_path_factory.mktemp("installed")))
+
+
+@pytest.fixture(scope="module", params=sampled(MACHINES, "installed", "android-arm64"))
+def emulated_example(request, library, installed):
+    """The command that runs the example on one kind of machine."""
+    triple, cpu = MACHINES[request.param]
+    path = installed() if request.param == "installed" else library(request.param)
+    return [*emulator(triple, cpu), link_example(path, triple)]
 
 
 @pytest.fixture(scope="module")
-def cpp_example(library):
-    name = {"x86_64": "linux-x86-64", "aarch64": "linux-arm64"}[platform.machine()]
-    copy = library(name).parent / "cpp" / "libdottok.so"
-    copy.parent.mkdir()
-    copy.write_bytes(library(name).read_bytes())
-    return link_example(copy, f"{platform.machine()}-linux-gnu", ("-x", "c++", "-std=c++11", "-nostdinc++"))
+def cpp_example(installed):
+    return link_example(installed(), HOST, ("-x", "c++", "-std=c++11", "-nostdinc++"))
 
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these programs are built for Linux")
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_every_machine_gives_the_references_ids_and_text(commands, cpp_example, model):
-    for command in [[cpp_example], *commands]:
-        check_example(command, model)
+@pytest.mark.parametrize("model", sampled(MODELS, "llama3", "bert-uncased", "xlm-roberta"))
+def test_every_machine_gives_the_references_ids_and_text(emulated_example, model):
+    check_example(emulated_example, model)
+
+
+@pytest.mark.parametrize("model", sampled(MODELS, "gpt2"))
+def test_the_example_is_also_cpp(cpp_example, model):
+    check_example([cpp_example], model)
 
 
 @pytest.mark.parametrize(("file", "text", "message"), [(b'{"model": {}}', b"", b"JSON"), (None, b"\xff", b"UTF-8")])

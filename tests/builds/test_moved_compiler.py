@@ -5,11 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 import ziglang
 
 from support.downloads import ROOT
 
 
+@pytest.mark.exhaustive
 def test_a_changed_checkout_builds_again_after_the_compiler_has_moved(tmp_path):
     checkout, installed = tmp_path / "checkout", Path(ziglang.__file__).parent
     shutil.copytree(ROOT / "zig", checkout / "zig")

@@ -9,14 +9,17 @@ from elftools.elf.elffile import ELFFile
 
 from dottok.building import zig
 from dottok.system.folders import cache_folder
+from sdks.native_files import exported_names
 from support.downloads import ROOT
+from support.sweeps import sampled
 
 INCLUDE = ROOT / "zig/include"
 FUNCTIONS = set(re.findall(r"\b(dottok_(?!chat_)\w+)\(", (INCLUDE / "dottok.h").read_text()))
 MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "linux-arm64": "AArch64"}
+MAGIC = {".a": b"!<arch>\n", ".dylib": b"\xcf\xfa\xed\xfe", ".dll": b"MZ", ".so": b"\x7fELF"}
 
 
-@pytest.mark.parametrize("platform", MACHINES)
+@pytest.mark.parametrize("platform", sampled(MACHINES, "android-arm64", "linux-arm64"))
 def test_a_shared_library_exports_the_header_and_needs_nothing(library, platform):
     with library(platform).open("rb") as file:
         elf = ELFFile(file)
@@ -29,7 +32,7 @@ def test_a_shared_library_exports_the_header_and_needs_nothing(library, platform
     assert tags["DT_SONAME"].soname == "libdottok.so"
 
 
-@pytest.mark.parametrize("platform", [name for name in MACHINES if name.startswith("android")])
+@pytest.mark.parametrize("platform", sampled((name for name in MACHINES if "android" in name), "android-arm64"))
 def test_android_libraries_load_with_16_kb_pages(library, platform):
     with library(platform).open("rb") as file:
         segments = [segment.header for segment in ELFFile(file).iter_segments("PT_LOAD")]
@@ -37,14 +40,14 @@ def test_android_libraries_load_with_16_kb_pages(library, platform):
     assert all(part.p_align % 16384 == 0 and (part.p_vaddr - part.p_offset) % 16384 == 0 for part in segments)
 
 
-@pytest.mark.parametrize("platform", [name for name in zig.platforms() if name not in MACHINES])
-def test_other_libraries_are_of_their_platforms_kind(library, platform):
-    magic = {"ios": b"!<arch>\n", "macos": b"\xcf\xfa\xed\xfe", "windows": b"MZ", "linux": b"\x7fELF"}
-    data = library(platform).read_bytes()
-    assert data.startswith(magic[platform.split("-")[0]])
-    assert all(name.encode() in data for name in FUNCTIONS) or platform.startswith("macos")
+@pytest.mark.parametrize("platform", sampled(sorted(zig.platforms().keys() - MACHINES), "ios", "macos-arm64"))
+def test_other_libraries_are_of_their_platforms_kind_and_export_the_header(library, platform):
+    path = library(platform)
+    assert path.read_bytes().startswith(MAGIC[path.suffix])
+    assert exported_names(path) >= FUNCTIONS
 
 
+@pytest.mark.exhaustive
 def test_a_dynamic_library_for_ios_links(tmp_path):
     """Decoding zeroes its state, for which the compiler calls bzero, and there is no libSystem to link with."""
     options = [f"-Dtarget={zig.target_of('ios')}", "-Dlinkage=dynamic", "-Dfeatures=wordlevel,stream"]

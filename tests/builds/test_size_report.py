@@ -16,8 +16,8 @@ from size_reports.variants import BPE_MODELS, BUDGETS, NATIVE_TARGET, Variant, s
 from support import zoo
 
 
-def sizes(floor, regex, everything):
-    rows = {"wasm/floor": floor, "wasm/flag/regex": regex, "wasm/everything": everything}
+def sizes(floor, strip, everything):
+    rows = {"wasm/floor": floor, "wasm/flag/strip": strip, "wasm/everything": everything}
     return {name: {"raw": size, "gzip": size} for name, size in rows.items()}
 
 
@@ -26,7 +26,7 @@ def blamed(now):
 
 
 def test_growth_is_blamed_on_what_grew():
-    assert blamed(sizes(3000, 4200, 30_000)) == ["wasm/flag/regex"]
+    assert blamed(sizes(3000, 4200, 30_000)) == ["wasm/flag/strip"]
     assert blamed(sizes(3200, 4200, 30_000)) == ["wasm/floor"]
     assert blamed(sizes(3000, 4000, 30_500)) == ["wasm/everything"]
     assert blamed(sizes(3000, 4000, 30_000) | {"wasm/flag/new": {"raw": 1, "gzip": 1}}) == ["wasm/flag/new"]
@@ -50,18 +50,18 @@ def test_a_budget_holds_to_the_byte():
 
 
 def test_names_choose_rows_and_what_they_are_measured_against():
-    assert select(["wasm/flag/regex", "tok/t5"]) == ["wasm/floor", "wasm/flag/regex", "tok/t5"]
+    assert select(["wasm/flag/regex", "tok/t5"]) == ["wasm/floor", "wasm/flag/split", "wasm/flag/regex", "tok/t5"]
     assert select(["*/gpt2"]) == ["wasm/preset/gpt2", "native/preset/gpt2", "tok/gpt2"]
     assert select(["wasm/everything"]) == ["wasm/everything-but-chat", "wasm/everything"]
     assert select(["platform/"]) == [f"platform/{name}" for name in zig.platforms()]
-    assert set(BUDGETS) <= set(select([]))
+    assert set(BUDGETS) <= set(select([])) < set(select(["*"]))
     with pytest.raises(LookupError):
         select(["wasm/flo"])
 
 
 def test_every_table_has_its_place_in_the_page(tmp_path):
     page = shutil.copy(ROOT / "docs/size.md", tmp_path / "size.md")
-    markdown.fill(page, size_blocks({name: {"raw": 2000, "gzip": 1000} for name in select([])}))
+    markdown.fill(page, size_blocks({name: {"raw": 2000, "gzip": 1000} for name in select(["*"])}))
     assert "| everything-but-chat | 2.0 | 1.0 (budget 44) | 2.0 | 1.0 |" in page.read_text("utf-8")
     assert "| `dottok/core` | 2.0 | 1.0 (budget 4.5) |" in page.read_text("utf-8")
 
@@ -76,10 +76,10 @@ def run_report(*arguments, hidden, tmp_path):
 
 def test_it_measures_the_checkout_and_needs_no_test_library(tmp_path):
     hidden = ["pytest", "hatchling", "tokenizers", "transformers", "elftools"]
-    done = run_report("wasm/preset/gpt2", hidden=hidden, tmp_path=tmp_path)
-    assert "[1/1] wasm/preset/gpt2" in done.stderr and "Traceback" not in done.stderr
-    module = zig.compile_core({"simd", *needed_features(zoo.tok_path("gpt2").read_bytes())})
-    assert done.stdout.splitlines()[1].split()[:2] == ["wasm/preset/gpt2", f"{len(module):,}"]
+    done = run_report("wasm/preset/llama3", hidden=hidden, tmp_path=tmp_path)
+    assert "[1/1] wasm/preset/llama3" in done.stderr and "Traceback" not in done.stderr
+    module = zig.compile_core({"simd", *needed_features(zoo.tok_path("llama3").read_bytes())})
+    assert done.stdout.splitlines()[1].split()[:2] == ["wasm/preset/llama3", f"{len(module):,}"]
 
 
 def test_it_names_the_extra_that_it_lacks(tmp_path):
@@ -88,6 +88,7 @@ def test_it_names_the_extra_that_it_lacks(tmp_path):
     assert "pip install '.[build]'" in done.stderr
 
 
+@pytest.mark.exhaustive
 def test_it_names_the_function_that_grew(tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "zig", tmp_path / "zig")
     shutil.copy(ROOT / "build.zig", tmp_path)

@@ -35,8 +35,8 @@ def output_of(*command, cwd):
 
 
 @pytest.fixture(scope="module")
-def package():
-    return packages.package("c", platforms=PLATFORMS)
+def package(request):
+    return packages.package("c", platforms=PLATFORMS if request.config.getoption("--all") else packages.SAMPLE)
 
 
 @pytest.fixture
@@ -69,7 +69,10 @@ def link(project, target, library):
 
 @pytest.mark.parametrize(
     ("platform", "triple", "cpu"),
-    [("android-arm64", "aarch64-linux-gnu", "cortex-a53"), ("android-armv7", "arm-linux-gnueabi", "cortex-a7")],
+    [
+        ("android-arm64", "aarch64-linux-gnu", "cortex-a53"),
+        pytest.param("android-armv7", "arm-linux-gnueabi", "cortex-a7", marks=pytest.mark.exhaustive),
+    ],
 )
 def test_androids_libraries_get_their_own_memory_and_need_nothing(project, platform, triple, cpu):
     library = project / "dottok/lib" / platform / "libdottok.so"
@@ -84,6 +87,7 @@ def test_androids_libraries_get_their_own_memory_and_need_nothing(project, platf
     assert output_of(*command, cwd=project).split() == STATED
 
 
+@pytest.mark.exhaustive
 def test_the_dll_exports_both_headers_and_has_an_import_library(project):
     folder = project / "dottok/lib/windows-x86-64"
     tables = output_of(program("llvm-objdump"), "--private-headers", folder / "dottok.dll", cwd=project)
@@ -94,6 +98,7 @@ def test_the_dll_exports_both_headers_and_has_an_import_library(project):
 
 
 @pytest.mark.parametrize("architecture", ["arm64", "x86_64"])
+@pytest.mark.exhaustive
 def test_the_dylib_is_universal(project, architecture):
     library = project / "dottok/lib/macos/libdottok.dylib"
     exports = output_of(

@@ -13,6 +13,7 @@ from sdks.tiny_file import tiny_file
 from support import dart_projects, packages
 from support.dart_projects import dart
 from support.downloads import ROOT
+from support.sweeps import sampled
 from web.tools import program, run
 
 SDK = ROOT / "sdk/dart"
@@ -21,8 +22,8 @@ LOOKED_UP = set(re.findall(r"'(dottok_\w+)'", (SDK / "lib/src/bindings.dart").re
 
 
 @pytest.fixture(scope="module")
-def package():
-    return packages.package("dart")
+def package(request):
+    return packages.in_scope(request, "dart", *packages.SAMPLE)
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +89,7 @@ def test_a_program_without_the_library_finds_it_only_in_flutters_tests(check, ch
     assert check("bundled", program=alone, cwd=project / "bin", FLUTTER_TEST="true") == []
 
 
+@pytest.mark.exhaustive
 def test_the_pubspec_names_what_the_package_has(package):
     flutter = yaml.safe_load((package / "pubspec.yaml").read_text("utf-8"))["flutter"]
     assert flutter["assets"] == [f"models/{name}.tok" for name in packages.MODELS]
@@ -98,6 +100,7 @@ def test_the_pubspec_names_what_the_package_has(package):
         assert settings["ffiPlugin"] and (package / ("darwin" if "sharedDarwinSource" in settings else system)).is_dir()
 
 
+@pytest.mark.exhaustive
 def test_every_library_exports_what_dart_looks_up(package):
     libraries = list(package.rglob("*dottok_dart.*"))
     assert len(libraries) == 12 and len(LOOKED_UP) == 7
@@ -105,11 +108,12 @@ def test_every_library_exports_what_dart_looks_up(package):
         assert exported_names(library) >= LOOKED_UP, library
 
 
-@pytest.mark.parametrize("abi", ["arm64-v8a", "armeabi-v7a", "x86_64"])
+@pytest.mark.parametrize("abi", sampled(["arm64-v8a", "armeabi-v7a", "x86_64"], "arm64-v8a"))
 def test_each_android_library_has_16_kb_pages_and_needs_nothing(package, abi):
     check_android_library(package / "android/src/main/jniLibs" / abi / "libdottok_dart.so")
 
 
+@pytest.mark.exhaustive
 def test_linking_the_apple_plugin_keeps_what_dart_looks_up(package, tmp_path):
     plugin = package / "darwin/dottok"
     [archive] = plugin.glob("*.xcframework/macos-*/*.a")
@@ -123,6 +127,7 @@ def test_linking_the_apple_plugin_keeps_what_dart_looks_up(package, tmp_path):
 
 @pytest.mark.parametrize("cpu", ["x64", "arm64"])
 @pytest.mark.parametrize("system", ["linux", "windows"])
+@pytest.mark.exhaustive
 def test_cmake_gives_flutter_the_library_to_bundle(package, system, cpu, tmp_path):
     (tmp_path / "plugin").symlink_to(package)
     (tmp_path / "CMakeLists.txt").write_text(

@@ -17,6 +17,7 @@ from sdks.native_files import check_android_library, exported_names
 from sdks.tiny_file import tiny_file
 from support import jvm_projects, packages, zoo
 from support.downloads import ROOT
+from support.sweeps import sampled
 from web.tools import program, run
 
 SDK = ROOT / "sdk/jvm"
@@ -42,15 +43,15 @@ def output(libraries, *arguments, options=(), cwd=ROOT):
 
 
 @pytest.fixture(scope="module")
-def jar():
+def jar(request):
     program("javac")
-    return packages.package("jvm")
+    return packages.in_scope(request, "jvm", packages.HOST)
 
 
 @pytest.fixture(scope="module")
-def aar(tmp_path_factory):
+def aar(request, tmp_path_factory):
     program("javac")
-    return jvm_projects.unpacked(packages.package("android"), tmp_path_factory.mktemp("aar"))
+    return jvm_projects.unpacked(packages.in_scope(request, "android", "android-arm64"), tmp_path_factory.mktemp("aar"))
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +88,12 @@ def test_java_conforms(jar, java_app):
     assert output([jar, java_app], "Conformance", packages.CONFORMANCE) == all_passed()
 
 
+def test_kotlin_conforms(jar, java_app, kotlin_app):
+    assert output([jar, java_app, kotlin_app], "KotlinConformance", packages.CONFORMANCE) == all_passed()
+
+
 @needs_linux
+@pytest.mark.exhaustive
 def test_kotlin_conforms_on_the_aars_own_library(aar, java_app, kotlin_app):
     libraries, options = [aar / "classes.jar", java_app, kotlin_app], [f"-Djava.library.path={aar / 'jni/x86_64'}"]
     assert output(libraries, "KotlinConformance", packages.CONFORMANCE, options=options) == all_passed()
@@ -135,12 +141,13 @@ def test_the_unpacked_library_is_not_left_behind(check, tmp_path):
     assert os.listdir(tmp_path) == []
 
 
-@pytest.mark.parametrize("platform", jvm.PLATFORMS)
+@pytest.mark.parametrize("platform", sampled(jvm.PLATFORMS, packages.HOST))
 def test_each_library_of_the_jar_exports_the_native_methods(jar, platform, tmp_path):
     [library] = jvm_projects.unpacked(jar, tmp_path).glob(f"dottok/native/{platform}/*dottok_jni.*")
     assert exported_names(library) >= NATIVE_METHODS
 
 
+@pytest.mark.exhaustive
 def test_the_aar_is_laid_out_as_gradle_takes_one(aar):
     files = {path.relative_to(aar).as_posix() for path in aar.rglob("*") if path.is_file()}
     libraries = {f"jni/{abi}/libdottok_jni.so" for abi in ABIS}
@@ -152,7 +159,7 @@ def test_the_aar_is_laid_out_as_gradle_takes_one(aar):
         assert classes.read("dottok/Tokenizer.class")[6:8] == bytes([0, 52]), "for Java 8"
 
 
-@pytest.mark.parametrize("abi", ABIS)
+@pytest.mark.parametrize("abi", sampled(ABIS, "arm64-v8a"))
 def test_each_android_library_has_16_kb_pages_and_needs_nothing(aar, abi):
     library = aar / "jni" / abi / "libdottok_jni.so"
     check_android_library(library)
@@ -181,6 +188,7 @@ def test_the_sdk_calls_only_what_android_5_has(aar):
 
 
 @needs_linux
+@pytest.mark.exhaustive
 def test_the_keep_rules_are_enough_for_a_shrinker(aar, tmp_path):
     main = """class App { public static void main(String[] arguments) {
         try (dottok.Tokenizer tok = dottok.Tokenizer.bundled()) { System.out.println(tok.encode("Hello")[0]); }

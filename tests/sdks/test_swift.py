@@ -36,11 +36,16 @@ def snippet_files():
 
 
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
+def package(request):
+    return packages.in_scope(request, "swift", packages.HOST, "ios")
+
+
+@pytest.fixture(scope="module")
+def app(package, tmp_path_factory):
     program("swift")
     sources = {path.name: path.read_text("utf-8") for path in SOURCES.glob("*.swift")} | snippet_files()
     modules = {path.stem: path.read_text("utf-8") for path in SOURCES.glob("declarations/*.swift")}
-    command = swift_projects.build(tmp_path_factory.mktemp("app"), packages.package("swift"), sources, modules=modules)
+    command = swift_projects.build(tmp_path_factory.mktemp("app"), package, sources, modules=modules)
 
     def run(*arguments):
         done = subprocess.run([*command, *arguments], capture_output=True, text=True, timeout=600)
@@ -75,8 +80,8 @@ def test_the_docs_snippets_print_what_they_say(app):
     assert app("docs") == stated
 
 
-def test_the_sources_pass_swift_format():
-    folders = [packages.package("swift"), SOURCES, ROOT / "py/benchmarks/sdks"]
+def test_the_sources_pass_swift_format(package):
+    folders = [package, SOURCES, ROOT / "py/benchmarks/sdks"]
     settings = ["--configuration", ROOT / "sdk/swift/.swift-format"]
     command = [program("swift"), "format", "lint", "--strict", "--recursive", *settings, *folders]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -9,6 +9,7 @@ import pytest
 
 from dottok.building import managed, zig
 from support import packages
+from support.sweeps import sampled
 from web.tools import program
 
 #: By folder: the system, its variant, and for each architecture Mach-O's name for them and the oldest version.
@@ -21,7 +22,9 @@ SLICES = {
     ),
     "macos-arm64_x86_64": ("macos", None, {"arm64": ("macos", "11.0"), "x86_64": ("macos", "11.0")}),
 }
-ARCHITECTURES = [(folder, name) for folder, (_, _, names) in SLICES.items() for name in names]
+ARCHITECTURES = sampled(
+    ((folder, name) for folder, (_, _, names) in SLICES.items() for name in names), ("ios-arm64", "arm64")
+)
 #: libSystem has these on every Apple system.
 FROM_THE_SYSTEM = {
     "_malloc",
@@ -42,10 +45,11 @@ def llvm(tool, *arguments):
 
 
 @pytest.fixture(scope="module")
-def framework():
-    return packages.package("swift") / "CDottok.xcframework"
+def framework(request):
+    return packages.in_scope(request, "swift", packages.HOST, "ios") / "CDottok.xcframework"
 
 
+@pytest.mark.exhaustive
 def test_the_layout_is_what_the_info_plist_says(framework):
     info = plistlib.loads((framework / "Info.plist").read_bytes())
     assert (info["CFBundlePackageType"], info["XCFrameworkFormatVersion"]) == ("XFWK", "1.0")
@@ -72,7 +76,7 @@ def test_every_object_is_for_its_slices_system(framework, folder, architecture):
 
 
 @pytest.mark.parametrize(("folder", "architecture"), ARCHITECTURES)
-def test_a_slice_has_the_headers_functions_and_needs_only_the_system(framework, folder, architecture):
+def test_a_slice_has_the_headers_functions_and_needs_only_the_system(framework, folder, architecture, tmp_path):
     def symbols(*options):
         listed = llvm("nm", f"--arch={architecture}", *options, framework / folder / "libdottok.a")
         return set(re.findall(r"(?m)(?:^| )(_\w+)(?:$| in )", listed))
@@ -87,11 +91,15 @@ def test_a_slice_has_the_headers_functions_and_needs_only_the_system(framework, 
     assert all(name.startswith("_dottok_") for name in defined)
     assert symbols("--undefined-only") - defined <= FROM_THE_SYSTEM
     # The linker finds an archive's members through its index.
-    index = llvm("nm", f"--arch={architecture}", "--print-armap", framework / folder / "libdottok.a")
-    assert len(SLICES[folder][2]) > 1 or declared <= set(re.findall(r"(_\w+) in ", index))
+    archive = framework / folder / "libdottok.a"
+    if len(SLICES[folder][2]) > 1:  # llvm-nm prints no index of a universal file.
+        llvm("lipo", archive, "-thin", architecture, "-output", tmp_path / "thin.a")
+        archive = tmp_path / "thin.a"
+    assert declared <= set(re.findall(r"(_\w+) in ", llvm("nm", "--print-armap", archive)))
 
 
 @pytest.mark.parametrize("cpu", ["aarch64", "x86_64"])
+@pytest.mark.exhaustive
 def test_a_program_for_macos_imports_the_module_and_links(framework, tmp_path, cpu):
     folder = framework / "macos-arm64_x86_64"
     source = "@import CDottok;\nint main(void) { return !dottok_managed_open(0, 0, 0, 0) + DOTTOK_CALL_ENCODE; }\n"

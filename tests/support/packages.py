@@ -17,6 +17,8 @@ CONFORMANCE = ROOT / "tests/data/conformance.tsv"
 SMALL_FILE = ROOT / "tests/fixtures/wordpiece.tok"
 #: This machine, as `--platforms` names it.
 HOST = f"{'macos' if sys.platform == 'darwin' else 'linux'}-{'x86-64' if platform.machine() == 'x86_64' else 'arm64'}"
+#: Each platform is a build of its own, so only `pytest --all` packages for more than these.
+SAMPLE = (HOST, "android-arm64")
 
 _NAMES = {"android": "dottok.aar", "jvm": "dottok.jar", "swift": "Dottok"}
 _SOURCES = ("build.zig", "zig", "sdk", "py/dottok/building", "py/dottok/packaging", "wasm/src", "wasm/scripts")
@@ -40,6 +42,11 @@ def package(to, *, platforms=(), models=MODELS, options=()):
 
     digest = zig.digest([*arguments, *models, *files, *(ROOT / source for source in _SOURCES)])
     return cached_folder(f"packages/{to}-{digest[:16]}", write) / name
+
+
+def in_scope(request, to, *sample):
+    """The package for every platform with `pytest --all`, and otherwise for these."""
+    return package(to, platforms=() if request.config.getoption("--all") else sample)
 
 
 def features():

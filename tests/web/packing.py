@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support.downloads import CACHE, cached_folder, fetch_with
+from dottok.system.folders import cache_folder
+from support.downloads import cached_folder, fetch_with
 from web.tools import PACKAGE, REPOSITORY, program, run
 
 PACKED_FOLDERS = ["zig", "wasm/src", "wasm/types", "wasm/scripts"]
@@ -33,9 +34,10 @@ def tarball():
     def pack(destination):
         with tempfile.TemporaryDirectory() as folder:
             checkout = fresh_checkout(Path(folder))
-            kept = cached_folder("npm-build", lambda _: None)
-            (checkout / ".cache").symlink_to(kept)
-            environment = {"PYTHON": sys.executable, "ZIG_LOCAL_CACHE_DIR": str(CACHE / "npm-build" / "zig")}
+            # The size report has left its builds and translations in these two caches.
+            (REPOSITORY / ".cache").mkdir(exist_ok=True)
+            (checkout / ".cache").symlink_to(REPOSITORY / ".cache")
+            environment = {"PYTHON": sys.executable, "ZIG_LOCAL_CACHE_DIR": str(cache_folder().resolve() / "zig")}
             run(npm, "pack", "--pack-destination", destination, cwd=checkout / "wasm", **environment)
 
     return next(cached_folder(f"npm-tarballs/{digest[:16]}", pack).glob("*.tgz"))

@@ -8,6 +8,7 @@ import pytest
 
 from dottok import Run, TokError, Trusted
 from support import zoo
+from support.sweeps import sampled
 from web.api import call_all, camel_case
 
 ENCODE_OPTIONS = [{}, {"add_special_tokens": False}, {"split_special_tokens": True}]
@@ -123,7 +124,7 @@ def cases(tok, texts, rng):
         yield "modelInputs", partial(model_inputs, tok), [batch[0].split()], options | words | {"text_pair": None}
 
 
-@pytest.mark.parametrize("name", ["gpt2", "gemma3", "bert-uncased", "xlm-roberta"])
+@pytest.mark.parametrize("name", sampled(["gpt2", "gemma3", "bert-uncased", "xlm-roberta"], "gpt2", "bert-uncased"))
 def test_javascript_agrees_with_python(project, host_texts, name):
     tok = zoo.tokenizer(name)
     everything = [*cases(tok, host_texts, random.Random(name))]

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.sweeps import sampled
 from web import sample
 from web.packing import installed, new_project, tarball
 from web.servers import static_site
@@ -20,7 +21,7 @@ COMPILATIONS = [
 ]
 
 
-@pytest.mark.parametrize(("version", "resolution", "module", "files"), COMPILATIONS)
+@pytest.mark.parametrize(("version", "resolution", "module", "files"), sampled(COMPILATIONS, *COMPILATIONS[3:]))
 def test_typescript_sees_the_types(project, version, resolution, module, files):
     tsc = npm_tool("tsc") if version == "current" else installed("typescript-5.0", "typescript@5.0") / ".bin" / "tsc"
     shutil.copy(project / "types.ts", project / "types.cts")
@@ -34,12 +35,14 @@ def test_publint(tmp_path):
     assert "All good!" in run(npm_tool("publint"), "--strict", "--level", "warning", tarball(), cwd=tmp_path)
 
 
+@pytest.mark.exhaustive
 def test_are_the_types_wrong(tmp_path):
     # A module's file is an asset, with no types to find.
     options = ["--exclude-entrypoints", "dottok.wasm", "chat.wasm", "--no-definitely-typed"]
     assert "No problems found" in run(npm_tool("attw"), tarball(), *options, cwd=tmp_path)
 
 
+@pytest.mark.exhaustive
 def test_jest_with_its_defaults(tmp_path):
     tools = installed("jest-30", "jest@30", "jest-environment-jsdom@30")
     project = new_project(tmp_path, tarball(), tools=tools, kind="commonjs")

@@ -1,6 +1,5 @@
-"""What the zoo's files cost, and which path they take."""
+"""Which path the zoo's files take. The size report holds them to their budgets."""
 
-import gzip
 from pathlib import Path
 
 import pytest
@@ -12,29 +11,9 @@ from dottok.system import bundled
 from support import zoo
 from support.downloads import hub_file
 
-#: In KB: raw, and after gzip -9.
-_BUDGETS = {
-    "gpt2": (330, 190),
-    "llama3": (850, 500),
-    "deepseek-v4": (880, 500),
-    "gpt-oss": (1300, 780),
-    "gemma3": (1800, 1150),
-    "bert-uncased": (None, 150),
-    "t5": (None, 360),
-    "xlm-roberta": (None, 1950),
-    "qwen3": (None, 600),
-}
-
 
 def described(name):
     return describe(zoo.tok_path(name).read_bytes())
-
-
-@pytest.mark.parametrize("name", _BUDGETS)
-def test_size_budget(name):
-    data, (raw_kb, gzip_kb) = zoo.tok_path(name).read_bytes(), _BUDGETS[name]
-    assert raw_kb is None or len(data) <= 1000 * raw_kb
-    assert len(gzip.compress(data, 9)) <= 1000 * gzip_kb
 
 
 @pytest.mark.parametrize(
