@@ -100,7 +100,7 @@ def test_convert_and_info_name_what_the_core_cannot_run(model, tmp_path):
 def test_a_file_of_format_version_2_has_its_program_too(tmp_path):
     source = zoo.tok_path("bert-uncased")
     (template := tmp_path / "t.jinja").write_text("[CLS] {{ messages[0].content }} [SEP]")
-    output("convert", source, "--chat-template", template, "--format-version", "2", "-o", tmp_path / "t.tok")
+    output("convert", source, "--chat-template", template, "-o", tmp_path / "t.tok")
     assert "format 2" in output("info", tmp_path / "t.tok")
     ids = output("chat", "-t", tmp_path / "t.tok", stdin=json.dumps(MESSAGES).encode())
     assert list(map(int, ids.split())) == zoo.reference("bert-uncased").encode("Hé").ids

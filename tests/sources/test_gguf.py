@@ -8,7 +8,6 @@ import pytest
 
 from dottok import Tokenizer, TokError, convert
 from dottok.converter.sources.gguf_header import read_header
-from dottok.editing.describe import describe
 from dottok.format import Container, Kind
 from support.gguf_files import byte_level_fields, gguf_bytes
 from support.small_sources import write_files
@@ -149,14 +148,6 @@ def test_chat_templates(tmp_path):
     messages = [{"role": "user", "content": "hi"}]
     assert tokenizer.apply_chat_template(messages, tokenize=False) == "a<|endoftext|>"
     assert tokenizer.apply_chat_template(messages, tools=[{"type": "function"}], tokenize=False) == "b"
-
-
-def test_format_version_1_needs_no_newer_feature(tmp_path):
-    path = write_files(tmp_path, {"model.gguf": gguf_bytes(byte_level_fields(pre="qwen2"))})
-    assert "scan_ascii_case" in describe(convert(path, tmp_path / "new.tok"))["encode_features"]
-    assert "scan_ascii_case" not in describe(convert(path, format_version=1))["encode_features"]
-    with pytest.raises(TokError, match=r"scan_ascii_case.*own source with --format-version 1"):
-        convert(tmp_path / "new.tok", format_version=1)
 
 
 def test_rwkv(tmp_path):

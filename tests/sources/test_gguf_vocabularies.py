@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dottok import Tokenizer, convert
-from dottok.converter.readers.gguf import characters
+from dottok.converter.readers.gguf import characters, splits
 from dottok.converter.readers.gguf.models import MODELS, REFUSED_MODELS
 from dottok.converter.readers.gguf.splits import PRES
 from dottok.editing.describe import describe
@@ -62,14 +62,16 @@ def test_every_split_compiles_and_loses_no_text(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["llama-bpe", "qwen2", "gpt-4o", "tekken", "granite-embed-multi-97m"])
-def test_a_scanner_cuts_as_its_regex_does(name, tmp_path):
+def test_a_scanner_cuts_as_its_regex_does(name, tmp_path, monkeypatch):
     """Any two of the characters merge, so a cut that moves changes the ids."""
     chars = "'sSſlL aB\n1²éÉ\u0301中!/\u3000\u1c89"
     spelled = [bytes_to_chars(char.encode()) for char in chars]
     merges = [f"{one[:size]} {one[size]}" for one in spelled for size in range(1, len(one))]
     merges = dict.fromkeys([*merges, *(f"{left} {right}" for left in spelled for right in spelled)])
     (tmp_path / "x.gguf").write_bytes(gguf_bytes(byte_level_fields(merges=list(merges), pre=name)))
-    fast, plain = (convert(tmp_path / "x.gguf", format_version=version) for version in (None, 1))
+    fast = convert(tmp_path / "x.gguf")
+    monkeypatch.setattr(splits, "_SCANNERS", {})
+    plain = convert(tmp_path / "x.gguf")
     assert ["regex" in describe(data)["encode_features"] for data in (fast, plain)] == [False, True]
     rng = random.Random(name)
     texts = ["".join(rng.choices([*chars, "'ſ", "'ll"], k=rng.choice([5, 20, 200]))) for _ in range(2000)]

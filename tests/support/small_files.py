@@ -172,7 +172,7 @@ def small_file(model="bpe_bytes", normalizer=(), pre_tokenizer=(), decoder=(FUSE
 def in_version_2(file):
     """The file in that layout, if its model has one, though it is too small to gain by it."""
     with mock.patch.object(layouts, "COMPACT_COUNT_MIN", 0):
-        return layouts.in_version(file, 2)
+        return layouts.compacted(file)
 
 
 def set_added_tokens(file, added):

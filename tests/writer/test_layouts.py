@@ -1,4 +1,4 @@
-"""Format version 2 stores the same tokenizer as version 1, and each of its rules is checked."""
+"""The compact layout stores the same tokenizer as the plain one, and each of its rules is checked."""
 
 import random
 from unittest import mock
@@ -8,39 +8,20 @@ import pytest
 import dottok
 from dottok.editing.differences import compare
 from dottok.format import Container, Field, Kind, ModelKind, layouts
-from dottok.format.layouts import in_version
+from dottok.format.layouts import compacted
 from support import zoo
 from support.file_changes import MALFORMED, MODEL, add, append, cases, drop, opens, put, refused, together, vocab_size
 from support.small_files import in_version_2, small_file
 
 
-def version_of(data):
-    return int.from_bytes(data[4:6], "little")
-
-
-@pytest.mark.parametrize(("name", "version"), [("bert-uncased", 2), ("t5", 2), ("roberta", 2), ("gpt2", 1)])
-def test_version_1_can_be_asked_for_and_holds_the_same(name, version):
-    newest = zoo.tok_path(name).read_bytes()
-    oldest = dottok.convert(zoo.source_path(name).parent, format_version=1)
-    assert (version_of(newest), version_of(oldest)) == (version, 1)
-    assert dottok.convert(zoo.tok_path(name), format_version=1) == oldest
-    assert not any(vars(compare(oldest, newest)).values())
-    assert dottok.Tokenizer(newest).all_token_bytes() == dottok.Tokenizer(oldest).all_token_bytes()
-
-
-def test_added_tokens_and_their_tables_survive_both_ways():
-    grown = dottok.append_special_tokens(zoo.tok_path("t5").read_bytes(), ["a b"])
-    plain = in_version(Container.from_bytes(grown), 1).to_bytes()
-    assert (version_of(grown), version_of(plain)) == (2, 1)
-    text = "Hello a b world " * 50
-    assert dottok.Tokenizer(plain).truncate(text, 9) == dottok.Tokenizer(grown).truncate(text, 9)
-    assert not any(vars(compare(plain, grown)).values())
-
-
-@pytest.mark.parametrize("version", [0, 3, "1", True])
-def test_other_versions_are_refused(version):
-    with pytest.raises(dottok.TokError, match="no format version"):
-        dottok.convert(zoo.source_path("gpt2"), format_version=version)
+@pytest.mark.parametrize("name", ["bert-uncased", "t5", "roberta"])
+def test_both_layouts_hold_the_same(name):
+    compact = zoo.tok_path(name).read_bytes()
+    with mock.patch.object(layouts, "COMPACT_COUNT_MIN", 2**32):
+        plain = dottok.convert(zoo.source_path(name).parent)
+    assert [bool(Container.from_bytes(data)[Kind.ID_SWAPS]) for data in (compact, plain)] == [True, False]
+    assert not any(vars(compare(plain, compact)).values())
+    assert dottok.Tokenizer(compact).all_token_bytes() == dottok.Tokenizer(plain).all_token_bytes()
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -62,10 +43,9 @@ def test_sorted_tokens_of_every_size_come_back(seed, backend):
     assert [tok.id_to_token(id) for id in range(400)] == [tokens.get(id) for id in range(400)]
 
 
-def test_small_vocabularies_stay_in_version_1():
-    assert in_version(small_file("unigram"), 2).version == 1
-    with mock.patch.object(layouts, "COMPACT_COUNT_MIN", 0):
-        assert in_version(small_file("wordlevel"), 2).version == 1
+def test_small_vocabularies_stay_plain():
+    assert not compacted(small_file("unigram"))[Kind.SORTED_SIZES]
+    assert not in_version_2(small_file("wordlevel"))[Kind.SORTED_SIZES]
 
 
 RULES = {
@@ -91,6 +71,6 @@ RULES = {
 def test_a_broken_rule_is_refused(case, backend):
     model, change, cause = case
     file = opens(in_version_2(small_file(model)), backend)
-    assert file.version == 2
+    assert file[Kind.ID_SWAPS]
     change(file)
     refused(file, backend, cause)

@@ -51,7 +51,7 @@ def test_the_embedded_gpt2_is_a_fresh_conversion(tmp_path):
     entry = zoo.ENTRIES["gpt2"]
     for name in ("tokenizer.json", "tokenizer_config.json", "config.json"):
         (tmp_path / name).write_bytes(hub_file(entry["hub"], entry["revision"], name))
-    assert Path(bundled.DEFAULT_TOKENIZER).read_bytes() == dottok.convert(tmp_path, format_version=1)
+    assert Path(bundled.DEFAULT_TOKENIZER).read_bytes() == dottok.convert(tmp_path)
     assert dottok.Tokenizer.default().bos_token == dottok.Tokenizer.default().unk_token == "<|endoftext|>"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from dottok.adapters.adapted import Adapted
 from dottok.adapters.lacking import Adapter
 from dottok.errors import TokError
 from dottok.prompts import Trusted
@@ -14,8 +15,6 @@ from dottok.prompts import Trusted
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from dottok.tokenizer import Tokenizer
 
 Allowed = Literal["all"] | Set[str]
 Disallowed = Literal["all"] | Collection[str]
@@ -26,7 +25,7 @@ class Encoding(Adapter):
 
     _LABEL = "dottok's as_tiktoken()"
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Adapted) -> None:
         self._dottok = tokenizer
         self._special_tokens = {tokenizer.id_to_token(id) or "": id for id in tokenizer.special_token_ids}
         self._special_names = frozenset(self._special_tokens)
@@ -37,7 +36,7 @@ class Encoding(Adapter):
     def __repr__(self) -> str:
         return f"<Encoding {self.name!r}>"
 
-    def __reduce__(self) -> tuple[type[Encoding], tuple[Tokenizer], dict[str, str]]:
+    def __reduce__(self) -> tuple[type[Encoding], tuple[Adapted], dict[str, str]]:
         return Encoding, (self._dottok,), {"name": self.name}
 
     # ---- Encoding ----

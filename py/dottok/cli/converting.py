@@ -24,7 +24,6 @@ def convert_options(command: ArgumentParser) -> None:
     )
     command.add_argument("--control", metavar="NAME", help="more tokens that untrusted text must not produce", **names)
     command.add_argument("--chat-template", metavar="FILE", help="Jinja to store in place of the model's own")
-    command.add_argument("--format-version", metavar="N", type=int, help="1 for runtimes that are already shipped")
 
 
 def convert(arguments: Namespace) -> None:
@@ -33,7 +32,6 @@ def convert(arguments: Namespace) -> None:
     data = dottok.convert(
         arguments.source,
         arguments.output,
-        format_version=arguments.format_version,
         chat_template=arguments.chat_template and read_template(arguments.chat_template),
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),

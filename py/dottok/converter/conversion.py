@@ -15,14 +15,10 @@ from dottok.converter.spec.names import token_names
 from dottok.converter.writer import write
 from dottok.converter.writer.rewriting import rewrite
 from dottok.errors import TokError
-from dottok.format import MAGIC, Container, Field, Kind, feature_names
-from dottok.format.layouts import check_version
+from dottok.format import MAGIC
 from dottok.format.packing import unpacked
 from dottok.system.atomic import write_atomically
 from dottok.system.progress import progress_bar
-
-#: The oldest runtimes have the features below this bit.
-_OLDEST_FEATURES = (1 << 27) - 1
 
 
 def convert(
@@ -35,7 +31,6 @@ def convert(
     revision: str | None = None,
     subfolder: str | None = None,
     follow: str | None = None,
-    format_version: int | None = None,
     chat_template: str | None = None,
 ) -> bytes:
     """Converts a source to a .tok, and writes it to `output` if that is given.
@@ -44,10 +39,9 @@ def convert(
     where in a model its tokenizer is. With `follow="transformers"` the ids are those of `AutoTokenizer`.
     `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
     A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
-    or names alone, which follow the highest id in order. The oldest runtimes need `format_version=1`.
+    or names alone, which follow the highest id in order.
     `chat_template` is Jinja source to store in place of the model's own templates.
     """
-    check_version(format_version)
     texts = {"pattern": pattern, "revision": revision, "subfolder": subfolder, "follow": follow}
     for name, value in (*texts.items(), ("chat_template", chat_template)):
         if not isinstance(value, str | None):
@@ -77,38 +71,23 @@ def convert(
                     raise TokError(
                         "--pattern, --special, --control and --follow need the tokenizer's source, not a .tok"
                     )
-                data = rewrite(unpacked(source.data), format_version, chat_template)
+                data = rewrite(unpacked(source.data), chat_template)
             else:
-                spec, check = (
-                    read_followed(source)
-                    if follow
-                    else (read_source(source, pattern, special_ids, format_version), None)
-                )
+                spec, check = read_followed(source) if follow else (read_source(source, pattern, special_ids), None)
                 spec.warnings[:0] = source.warnings
                 spec.control += control_names
                 if chat_template is not None:
                     spec.chat_templates = {"default": chat_template}
-                data = write(spec, report, format_version)
+                data = write(spec, report)
                 if check:
                     check(data)
                 for message in spec.warnings:
                     warnings.warn(message, stacklevel=1)
-            if format_version == 1:
-                _check_for_oldest_runtimes(data)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:
         write_atomically(output, data)
     return data
-
-
-def _check_for_oldest_runtimes(data: bytes) -> None:
-    record = Container.from_bytes(data)[Kind.MODEL]
-    if newer := feature_names((record[Field.ENCODE_FEATURES] | record[Field.DECODE_FEATURES]) & ~_OLDEST_FEATURES):
-        raise TokError(
-            f"it needs the feature {newer[0]}, which runtimes for format version 1 lack; convert the tokenizer's own"
-            " source with --format-version 1"
-        )
 
 
 def _check_output(path: str, source: Source) -> None:

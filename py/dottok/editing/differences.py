@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from dottok.editing.registry import is_reserved
 from dottok.format import AddedFlag, Container, Field, Kind, ModelFlag, Op
 from dottok.format.added_tokens import read_entries
-from dottok.format.layouts import ids_of, in_version
+from dottok.format.layouts import merges_of
 from dottok.tokenizer import Tokenizer
 
 _TEXT, _CHAR_TABLE, _STRINGS, _TRIE, _AUTOMATON = 1, 2, 2, 4, 4
@@ -42,7 +42,7 @@ def compare(old_data: bytes, new_data: bytes) -> Differences:
     found = Differences()
     old_tokenizer = Tokenizer.from_bytes(old_data)
     _compare_names(old_tokenizer, Tokenizer.from_bytes(new_data), found)
-    old, new = (in_version(Container.from_bytes(data), 1) for data in (old_data, new_data))
+    old, new = (Container.from_bytes(data) for data in (old_data, new_data))
     _compare_added_tokens(old, new, found)
     _compare_models(old, new, old_tokenizer.vocab_size, found)
     for kind in (Kind.NORMALIZER, Kind.PRE_TOKENIZER, Kind.DECODER):
@@ -120,9 +120,9 @@ def _parameters(container: Container) -> list[object]:
 
 def _merges(container: Container) -> list[tuple[int, int, int, int]]:
     """Each merge's parts, result and rank."""
-    results = ids_of(container[Kind.MERGE_RUNS])
-    ranks = container[Kind.MERGE_RANKS] or range(len(results))
-    return list(zip(container[Kind.MERGE_LEFTS], container[Kind.MERGE_RIGHTS], results, ranks, strict=True))
+    merges = merges_of(container)
+    ranks = container[Kind.MERGE_RANKS] or range(len(merges))
+    return [(*merge, rank) for merge, rank in zip(merges, ranks, strict=True)]
 
 
 def _scores(container: Container, count: int) -> list[tuple[int, int]]:

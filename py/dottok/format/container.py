@@ -59,6 +59,7 @@ class Container:
     """A file's sections in order. `container[Kind.X]` gets or sets a kind's numbers; absent reads as empty."""
 
     sections: list[Section] = field(default_factory=list)
+    version: int = VERSION
 
     def __getitem__(self, kind: Kind) -> Sequence[int]:
         return next((section.numbers for section in self.sections if section.kind == kind), b"")
@@ -71,10 +72,6 @@ class Container:
                 return
         if numbers:
             self.sections.append(Section(kind, numbers, _KIND_FLAGS.get(kind, 0)))
-
-    @property
-    def version(self) -> int:
-        return 2 if any(section.kind in (Kind.ID_SWAPS, Kind.SORTED_SIZES) for section in self.sections) else 1
 
     def table(self, reference: int) -> Sequence[int]:
         return self.sections[reference - 1].numbers
@@ -116,7 +113,8 @@ class Container:
             raise TokError("the .tok file is damaged; download or convert it again")
         offsets = [HEADER.size + DESCRIPTOR.size * index for index in range(count)]
         return cls(
-            [_read_section(data, at) for at in offsets if not only or DESCRIPTOR.unpack_from(data, at)[0] in only]
+            [_read_section(data, at) for at in offsets if not only or DESCRIPTOR.unpack_from(data, at)[0] in only],
+            version,
         )
 
 

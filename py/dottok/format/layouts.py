@@ -1,4 +1,4 @@
-"""A vocabulary in the layout of format version 1, which is plain, or of version 2, which packs better."""
+"""A vocabulary in the plain layout, or in the compact one, which packs better."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from dottok.errors import TokError
 from dottok.format.container import Container, Section
-from dottok.format.numbers import VERSION, Field, Kind, ModelKind, SectionFlag
+from dottok.format.numbers import Field, Kind, ModelKind
 
-#: With fewer tokens, or fewer runs of merges, version 2 saves too little to leave older runtimes behind.
+#: With fewer tokens, or fewer runs of merges, the compact layout saves too little.
 COMPACT_COUNT_MIN = 2048
 _SHARED_SIZES = 16
 
@@ -37,43 +36,41 @@ def ids_of(runs: Sequence[int]) -> list[int]:
     return ids
 
 
-def check_version(version: int | None) -> None:
-    if version is not None and (type(version) is not int or not 1 <= version <= VERSION):
-        raise TokError(f"there is no format version {version!r}: give 1 for the oldest runtimes, or up to {VERSION}")
-
-
-def in_version(container: Container, version: int) -> Container:
-    """The same tokenizer, as small as it can be for readers of `version`. The core must have accepted it."""
+def compacted(container: Container) -> Container:
+    """The same tokenizer, as small as it can be."""
     result = Container([replace(section) for section in container.sections])
     kind = result[Kind.MODEL][Field.KIND]
-    if result.version > version:
-        (_name_merges_by_id if kind == ModelKind.BPE else _unsort_tokens)(result)
-        _remove(result, Kind.SORTED_SIZES)
-        _remove(result, Kind.ID_SWAPS)
-    elif result.version < version:
-        if kind == ModelKind.BPE and len(result[Kind.MERGE_RUNS]) // 2 >= COMPACT_COUNT_MIN:
-            _name_merges_by_place(result)
-        elif kind in (ModelKind.UNIGRAM, ModelKind.WORDPIECE) and len(result[Kind.TOKEN_SIZES]) >= COMPACT_COUNT_MIN:
-            _sort_tokens(result)
+    if _is_compact(result):
+        return result
+    if kind == ModelKind.BPE and len(result[Kind.MERGE_RUNS]) // 2 >= COMPACT_COUNT_MIN:
+        _name_merges_by_place(result)
+    elif kind in (ModelKind.UNIGRAM, ModelKind.WORDPIECE) and len(result[Kind.TOKEN_SIZES]) >= COMPACT_COUNT_MIN:
+        _sort_tokens(result)
     return result
+
+
+def merges_of(container: Container) -> list[tuple[int, int, int]]:
+    """The ids of each merge's parts and result, in either layout. The core must have accepted the file."""
+    ids = _read_order(container)
+    named = zip(
+        container[Kind.MERGE_LEFTS], container[Kind.MERGE_RIGHTS], ids_of(container[Kind.MERGE_RUNS]), strict=True
+    )
+    return [(ids[left], ids[right], ids[result]) for left, right, result in named]
+
+
+def _is_compact(container: Container) -> bool:
+    return any(section.kind in (Kind.ID_SWAPS, Kind.SORTED_SIZES) for section in container.sections)
 
 
 def _name_merges_by_place(container: Container) -> None:
     """In the order in which tokens are made, the results are one run, and early, frequent parts have low numbers."""
     results = ids_of(container[Kind.MERGE_RUNS])
     order = list(dict.fromkeys([*ids_of(container[Kind.TOKEN_RUNS]), *results]))
-    _rename_merges(container, results, {token_id: place for place, token_id in enumerate(order)})
-    _write_order(container, order)
-
-
-def _name_merges_by_id(container: Container) -> None:
-    _rename_merges(container, ids_of(container[Kind.MERGE_RUNS]), dict(enumerate(_read_order(container))))
-
-
-def _rename_merges(container: Container, results: list[int], names: dict[int, int]) -> None:
-    container[Kind.MERGE_RUNS] = runs_of(names[result] for result in results)
+    places = {token_id: place for place, token_id in enumerate(order)}
+    container[Kind.MERGE_RUNS] = runs_of(places[result] for result in results)
     for kind in (Kind.MERGE_LEFTS, Kind.MERGE_RIGHTS):
-        container[kind] = [names[part] for part in container[kind]]
+        container[kind] = [places[part] for part in container[kind]]
+    _write_order(container, order)
 
 
 def _sort_tokens(container: Container) -> None:
@@ -94,20 +91,6 @@ def _shared_size(first: bytes, second: bytes) -> int:
     while size < size_max and first[size] == second[size]:
         size += 1
     return size
-
-
-def _unsort_tokens(container: Container) -> None:
-    if not (sizes := container[Kind.SORTED_SIZES]):
-        return
-    texts, text = {}, b""
-    rests = _stored_strings(container, [size // _SHARED_SIZES for size in sizes])
-    for token_id, size, rest in zip(_read_order(container), sizes, rests, strict=False):
-        texts[token_id] = text = text[: size % _SHARED_SIZES] + rest
-    ids = sorted(texts)
-    container[Kind.TOKEN_RUNS] = runs_of(ids)
-    container[Kind.TOKEN_BYTES] = b"".join(texts[token_id] for token_id in ids)
-    _remove(container, Kind.TOKEN_SIZES)
-    _exchange(container, Kind.SORTED_SIZES, Kind.TOKEN_SIZES, [len(texts[token_id]) for token_id in ids])
 
 
 def _stored_strings(container: Container, sizes: Sequence[int]) -> list[bytes]:
@@ -135,12 +118,3 @@ def _read_order(container: Container) -> list[int]:
     for place, distance in enumerate(container[Kind.ID_SWAPS]):
         ids[place], ids[place + distance] = ids[place + distance], ids[place]
     return ids
-
-
-def _remove(container: Container, kind: Kind) -> None:
-    """References count sections, so before a table, one that means nothing takes its place."""
-    for index, section in enumerate(container.sections):
-        if section.kind == kind:
-            before_table = any(later.kind == Kind.TABLE for later in container.sections[index:])
-            container.sections[index : index + 1] = [Section(0, b"", SectionFlag.SKIPPABLE)] * before_table
-            return

@@ -9,7 +9,7 @@ from enum import IntEnum, IntFlag
 from dottok.format.core_lists import FEATURES
 
 MAGIC = b"DTOK"
-#: The newest format version. A file names the oldest that has all of its sections.
+#: The format version that is written. Every earlier one is read.
 VERSION = 2
 ALIGNMENT = 64
 HEADER = struct.Struct("<4sHHII")

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from dottok.adapters.adapted import Adapted
 from dottok.errors import TokError
-
-if TYPE_CHECKING:
-    from dottok.tokenizer import Tokenizer
 
 #: By name, such as `input_ids`, a list with one item for each row.
 Columns = dict[str, list[Any]]
@@ -31,7 +29,7 @@ _CALL_CHARS_MAX = 1 << 18
 
 
 def encode_rows(
-    tokenizer: Tokenizer, samples: Sequence[Sample], names: Sequence[str], options: dict[str, Any]
+    tokenizer: Adapted, samples: Sequence[Sample], names: Sequence[str], options: dict[str, Any]
 ) -> Columns:
     """The named columns, unpadded. `options` are those of `tokenizer(...)`, apart from padding and what to return."""
     is_plain = not (options["truncation"] or options["is_split_into_words"]) and all(len(s) == 1 for s in samples)

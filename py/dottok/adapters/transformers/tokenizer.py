@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from dottok.adapters.adapted import Adapted
 from dottok.adapters.transformers.batch_encoding import BatchEncoding, Encoding
 from dottok.adapters.transformers.rows import SAMPLE_OF_ROW, Columns, Padding, Sample, encode_rows
 from dottok.adapters.transformers.vocabulary import Vocabulary, plain
 from dottok.errors import TokError
 from dottok.prompts import Trusted
-
-if TYPE_CHECKING:
-    from dottok.tokenizer import Tokenizer
 
 #: What `transformers` has for the length of a model without a limit, and the least that it takes for that.
 _UNLIMITED, _UNLIMITED_MIN = int(1e30), int(1e20)
@@ -35,7 +33,7 @@ class TransformersTokenizer(Vocabulary):
     is_fast = True
     pad_token_type_id = 0
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Adapted) -> None:
         super().__init__(tokenizer)
         self.model_max_length = tokenizer.model_max_length or _UNLIMITED
         self.model_input_names = tokenizer.model_input_names
@@ -262,7 +260,7 @@ def _samples(text: Any, text_pair: Any, is_split_into_words: bool) -> tuple[list
 
 
 def _trace(
-    tokenizer: Tokenizer, samples: list[Sample], options: dict[str, Any], filling: Padding | None
+    tokenizer: Adapted, samples: list[Sample], options: dict[str, Any], filling: Padding | None
 ) -> list[Encoding]:
     columns = encode_rows(tokenizer, samples, _TRACED, options)
     columns = filling.apply(columns) if filling else columns

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
+from dottok.adapters.adapted import Adapted
 from dottok.adapters.lacking import Adapter
 from dottok.errors import TokError
-
-if TYPE_CHECKING:
-    from dottok.tokenizer import Tokenizer
 
 #: What `clean_up_tokenization_spaces` takes the spaces from, in this order.
 _SPACED = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
@@ -50,7 +48,7 @@ class Vocabulary(Adapter):
         _role_id, _ROLES
     )
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Adapted) -> None:
         self._dottok = tokenizer
         self._roles: dict[str, str | None] = dict.fromkeys(_ROLES) | tokenizer.special_tokens_map
         self.clean_up_tokenization_spaces = bool(tokenizer.clean_up_tokenization_spaces)
@@ -93,7 +91,7 @@ class Vocabulary(Adapter):
     @property
     def vocab_size(self) -> int:
         """Without the added tokens, which `len` counts too."""
-        return self._dottok.model.vocab_size
+        return int(self._dottok.model.vocab_size)
 
     def __len__(self) -> int:
         return len(self._vocabulary)

@@ -66,9 +66,7 @@ class Recognized(NamedTuple):
     document: Any = None
 
 
-def read_source(
-    source: Source, pattern: str | None, special_tokens: Mapping[str, int | None], format_version: int | None = None
-) -> Spec:
+def read_source(source: Source, pattern: str | None, special_tokens: Mapping[str, int | None]) -> Spec:
     folder = ModelFolder(source)
     kind, content, document = recognize(source.data, folder)
     if kind != SourceKind.RANK_FILE and (pattern is not None or special_tokens):
@@ -76,7 +74,7 @@ def read_source(
     cls = class_of(folder, is_byte_level=kind == SourceKind.TOKENIZER_JSON and '"ByteLevel"' in content)
     match kind:
         case SourceKind.GGUF:
-            return read_gguf(content, for_oldest_runtimes=format_version == 1)
+            return read_gguf(content)
         case SourceKind.ENCODING:
             return read_encoding(content, folder.json(ENCODING))
         case SourceKind.TOKENIZER_JSON:

@@ -19,7 +19,6 @@ from dottok.engine.core import Core
 from dottok.errors import TokError, brief
 from dottok.format import (
     TEMPLATE_ITEMS_MAX,
-    VERSION,
     Container,
     Field,
     Kind,
@@ -28,14 +27,14 @@ from dottok.format import (
     feature_bits,
 )
 from dottok.format.added_tokens import EDGE_FLAGS, Entry, check_id_count, write_entries
-from dottok.format.layouts import in_version
+from dottok.format.layouts import compacted
 from dottok.system.progress import Report
 
 
-def write(spec: Spec, progress: Report | None = None, version: int | None = None) -> bytes:
+def write(spec: Spec, progress: Report | None = None) -> bytes:
     report = progress or (lambda stage, share: None)
     try:
-        data = in_version(_build_container(spec, report), version or VERSION).to_bytes()
+        data = compacted(_build_container(spec, report)).to_bytes()
     except UnicodeEncodeError as error:
         raise TokError(f"{brief(error.object)} has a lone surrogate; export the tokenizer again") from None
     # The core has the last word on the limits, so a file that is written also opens.

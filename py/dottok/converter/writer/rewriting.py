@@ -8,18 +8,17 @@ from dottok.converter.writer.settings import write_stop_ids
 from dottok.engine.core import Core
 from dottok.format import AddedFlag, Container, Kind
 from dottok.format.added_tokens import read_entries
-from dottok.format.layouts import in_version
+from dottok.format.layouts import compacted
 from dottok.format.metadata import parse_metadata
 
 
-def rewrite(data: bytes, version: int | None, chat_template: str | None = None) -> bytes:
-    """Without a version the file keeps its own, so that the runtimes that open it go on doing so."""
+def rewrite(data: bytes, chat_template: str | None = None) -> bytes:
     Core(data)
     container = Container.from_bytes(data)
     if chat_template is not None:
         _replace_templates(container, chat_template)
     write_stop_ids(container, add_program(container))
-    return in_version(container, version or container.version).to_bytes()
+    return compacted(container).to_bytes()
 
 
 def _replace_templates(container: Container, source: str) -> None:

@@ -20,7 +20,7 @@ _ROLES = {
 }
 
 
-def read_gguf(header: bytes, *, for_oldest_runtimes: bool) -> Spec:
+def read_gguf(header: bytes) -> Spec:
     fields = Fields(header)
     name = fields.text("model")
     if not name and fields.number("split.no"):
@@ -35,7 +35,6 @@ def read_gguf(header: bytes, *, for_oldest_runtimes: bool) -> Spec:
             f"tokenizer.ggml.model: {brief(name)} is not supported ({reason}); convert the model that it was made from"
         )
     model = MODELS[name](fields)
-    model.for_oldest_runtimes = for_oldest_runtimes
     tokens = Tokens(fields, model.default_ids)
     spec = model.build(tokens)
     spec.added_tokens += tokens.added(model.output)

@@ -46,8 +46,6 @@ class Model(ABC):
     #: The ids of the roles that the file does not state.
     default_ids: Mapping[str, int] = {}
     adds_bos = always_adds_bos = adds_eos = False
-    #: Their scanners lack an option, so a slower automaton must do.
-    for_oldest_runtimes = False
 
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
@@ -120,7 +118,7 @@ class Bpe(Model):
         result = spec.Spec(
             source=SOURCE,
             model=model,
-            pre_tokenizer=split_steps(self.pre, for_oldest_runtimes=self.for_oldest_runtimes),
+            pre_tokenizer=split_steps(self.pre),
         )
         if self.pre.on_bytes:
             result.pre_tokenizer += [*_cuts_at_missing_bytes(tokens), spec.BytesToChars()]

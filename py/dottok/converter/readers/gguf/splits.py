@@ -167,8 +167,8 @@ def find_pre(name: str) -> Pre:
     return PRES[name]
 
 
-def split_steps(pre: Pre, *, for_oldest_runtimes: bool) -> list[spec.PreTokenizer]:
-    if len(pre.splits) == 1 and pre.splits[0] in _SCANNERS and not for_oldest_runtimes:
+def split_steps(pre: Pre) -> list[spec.PreTokenizer]:
+    if len(pre.splits) == 1 and pre.splits[0] in _SCANNERS:
         return [_SCANNERS[str(pre.splits[0])]()]
     pairs = [(split, Behavior.ISOLATED) if isinstance(split, str) else split for split in pre.splits]
     steps: list[spec.PreTokenizer] = []
