@@ -5,11 +5,11 @@
 //   --downloads JSON    for each name, bundles its list of imports as downloads/NAME, for the size report
 //   --module, --plain-module, --chat-module FILE     a module that is already compiled
 
-import { copyFileSync, cpSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { ENTRIES } from "./entries.js";
-import { FORMS, download, write, writeForm } from "./forms.js";
+import { BUNDLED, ENTRIES } from "./entries.js";
+import { FORMS, copySources, download, write, writeForm } from "./forms.js";
 import { PACKAGE, reportingFailure, stop } from "./tools.js";
 import { REPOSITORY, zigBuild } from "./zig.js";
 
@@ -28,29 +28,26 @@ function compiledOnce(file, ...zigOptions) {
 
 await reportingFailure(async () => {
   const root = resolve(options.out ?? PACKAGE);
-  if (options.out) {
-    for (const name of ["package.json", "src", "types"])
-      cpSync(join(PACKAGE, name), join(root, name), { recursive: true });
-  }
+  if (options.out) copySources(root);
   const chat = compiledOnce(options["chat-module"], "chat-wasm");
   /** @type {import("./forms.js").Build} */
   const build = {
     root,
     cache: join(REPOSITORY, ".cache", "npm"),
-    sources: [...new Set(Object.values(ENTRIES))].map(({ source }) => source),
-    modules: {
-      "module.js": {
-        file: "dottok.wasm",
+    sources: [...new Set(Object.values(ENTRIES)), BUNDLED].map(({ source }) => source),
+    modules: [
+      {
+        name: "dottok",
         bytes: compiledOnce(options.module, "wasm", "-Dfeatures=all,-chat"),
         plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd", "-Dbulk-memory"),
       },
-      "chat-module.js": { file: "dottok-chat.wasm", bytes: chat, plainBytes: chat },
-    },
+      { name: "dottok-chat", bytes: chat, plainBytes: chat },
+    ],
   };
   // The likeliest failure comes before anything is removed.
-  build.modules["module.js"].bytes();
+  build.modules[0].bytes();
   rmSync(join(root, "dist"), { recursive: true, force: true });
-  for (const name of options.only?.split(",") ?? Object.keys(FORMS)) {
+  for (const name of options.only?.split(",") ?? Object.keys(FORMS).filter((name) => name != "native")) {
     await writeForm(FORMS[name] ?? stop(`no form is named ${name}; there are ${Object.keys(FORMS).join(", ")}`), build);
   }
   copyFileSync(join(REPOSITORY, "LICENSE"), join(root, "dist", "LICENSE"));

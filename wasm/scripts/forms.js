@@ -1,21 +1,21 @@
 // The forms in which the entries are published. src/ is the default one as it stands, and the others are made from it.
-// They differ in the kind of script, and in what `module.js` and `chat-module.js` give.
+// They differ in the kind of script, and in how a module's script, such as `dottok.js`, gives it.
 
 import { mkdirSync, writeFileSync, cpSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pack } from "./pack.js";
-import { tool } from "./tools.js";
+import { PACKAGE, tool } from "./tools.js";
 import { translate } from "./translate.js";
 
 /**
- * @typedef {{ file: string, bytes: () => Uint8Array, plainBytes: () => Uint8Array }} Module `plainBytes` has no SIMD.
- * @typedef {{ root: string, cache: string, sources: string[], modules: Record<string, Module> }} Build
+ * @typedef {{ name: string, bytes: () => Uint8Array, plainBytes: () => Uint8Array }} Module `plainBytes` has no SIMD.
+ * @typedef {{ root: string, cache: string, sources: string[], modules: Module[] }} Build
  *   `root` holds src/ and types/, and `sources` are the entries' paths in src/.
  * @typedef {object} Form
  * @property {string} folder Inside dist/.
  * @property {"esm" | "cjs"} format
- * @property {(module: Module, build: Build) => string} script The source of a `module.js`, without its export of `code`.
+ * @property {(module: Module, build: Build) => string} script The source of a module's script, without its export of `code`.
  * @property {string[]} [portable] The files of src/ that give way to their namesakes in src/portable/.
  * @property {string} [utf8] The file of src/portable/ that stands for the global TextEncoder and TextDecoder.
  */
@@ -36,7 +36,8 @@ const code = () => (bytes ??= Buffer.from("${Buffer.from(bytes()).toString("base
  * For edge hosts, which run imported modules only and never compile bytes.
  * @type {(query: string) => Form["script"]}
  */
-const imported = (query) => (module) => `import module from "../${module.file}${query}";\nconst code = () => module;`;
+const imported = (query) => (module) =>
+  `import module from "../${module.name}.wasm${query}";\nconst code = () => module;`;
 
 /** @type {Form["script"]} */
 const translated = ({ plainBytes }, { cache }) => `${translate(plainBytes(), cache)}\nconst code = () => instantiate;`;
@@ -60,12 +61,18 @@ export function write(path, content) {
   writeFileSync(path, content);
 }
 
+/** @type {(root: string) => void} */
+export function copySources(root) {
+  for (const name of ["package.json", "src", "types"])
+    cpSync(join(PACKAGE, name), join(root, name), { recursive: true });
+}
+
 /** @type {(build: Build) => typeof import("esbuild")} */
 const esbuildOf = ({ cache }) => createRequire(import.meta.url)(tool("esbuild", cache));
 
-/** @type {(form: Form, build: Build, name: string, module: Module) => Promise<void>} */
-async function writeModule(form, build, name, module) {
-  const path = join(build.root, "dist", form.folder, name);
+/** @type {(form: Form, build: Build, module: Module) => Promise<void>} */
+async function writeModule(form, build, module) {
+  const path = join(build.root, "dist", form.folder, `${module.name}.js`);
   const exporting = form.format == "cjs" ? "module.exports = code;" : "export default code;";
   const contents = `${form.script(module, build)}\n${exporting}\n`;
   if (form.script != translated && form.format == "esm") return write(path, contents);
@@ -90,6 +97,7 @@ function writeEntry(form, build, source) {
     onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
       // The entries of one form share what is large.
       if (path.includes("/dist/")) return { path: up + path.split("/dist/")[1], external: true };
+      if (path == "./index.js") return { path, external: true };
       if (form.portable?.includes(basename(path)) && basename(resolveDir) != "portable") {
         return { path: join(portable, basename(path)) };
       }
@@ -112,9 +120,9 @@ function writeEntry(form, build, source) {
 /** @type {(form: Form, build: Build) => Promise<void>} */
 export async function writeForm(form, build) {
   const folder = join(build.root, "dist", form.folder);
-  for (const [name, module] of Object.entries(build.modules)) {
-    if (form == FORMS.esm) write(join(folder, module.file), module.bytes());
-    await writeModule(form, build, name, module);
+  for (const module of build.modules) {
+    if (form == FORMS.esm) write(join(folder, `${module.name}.wasm`), module.bytes());
+    await writeModule(form, build, module);
   }
   if (form != FORMS.esm) await Promise.all(build.sources.map((source) => writeEntry(form, build, source)));
   // Not the extension .cjs, which Create React App takes for an asset.
@@ -134,7 +142,7 @@ export async function download(build, imports, condition = "module") {
     format: "esm",
     minify: true,
     conditions: [condition],
-    external: ["*/models.js"],
+    external: ["*/models.js", "react-native"],
     write: false,
     logLevel: "error",
   });

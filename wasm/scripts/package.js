@@ -1,96 +1,44 @@
-// The half of `dottok package --to npm` that needs Node. Its argument is a JSON file that holds a Job.
+// The half of `dottok package` that needs Node. It reads a job as JSON, and prints its answer as JSON.
+//
+//   node package.js name     the package's name, for { name, folder }
+//   node package.js write    builds the runtime around the job's modules, and assembles the package
 
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { ENTRIES, manifestFields } from "./entries.js";
-import { FORMS, download, write, writeForm } from "./forms.js";
-import { pack } from "./pack.js";
-import { PACKAGE, manifestOf, reportingFailure } from "./tools.js";
+import { readFileSync } from "node:fs";
+import { assemble, packageName } from "./assemble.js";
+import { BUNDLED, ENTRIES } from "./entries.js";
+import { FORMS, copySources, download, writeForm } from "./forms.js";
+import { reportingFailure } from "./tools.js";
 
 /**
- * All but the two names are paths.
- * @typedef {object} Job
- * @property {string} name
- * @property {string} root The folder to fill.
- * @property {string} cache
- * @property {{ name: string, file: string }[]} models
- * @property {string} module
- * @property {string} plainModule
- * @property {string | null} chatModule
- * @property {string} pageDownload Gets the code that a page carries.
- * @property {string} nativeDownload Gets the code that a React Native app carries.
+ * @typedef {object} Modules
+ * @property {string} cache A folder.
+ * @property {Record<string, { file: string, plainFile: string }>} modules By their names in entries.js.
  */
 
-/** @type {(names: string[]) => string} */
-const typesOf = (names) => `import type { LoadOptions, Tokenizer } from "./tokenizer.js";
+/** @type {(job: Omit<import("./assemble.js").Order, "entries"> & Modules) => Promise<object>} */
+async function writePackage(job) {
+  const entries = ["./chat", "./constraints", "./transformers"].filter((path) =>
+    ENTRIES[path]?.modules.every((name) => job.modules[name]),
+  );
+  const modules = Object.entries(job.modules).map(([name, { file, plainFile }]) => ({
+    name,
+    bytes: () => readFileSync(file),
+    plainBytes: () => readFileSync(plainFile),
+  }));
+  const sources = [ENTRIES["."], BUNDLED, ...entries.map((path) => ENTRIES[path])].map(({ source }) => source);
+  const build = { root: job.runtime, cache: job.cache, sources, modules };
+  copySources(build.root);
+  for (const form of Object.values(FORMS)) if (job.isNative || form != FORMS.native) await writeForm(form, build);
+  const usage = assemble({ ...job, entries });
 
-export * from "./index.js";
-
-export type BundledName = ${names.map((name) => JSON.stringify(name)).join(" | ")};
-
-/** The models that are inside this package. */
-export const bundledNames: readonly BundledName[];
-
-/** Opens a model that is inside this package, by default the first. Calls without options share a tokenizer. */
-export function bundled(name?: BundledName, options?: LoadOptions): Promise<Tokenizer>;
-`;
-
-/** @type {(job: Job) => void} */
-function writeModels({ root, models }) {
-  const dist = join(root, "dist");
-  for (const { name, file } of models) {
-    const bytes = readFileSync(file);
-    const value = `["${pack(bytes)}", ${bytes.length}];\n`;
-    write(join(dist, "models", `${name}.js`), `export default ${value}`);
-    write(join(dist, "cjs", "models", `${name}.js`), `exports.default = ${value}`);
-  }
-  for (const { folder, format } of Object.values(FORMS)) {
-    const rows = models.map(({ name }) =>
-      format == "cjs"
-        ? `["${name}", () => Promise.resolve(require("../cjs/models/${name}.js"))]`
-        : `["${name}", () => import("${folder == "." ? "." : ".."}/models/${name}.js")]`,
-    );
-    const exporting = format == "cjs" ? "module.exports =" : "export default";
-    write(join(dist, folder, "models.js"), `${exporting} [${rows.join(", ")}];\n`);
-  }
+  const imports = [".", ...entries.filter((path) => path != "./transformers")].map((path) => job.name + path.slice(1));
+  /** @type {(condition: string) => Promise<string>} */
+  const codeFor = async (condition) =>
+    Buffer.from(await download({ ...build, root: job.root }, imports, condition)).toString();
+  return { usage, pageCode: await codeFor("module"), nativeCode: await codeFor("react-native") };
 }
 
-/** @type {(file: string, path: string, plainPath?: string) => import("./forms.js").Module} */
-const compiled = (file, path, plainPath = path) => ({
-  file,
-  bytes: () => readFileSync(path),
-  plainBytes: () => readFileSync(plainPath),
-});
-
 await reportingFailure(async () => {
-  /** @type {Job} */
-  const job = JSON.parse(readFileSync(process.argv[2], "utf8"));
-  const { name, root, cache, chatModule } = job;
-  const names = job.models.map((model) => model.name);
-  const entries = {
-    ".": { source: "bundled.js", types: "bundled.d.ts", hasModule: true },
-    ...(chatModule && { "./chat": ENTRIES["./chat"] }),
-  };
-  const { version, license, type, sideEffects } = manifestOf(PACKAGE);
-  const description = `The dottok tokenizer, with ${names.join(", ")} inside`;
-  const manifest = { name, version, description, license, type, sideEffects, ...manifestFields(entries) };
-  write(join(root, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  for (const folder of ["src", "types"]) cpSync(join(PACKAGE, folder), join(root, folder), { recursive: true });
-  write(join(root, "types", "bundled.d.ts"), typesOf(names));
-  writeModels(job);
-
-  const build = {
-    root,
-    cache,
-    sources: Object.values(entries).map(({ source }) => source),
-    modules: {
-      "module.js": compiled("dottok.wasm", job.module, job.plainModule),
-      ...(chatModule && { "chat-module.js": compiled("dottok-chat.wasm", chatModule) }),
-    },
-  };
-  for (const form of Object.values(FORMS)) await writeForm(form, build);
-
-  const imports = Object.keys(entries).map((path) => name + path.slice(1));
-  write(job.pageDownload, await download(build, imports));
-  write(job.nativeDownload, await download(build, imports, "react-native"));
+  const job = JSON.parse(readFileSync(0, "utf8"));
+  console.log(JSON.stringify(process.argv[2] == "name" ? packageName(job.name, job.folder) : await writePackage(job)));
 });

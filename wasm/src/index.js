@@ -1,6 +1,6 @@
 // The default entry. The module is embedded in a script, so that no bundler, server or host has to find a second file.
 
-import code from "../dist/module.js";
+import code from "../dist/dottok.js";
 import { isGzipped } from "./bytes.js";
 import * as core from "./core.js";
 import { fail } from "./error.js";

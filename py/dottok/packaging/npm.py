@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from dottok.building import zig
 from dottok.errors import TokError
@@ -24,8 +25,6 @@ PLATFORMS = ()
 
 _SCRIPT = Path(ZIG_PROJECT, "wasm", "scripts", "package.js")
 _NODE_MAJOR_MIN = 18
-_NAME = re.compile(r"(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*")
-_NAME_LENGTH_MAX = 214
 
 
 def check() -> None:
@@ -37,71 +36,58 @@ def check() -> None:
         raise TokError(f"a package for npm needs Node.js {_NODE_MAJOR_MIN} or later, but {node} is {version!r}")
 
 
-def write(job: Job, draft: Path) -> Summary:
-    name = _package_name(job)
-    has_chat = "chat" in job.features
-    # Chat is a module of its own, which only those who import it download. The ids still come from the main one.
-    features = set(job.features) - {"chat"} | (zig.with_needs("chat") - {"chat"} if has_chat else set())
-
+def write(job: Job, draft: Path, *, is_native: bool = False) -> Summary:
+    name = _ask_node("name", {"name": job.name, "folder": os.fspath(job.output.resolve())})
+    modules = _compile(job)
+    job.report("Translating to JavaScript (the first run fetches binaryen and esbuild with npm)", 0.6)
     with tempfile.TemporaryDirectory() as folder:
 
         def stored(file_name: str, content: bytes) -> str:
             Path(folder, file_name).write_bytes(content)
             return os.path.join(folder, file_name)
 
-        job.report("Compiling for pages", 0.0)
-        module = zig.compile_core(features)
-        job.report("Compiling for React Native", 0.3)
-        plain = zig.build("wasm", zig.features_option(features - {"simd"}), "-Dbulk-memory", doing="build for WASM")
-        job.report("Compiling chat" if has_chat else "Compiling for React Native", 0.5)
-        page, native = Path(folder, "page.js"), Path(folder, "native.js")
         order = {
             "name": name,
+            "isNative": is_native,
+            "runtime": os.path.join(folder, "runtime"),
             "root": os.fspath(draft.resolve()),
             "cache": os.fspath(cache_folder().resolve() / "npm"),
             "models": [{"name": model.name, "file": stored(f"{model.name}.tok", model.data)} for model in job.models],
-            "module": stored("module.wasm", module),
-            "plainModule": stored("plain.wasm", plain),
-            "chatModule": stored("chat.wasm", zig.build("chat-wasm", doing="build chat")) if has_chat else None,
-            "pageDownload": os.fspath(page),
-            "nativeDownload": os.fspath(native),
+            "modules": {
+                module: {"file": stored(f"{module}.wasm", code), "plainFile": stored(f"{module}.plain.wasm", plain)}
+                for module, (code, plain) in modules.items()
+            },
         }
-        job.report("Translating to JavaScript (the first run fetches binaryen and esbuild with npm)", 0.6)
-        _run_script(stored("job.json", json.dumps(order).encode()))
-        code = {"the web": page.read_bytes(), "React Native": native.read_bytes()}
-
+        written = _ask_node("write", order)
     copy_licenses(draft)
-    snippet = _snippet(name, has_chat)
-    models = ", ".join(f"`{model.name}`" for model in job.models)
-    readme = f"# {name}\n\nThe dottok tokenizer, with {models} inside. `dottok package` wrote this folder.\n\n"
-    (draft / "README.md").write_text(f"{readme}```js\n{snippet}```\n", encoding="utf-8")
     # npm takes a bare word for a name in its registry, and `a/b` for a GitHub repository.
     place = os.path.join("" if job.output.parts[:1] == ("..",) else ".", job.output)
     quoted = subprocess.list2cmdline([place]) if os.name == "nt" else shlex.quote(place)
-    return Summary(usage=f"npm install {quoted}\n\n{snippet}", code=code)
+    code = {"the web": written["pageCode"].encode(), "React Native": written["nativeCode"].encode()}
+    return Summary(usage=f"npm install {quoted}\n\n{written['usage']}", code=code)
 
 
-def _package_name(job: Job) -> str:
-    if job.name is None:
-        return re.sub(r"[^a-z0-9._]+", "-", job.output.resolve().name.lower()).strip("-._")[:64] or "tokenizer"
-    if not _NAME.fullmatch(job.name) or len(job.name) > _NAME_LENGTH_MAX:
-        raise TokError(
-            f"npm doesn't allow the name {job.name!r}: use up to {_NAME_LENGTH_MAX} small letters, digits and `-._`,"
-            " as in my-tokenizer or @my-app/tokenizer"
-        )
-    return job.name
+def _compile(job: Job) -> dict[str, tuple[bytes, bytes]]:
+    """Each module by its name, and the same without SIMD, for translating."""
+    has_chat = "chat" in job.features
+    # Chat is a module of its own, which only those who import it download. The ids still come from the main one.
+    features = set(job.features) - {"chat"} | (zig.with_needs("chat") - {"chat"} if has_chat else set())
+    job.report("Compiling for pages", 0.0)
+    module = zig.compile_core(features)
+    job.report("Compiling for translation", 0.3)
+    plain = zig.build("wasm", zig.features_option(features - {"simd"}), "-Dbulk-memory", doing="build for WASM")
+    modules = {"dottok": (module, plain)}
+    if has_chat:
+        job.report("Compiling chat", 0.5)
+        chat = zig.build("chat-wasm", doing="build chat")
+        modules["dottok-chat"] = (chat, chat)
+    return modules
 
 
-def _snippet(name: str, has_chat: bool) -> str:
-    lines = [f'import {{ bundled }} from "{name}";']
-    lines += [f'import {{ applyChatTemplate }} from "{name}/chat";'] if has_chat else []
-    lines += ["", "const tok = await bundled();", 'const ids = tok.encode("Hi");']
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _run_script(job_file: str) -> None:
-    command = [shutil.which("node") or "node", os.fspath(_SCRIPT), job_file]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+def _ask_node(step: str, job: object) -> Any:
+    command = [shutil.which("node") or "node", os.fspath(_SCRIPT), step]
+    done = subprocess.run(command, input=json.dumps(job), capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         cause = re.search(r"^(?:dottok: |\w*Error\b:? ?)(.*)", done.stderr, re.MULTILINE)
         raise TokError(cause[1] if cause else f"Node.js could not write the package: exit status {done.returncode}")
+    return json.loads(done.stdout)

@@ -1,6 +1,6 @@
 // `dottok/chat`: the core runs the program in the .tok.
 
-import chatModule from "../../dist/chat-module.js";
+import chatModule from "../../dist/dottok-chat.js";
 import { lazyInstance } from "../starting.js";
 import * as rendering from "./rendering.js";
 import { toRequest } from "./request.js";
