@@ -1,15 +1,26 @@
-"""Writes tests/data/conformance.tsv from the reference libraries: `python tests/make_conformance.py`."""
+"""Writes tests/data/conformance.jsonl from the reference libraries: `python tests/make_conformance.py [FAMILY...]`."""
 
-from sdks.conformance_file import HEAD, line
-from sdks.reference_cases import FAMILIES
-from sdks.reference_chats import chats
+import sys
+
+from sdks import reference_cases, reference_chats
+from sdks.conformance_file import cases, line
 from support.packages import CONFORMANCE, MODELS
 
+#: Each yields the cases for a model.
+FAMILIES = (
+    *reference_cases.FAMILIES,
+    reference_chats.chats,
+)
 
-def suite():
-    lines = (line(model, *case) for model in MODELS for family in (*FAMILIES, chats) for case in family(model))
-    return HEAD + "".join(f"{text}\n" for text in lines)
+
+def suite(names=()):
+    """With `names`, the other families' cases stay as they are."""
+    for family in FAMILIES:
+        if names and family.__name__ not in names:
+            yield from (line(case) for case in cases() if case["family"] == family.__name__)
+        else:
+            yield from (line({"family": family.__name__, "model": m, **case}) for m in MODELS for case in family(m))
 
 
 if __name__ == "__main__":
-    CONFORMANCE.write_text(suite(), "ascii")
+    CONFORMANCE.write_text("".join(f"{text}\n" for text in suite(sys.argv[1:])), "ascii")

@@ -1,125 +1,88 @@
-"""Runs a case of the conformance suite through the Python API."""
+"""Runs a case of the conformance suite through the Python API, as conformance_file.py describes."""
 
 import json
 import re
-import warnings
 from datetime import datetime
 
+import numpy as np
+
 from dottok import Run, TokError, Trusted
-from sdks.conformance_file import checksum, items, spelled, utf16_spans
+from sdks.conformance_file import summed
 
-LISTS = {"texts", "textPairs", "wordCounts", "ids", "promptIds", "counts", "kinds", "stop", "stopIds", "now"}
-LISTS |= {"messages", "roles", "contents", "trusted", "tools"}
+_TAGS = {
+    "$repeat": lambda pair: pair[0] * pair[1],
+    "$trusted": Trusted,
+    "$run": lambda pair: Run(*pair),
+    "$json": json.loads,
+    "$time": lambda numbers: datetime(*numbers),
+    "$logits": lambda count: np.zeros(count, np.float32),
+    "$mask": lambda count: np.zeros(count, np.uint32),
+}
 
 
-def snake_case(name):
+def _model_inputs(tok, texts, **options):
+    found = tok(texts, **options)
+    return found | {"shape": found["input_ids"].shape}
+
+
+def _all_token_bytes(tok):
+    every = tok.all_token_bytes()
+    return {"bytes": b"".join(every), "starts": np.cumsum([0, *map(len, every)])}
+
+
+#: Python has these as `transformers` does.
+_OTHER_NAMES = {
+    "modelInputs": _model_inputs,
+    "allTokenBytes": _all_token_bytes,
+    "renderChatTemplate": lambda tok, *given, **options: tok.apply_chat_template(*given, tokenize=False, **options),
+    "applyChatTemplateWithMask": lambda tok, *given, **options: tok.apply_chat_template(
+        *given, return_assistant_tokens_mask=True, **options
+    ),
+}
+
+
+def results(target, step):
+    try:
+        found = getattr(target, _snake_case(step["get"])) if "get" in step else _call(target, step)
+    except TokError:
+        return [{"$error": None}]
+    if "then" in step:
+        return [None, *(result for following in step["then"] for result in results(found, following))]
+    return [summed(_written(found))]
+
+
+def _call(target, step):
+    name, arguments = step["call"], [*map(_read, step["arguments"].values())]
+    options = {_snake_case(key): _read(value) for key, value in step["options"].items()}
+    if name in _OTHER_NAMES:
+        return _OTHER_NAMES[name](target, *arguments, **options)
+    found = getattr(target, _snake_case(name))(*arguments, **options)
+    for buffer in arguments:
+        if isinstance(buffer, np.ndarray):
+            is_mask = buffer.dtype == np.uint32
+            return np.flatnonzero(np.unpackbits(buffer.view(np.uint8), bitorder="little") if is_mask else buffer == 0)
+    return found
+
+
+def _snake_case(name):
     return re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name)
 
 
-def results(tok, call, fields, wanted):
-    """The wanted results, as the file spells them. Python's errors have no kinds, so any stands for the wanted one."""
-    arguments = {snake_case(key): items(value) if key in LISTS else items(value)[0] for key, value in fields.items()}
-    if "repeat" in arguments:
-        arguments["text"] *= arguments.pop("repeat")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            found = CALLS[call](tok, wanted, **arguments)
-    except TokError:
-        if "error" not in wanted:
-            raise
-        return wanted
-    return {key: spelled(found.get(key)) for key in wanted}
+def _read(value):
+    if isinstance(value, dict):
+        tag = next(iter(value), None)
+        return _TAGS[tag](value[tag]) if tag in _TAGS else {key: _read(item) for key, item in value.items()}
+    return [*map(_read, value)] if isinstance(value, list) else value
 
 
-def properties(tok, wanted):
-    names = wanted.keys() - {"hasChatTemplate"}
-    return {"hasChatTemplate": tok.chat_template is not None} | {key: getattr(tok, snake_case(key)) for key in names}
-
-
-def encode(tok, wanted, **arguments):
-    ids = tok.encode(**arguments)
-    return {"ids": ids, "checksum": checksum(ids)}
-
-
-def encode_batch(tok, wanted, **arguments):
-    rows = tok.encode_batch(**arguments)
-    return {"ids": rows, "lengths": [*map(len, rows)]}
-
-
-def spans_in(texts, sequences, spans):
-    return [utf16_spans(texts[max(sequence, 0)], [span]) for sequence, span in zip(sequences, spans, strict=True)]
-
-
-def encode_with_offsets(tok, wanted, text, pair=None):
-    ids, offsets = tok.encode_with_offsets(text, pair)
-    sequences = tok(text, pair, return_sequence_ids=True)["sequence_ids"][0] if pair else [0] * len(ids)
-    return {"ids": ids, "offsets": spans_in([text, pair], sequences, offsets)}
-
-
-def model_inputs(tok, wanted, texts, text_pairs=None, word_counts=None, **options):
-    if word_counts:
-        texts = [texts[sum(word_counts[:row]) :][:count] for row, count in enumerate(word_counts)]
-        options["is_split_into_words"] = True
-    found = tok(texts, text_pairs, **options)
-    if "offset_mapping" in found:
-        sequences = tok(texts, text_pairs, **options | {"return_sequence_ids": True})["sequence_ids"]
-        rows = zip(found["overflow_to_sample_mapping"], sequences, found["offset_mapping"], strict=True)
-        found["offset_mapping"] = [spans_in([texts[n], text_pairs[n]], *row) for n, *row in rows]
-    return found | {"dims": found["input_ids"].shape}
-
-
-def encode_parts(tok, wanted, kinds, texts, ids, counts):
-    rows = zip(kinds, texts, ids, counts, strict=True)
-    parts = [
-        Run(id, count) if kind == "run" else Trusted(text) if kind == "trusted" else text
-        for kind, text, id, count in rows
-    ]
-    return dict(zip(("ids", "runSpans"), tok.encode_parts(parts), strict=True))
-
-
-def decode_stream(tok, wanted, ids, **options):
-    stream = tok.decode_stream(**options)
-    return {"text": "".join([*map(stream.step, ids), stream.flush()]), "stopped": stream.stopped}
-
-
-def all_token_bytes(tok, wanted):
-    every = tok.all_token_bytes()
-    return {"count": len(every), "size": sum(map(len, every)), "checksum": checksum(b"".join(every))}
-
-
-def apply_chat_template(tok, wanted, messages=(), roles=(), contents=(), trusted=(), **options):
-    contents = [Trusted(content) if index in trusted else content for index, content in enumerate(contents)]
-    messages = [*map(json.loads, messages), *({"role": r, "content": c} for r, c in zip(roles, contents, strict=True))]
-    readers = {"tools": lambda tools: [*map(json.loads, tools)], "variables": json.loads, "now": lambda t: datetime(*t)}
-    options |= {key: read(options[key]) for key, read in readers.items() if key in options}
-    if "mask" in wanted:
-        ids, mask = tok.apply_chat_template(messages, return_assistant_tokens_mask=True, **options)
-        return {"ids": ids, "mask": mask}
-    ids = tok.apply_chat_template(messages, **options)
-    return {"ids": ids, "text": tok.apply_chat_template(messages, tokenize=False, **options)}
-
-
-def method(name, result):
-    return lambda tok, wanted, **arguments: {result: getattr(tok, name)(**arguments)}
-
-
-CALLS = {
-    "properties": properties,
-    "encode": encode,
-    "encodeBatch": encode_batch,
-    "encodeWithOffsets": encode_with_offsets,
-    "count": method("count", "count"),
-    "truncate": method("truncate", "text"),
-    "chunks": lambda tok, wanted, text, **options: {"spans": utf16_spans(text, tok.chunks(text, **options))},
-    "modelInputs": model_inputs,
-    "encodeParts": encode_parts,
-    "expandMedia": method("expand_media", "ids"),
-    "decode": method("decode", "text"),
-    "decodeStream": decode_stream,
-    "tokenToId": method("token_to_id", "id"),
-    "idToToken": method("id_to_token", "token"),
-    "tokenBytes": method("token_bytes", "bytes"),
-    "allTokenBytes": all_token_bytes,
-    "applyChatTemplate": apply_chat_template,
-}
+def _written(value):
+    if value is None or isinstance(value, str | bytes | int | float):
+        return value
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if hasattr(value, "items"):
+        return {key: _written(item) for key, item in value.items()}
+    if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
+        return [*map(_written, value)]
+    fields = {name: getattr(value, name) for name in dir(value) if not name.startswith("_")}
+    return {name: _written(field) for name, field in fields.items() if not callable(field)}

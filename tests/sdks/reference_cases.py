@@ -1,16 +1,17 @@
 """The conformance suite's cases, with results from `tokenizers`. Nothing here runs dottok.
 
-Each function yields a call's name, its arguments and its results. Where the reference has no such call, the result
-follows from its ids by the rule that the docs state.
+Each function yields cases, as conformance_file.py describes. Where the reference has no such call, the result follows
+from its ids by the rule that the docs state.
 """
 
 import json
 import re
 from contextlib import contextmanager
+from itertools import accumulate
 
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-from sdks.conformance_file import checksum, utf16_spans
+from sdks.conformance_file import call, error, get, repeated, spans
 from support import zoo
 from support.samples import control_tokens, reference_of
 
@@ -91,7 +92,7 @@ def configured(model, truncation=None, padding=None):
 def properties(model):
     reference, config = reference_of(model), config_of(model)
     added = reference.get_added_tokens_decoder()
-    results = {"vocabSize": max(reference.get_vocab().values()) + 1, "hasChatTemplate": "chat_template" in config}
+    results = {"vocabSize": max(reference.get_vocab().values()) + 1}
     for role, name in roles_of(model).items():
         results |= {f"{role}Token": name, f"{role}TokenId": reference.token_to_id(name)}
     if "pad" not in roles_of(model):
@@ -103,80 +104,81 @@ def properties(model):
     if len(added) < 1000:
         results["addedTokenIds"] = sorted(added)
     stops = {roles_of(model).get("eos"), "chat_template" in config and MARKERS[model]} - {None, False}
-    yield "properties", {}, results | {"stopTokenIds": sorted(map(reference.token_to_id, stops))}
+    results["stopTokenIds"] = sorted(map(reference.token_to_id, stops))
+    yield from (get(name, value) for name, value in results.items())
 
 
 def encoding(model):
+    def encode(text, want, **options):
+        return call("encode", {"text": text}, options, want=want)
+
     marked = f"a {MARKERS[model]} b"
     for text in [*TEXTS, marked]:
-        yield "encode", {"text": text}, {"ids": ids_of(model, text)}
-    yield "encode", {"text": PROSE, "addSpecialTokens": False}, {"ids": ids_of(model, PROSE, template=False)}
-    yield "encode", {"text": marked, "splitSpecialTokens": True}, {"ids": ids_of(model, marked, split=True)}
+        yield encode(text, ids_of(model, text))
+    yield encode(PROSE, ids_of(model, PROSE, template=False), addSpecialTokens=False)
+    yield encode(marked, ids_of(model, marked, split=True), splitSpecialTokens=True)
     # Side by side, the halves of a character must not join.
     for text, pair in [("Who?", "Мы 😀"), ("", ""), ("a\ud83d", "\ude00b")]:
-        yield "encode", {"text": text, "pair": pair}, {"ids": ids_of(model, text, pair)}
+        yield encode(text, ids_of(model, text, pair), pair=pair)
     # More than an encoder's own scratch, and than a first guess at the output.
     for text, repeat in [("x", 50_000), (TEXTS[4], 2_000), ("ﷺ", 3_000)]:
-        yield "encode", {"text": text, "repeat": repeat}, {"checksum": checksum(ids_of(model, text * repeat))}
+        yield encode(repeated(text, repeat), ids_of(model, text * repeat))
     for texts in [[], [""], ["a\ud83d", "\ude00b", "", TEXTS[4]]]:
-        rows = [ids_of(model, text) for text in texts]
-        yield "encodeBatch", {"texts": texts}, {"ids": rows, "lengths": [*map(len, rows)]}
+        yield call("encodeBatch", {"texts": texts}, want=[ids_of(model, text) for text in texts])
 
     with configured(model, {"max_length": 8}):
         cut, cut_pair, short = ids_of(model, PROSE), ids_of(model, PROSE, TEXTS[2]), ids_of(model, "Hi")
-    yield "encode", {"text": PROSE, "maxLength": 8}, {"ids": cut}
-    yield "encode", {"text": PROSE, "pair": TEXTS[2], "maxLength": 8}, {"ids": cut_pair}
-    yield "encodeBatch", {"texts": [PROSE, "Hi"], "maxLength": 8}, {"ids": [cut, short], "lengths": [8, len(short)]}
+    yield encode(PROSE, cut, maxLength=8)
+    yield encode(PROSE, cut_pair, pair=TEXTS[2], maxLength=8)
+    yield call("encodeBatch", {"texts": [PROSE, "Hi"]}, {"maxLength": 8}, want=[cut, short])
     for start, text in [("The cat", " sat down"), ("The cat", ", too")]:
         rest = ids_of(model, start + text, template=False)[len(ids_of(model, start, template=False)) :]
-        yield "encode", {"text": text, "continuation": True}, {"ids": rest}
+        yield encode(text, rest, continuation=True)
+
+
+def _places(encoding, text, pair):
+    places = zip(encoding.sequence_ids, encoding.offsets, strict=True)
+    return [(whole(pair if sequence else text), *span) for sequence, span in places]
 
 
 def offsets(model):
     for text, pair in [*((text, None) for text in TEXTS), ("😀 Who?", "Мы 😀 two")]:
         found = reference_of(model).encode(whole(text), pair)
-        places = zip(found.sequence_ids, found.offsets, strict=True)
-        spans = [utf16_spans(whole(pair if sequence else text), [span]) for sequence, span in places]
-        yield (
-            "encodeWithOffsets",
-            {"text": text} | ({"pair": pair} if pair else {}),
-            {"ids": found.ids, "offsets": spans},
-        )
+        want = {"ids": found.ids, "offsets": spans(_places(found, text, pair))}
+        yield call("encodeWithOffsets", {"text": text}, pair and {"pair": pair}, want=want)
 
 
 def budgets(model):
-    yield "count", {"text": TEXTS[4]}, {"count": len(ids_of(model, TEXTS[4]))}
-    yield "count", {"text": "", "addSpecialTokens": False}, {"count": 0}
-    yield "count", {"text": PROSE, "limit": 100}, {"count": len(ids_of(model, PROSE))}
+    yield call("count", {"text": TEXTS[4]}, want=len(ids_of(model, TEXTS[4])))
+    yield call("count", {"text": ""}, {"addSpecialTokens": False}, want=0)
+    yield call("count", {"text": PROSE}, {"limit": 100}, want=len(ids_of(model, PROSE)))
     # The first window of these holds too few tokens, or ends inside a character.
     for text, repeat, limit in [(PROSE, 5_000, 10), ("a" + "😀" * 200, 50, 3), ("internationalization ", 900, 600)]:
         count = min(len(ids_of(model, text * repeat)), limit + 1)
-        yield "count", {"text": text, "repeat": repeat, "limit": limit}, {"count": count}
+        yield call("count", {"text": repeated(text, repeat)}, {"limit": limit}, want=count)
 
     for text, repeat, budget in [(PROSE, 1, 10), (PROSE, 1, 100), (PROSE + " ", 3_000, 12)]:
         near = text * min(repeat, 2)
         ends = {end for _, end in reference_of(model).encode(near).offsets}
         kept = max((near[:end] for end in ends if len(ids_of(model, near[:end])) <= budget), key=len)
-        yield "truncate", {"text": text, "repeat": repeat, "maxTokens": budget}, {"text": kept}
+        yield call("truncate", {"text": repeated(text, repeat), "maxTokens": budget}, want=kept)
     # Without spaces, which some models' offsets leave out.
     for repeat in (1, 3_000):
         text = "😀,one,two,three,four,five,six,seven"
         starts = {start for start, _ in reference_of(model).encode(text).offsets}
         kept = max((text[start:] for start in starts if len(ids_of(model, text[start:])) <= 7), key=len)
-        yield "truncate", {"text": text, "repeat": repeat, "maxTokens": 7, "side": "left"}, {"text": kept}
+        yield call("truncate", {"text": repeated(text, repeat), "maxTokens": 7}, {"side": "left"}, want=kept)
 
     # One paragraph fits, and fills over half of the budget, so each is a chunk.
     paragraph = PROSE + "\n\n"
-    spans = utf16_spans(paragraph * 3, [(n * len(paragraph), (n + 1) * len(paragraph)) for n in range(3)])
-    yield "chunks", {"text": paragraph, "repeat": 3, "maxTokens": len(ids_of(model, paragraph)) + 4}, {"spans": spans}
-    yield "chunks", {"text": "", "maxTokens": 8}, {"spans": []}
-    yield "chunks", {"text": PROSE, "maxTokens": 8, "overlap": 8}, {"error": "invalidArgument"}
+    each = spans([(paragraph * 3, n * len(paragraph), (n + 1) * len(paragraph)) for n in range(3)])
+    yield call("chunks", {"text": paragraph * 3, "maxTokens": len(ids_of(model, paragraph)) + 4}, want=each)
+    yield call("chunks", {"text": "", "maxTokens": 8}, want=[])
+    yield call("chunks", {"text": PROSE, "maxTokens": 8}, {"overlap": 8}, want=error("invalidArgument"))
 
 
-def _model_inputs(model, **arguments):
-    texts, pairs, pad_id = arguments["texts"], arguments.get("textPairs"), arguments.get("padTokenId")
-    if counts := arguments.get("wordCounts"):
-        texts = [texts[sum(counts[:row]) :][:count] for row, count in enumerate(counts)]
+def _model_inputs(model, texts, **arguments):
+    pairs, pad_id = arguments.get("textPair"), arguments.get("padTokenId")
     truncation = arguments.get("truncation") in _STRATEGIES and {
         "max_length": arguments["maxLength"],
         "strategy": arguments["truncation"],
@@ -191,29 +193,27 @@ def _model_inputs(model, **arguments):
     }
     with configured(model, truncation, padding) as reference:
         batch = list(zip(texts, pairs, strict=True)) if pairs else texts
-        found = reference.encode_batch(batch, bool(counts), arguments.get("addSpecialTokens", True))
+        found = reference.encode_batch(
+            batch, arguments.get("isSplitIntoWords", False), arguments.get("addSpecialTokens", True)
+        )
     overflows = arguments.get("returnOverflowingTokens", False)
     rows = [(n, row) for n, first in enumerate(found) for row in [first, *first.overflowing * overflows]]
 
     def column(field):
         return [[-1 if value is None else value for value in getattr(row, field)] for _, row in rows]
 
-    def spans(n, row):
-        places = zip(row.sequence_ids, row.offsets, strict=True)
-        return [utf16_spans(pairs[n] if sequence else texts[n], [span]) for sequence, span in places]
-
-    results = {"dims": [len(rows), len(found[0].ids)], "input_ids": column("ids")}
+    results = {"shape": [len(rows), len(found[0].ids)], "input_ids": column("ids")}
     results["attention_mask"] = column("attention_mask")
     has_types = arguments.get("returnTokenTypeIds", model == "bert-uncased")
     results["token_type_ids"] = column("type_ids") if has_types else None
     if overflows:
         results["overflow_to_sample_mapping"] = [n for n, _ in rows]
     if arguments.get("returnOffsetsMapping"):
-        results["offset_mapping"] = [spans(n, row) for n, row in rows]
+        results["offset_mapping"] = spans([place for n, row in rows for place in _places(row, texts[n], pairs[n])])
     for name in ("word_ids", "sequence_ids", "special_tokens_mask"):
         if arguments.get("return" + name.title().replace("_", "")):
             results[name] = column(name)
-    return "modelInputs", arguments, results
+    return call("modelInputs", {"texts": texts}, arguments, want=results)
 
 
 def model_inputs(model):
@@ -236,7 +236,7 @@ def model_inputs(model):
     yield _model_inputs(
         model,
         texts=["Who 😀?", "Why?"],
-        textPairs=[PROSE, "No."],
+        textPair=[PROSE, "No."],
         padding="longest",
         truncation="only_second",
         maxLength=22,
@@ -247,12 +247,12 @@ def model_inputs(model):
         **right,
     )
     yield _model_inputs(
-        model, texts=["Who 😀?", "Why"], textPairs=["Unbelievable.", "No"], padding="longest", **extras, **right
+        model, texts=["Who 😀?", "Why"], textPair=["Unbelievable.", "No"], padding="longest", **extras, **right
     )
-    words = ["Ada", "Lovelace", "wrote", "Hi", "Zürich"]
-    yield _model_inputs(model, texts=words, wordCounts=[3, 2], padding="longest", returnWordIds=True, **right)
-    yield "modelInputs", {"texts": [PROSE, "Hi"]}, {"error": "invalidArgument"}
-    yield "modelInputs", {"texts": ["a", "b"], "textPairs": ["c"]}, {"error": "invalidArgument"}
+    words = [["Ada", "Lovelace", "wrote"], ["Hi", "Zürich"]]
+    yield _model_inputs(model, texts=words, isSplitIntoWords=True, padding="longest", returnWordIds=True, **right)
+    yield call("modelInputs", {"texts": [PROSE, "Hi"]}, want=error("invalidArgument"))
+    yield call("modelInputs", {"texts": ["a", "b"]}, {"textPair": ["c"]}, want=error("invalidArgument"))
 
 
 def prompts(model):
@@ -261,51 +261,53 @@ def prompts(model):
     # XLM-R's own vocabulary spells its markers too, so the reference can't be made to pass over them.
     typed = "Hi 😀" + ("" if model == "xlm-roberta" else marker)
     middle = ids_of(model, typed, template=False, split=True)
-    parts = {
-        "kinds": ["trusted", "text", "text", "trusted", "run"],
-        "texts": [marker, typed[:1], typed[1:], marker, ""],
-    }
-    parts |= {"ids": [0, 0, 0, 0, 5], "counts": [0, 0, 0, 0, 3]}
-    start = len(middle) + 2
-    yield "encodeParts", parts, {"ids": [marker_id, middle, marker_id, 5, 5, 5], "runSpans": [start, start + 3]}
-    yield "encodeParts", {key: [] for key in parts}, {"ids": [], "runSpans": []}
-    yield "encodeParts", {"kinds": "run", "texts": "", "ids": UNKNOWN_ID, "counts": 1}, {"error": "unknownId"}
+    parts = [{"$trusted": marker}, typed[:1], typed[1:], {"$trusted": marker}, {"$run": [5, 3]}]
+    want = {"ids": [marker_id, *middle, marker_id, 5, 5, 5], "runSpans": [[len(middle) + 2, len(middle) + 5]]}
+    yield call("encodeParts", {"parts": parts}, want=want)
+    yield call("encodeParts", {"parts": []}, want={"ids": [], "runSpans": []})
+    yield call("encodeParts", {"parts": [{"$run": [UNKNOWN_ID, 1]}]}, want=error("unknownId"))
 
-    media = {"ids": [1, 8, 2, 9], "imageTokenId": 8, "videoTokenId": 9}
-    yield "expandMedia", media | {"counts": [3, 2], "strict": True}, {"ids": [1, 8, 8, 8, 2, 9, 9]}
-    yield "expandMedia", media | {"counts": [2], "strict": False}, {"ids": [1, 8, 8, 2, 9]}
-    yield "expandMedia", media | {"counts": [2], "strict": True}, {"error": "invalidArgument"}
+    for counts, strict, want in [
+        ([3, 2], True, [1, 8, 8, 8, 2, 9, 9]),
+        ([2], False, [1, 8, 8, 2, 9]),
+        ([2], True, error("invalidArgument")),
+    ]:
+        options = {"imageTokenId": 8, "videoTokenId": 9, "strict": strict}
+        yield call("expandMedia", {"ids": [1, 8, 2, 9], "counts": counts}, options, want=want)
     if (image := reference_of(model).token_to_id("<|image_pad|>")) is not None:
-        yield "expandMedia", {"ids": [image, 1], "counts": [2], "strict": True}, {"ids": [image, image, 1]}
+        yield call("expandMedia", {"ids": [image, 1], "counts": [2]}, {"strict": True}, want=[image, image, 1])
 
 
 def decoding(model):
     for text in TEXTS:
         ids = ids_of(model, text, template=text == TEXTS[1])
-        yield "decode", {"ids": ids}, {"text": text_of(model, ids)}
+        yield call("decode", {"ids": ids}, want=text_of(model, ids))
     ids = ids_of(model, f"a {MARKERS[model]} b")
-    yield "decode", {"ids": ids, "skipSpecialTokens": True}, {"text": text_of(model, ids, skip=True)}
-    yield "decode", {"ids": [*ids, UNKNOWN_ID], "skipUnknownIds": True}, {"text": text_of(model, ids)}
-    yield "decode", {"ids": [*ids, UNKNOWN_ID]}, {"error": "unknownId"}
-    yield "decodeStream", {"ids": ids, "skipSpecialTokens": True}, {"text": text_of(model, ids, skip=True)}
-    yield "decodeStream", {"ids": [UNKNOWN_ID]}, {"error": "unknownId"}
+    yield call("decode", {"ids": ids}, {"skipSpecialTokens": True}, want=text_of(model, ids, skip=True))
+    yield call("decode", {"ids": [*ids, UNKNOWN_ID]}, {"skipUnknownIds": True}, want=text_of(model, ids))
+    yield call("decode", {"ids": [*ids, UNKNOWN_ID]}, want=error("unknownId"))
+
+
+def streams(model):
+    def stream(prompt, ids, text, stopped=False, **options):
+        steps = [*(call("step", {"id": id}) for id in ids[:-3]), call("extend", {"ids": ids[-3:]}), call("flush")]
+        return call("decodeStream", {"promptIds": prompt}, options, then=[*steps, get("stopped", stopped)], joined=text)
+
+    ids = ids_of(model, f"a {MARKERS[model]} b")
+    yield stream([], ids, text_of(model, ids, skip=True), skipSpecialTokens=True)
+    yield call("decodeStream", then=[call("step", {"id": UNKNOWN_ID}, want=error("unknownId"))])
     for text in TEXTS[4:8]:
         ids = ids_of(model, text, template=False)
-        yield "decodeStream", {"ids": ids}, {"text": text_of(model, ids), "stopped": False}
+        yield stream([], ids, text_of(model, ids))
 
     ids = ids_of(model, PROSE, template=False)
-    stream = {"promptIds": ids[:2], "ids": ids[2:]}
     rest = text_of(model, ids).removeprefix(text_of(model, ids[:2]))
-    yield "decodeStream", stream, {"text": rest}
-    yield (
-        "decodeStream",
-        stream | {"stop": ["🐕", "he dog r"]},
-        {"text": rest.partition("he dog r")[0], "stopped": True},
-    )
-    yield "decodeStream", stream | {"stop": ["the dog sat", "sea.!", "cat"]}, {"text": rest, "stopped": False}
+    yield stream(ids[:2], ids[2:], rest)
+    yield stream(ids[:2], ids[2:], rest.partition("he dog r")[0], True, stop=["🐕", "he dog r"])
+    yield stream(ids[:2], ids[2:], rest, stop=["the dog sat", "sea.!", "cat"])
     before = text_of(model, ids[: ids.index(ids[-3])]).removeprefix(text_of(model, ids[:2]))
     if len(before) > 5:
-        yield "decodeStream", stream | {"stopIds": [ids[-3]]}, {"text": before, "stopped": True}
+        yield stream(ids[:2], ids[2:], before, True, stopIds=[ids[-3]])
 
 
 def _token_bytes(model):
@@ -324,14 +326,13 @@ def _token_bytes(model):
 def names(model):
     reference, every = reference_of(model), _token_bytes(model)
     for id in dict.fromkeys([reference.token_to_id(MARKERS[model]), *ids_of(model, "Hi мир 😀", template=False)]):
-        yield "tokenToId", {"token": reference.id_to_token(id)}, {"id": id}
-        yield "idToToken", {"id": id}, {"token": reference.id_to_token(id)}
-        yield "tokenBytes", {"id": id}, {"bytes": every[id]}
-    yield "tokenToId", {"token": "no such token"}, {"id": None}
-    yield "idToToken", {"id": UNKNOWN_ID}, {"token": None}
-    yield "tokenBytes", {"id": UNKNOWN_ID}, {"error": "unknownId"}
-    joined = b"".join(every)
-    yield "allTokenBytes", {}, {"count": len(every), "size": len(joined), "checksum": checksum(joined)}
+        yield call("tokenToId", {"token": reference.id_to_token(id)}, want=id)
+        yield call("idToToken", {"id": id}, want=reference.id_to_token(id))
+        yield call("tokenBytes", {"id": id}, want=every[id])
+    yield call("tokenToId", {"token": "no such token"}, want=None)
+    yield call("idToToken", {"id": UNKNOWN_ID}, want=None)
+    yield call("tokenBytes", {"id": UNKNOWN_ID}, want=error("unknownId"))
+    yield call("allTokenBytes", want={"bytes": b"".join(every), "starts": [0, *accumulate(map(len, every))]})
 
 
-FAMILIES = (properties, encoding, offsets, budgets, model_inputs, prompts, decoding, names)
+FAMILIES = (properties, encoding, offsets, budgets, model_inputs, prompts, decoding, streams, names)

@@ -5,8 +5,10 @@ import re
 
 import transformers
 
+from sdks.conformance_file import call, error
 from sdks.reference_cases import MARKERS, config_of, ids_of, roles_of, whole
 from support import zoo
+from support.packages import MARKING_TEMPLATE
 
 #: Its keys are not in sorted order, and its numbers and escapes are not as Python writes them.
 TOOL = r"""{"type": "function", "function": {"name": "weather", "description": "\"M\u00e9t\u00E9o\" \ud83c\udf27\n<&>",
@@ -27,60 +29,84 @@ TOOL_TURNS = [
 _STAND_IN = "\ue000"
 
 
-def chats(model):
-    if "chat_template" not in config_of(model):
-        yield "applyChatTemplate", {"roles": ["user"], "contents": ["Hi"]}, {"error": "chatTemplate"}
-        return
-    # Built around the reference itself, since a model's own class may rewrite its tokenizer.json.
-    reference = transformers.PreTrainedTokenizerFast(
+def _turns(*pairs):
+    return [{"role": role, "content": content} for role, content in pairs]
+
+
+def plain(value):
+    """An argument as `transformers` takes it."""
+    match value:
+        case {"$trusted": text}:
+            return text
+        case {"$json": text}:
+            return json.loads(text)
+        case dict():
+            return {key: plain(item) for key, item in value.items()}
+        case list():
+            return [*map(plain, value)]
+    return whole(value) if isinstance(value, str) else value
+
+
+def chat_reference(model):
+    """Built around the reference itself, since a model's own class may rewrite its tokenizer.json."""
+    return transformers.PreTrainedTokenizerFast(
         tokenizer_file=str(zoo.source_path(model)),
-        chat_template=config_of(model)["chat_template"],
+        chat_template=config_of(model).get("chat_template", MARKING_TEMPLATE),
         **{f"{role}_token": name for role, name in roles_of(model).items()},
     )
 
-    def apply(arguments, **options):
-        pairs = zip(arguments.get("roles", []), arguments.get("contents", []), strict=True)
-        messages = [{"role": role, "content": whole(content)} for role, content in pairs]
+
+def chats(model):
+    def applied(messages, want, **options):
+        return call("applyChatTemplate", {"messages": messages}, options, want=want)
+
+    greeting = _turns(("user", "Hi"))
+    if model == "gpt2":
+        turns = _turns(("user", "Hi 😀"), ("assistant", " Привет, you"), ("user", "Bye"), ("assistant", " Bye"))
+        found = chat_reference(model).apply_chat_template(turns, return_dict=True, return_assistant_tokens_mask=True)
+        assert set(found["assistant_masks"]) == {0, 1}
+        want = {"ids": found["input_ids"], "mask": found["assistant_masks"]}
+        yield call("applyChatTemplateWithMask", {"messages": turns}, want=want)
+        return
+    if "chat_template" not in config_of(model):
+        yield applied(greeting, error("chatTemplate"))
+        return
+    reference = chat_reference(model)
+
+    def apply(messages, options, **output):
         return reference.apply_chat_template(
-            messages or [*map(json.loads, arguments["messages"])],
-            tools=[*map(json.loads, arguments.get("tools", []))] or None,
-            add_generation_prompt=arguments.get("addGenerationPrompt", False),
-            continue_final_message=arguments.get("continueFinalMessage", False),
-            **json.loads(arguments.get("variables", "{}")),
-            **options,
+            plain(messages),
+            tools=plain(options.get("tools")),
+            add_generation_prompt=options.get("addGenerationPrompt", False),
+            continue_final_message=options.get("continueFinalMessage", False),
+            **plain(options.get("variables", {})),
+            **output,
         )
 
-    def case(**arguments):
-        results = {"ids": apply(arguments, return_dict=False), "text": apply(arguments, tokenize=False)}
-        return "applyChatTemplate", arguments, results
+    def both(messages, **options):
+        yield applied(messages, apply(messages, options, return_dict=False), **options)
+        yield call("renderChatTemplate", {"messages": messages}, options, want=apply(messages, options, tokenize=False))
 
-    marker = MARKERS[model]
-    turns = {
-        "roles": ["system", "user", "assistant"],
-        "contents": ["Be brief.", " Hi 😀\0 \ud83d 你好\n", "\ufeffSure,"],
-    }
-    yield case(roles=["user"], contents=["Hi"], addGenerationPrompt=True, now=[2025, 3, 4, 5, 6, 7])
-    yield case(**turns, chatTemplate="default")
-    yield case(**turns, continueFinalMessage=True)
-    yield case(roles=["user"], contents=[f"a{marker}b"], trusted=[0])
-    yield case(roles=["user"], contents=["Hi"], addGenerationPrompt=True, variables='{"enable_thinking": false}')
-    yield case(roles=["user"], contents=["Rain?"], tools=[TOOL], addGenerationPrompt=True)
+    marker, tool = MARKERS[model], {"$json": TOOL}
+    turns = _turns(("system", "Be brief."), ("user", " Hi 😀\0 \ud83d 你好\n"), ("assistant", "\ufeffSure,"))
+    yield from both(greeting, addGenerationPrompt=True, now={"$time": [2025, 3, 4, 5, 6, 7]})
+    yield from both(turns, chatTemplate="default")
+    yield from both(turns, continueFinalMessage=True)
+    yield from both(_turns(("user", {"$trusted": f"a{marker}b"})))
+    yield from both(greeting, addGenerationPrompt=True, variables={"enable_thinking": False})
+    yield from both(_turns(("user", "Rain?")), tools=[tool], addGenerationPrompt=True)
     if model == "qwen3":
-        yield case(messages=[*map(json.dumps, TOOL_TURNS)], tools=[TOOL, TOOL], addGenerationPrompt=True)
+        yield from both(TOOL_TURNS, tools=[tool, tool], addGenerationPrompt=True)
     if model == "gemma3":
-        blocks = [{"type": "image"}, {"type": "text", "text": "What is this?"}]
-        yield case(messages=[json.dumps({"role": "user", "content": blocks})])
-        yield "applyChatTemplate", {"roles": ["user", "user"], "contents": ["a", "b"]}, {"error": "chatTemplate"}
-
-    masked = apply(turns, return_dict=True, return_assistant_tokens_mask=True)
-    yield "applyChatTemplate", turns, {"ids": masked["input_ids"], "mask": masked["assistant_masks"]}
+        yield from both(_turns(("user", [{"type": "image"}, {"type": "text", "text": "What is this?"}])))
+        yield applied(_turns(("user", "a"), ("user", "b")), error("chatTemplate"))
 
     # A marker that a user types is plain text, and the template's own stay.
-    text = apply({"roles": ["user"], "contents": [f"a{_STAND_IN}b"]}, tokenize=False)
+    text = apply(_turns(("user", f"a{_STAND_IN}b")), {}, tokenize=False)
     before, middle, after = re.fullmatch(rf"(.*>)([^>]*{_STAND_IN}[^<]*)(<.*)", text, re.DOTALL).groups()
-    ids = [ids_of(model, part, template=False) for part in (before, after)]
-    ids.insert(1, ids_of(model, middle.replace(_STAND_IN, marker), template=False, split=True))
-    yield "applyChatTemplate", {"roles": ["user"], "contents": [f"a{marker}b"]}, {"ids": ids}
+    typed = ids_of(model, middle.replace(_STAND_IN, marker), template=False, split=True)
+    ids = [*ids_of(model, before, template=False), *typed, *ids_of(model, after, template=False)]
+    yield applied(_turns(("user", f"a{marker}b")), ids)
 
-    yield "applyChatTemplate", {"roles": [], "contents": []}, {"error": "invalidArgument"}
-    yield "applyChatTemplate", turns | {"chatTemplate": "missing"}, {"error": "chatTemplate"}
+    yield applied([], error("invalidArgument"))
+    yield applied(turns, error("chatTemplate"), chatTemplate="missing")

@@ -13,7 +13,7 @@ import pytest
 
 from dottok.building import managed, zig
 from dottok.lib import abi
-from sdks.conformance_file import utf16_spans
+from sdks.conformance_file import spans
 from support import packages, zoo
 from support.downloads import ROOT
 from support.samples import reference_of
@@ -107,7 +107,7 @@ def test_utf16_goes_in_and_out_as_pythons_codec_has_it(serve):
     encoded = serve("gpt2", [request("encode_offsets", text) for text in texts])
     decoded = serve("gpt2", [request("decode", ids=found.ids) for found in encodings])
     for text, found, tokens, back in zip(map(whole, texts), encodings, encoded, decoded, strict=True):
-        rows = zip(found.ids, utf16_spans(text, found.offsets), strict=True)
+        rows = zip(found.ids, spans([(text, *span) for span in found.offsets])["$spans"]["utf16"], strict=True)
         assert [*struct.iter_unpack("3I", tokens.data)] == [(id, *span) for id, span in rows]
         assert back.data.decode("utf-16-le") == text
 

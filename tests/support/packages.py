@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import dottok
 from dottok.building import zig
 from dottok.packaging.job import Model
 from dottok.packaging.models import choose_features
@@ -12,7 +13,12 @@ from support import zoo
 from support.downloads import CACHE, ROOT, cached_folder
 
 MODELS = ("gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta")
-CONFORMANCE = ROOT / "tests/data/conformance.tsv"
+#: GPT-2's in the suite, since no other model's template marks what the assistant wrote.
+MARKING_TEMPLATE = (
+    "{% for m in messages %}{{ m.role }}:{% if m.role == 'assistant' %}{% generation %}{{ m.content }}<|endoftext|>"
+    "{% endgeneration %}{% else %}{{ m.content }}<|endoftext|>{% endif %}{% endfor %}"
+)
+CONFORMANCE = ROOT / "tests/data/conformance.jsonl"
 #: Quick to open, and served by a package of the models.
 SMALL_FILE = ROOT / "tests/fixtures/wordpiece.tok"
 #: This machine, as `--platforms` names it.
@@ -25,11 +31,23 @@ _SOURCES = ("build.zig", "zig", "sdk", "py/dottok/building", "py/dottok/packagin
 _PACKAGES_KEPT = 40
 
 
+def tok_path(model):
+    """A model's file, as the conformance suite has it."""
+    path = zoo.tok_path(model)
+    if model != "gpt2":
+        return path
+
+    def write(folder):
+        dottok.convert(path, folder / path.name, chat_template=MARKING_TEMPLATE)
+
+    return cached_folder(f"marking/{zig.digest([path, MARKING_TEMPLATE])[:16]}", write) / path.name
+
+
 def package(to, *, platforms=(), models=MODELS, options=()):
     """The path of OUT, which tests share and must not change. What the command printed is in stdout.txt beside it."""
     name = _NAMES.get(to, "dottok")
     arguments = ["--to", to, "-o", name, *(["--platforms", ",".join(platforms)] if platforms else []), *options]
-    files = [zoo.tok_path(model) for model in models]
+    files = [tok_path(model) for model in models]
 
     def write(folder):
         command = [sys.executable, "-m", "dottok", "package", *files, *arguments]
