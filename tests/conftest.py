@@ -1,8 +1,18 @@
+from pathlib import Path
+
 import pytest
+
+#: Their tests need other toolchains, or builds of the core.
+SLOW_FOLDERS = {Path(__file__).with_name(name) for name in ("builds", "sdks", "web")}
 
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the sweeps that are marked `exhaustive`")
+
+
+def pytest_itemcollected(item):
+    if SLOW_FOLDERS & set(item.path.parents):
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(config, items):

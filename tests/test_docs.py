@@ -24,6 +24,7 @@ def script_of(markdown):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_pages_python_runs(page, tmp_path):
     script = tmp_path / f"{page.stem}_page.py"
     script.write_text(script_of(page.read_text("utf-8")), "utf-8")

@@ -15,6 +15,7 @@ from dottok import Tokenizer, TokError, Trusted
 from dottok.adapters.transformers import rows
 from support import texts, zoo
 from support.command import environment
+from support.sweeps import sampled
 
 #: The zoo's folders have no config.json to choose the class.
 CLASSES = {
@@ -47,7 +48,7 @@ def plain(result):
     return {name: (value.dtype, value.tolist()) if hasattr(value, "dtype") else value for name, value in result.items()}
 
 
-@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("name", sampled(CLASSES, "bert-cased", "t5", rest=pytest.mark.slow))
 def test_attributes_and_names(name):
     ours, theirs = both(name)
     assert {key: getattr(ours, key) for key in ATTRIBUTES} == {key: getattr(theirs, key) for key in ATTRIBUTES}
@@ -104,7 +105,7 @@ def random_call(rng):
 
 
 @pytest.mark.filterwarnings("ignore:`max_length` is ignored")
-@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("name", sampled(CLASSES, "bert-cased", "t5", rest=pytest.mark.slow))
 def test_random_calls(name, monkeypatch):
     monkeypatch.setattr(rows, "_CALL_CHARS_MAX", 100)
     (ours, theirs), rng = both(name), random.Random(name)
@@ -119,7 +120,7 @@ def test_random_calls(name, monkeypatch):
             assert found.sequence_ids(row) == expected.sequence_ids(row), (arguments, options)
 
 
-@pytest.mark.parametrize("name", ["bert-cased", "modernbert"])
+@pytest.mark.parametrize("name", sampled(["bert-cased", "modernbert"], "bert-cased", rest=pytest.mark.slow))
 def test_words_and_characters(name):
     found, expected = (side(TEXTS[1:3], TEXTS[2:4], padding=True) for side in both(name))
     found = pickle.loads(pickle.dumps(found))
@@ -140,7 +141,7 @@ def test_words_and_characters(name):
     assert found.token_to_chars(batch_or_token_index=2) == expected.token_to_chars(batch_or_token_index=2)
 
 
-@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("name", sampled(CLASSES, "bert-cased", "t5", rest=pytest.mark.slow))
 def test_decoding(name):
     ours, theirs = both(name)
     batch = theirs(TEXTS, padding=True, return_tensors="np")["input_ids"]

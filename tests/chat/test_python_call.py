@@ -10,6 +10,7 @@ import transformers
 from dottok import Tokenizer, TokError, Trusted, convert
 from support import zoo
 from support.samples import control_tokens, opened, reference_of
+from support.sweeps import sampled
 
 MODELS = ["qwen3", "llama3", "gemma3", "smollm2"]
 TOOL = {
@@ -54,7 +55,7 @@ def assert_equals_transformers(name, backend, messages, variables=None, **option
     assert messages == before
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sampled(MODELS, "smollm2", rest=pytest.mark.slow))
 @pytest.mark.parametrize("options", [{}, {"add_generation_prompt": True}, {"continue_final_message": True}])
 def test_conversations_equal_transformers(name, options, backend):
     for messages in [
@@ -66,7 +67,7 @@ def test_conversations_equal_transformers(name, options, backend):
         assert_equals_transformers(name, backend, messages, **options)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sampled(MODELS, "smollm2", rest=pytest.mark.slow))
 def test_trusted_reasoning_in_the_last_turn_equals_transformers(name, backend):
     assert_equals_transformers(name, backend, turns("Question", Trusted("<think>a</think> b <think>")))
 
@@ -84,7 +85,9 @@ def test_content_blocks_equal_transformers(backend):
     assert_equals_transformers("gemma3", backend, messages, continue_final_message=True)
 
 
-@pytest.mark.parametrize("name", [*MODELS, "deepseek-v3", "mistral-v1"])
+@pytest.mark.parametrize(
+    "name", sampled([*MODELS, "deepseek-v3", "mistral-v1"], "smollm2", "mistral-v1", rest=pytest.mark.slow)
+)
 def test_planted_control_tokens_add_none_to_the_templates_own(name, backend):
     tok, control = opened(name, backend), control_tokens(name)
     ids = set(control.values())
@@ -104,6 +107,7 @@ def test_planted_control_tokens_add_none_to_the_templates_own(name, backend):
         assert control_ids(rng.choice(["", " ", "\n"]).join(tokens[start : start + 40])) == own
 
 
+@pytest.mark.slow
 def test_roles_tools_and_calls_are_untrusted(backend):
     tok, control = opened("qwen3", backend), control_tokens("qwen3")
 

@@ -6,11 +6,12 @@ from functools import cache
 
 import pytest
 import tokenizers
-from tokenizers import models, pre_tokenizers
+from tokenizers import pre_tokenizers
 
 from dottok import Tokenizer, convert
 from dottok.building import zig
 from support import texts, zoo
+from support.sweeps import models, sampled
 
 MODELS = ["gpt2", "llama3", "gpt-oss", "deepseek-v4", "gemma3", "mistral-v1", "bert-uncased", "albert", "xlm-roberta"]
 
@@ -37,7 +38,8 @@ def long_texts(rng):
     ]
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sampled(MODELS, "gpt2", "llama3", "mistral-v1", "bert-uncased", "albert"))
+@pytest.mark.slow
 def test_every_build_gives_the_reference_ids_cold_and_warm(name):
     reference, samples = zoo.reference(name), [*runs(), *long_texts(random.Random(name))]
     expected = [encoding.ids for encoding in reference.encode_batch_fast(samples)]
@@ -49,7 +51,7 @@ def test_every_build_gives_the_reference_ids_cold_and_warm(name):
             assert tokenizer.decode(ids) == back, text[:200]
 
 
-@pytest.mark.parametrize("name", ["bert-uncased", "gemma3", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["bert-uncased", "gemma3", "xlm-roberta"], rest=pytest.mark.slow))
 def test_a_remembered_special_token_is_still_skipped(name, backend):
     tokenizer, reference = zoo.tokenizer(name, backend), zoo.reference(name)
     ids = reference.encode("one two").ids * 3
@@ -67,10 +69,13 @@ def assert_every_build_agrees(reference, samples, folder):
 
 
 @pytest.mark.parametrize("has_words", [False, True])
+@pytest.mark.slow
 def test_unigram_with_more_candidates_than_there_is_room_for(has_words, tmp_path):
     rng = random.Random(1)
     tokens = ["<unk>", "b", " ", *(unit * count for unit in "aя" for count in range(1, 200))]
-    reference = tokenizers.Tokenizer(models.Unigram([(token, -rng.randint(1, 40) / 4) for token in tokens], 0))
+    reference = tokenizers.Tokenizer(
+        tokenizers.models.Unigram([(token, -rng.randint(1, 40) / 4) for token in tokens], 0)
+    )
     if has_words:
         reference.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     units = ["a", "a", "я", "b", " ", "?"]
@@ -78,10 +83,13 @@ def test_unigram_with_more_candidates_than_there_is_room_for(has_words, tmp_path
     assert_every_build_agrees(reference, samples, tmp_path)
 
 
+@pytest.mark.slow
 def test_bpe_with_more_ids_than_a_batch_has_places_for(tmp_path):
     rng = random.Random(2)
     names = [*pre_tokenizers.ByteLevel.alphabet(), "ab", "Ġab"]
-    reference = tokenizers.Tokenizer(models.BPE({name: id for id, name in enumerate(names)}, [("a", "b"), ("Ġ", "ab")]))
+    reference = tokenizers.Tokenizer(
+        tokenizers.models.BPE({name: id for id, name in enumerate(names)}, [("a", "b"), ("Ġ", "ab")])
+    )
     reference.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(26, 33))) for _ in range(4000)]
     samples = [" ".join(words), " ".join(rng.choices(words[:50], k=4000)), words[0]]

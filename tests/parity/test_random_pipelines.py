@@ -1,15 +1,14 @@
-from collections import Counter
+import pytest
 
 from check_pipelines import check
+from support.sweeps import sampled
 
-_SEEDS = {"native": [*range(200), *range(1000, 1200), *range(2000, 2200)], "wasm": range(3000, 3200)}
+_RUNS = [("native", 0), ("native", 1000), ("native", 2000), ("wasm", 3000)]
 
 
-def test_random_pipelines_are_equal_or_rarely_refused():
-    all_refusals = Counter()
-    for backend, seeds in _SEEDS.items():
-        found, refusals = check(seeds, backend)
-        assert found == []
-        all_refusals += refusals
-    assert all_refusals.total() <= sum(map(len, _SEEDS.values())) // 20, all_refusals
-    assert all(" is not supported" in message for message in all_refusals), all_refusals
+@pytest.mark.parametrize(("backend", "first_seed"), sampled(_RUNS, _RUNS[0]))
+def test_random_pipelines_are_equal_or_rarely_refused(backend, first_seed):
+    found, refusals = check(range(first_seed, first_seed + 200), backend)
+    assert found == []
+    assert refusals.total() <= 10, refusals
+    assert all(" is not supported" in message for message in refusals), refusals

@@ -13,6 +13,8 @@ from support import zoo
 from support.documents import differences
 from support.downloads import CACHE, ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def module():

@@ -11,6 +11,7 @@ import dottok
 from support import texts, zoo
 from support.comparing import boundaries_in, boundary_test, special_ids, unsafe_cuts
 from support.downloads import cached_folder, fetch_with
+from support.sweeps import models, sampled
 
 _RESAVE = "import sys, tokenizers; tokenizers.Tokenizer.from_file(sys.argv[1]).save(sys.argv[2])"
 _CODE = "def mean(values):\n    return sum(values) / len(values)  # may raise\n"
@@ -25,7 +26,7 @@ class Case:
     known_ids: list
 
 
-@pytest.fixture(scope="module", params=zoo.JSON_NAMES)
+@pytest.fixture(scope="module", params=models(rest=pytest.mark.slow))
 def case(request):
     reference, rng = zoo.reference(request.param), random.Random(request.param)
     known_ids = [i for i in rng.sample(range(reference.get_vocab_size()), 2000) if reference.id_to_token(i) is not None]
@@ -90,6 +91,8 @@ def _install_tokenizers_1(folder):
     fetch_with([str(folder / "bin/python"), "-m", "pip", "install", "tokenizers==1.0.0"], folder)
 
 
+@pytest.mark.parametrize("case", sampled(zoo.JSON_NAMES, "gpt2", "bert-uncased", "t5"), indirect=True)
+@pytest.mark.slow
 def test_resaved_by_tokenizers_1(case):
     def resave(folder):
         python = cached_folder("tokenizers-1.0.0", _install_tokenizers_1) / "bin/python"

@@ -8,6 +8,7 @@ import pytest
 from dottok import Tokenizer, TokError
 from support import zoo
 from support.samples import opened, reference_of
+from support.sweeps import models
 
 HELLO = [15496, 995]
 
@@ -133,7 +134,7 @@ def test_bad_budgets_are_errors(backend):
         tok.truncate("a", 1.5)
 
 
-@pytest.mark.parametrize("name", ["gpt2", "cl100k", "mistral-v1", "t5", "bert-uncased"])
+@pytest.mark.parametrize("name", models(["gpt2", "cl100k", "mistral-v1", "t5", "bert-uncased"]))
 def test_names_and_ids_equal_the_references(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     for id in [*range(0, tok.vocab_size, 499), *range(tok.vocab_size - 30, tok.vocab_size + 2)]:
@@ -143,6 +144,7 @@ def test_names_and_ids_equal_the_references(name, backend):
     assert tok.token_to_id("no such token") is None and tok.token_to_id("") is None
 
 
+@pytest.mark.slow
 def test_roles_come_from_the_models_folder(backend):
     tok = opened("gemma3", backend)
     assert (tok.bos_token, tok.eos_token, tok.pad_token, tok.unk_token) == ("<bos>", "<end_of_turn>", "<pad>", "<unk>")

@@ -8,6 +8,7 @@ from dottok import TokError
 from dottok.calls import batches
 from support import texts
 from support.samples import opened, reference_of
+from support.sweeps import models
 
 
 @cache
@@ -15,7 +16,7 @@ def documents():
     return ["", *texts.udhr_texts(), "", "", *texts.hard_texts(), "long " * 30_000, ""]
 
 
-@pytest.mark.parametrize("name", ["llama3", "bert-uncased"])
+@pytest.mark.parametrize("name", models(["llama3", "bert-uncased"], rest=pytest.mark.slow))
 @pytest.mark.parametrize("special", [True, False])
 def test_batches_equal_the_references_on_any_number_of_threads(name, special, backend):
     tok = opened(name, backend)

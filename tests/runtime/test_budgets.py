@@ -7,11 +7,11 @@ import pytest
 from dottok import Tokenizer, TokError
 from dottok.engine import values
 from dottok.format import Container, Kind, Setting
-from support import zoo
 from support.samples import app_texts, opened, reference_of
+from support.sweeps import models
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_count_is_the_number_of_ids_up_to_the_limit(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -31,7 +31,7 @@ def token_boundaries(reference, text):
     return [end for (_, end), (start, _) in zip(offsets, [*offsets[1:], (len(text), 0)], strict=False) if end <= start]
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_truncate_gives_the_longest_prefix_that_fits(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -50,7 +50,7 @@ def test_truncate_gives_the_longest_prefix_that_fits(name, backend):
             assert all(char.isspace() or category(char)[0] == "M" for char in got[len(longest) :]), ascii(text)
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["gpt2", "llama3", "gemma3", "qwen3", "bert-uncased", "xlm-roberta"]))
 @pytest.mark.parametrize(
     "phrase", ["Many small words, and more. ", "这是一个很长的句子，没有空格。", '{"id":12,"name":"x"},']
 )
@@ -93,7 +93,7 @@ def test_a_budget_below_the_templates_size_is_an_error(backend):
     assert tok.truncate("a b", 1, side="left", add_special_tokens=False) == "b"
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_truncating_from_the_left_gives_the_longest_suffix_that_fits(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -110,7 +110,7 @@ def test_truncating_from_the_left_gives_the_longest_suffix_that_fits(name, backe
         assert tok.truncate(text.encode(), budget, side="left") == got.encode()
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_max_length_cuts_as_the_reference_does(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)

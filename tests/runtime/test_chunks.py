@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 
 from dottok import TokError
-from support import texts, zoo
+from support import texts
 from support.samples import app_texts, opened, reference_of
+from support.sweeps import models
 
 WORDS = ("the", "of", "a", "tokenizer", "unbelievably", "1234", "naïve", "Привет", "語", "it's", "(x)", "re-do", "😀")
 #: From the best kind of break to the worst. A chunk may end anywhere in the whitespace, or just before it.
@@ -31,7 +32,7 @@ def counter(name):
     return lambda text, **options: len(reference_of(name).encode(text, **options).ids)
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_chunks_cover_any_text_and_fit(name, backend):
     tok, rng = opened(name, backend), random.Random(name + backend)
     for _ in range(5):
@@ -44,7 +45,7 @@ def test_chunks_cover_any_text_and_fit(name, backend):
         assert tok.chunks(text.encode(), budget, overlap=overlap) == in_bytes
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3", "gemma3", "mistral-v1", "bert-uncased", "t5"])
+@pytest.mark.parametrize("name", models(["gpt2", "llama3", "gemma3", "mistral-v1", "bert-uncased", "t5"]))
 def test_a_chunk_ends_at_the_best_break_in_the_last_half_of_its_budget(name):
     tok, count, rng = opened(name, "native"), counter(name), random.Random(name)
     for _ in range(12):
@@ -61,7 +62,7 @@ def test_a_chunk_ends_at_the_best_break_in_the_last_half_of_its_budget(name):
                 pytest.fail(f"a chunk ends inside a word: {text[start:end]!r}")
 
 
-@pytest.mark.parametrize("name", ["gpt2", "bert-uncased", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["gpt2", "bert-uncased", "xlm-roberta"], rest=pytest.mark.slow))
 def test_an_overlap_starts_at_a_word_and_uses_most_of_its_tokens(name):
     text, count = texts.udhr()["eng"][:4000], counter(name)
     spans = opened(name, "native").chunks(text, 80, overlap=20)
@@ -69,6 +70,7 @@ def test_an_overlap_starts_at_a_word_and_uses_most_of_its_tokens(name):
         assert text[start - 1].isspace() and 14 <= count(text[start:end], add_special_tokens=False) <= 20
 
 
+@pytest.mark.slow
 def test_chinese_is_cut_after_its_own_full_stops(backend):
     text = "这是一个很长的句子，它没有空格。他说：“好的！”" * 40
     spans = opened("qwen3", backend).chunks(text, 50)

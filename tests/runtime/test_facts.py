@@ -7,9 +7,10 @@ from dottok import Tokenizer, convert
 from dottok.format import Container, Kind, Setting
 from support import zoo
 from support.samples import control_tokens, opened, reference_of
+from support.sweeps import models
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_the_kinds_of_tokens_are_the_references(name, backend):
     tok, added = opened(name, backend), dict(sorted(reference_of(name).get_added_tokens_decoder().items()))
     assert tok.added_token_ids == list(added)
@@ -19,7 +20,12 @@ def test_the_kinds_of_tokens_are_the_references(name, backend):
         assert token._asdict() == {field: getattr(added[id], field) for field in token._fields}
 
 
-@pytest.mark.parametrize("name", ["bert-uncased", "minilm", "mpnet", "modernbert", "xlm-roberta", "gemma3", "gpt-oss"])
+@pytest.mark.parametrize(
+    "name",
+    models(
+        ["bert-uncased", "minilm", "mpnet", "modernbert", "xlm-roberta", "gemma3", "gpt-oss"], rest=pytest.mark.slow
+    ),
+)
 def test_roles_and_settings_are_the_configs(name, backend):
     tok = opened(name, backend)
     config = json.loads(zoo.source_path(name).with_name("tokenizer_config.json").read_bytes())
@@ -32,6 +38,7 @@ def test_roles_and_settings_are_the_configs(name, backend):
     assert tok.padding_side == config.get("padding_side", "right")
 
 
+@pytest.mark.slow
 def test_a_model_without_them_has_none(backend):
     tok = opened("llama3-ranks", backend)
     assert (tok.cls_token, tok.sep_token_id, tok.mask_token, tok.model_max_length) == (None,) * 4
@@ -61,6 +68,7 @@ def test_stop_ids_come_from_eos_the_configs_and_the_template(configs, template, 
     assert Tokenizer(convert(tmp_path), backend=backend).stop_token_ids == [*map(reference.token_to_id, expected)]
 
 
+@pytest.mark.slow
 def test_a_file_without_the_later_settings_gives_what_it_knows(backend):
     def older(name):
         container = Container.from_bytes(opened(name, backend).to_bytes())

@@ -46,6 +46,7 @@ def test_the_argument_comes_before_the_models_config(backend, tmp_path):
     assert tok.expand_media([154854, 5], [2], image_token_id=5) == [154854, 5, 5]
 
 
+@pytest.mark.slow
 def test_qwen_vl_equals_its_processors_text_expansion(backend):
     tok = opened("qwen3", backend)
     opening = "<|im_start|>user\n<|vision_start|>{}<|vision_end|><|vision_start|>{}<|vision_end|>"
@@ -54,12 +55,14 @@ def test_qwen_vl_equals_its_processors_text_expansion(backend):
     assert tok.expand_media(ids, [280, 12], strict=True) == reference_of("qwen3").encode(expanded).ids
 
 
+@pytest.mark.slow
 def test_a_typed_placeholder_takes_no_count(backend):
     tok = opened("qwen3", backend)
     ids, _ = tok.encode_parts(["<|image_pad|>", Trusted("<|image_pad|>")])
     assert tok.expand_media(ids, [3], strict=True) == ids + ids[-1:] * 2
 
 
+@pytest.mark.slow
 def test_gemma3_equals_its_processors_text_expansion(backend):
     tok, reference = opened("gemma3", backend), reference_of("gemma3")
     soft = reference.token_to_id("<image_soft_token>")

@@ -9,6 +9,7 @@ import pytest
 from dottok import TokError
 from dottok.engine.wasm import WasmBackend
 from support import texts, zoo
+from support.sweeps import models
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -27,6 +28,7 @@ def run(script, *arguments):
     return json.loads(subprocess.check_output(command))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "megabytes"), [("llama3", 8), ("gemma3", 16), ("xlm-roberta", 16)])
 def test_an_open_tokenizer_stays_within_its_memory_budget(name, megabytes, tmp_path):
     (tmp_path / "texts.json").write_text(json.dumps(texts.udhr_texts()))
@@ -41,7 +43,7 @@ def test_an_open_tokenizer_stays_within_its_memory_budget(name, megabytes, tmp_p
     assert run(script, zoo.tok_path(name), tmp_path / "texts.json") <= megabytes << 20
 
 
-@pytest.mark.parametrize("name", ["llama3", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["llama3", "xlm-roberta"], rest=pytest.mark.slow))
 def test_a_huge_piece_takes_bounded_memory_and_gives_it_back(name):
     script = """
         tok, text = Tokenizer.from_file(sys.argv[1]), "a" * 10_000_000

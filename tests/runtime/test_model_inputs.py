@@ -7,6 +7,7 @@ import pytest
 from dottok import TokError
 from support import zoo
 from support.samples import app_texts, opened, reference_of, with_pad_token
+from support.sweeps import models
 
 FIELDS = {
     "input_ids": "ids",
@@ -69,7 +70,7 @@ def random_options(rng, pairs):
     }
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_truncation_overflow_and_padding_equal_the_references(name, backend):
     tok, reference = with_pad_token(name, backend), reference_of(name)
     texts = [text[:60] for text in app_texts(name)]

@@ -5,8 +5,8 @@ import tokenizers
 from tokenizers import normalizers as n
 
 from dottok import Tokenizer, convert
-from support import zoo
 from support.samples import app_texts, opened, reference_of
+from support.sweeps import models
 
 
 def expected(reference, *texts, **options):
@@ -14,14 +14,14 @@ def expected(reference, *texts, **options):
     return encoding.ids, encoding.offsets
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_offsets_equal_the_references(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     for text in app_texts(name):
         assert tok.encode_with_offsets(text) == expected(reference, text), ascii(text)
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_pairs_equal_the_references(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -33,7 +33,7 @@ def test_pairs_equal_the_references(name, backend):
         assert tok.encode(*pair, add_special_tokens=special) == ids, ascii(pair)
 
 
-@pytest.mark.parametrize("name", ["gpt2", "bert-uncased", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["gpt2", "bert-uncased", "xlm-roberta"], rest=pytest.mark.slow))
 def test_offsets_into_bytes_count_bytes(name, backend):
     text = "Ünï 你好 🙂 end"
     ids, offsets = expected(reference_of(name), text)
@@ -52,7 +52,7 @@ def test_a_surrogate_counts_as_one_character(backend):
     assert got == expected(reference, "a\ufffd\ufffd b\ufffd c")
 
 
-@pytest.mark.parametrize("name", ["t5", "xlm-roberta"])
+@pytest.mark.parametrize("name", models(["t5", "xlm-roberta"], rest=pytest.mark.slow))
 def test_a_deleted_first_character_does_not_shift_offsets(name, backend):
     text = "\x01Hello world"
     _, offsets = opened(name, backend).encode_with_offsets(text, add_special_tokens=False)

@@ -8,8 +8,8 @@ import tokenizers
 from tokenizers import normalizers
 
 from dottok import Run, Tokenizer, TokError, Trusted, convert
-from support import zoo
 from support.samples import app_texts, control_tokens, opened, reference_of
+from support.sweeps import models
 
 # One for each way in which a control token is found: raw or normalized, and in each kind of model's own vocabulary.
 ROUTES = ["gpt2", "qwen3", "deepseek-v4", "mistral-v1", "gemma3", "t5", "albert", "roberta", "bert-uncased"]
@@ -49,7 +49,7 @@ def without_control_tokens(name):
     return tokenizers.Tokenizer.from_str(json.dumps(document))
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_parts_encode_as_the_joined_text(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -62,7 +62,7 @@ def test_parts_encode_as_the_joined_text(name, backend):
             assert tok.encode_parts(parts) == (expected, []), ascii(parts)
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_no_control_id_comes_from_a_span_that_touches_untrusted_text(name, backend):
     tok = opened(name, backend)
     rng = random.Random(name)
@@ -90,7 +90,7 @@ def test_untrusted_text_is_encoded_as_if_control_tokens_did_not_exist(name, back
         assert tok.encode_parts([text])[0] == plain_ids(reference, text), ascii(text)
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_a_trusted_marker_beside_untrusted_text_is_kept(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     for token in sorted(control_tokens(name))[:8]:
@@ -99,6 +99,7 @@ def test_a_trusted_marker_beside_untrusted_text_is_kept(name, backend):
             assert tok.encode_parts([text, Trusted(token), text])[0] == expected, ascii((text, token))
 
 
+@pytest.mark.slow
 def test_newlines_merge_across_parts(backend):
     tok = opened("gemma3", backend)
     assert tok.encode_parts([Trusted("\n"), "\n\n"])[0] == [reference_of("gemma3").token_to_id("\n\n\n")]

@@ -12,6 +12,7 @@ import pytest
 from dottok import Tokenizer, TokError
 from support import texts, zoo
 from support.samples import opened, reference_of
+from support.sweeps import models
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -21,7 +22,7 @@ def everything(tok, text):
     return ids, tok.decode(ids), tok.encode_with_offsets(text), tok.count(text, limit=9), tok.encode_parts([text])
 
 
-@pytest.mark.parametrize("name", ["llama3", "albert"])
+@pytest.mark.parametrize("name", models(["llama3", "albert"], rest=pytest.mark.slow))
 def test_eight_threads_agree_with_one(name, backend):
     work = [*texts.udhr_texts(3000), *texts.hard_texts()[::5]]
     expected = [everything(opened(name, backend), text) for text in work]

@@ -4,6 +4,7 @@ import pytest
 
 from dottok import TokError
 from support.samples import opened, reference_of
+from support.sweeps import models
 
 PARTS = ("a", "b", "ab", " ", "\n", "User", ":", "é", "🙂", "你", "</s>")
 
@@ -12,7 +13,7 @@ def plain_ids(name, text):
     return reference_of(name).encode(text, add_special_tokens=False).ids
 
 
-@pytest.mark.parametrize("name", ["gpt2", "qwen3", "mistral-v1", "t5", "bert-uncased"])
+@pytest.mark.parametrize("name", models(["gpt2", "qwen3", "mistral-v1", "t5", "bert-uncased"]))
 def test_a_stream_gives_the_text_before_its_first_stop_string(name, backend):
     tok, rng = opened(name, backend), random.Random(name)
     outcomes = set()

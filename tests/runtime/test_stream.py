@@ -5,6 +5,7 @@ import pytest
 from dottok import TokError
 from support import zoo
 from support.samples import app_texts, opened, reference_of
+from support.sweeps import models
 
 
 def streamed(tok, ids, prompt=(), **options):
@@ -25,7 +26,7 @@ def random_ids(tok, reference, rng):
     return ids
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_the_pieces_join_into_the_decoded_text(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     rng = random.Random(name)
@@ -37,7 +38,7 @@ def test_the_pieces_join_into_the_decoded_text(name, backend):
         assert "".join(streamed(tok, ids, skip_special_tokens=skip)) == tok.decode(ids, skip_special_tokens=skip), ids
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3", "mistral-v1", "gemma3", "t5", "bert-uncased"])
+@pytest.mark.parametrize("name", models(["gpt2", "llama3", "mistral-v1", "gemma3", "t5", "bert-uncased"]))
 def test_a_stream_continues_its_prompt_at_every_cut(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     ids = reference.encode("Hi, 𓀀 don't 🙂🫠 龘 unbelievable!", add_special_tokens=False).ids
@@ -86,7 +87,7 @@ def test_a_flushed_stream_starts_a_new_text(backend):
     assert [stream.step(id), stream.flush(), stream.flush(), stream.step(id)] == [" Hello", "", "", "Hello"]
 
 
-@pytest.mark.parametrize("name", ["gpt2", "cl100k", "mistral-v1", "t5", "bert-uncased"])
+@pytest.mark.parametrize("name", models(["gpt2", "cl100k", "mistral-v1", "t5", "bert-uncased"]))
 def test_token_bytes_are_what_an_id_adds_in_the_middle_of_a_text(name, backend):
     tok, reference = opened(name, backend), reference_of(name)
     every = tok.all_token_bytes()
@@ -106,6 +107,7 @@ def test_token_bytes_keep_part_of_a_character(backend):
     assert tok.token_bytes(tok.token_to_id("<0xE4>")) == b"\xe4"
 
 
+@pytest.mark.slow
 def test_a_step_gives_a_token_of_any_length(backend):
     tok, reference = zoo.tokenizer("llama3", backend), zoo.reference("llama3")
     ids = [id for name, id in sorted(reference.get_vocab().items()) if len(name) > 55 and name.isascii()]

@@ -10,10 +10,12 @@ import pytest
 from dottok import Tokenizer, TokError
 from dottok.calls.pieces import encode_pieces
 from dottok.format import Container, Kind
-from support import texts, zoo
+from runtime.test_chunks import check_cover
+from support import texts
 from support.documents import ERROR, PANIC, convert_document, load_reference, outcome
 from support.pipelines import Pipeline
 from support.samples import app_texts, opened, reference_of
+from support.sweeps import models, sampled
 
 SIDES = ("left", "right")
 RECORDS = [{"id": 7 * index, "name": f"user{index}", "tags": ["a", "bc"], "at": [1.5, index]} for index in range(120)]
@@ -28,7 +30,7 @@ def long_text(name, rng):
     return "".join(text + rng.choice(["", " ", ", ", "\n"]) for text in rng.sample(app_texts(name), 150)) + MINIFIED
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_offsets_and_word_ids_of_a_long_text(name, backend):
     tok, text = opened(name, backend), long_text(name, random.Random(name))
     expected = reference_of(name).encode(text)
@@ -38,7 +40,7 @@ def test_offsets_and_word_ids_of_a_long_text(name, backend):
     assert inputs["word_ids"][0].tolist() == [-1 if word is None else word for word in expected.word_ids]
 
 
-@pytest.mark.parametrize("name", zoo.JSON_NAMES)
+@pytest.mark.parametrize("name", models())
 def test_a_text_may_arrive_in_any_pieces(name):
     rng = random.Random(name)
     text = long_text(name, rng)
@@ -50,7 +52,9 @@ def test_a_text_may_arrive_in_any_pieces(name):
     assert joined_ids(opened(name, "native"), pieces) == reference_of(name).encode(text).ids
 
 
-@pytest.mark.parametrize("name", ["gpt2", "deepseek-v3", "gemma3", "mistral-v1", "bert-uncased", "t5", "xlm-roberta"])
+@pytest.mark.parametrize(
+    "name", models(["gpt2", "deepseek-v3", "gemma3", "mistral-v1", "bert-uncased", "t5", "xlm-roberta"])
+)
 def test_ordinary_texts_have_frequent_restarts(name):
     tok = opened(name, "native")
     # Unigram restarts only where a piece does.
@@ -92,12 +96,13 @@ def check_restarts(seed, pipeline, data):
 
 
 def check_against_no_boundaries(seed, pipeline, data):
+    """Returns whether it got as far as to compare chunks."""
     container = Container.from_bytes(data)
     container[Kind.BOUNDARIES] = []
     tok, plain, rng = Tokenizer(data), Tokenizer(container.to_bytes()), random.Random(seed)
     text = "".join(rng.choices(pipeline.texts, k=1200))
     if outcome(partial(plain.encode, text)) == ERROR:
-        return
+        return False
     assert tok.encode_with_offsets(text) == plain.encode_with_offsets(text), seed
     for options in (
         {"return_word_ids": True},
@@ -105,17 +110,22 @@ def check_against_no_boundaries(seed, pipeline, data):
     ):
         part = text[: rng.randrange(len(text))]
         got, expected = (outcome(partial(one, part, return_offsets_mapping=True, **options)) for one in (tok, plain))
+        assert (got == ERROR) == (expected == ERROR), (seed, options)
         assert expected == ERROR or all((got[name] == expected[name]).all() for name in expected), (seed, options)
-    spans = outcome(partial(tok.chunks, text[:2000], 40, overlap=rng.choice([0, 5])))
-    assert spans == ERROR or all(plain.count(text[start:end]) <= 40 for start, end in spans), seed
+    overlap = rng.choice([0, 5])
+    spans, expected = (outcome(partial(one.chunks, text[:2000], 40, overlap=overlap)) for one in (tok, plain))
+    assert (spans == ERROR) == (expected == ERROR), seed
+    if spans == ERROR:
+        return False
+    check_cover(text[:2000], spans, plain.count, 40, overlap)
+    return True
 
 
-def test_random_pipelines():
-    restart_count = 0
-    for case in converted_pipelines(range(5000, 5120)):
-        restart_count += check_restarts(*case)
-        check_against_no_boundaries(*case)
-    assert restart_count > 1000
+@pytest.mark.parametrize("first_seed", sampled([5000, 5040, 5080], 5000))
+def test_random_pipelines(first_seed):
+    cases = list(converted_pipelines(range(first_seed, first_seed + 40)))
+    assert sum(check_restarts(*case) for case in cases) > 333
+    assert sum(check_against_no_boundaries(*case) for case in cases) > 20
 
 
 def test_offsets_that_outgrow_the_encoders_buffer(backend):

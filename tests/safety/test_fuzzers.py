@@ -6,6 +6,8 @@ import pytest
 
 from fuzzing import runner
 
+pytestmark = pytest.mark.slow
+
 
 def run(target, count, build=None):
     faults = []

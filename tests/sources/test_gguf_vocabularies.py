@@ -13,6 +13,9 @@ from dottok.editing.describe import describe
 from dottok.format.alphabets import bytes_to_chars
 from dottok.format.tables import CharTable
 from support.gguf_files import byte_level_fields, gguf_bytes, llama_cpp_folder
+from support.sweeps import sampled
+
+pytestmark = pytest.mark.slow
 
 SEPARATOR = "\n__ggml_vocab_test__\n"
 NAMES = [
@@ -32,7 +35,7 @@ def test_every_vocabulary_with_vectors_is_listed():
 
 
 @pytest.mark.filterwarnings("error", "ignore:in '>>TITLE")
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sampled(NAMES, "bert-bge", "gpt-2", "llama-spm", "llama-bpe"))
 def test_vectors(name):
     path = llama_cpp_folder() / f"ggml-vocab-{name}.gguf"
     texts = path.with_suffix(".gguf.inp").read_bytes().decode().removesuffix(SEPARATOR).split(SEPARATOR)

@@ -52,12 +52,14 @@ def test_spellings(pattern, dialect, scanner):
     assert recognize(pattern, dialect) == scanner
 
 
+@pytest.mark.slow
 def test_published_patterns():
     assert recognize(*split_patterns("gpt-oss")) == Scanner(2, 3)
     tekken = json.loads(zoo.source_path("tekken").read_bytes())["config"]["pattern"]
     assert recognize(tekken, "fancy_regex") == Scanner(2, 1, 1)
 
 
+@pytest.mark.slow
 def test_deepseek():
     digits, cjk, words = split_patterns("deepseek-v4")
     assert recognize_deepseek([digits, cjk, words]) == Scanner(3, 3)

@@ -29,6 +29,7 @@ def described(name):
         ("xlm-roberta", "swapped", "unigram added_tokens split_classes prepend charsmap"),
     ],
 )
+@pytest.mark.slow
 def test_takes_the_fast_path(name, alphabet, features):
     description = described(name)
     assert (description["alphabet"], description["encode_features"]) == (alphabet, features.split())
@@ -42,6 +43,7 @@ def test_takes_the_fast_path(name, alphabet, features):
         ("gemma3", ["<start_of_turn>", "<bos>"], ["\n", "\n\n", "▁▁", "<table>"]),
     ],
 )
+@pytest.mark.slow
 def test_control_tokens(name, control, plain):
     found = described(name)["control_tokens"]
     assert [token for token in control + plain if token in found] == control
