@@ -82,6 +82,27 @@ def test_ctrl_c_is_quiet():
     assert process.returncode == 130
 
 
+def test_ctrl_c_that_interrupts_no_read_is_not_lost():
+    """A signal that another thread takes is like one that comes between two reads. The pipe stays open."""
+    script = """if True:
+        import signal, sys, threading
+        from dottok.cli import main
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def interrupt():
+            open(int(sys.argv[1]), "rb").read()
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        threading.Thread(target=interrupt).start()
+        sys.exit(main(["count"]))"""
+    reading, writing = os.pipe()
+    arguments = [sys.executable, "-c", script, str(reading)]
+    with subprocess.Popen(arguments, env=environment(), stdin=subprocess.PIPE, pass_fds=[reading]) as process:
+        os.close(reading)
+        process.stdin.write(b"a" * 200_000)
+        process.stdin.flush()
+        os.close(writing)
+        assert process.wait(60) == 130
+
+
 def test_a_full_disk_is_one_line():
     with open("/dev/full", "wb") as full:
         process = start("encode", "Hello", stdout=full)

@@ -12,7 +12,6 @@ from dottok.building import zig
 from dottok.format import Container, Kind
 from dottok.packaging import c, models
 from dottok.packaging.job import Model
-from dottok.packaging.output import drafting_file
 from support import packages, zoo
 from support.command import error, output
 
@@ -104,7 +103,9 @@ def test_a_failure_leaves_the_old_package(source, tmp_path, monkeypatch, fault):
     if fault == "writing":
         monkeypatch.setattr(c, "copy_licenses", fail)
     else:
-        monkeypatch.setattr(Path, "rename", lambda old, new: (fail if old.match("draft/models") else rename)(old, new))
+        monkeypatch.setattr(
+            Path, "rename", lambda old, new: (fail if old.match("draft/models/*") else rename)(old, new)
+        )
     assert "No space" in error("package", source, *SMALL, "-o", tmp_path / "out")
     assert files_of(tmp_path) == before
 
@@ -127,12 +128,6 @@ def test_bad_arguments_get_one_line_and_write_nothing(source, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     assert message in error("package", source, "-o", "out", *arguments)
     assert [*tmp_path.rglob("*")] == [source, source / "vocab.txt"]
-
-
-def test_a_package_of_one_file_replaces_no_other_kind_of_file(source):
-    with pytest.raises(TokError, match="not an earlier package"), drafting_file(source / "vocab.txt"):
-        pass
-    assert (source / "vocab.txt").read_text().startswith("[UNK]")
 
 
 def test_a_missing_compiler_names_the_extra(source, tmp_path, monkeypatch):

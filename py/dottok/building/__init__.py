@@ -11,6 +11,7 @@ from dottok.errors import TokError
 from dottok.format import Container, Field, Kind, feature_names
 from dottok.system import bundled
 from dottok.system.atomic import replacing, write_atomically
+from dottok.system.outputs import check_replaceable
 from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath, Tokenizer
 
@@ -63,12 +64,16 @@ def build(
         names |= preset(tokenizer.to_bytes() for tokenizer in tokenizers.values())
     chosen = [name for name in zig.all_features() if name in names and (simd or name != "simd")]
 
+    if target is not None:
+        # Every release's header starts alike.
+        check_replaceable(os.path.join(os.path.dirname(output), zig.HEADER.name), zig.HEADER.read_bytes()[:16])
     # The output is opened first, so that a bad path fails before the slow part.
     with replacing(output) as file, progress_bar() as report:
         report("Compiling", 0.0)
         binary = zig.compile_core(chosen, target)
         report("Checking", 0.8)
         checks = [_check(binary, target, names, *item) for item in (tokenizers or _embedded(names)).items()]
+        check_replaceable(output, binary[:4], ".wasm", ".a", ".so", ".dylib", ".dll", ".lib")
         file.write(binary)
     header = _write_header(output) if target is not None else None
     checks = checks or ["Ids were not checked: name a file with --for."]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import select
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -13,6 +14,7 @@ from dottok.errors import TokError
 
 STDIN = "-"
 NPY_MAGIC = b"\x93NUMPY"
+_TURN_SECONDS = 0.1
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -54,11 +56,22 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any, /) -> int:
-        data = b"" if self._has_ended else self._source.read(len(buffer))
-        buffer[: len(data)] = data
-        self._has_ended = not data
-        self._count(len(data))
-        return len(data)
+        size = 0
+        while size < len(buffer) and not self._has_ended:
+            data = self._read_some(len(buffer) - size)
+            buffer[size : size + len(data)] = data
+            size += len(data)
+            self._has_ended = not data
+        self._count(size)
+        return size
+
+    def _read_some(self, size: int) -> bytes:
+        """A Ctrl-C that comes just before a read would wait for that to return, so the waiting is done in turns."""
+        if self._source.seekable() or os.name != "posix":
+            return self._source.read(size)
+        while not select.select([self._source], [], [], _TURN_SECONDS)[0]:
+            pass
+        return os.read(self._source.fileno(), size)
 
 
 class _Gunzipped(io.RawIOBase):

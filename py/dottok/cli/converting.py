@@ -29,10 +29,17 @@ def convert_options(command: ArgumentParser) -> None:
 def convert(arguments: Namespace) -> None:
     import dottok
 
+    template = arguments.chat_template
+    if (
+        template
+        and all(map(os.path.exists, (template, arguments.output)))
+        and os.path.samefile(template, arguments.output)
+    ):
+        raise TokError(f"{arguments.output} is also an input; write to another file")
     data = dottok.convert(
         arguments.source,
         arguments.output,
-        chat_template=arguments.chat_template and read_template(arguments.chat_template),
+        chat_template=template and read_template(template),
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),
         **source_options(arguments),

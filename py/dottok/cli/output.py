@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from dottok.cli.byte_input import STDIN
 from dottok.errors import TokError
+from dottok.format.container import is_tok
 from dottok.system.atomic import replacing_together
 
 _FORMAT_BY_SUFFIX = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl"}
@@ -51,11 +52,19 @@ def writing(arguments: Namespace) -> Iterator[Output]:
         def open_output(target: str) -> BinaryIO:
             if os.path.exists(target) and any(os.path.samefile(target, source) for source in inputs):
                 raise TokError(f"{target} is also an input; write to another file")
+            if os.path.isfile(target) and _holds_model(target):
+                raise TokError(f"{target} is a tokenizer or a model; write to another file")
             return open_draft(target)
 
         file = sys.stdout.buffer if path is None else open_output(path)
         with _gzipping(file) if path and is_gzip_name(path) else nullcontext(file) as stream:
             yield Output(stream, open_output)
+
+
+def _holds_model(path: str) -> bool:
+    with open(path, "rb") as file:
+        start = file.read(8)
+    return is_tok(start) or (start.startswith(b"GGUF") and 0 in start)
 
 
 def _gzipping(file: BinaryIO) -> BinaryIO:

@@ -12,7 +12,9 @@ from dottok.cli.options import add_output
 from dottok.cli.terminal import escaped
 from dottok.editing.differences import compare
 from dottok.editing.registry import CHAT_TOKENS, append_special_tokens, reserved_ids
+from dottok.format import MAGIC
 from dottok.system.atomic import write_atomically
+from dottok.system.outputs import check_replaceable
 
 _LINES_SHOWN = 20
 
@@ -29,6 +31,7 @@ def add_tokens(arguments: Namespace) -> None:
     names = list(dict.fromkeys(arguments.names or CHAT_TOKENS))
     data = append_special_tokens(old.to_bytes(), names, multiple=arguments.multiple)
     new = Tokenizer.from_bytes(data)
+    check_replaceable(arguments.output, MAGIC, ".tok")
     write_atomically(arguments.output, data)
 
     for name in names:

@@ -18,6 +18,7 @@ from dottok.errors import TokError
 from dottok.format import MAGIC
 from dottok.format.packing import unpacked
 from dottok.system.atomic import write_atomically
+from dottok.system.outputs import check_replaceable
 from dottok.system.progress import progress_bar
 
 
@@ -92,15 +93,9 @@ def convert(
 
 def _check_output(path: str, source: Source) -> None:
     """A slip of the hand must not cost the user the source, or its settings."""
-    if not os.path.isfile(path):
-        return
-    with open(path, "rb") as file:
-        magic = file.read(len(MAGIC))
-        if magic == MAGIC:
-            return
-        if magic == gguf_header.MAGIC:
-            raise TokError(f"{path} is a GGUF model; write the .tok under another name")
-        file.seek(0)
-        inputs = [data for data in (source.data, *source.companions.values()) if len(data) == os.path.getsize(path)]
-        if any(inputs) and file.read() in inputs:
+    if os.path.isfile(path) and not holds_tok(source.data):
+        with open(path, "rb") as file:
+            start = file.read(max(map(len, inputs := [source.data, *source.companions.values()])))
+        if (start and start in inputs) or start.startswith(gguf_header.MAGIC):
             raise TokError(f"{path} is one of the source's own files; write the .tok under another name")
+    check_replaceable(path, MAGIC, ".tok")

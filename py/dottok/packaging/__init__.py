@@ -72,7 +72,7 @@ def package(
     if hasattr(target, "check"):
         target.check()
 
-    with (drafting_folder if target.WRITES_FOLDER else drafting_file)(Path(output)) as draft:
+    with (drafting_folder if target.WRITES_FOLDER else drafting_file)(output) as draft:
         models = load_models(sources, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
         with progress_bar() as report:
             job = Job(models, choose_features(models, asked), Path(output), name, chosen, report)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 
 from dottok import Tokenizer, TokError
 from dottok.system import bundled
-from dottok.system.atomic import write_atomically
+from dottok.system.outputs import drafting_folder
 
 CONTENT_TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -33,20 +33,11 @@ def export(paths: Sequence[str | os.PathLike[str]], folder: str | os.PathLike[st
     """Writes the site into a folder. It replaces an earlier export, and no other file."""
     if not os.fspath(folder):
         raise TokError("name a folder for the site")
-    files, root = site_files(paths), Path(folder)
-    if root.exists() and not root.is_dir():
-        raise TokError(f"{root} is not a folder; name a folder for the site")
-    is_earlier_export = (root / LISTING).is_file() and (root / "playground.js").is_file()
-    if not is_earlier_export and (taken := next((name for name in files if (root / name).exists()), None)):
-        raise TokError(f"{root / taken} would be overwritten; export to a new folder")
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(root / name, content)
-    if is_earlier_export:
-        # A tokenizer that is no longer listed must not stay published.
-        for path in takewhile(Path.is_file, (root / f"{index}.tok" for index in count())):
-            if path.name not in files:
-                path.unlink()
+    files = site_files(paths)
+    with drafting_folder(Path(folder)) as draft:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
 
 
 def _page_files() -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import stat
@@ -10,6 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO
 
 FilePath = str | os.PathLike[str]
+
+
+def names_folder(path: FilePath) -> bool:
+    """As in `new/`, whether or not it is there."""
+    return os.path.basename(path) in ("", os.curdir, os.pardir)
 
 
 def write_atomically(path: FilePath, data: bytes) -> None:
@@ -33,6 +39,8 @@ def replacing_together() -> Iterator[Callable[[FilePath], BinaryIO]]:
     with unwinding_on_termination(), ExitStack() as cleaning:
 
         def open_draft(path: FilePath) -> BinaryIO:
+            if names_folder(path) or os.path.isdir(path):
+                raise IsADirectoryError(errno.EISDIR, "Is a directory; give a file's name", os.fspath(path))
             if os.path.exists(path) and not os.path.isfile(path):
                 # Renaming would destroy a pipe or a device such as /dev/null.
                 return cleaning.enter_context(open(path, "wb"))
