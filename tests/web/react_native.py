@@ -13,9 +13,13 @@ from web.tools import PACKAGE, run
 TOOLS = ["metro@0.84", "@react-native/metro-config@0.86", "@babel/core@7", "@babel/runtime@7", "hermes-engine-cli@0.12"]
 
 
+def tools():
+    return installed("react-native-0.86", *TOOLS)
+
+
 def new_app(parent, package_folder, *tarballs):
     """Installs a folder from `dottok package` as its printed line does: as a link to a folder in the app."""
-    app = new_project(parent, *tarballs, tools=installed("react-native-0.86", *TOOLS), kind="commonjs")
+    app = new_project(parent, *tarballs, tools=tools(), kind="commonjs")
     shutil.copytree(package_folder, app / "tokenizer")
     run("npm", "install", "--offline", "--no-audit", "--no-fund", "./tokenizer", cwd=app)
     shutil.copytree(PACKAGE / "test" / "projects" / "react-native", app, dirs_exist_ok=True)

@@ -1,0 +1,19 @@
+"""Fetches what the tests download, side by side, so that none of them has to wait: python tests/fetch.py"""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from support import chat_templates, gguf_files, texts, zoo
+from web import react_native
+
+FETCHES = [
+    texts.udhr,
+    chat_templates.published,
+    *(partial(zoo.source_path, name) for name in zoo.ENTRIES),
+    gguf_files.llama_cpp_folder,
+    react_native.tools,
+]
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda fetch: fetch(), FETCHES))
