@@ -384,7 +384,7 @@ class Tokenizer(Facts):
     def _chat(self) -> Chat:
         from dottok.calls.chat import Chat
 
-        return Chat(self._core, self._data)
+        return Chat(self._core, self._data, _compile_chat)
 
     # ---- Decoding ----
 
@@ -450,3 +450,10 @@ def _read_file(path: FilePath) -> bytes:
         if os.fstat(file.fileno()).st_size > FILE_SIZE_MAX:
             raise TokError(f"the file is past the size limit of {FILE_SIZE_MAX >> 20} MiB: is it the right one?")
         return file.readall()
+
+
+def _compile_chat(data: bytes, source: str | None) -> bytes:
+    """The converter is loaded only for Jinja source, and for a file from an earlier release."""
+    from dottok.converter.chat import compile_on_the_spot
+
+    return compile_on_the_spot(data, source)

@@ -8,7 +8,7 @@ from dottok import Tokenizer
 from dottok.format import Container, Kind
 from support import zoo
 from support.chat_comparing import small_model
-from support.chat_templates import at_fixed_time, without_fallback
+from support.chat_templates import at_fixed_time
 from support.command import error, output, run
 
 SOURCE = (
@@ -71,8 +71,7 @@ def test_convert_adds_the_program_and_the_stop_id_to_an_old_file(model, tmp_path
     assert "default (compiled, " in output("info", tmp_path / "again.tok")
     for path in (new, old, tmp_path / "again.tok"):
         tok = Tokenizer.from_file(path)
-        with without_fallback():
-            assert tok.apply_chat_template(MESSAGES) == reference.apply_chat_template(MESSAGES, return_dict=False)
+        assert tok.apply_chat_template(MESSAGES) == reference.apply_chat_template(MESSAGES, return_dict=False)
         assert (tok.token_to_id("<|end|>") in tok.stop_token_ids) == (path != old)
 
 
@@ -87,10 +86,10 @@ def test_convert_stores_another_template_and_guards_its_markers(model, source, t
 
 
 def test_convert_and_info_name_what_the_core_cannot_run(model, tmp_path):
-    (template := tmp_path / "t.jinja").write_text("{{ messages | pprint }}")
+    (template := tmp_path / "t.jinja").write_text("{{ messages | urlize }}")
     status, _, warning = run("convert", model[3], "--chat-template", template, "-o", tmp_path / "t.tok")
-    assert status == 0 and "the filter 'pprint'" in warning
-    assert "can't run the filter 'pprint'" in " ".join(output("info", tmp_path / "t.tok").split())
+    assert status == 0 and "the filter 'urlize'" in warning
+    assert "can't run the filter 'urlize'" in " ".join(output("info", tmp_path / "t.tok").split())
     template.write_text("{% if %}")
     assert "not valid Jinja: line 1" in error(
         "convert", model[3], "--chat-template", template, "-o", tmp_path / "t.tok"

@@ -1,9 +1,11 @@
 """The template language beside Jinja2. `tests/check_chat.py` runs many more random templates."""
 
+import random
 import re
 from collections import Counter
 from datetime import datetime, timedelta
 
+import jinja2
 import pytest
 
 from dottok import Tokenizer, TokError
@@ -59,6 +61,16 @@ def test_random_templates_give_jinjas_text_or_fail_where_it_fails():
         "{% set a = [1] + [2] %}{% set b = a + [3] %}{% set c = a + [4] %}{{ b[:2] + [5] }}{{ [a, b, c] }}",
         "{% set a = ((x ~ 'bbbb') | trim ~ 'c') | trim %}{% set b = (a ~ 'd') | trim %}{% set c = (a ~ 'e') | trim %}"
         "{{ a }}{{ b }}{{ c }}",
+        # Objects with state, groups, and spread arguments.
+        "{% set j, k = joiner(), joiner(sep=x) %}{% for i in 'abc' %}{{ j() }}{{ i }}{{ k() }}{% endfor %}",
+        "{% set c = cycler(*x) %}{{ c.next() }}{{ c.next() }}{{ c.current }}{{ c.reset() }}{{ c.current }}",
+        "{% for a in 'xy' %}{% for i in [1, 1, 2, 2] %}{{ loop.changed(i) }}{% endfor %}{% endfor %}",
+        "{% for g in [{'a': 'X'}, {'a': 'b'}, {'a': 'x'}] | groupby('a') %}{{ g.grouper }}{{ g.list }}{% endfor %}",
+        "{% macro m(a, b=2) %}{{ [a, b, varargs, kwargs, caller()] }}{% endmacro %}"
+        "{% call m(*x, **messages[0]) %}c{% endcall %}",
+        "{% set o = {'indent': 1} %}{{ messages | tojson(**o) }}{{ range(*[1, 4] | list) | list }}",
+        "{{ '{role:>6}{0}{1}'.format(*x, **messages[0]) }}{{ x.split(**dict(sep='v')) }}{{ 1 is in(*([[1]] + [])) }}",
+        "{{ ['0x1F', '-0b11', 'Zz', '9'] | map('int', base=36) | list }}{{ '0o17' | int(0, 0) }}",
         # Attributes.
         "{{ {'items': 1}.items is callable }}{{ {'pop': 1}.pop }}{{ {}['items'] is defined }}{{ {}.items.type }}",
         "{{ {'a': 1}.items() }}{{ {'a': 1}.keys() }}{{ namespace(a=[x, none]) }}{{ [nothing, 'a' | safe] }}",
@@ -124,17 +136,38 @@ def test_dates_equal_strftime():
         assert core_text(file, request_bytes(MESSAGES, now=now)) == now.strftime(form)
 
 
-def test_what_the_core_lacks_is_named_and_falls_back_only_where_it_is_reached():
-    source = "<|user|>{{ messages[0].content | wordwrap(2) if wraps }}{{ strftime_now('%Y') }}"
-    with pytest.warns(match="uses the filter 'wordwrap', which the core can't run"):
-        reference, data = small_model(source)
-    assert assert_same(source.partition("{{ strf")[0]) == "<|user|>"
-    with pytest.raises(TokError, match="the filter 'wordwrap'"):
-        core_text(program_file(source), request_bytes(MESSAGES, variables={"wraps": True}))
-    tok, now = Tokenizer.from_bytes(data), datetime(1999, 1, 1)
-    with at_fixed_time(now):
-        expected = reference.apply_chat_template(MESSAGES, wraps=True, return_dict=False)
-    assert tok.apply_chat_template(MESSAGES, variables={"wraps": True}, now=now) == expected
+def test_what_the_core_lacks_is_named_and_fails_only_where_it_is_reached():
+    with pytest.warns(match="uses the filter 'urlize', which the core can't run"):
+        tok = Tokenizer.from_bytes(small_model("<|user|>{{ messages[0].content | urlize if links }}")[1])
+    assert tok.apply_chat_template(MESSAGES, tokenize=False) == "<|user|>"
+    with pytest.raises(TokError, match="the filter 'urlize'"):
+        tok.apply_chat_template(MESSAGES, variables={"links": True})
+
+
+def test_every_filter_and_test_of_jinja_is_there_but_those_for_html():
+    jinja = jinja2.Environment()
+    uses = [f"x | {name}" for name in jinja.filters] + [f"x is {name}" for name in jinja.tests if name.isalpha()]
+    source = "".join(f"{{{{ {use} }}}}" for use in uses)
+    lacked = compile_templates({"default": source}, {}).unsupported["default"]
+    assert sorted(lacked) == [f"the filter {name!r}" for name in ("striptags", "urlize", "xmlattr")]
+
+
+def test_random_picks_each_item_at_some_time():
+    file = program_file("{{ 'abc' | random }}{{ [] | random }}")
+    times = [datetime(2024, 1, 1, microsecond=microsecond) for microsecond in range(9)]
+    assert {core_text(file, request_bytes(MESSAGES, now=now)) for now in times} == {"a", "b", "c"}
+
+
+def test_long_texts_are_wrapped_as_in_python():
+    rng = random.Random(1)
+    source = "{{ x | wordwrap(n) }}{{ x | wordwrap(n, false, '|') }}{{ x | wordwrap(n, break_on_hyphens=false) }}"
+    source += "{{ x | wordcount }}{{ x | urlencode }}{{ {'k': [x, (x,)], 'a': x.split()} | pprint }}{{ x | pprint }}"
+    file = program_file(source)
+    for _ in range(150):
+        pieces = rng.choices(["a", "bé", "word", "-", "-", "--", " ", " ", ".", "7", "\n", "\xa0", "{🙂", "'"], k=60)
+        variables = {"x": "".join(pieces), "n": rng.randint(1, 12)}
+        expected = reference_text(source, MESSAGES, variables=variables)
+        assert core_text(file, request_bytes(MESSAGES, variables=variables)) == expected != RAISES, variables
 
 
 def test_tables_ride_along_only_when_they_are_needed():

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.calls.chat import rendering
 from dottok.engine.native import NativeBackend
 from dottok.format import Container, Kind
 from support.chat_comparing import small_model
@@ -38,6 +37,10 @@ FOREVER = "{% for i in range(100000) %}{% for j in range(100000) %}BODY{% endfor
         ),
         ("{% set key = (1,) * 100000 %}" + FOREVER.replace("BODY", "{{ '' if key in {} }}"), "steps"),
         ("{% set s = 'a' * 1000000 %}{{ (s[:500000] + 'b') in s }}", "steps"),
+        ("{{ 9**(9**9) }}", "this power"),
+        ("{% set x = 9**(9**9) %}{% if 9**(9**9) %}{% endif %}", "this power"),
+        ("{% autoescape 9**(9**9) %}{% endautoescape %}", "autoescape"),
+        ("{% set range = 1 %}{{ " + "range(" * 40 + ")" * 40 + " }}", "262,144 instructions"),
         ("{{ 1" + " + 1" * 5000 + " }}", "nested too deeply"),
         ("{{ " + "[" * 5000 + " }}", "nested too deeply"),
         ("{{ x }}" * 40000, "262,144 characters"),
@@ -72,12 +75,11 @@ def test_a_damaged_program_is_refused_by_name(change, cause, backend):
         Tokenizer.from_bytes(file.to_bytes(), backend=backend).apply_chat_template(MESSAGES)
 
 
-def test_a_program_of_a_later_version_is_left_to_the_fallback():
+def test_a_program_of_a_later_version_is_refused():
     file = Container.from_bytes(small_model("{{ messages[0].content }}")[1])
     file[Kind.CHAT_PROGRAM] = b"\x02" + file[Kind.CHAT_PROGRAM][1:]
-    with pytest.raises(rendering.UnsupportedError, match="newer reader"):
-        core_prompt(file.to_bytes(), request_bytes(MESSAGES))
-    assert Tokenizer.from_bytes(file.to_bytes()).apply_chat_template(MESSAGES, tokenize=False) == "Hi"
+    with pytest.raises(TokError, match="newer reader"):
+        Tokenizer.from_bytes(file.to_bytes()).apply_chat_template(MESSAGES)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from dottok import Tokenizer
 from dottok.converter.chat import compile_templates
 from support.chat_comparing import differences, gzipped_size, published_cases, small_model
-from support.chat_templates import CASES, NOW, RAISES, ROLES, outcome, published, without_fallback
+from support.chat_templates import CASES, NOW, RAISES, ROLES, outcome, published
 
 
 @pytest.mark.parametrize("backend", ["native", "wasm"])
@@ -21,9 +21,8 @@ def test_they_give_the_text_and_ids_of_transformers(backend):
 def test_small_cases(case, backend):
     reference, data = small_model(case["template"], ["<|system|>", "<|user|>", "<|end|>"])
     tok = Tokenizer.from_bytes(data, backend=backend)
-    with without_fallback():
-        assert tok.apply_chat_template(case["messages"], tokenize=False) == case["text"]
-        ids = tok.apply_chat_template(case["messages"])
+    assert tok.apply_chat_template(case["messages"], tokenize=False) == case["text"]
+    ids = tok.apply_chat_template(case["messages"])
     assert ids == reference.apply_chat_template(case["messages"], return_dict=False)
     assert [tok.id_to_token(id) for id in ids if id in tok.control_token_ids] == case["control_tokens"]
 
@@ -47,8 +46,7 @@ def test_users_who_type_the_markers_add_and_remove_none():
             ]
             return [ids if ids == RAISES else [id for id in ids if id in controls] for ids in renders]
 
-        with without_fallback():
-            assert control_ids(f"a{''.join(names)} {' '.join(names)}b") == control_ids("harmless"), model.name
+        assert control_ids(f"a{''.join(names)} {' '.join(names)}b") == control_ids("harmless"), model.name
 
 
 def test_all_compile_whole_to_at_most_twice_their_size():

@@ -126,8 +126,8 @@ def test_a_marker_built_from_a_role_needs_a_trusted_role():
     tok, source = opened("smollm2", "native"), "{{ '<|im_' + messages[0].role + '|>' }}"
     marker = reference_of("smollm2").token_to_id("<|im_end|>")
     assert tok.apply_chat_template([{"role": Trusted("end")}], chat_template=source) == [marker]
-    with pytest.warns(match="marker <.im_end.> from a role"):
-        assert marker not in tok.apply_chat_template([{"role": "end"}], chat_template=source)
+    with pytest.raises(TokError, match=r"marker <.im_end.> from a role"):
+        tok.apply_chat_template([{"role": "end"}], chat_template=source)
 
 
 def test_a_long_conversation_gives_the_ids_of_its_text(backend):
@@ -171,7 +171,7 @@ def test_a_stored_template_is_chosen_by_tools_or_by_name(tmp_path):
         ("gpt2", turns("Hi"), {"chat_template": "{% if %}"}, "template failed"),
         ("gpt2", turns("Hi"), {"chat_template": "{{ messages.__class__.__mro__ }}"}, "unsafe"),
         ("gpt2", turns("Hi"), {"chat_template": "{{ messages.clear() }}"}, "unsafe"),
-        ("gpt2", turns("Hi"), {"chat_template": "{{ '{0.__class__.__mro__}'.format(messages) }}"}, "unsafe"),
+        ("gpt2", turns("Hi"), {"chat_template": "{{ '{0.__class__.__mro__}'.format(messages) }}"}, "can't run"),
         ("gpt2", turns("Hi"), {"chat_template": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}"}, "recursion"),
     ],
 )

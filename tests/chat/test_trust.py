@@ -7,10 +7,9 @@ import struct
 import pytest
 from transformers.utils.chat_template_utils import render_jinja_template
 
-from dottok import TokError, Trusted
-from dottok.calls.chat.fallback import render_parts
+from dottok import Trusted
 from dottok.lib import abi
-from support.chat_templates import NOW, core_prompt, program_file, request_bytes
+from support.chat_templates import core_prompt, program_file, request_bytes
 
 MESSAGES = [{"role": "user"}]
 
@@ -25,36 +24,22 @@ FOLLOWED = [
     "'T%sT%d' % (A, 1)", "'%(x)sT' | format(x=A)", "A | indent(2)", "nothing | default(A)", "A if B else 'T'",
     "{'_': [A, B]} | tojson(indent=1)", "macro(A)",
 ]  # fmt: skip
-# The fallback may lose the trust of these, but the core does not.
-IN_CORE = [
+MORE = [
     "A | center(12)", "[A, B] | string", "'T{:>9}'.format(A)", "'{}'.format({A: B})",
     "'{0!r}'.format(A)", "'%5s' % [A]", "A.replace('', B)", "{A: B} | tojson", "A.zfill(9)", "('T' ~ '{}').format(B)",
     "('T' ~ '%s%%') % B", "A | truncate(3, true, 'T', 0)", "[A, B] | sort | join", "[A, B] | unique | join", "A[::2]",
     "{A: B} | dictsort | string", "[A, B] | max", "A | indent(B, true)", "[A, 1] | tojson(indent=B, separators=(B, A))",
-]  # fmt: skip
-OTHERS = [
-    "A | title", "A | center(12)", "A | urlencode", "A | e", "(A | safe) + B", "B + (A | safe)", "[A, B] | string",
-    "A.swapcase()", "'T{:>9}'.format(A)", "'{}'.format({A: B})", "'{0!r}'.format(A)", "'%5s' % [A]", "A | pprint",
-    "A.replace('', B)", "A | wordwrap(3)", "'T{x}'.format_map({'x': A})", "{A: B} | tojson", "A.zfill(9)",
+    "A | wordwrap(3)", "A.expandtabs()", "A | slice(2) | map('join') | join", "'T{x}'.format_map({'x': A})",
 ]  # fmt: skip
 
 
-def in_core(source, **variables):
+def render(source, **variables):
     text, records, _ = core_prompt(program_file(source), request_bytes(MESSAGES, variables=variables))
     parts, start = [], 0
     for kind, size, _, _ in struct.iter_unpack("<4I", records):
         parts.append((Trusted if kind == abi.PART_TRUSTED else str)(text[start : start + size].decode()))
         start += size
     return parts
-
-
-def in_fallback(source, **variables):
-    return render_parts(source, {"messages": MESSAGES, "variables": variables}, {}, NOW, [])
-
-
-@pytest.fixture(params=[in_core, in_fallback])
-def render(request):
-    return request.param
 
 
 def letters(parts, *, trusted):
@@ -68,7 +53,7 @@ def random_expression(rng, forms, depth):
     return rng.choice(forms).replace("A", "\0").replace("B", second).replace("\0", first)
 
 
-def random_renderings(render, forms, count):
+def random_renderings(forms, count):
     rng = random.Random(count)
     for _ in range(count):
         source = "{% macro macro(x) %}T{{ x }}{% endmacro %}{{ " + random_expression(rng, forms, 3) + " }}"
@@ -79,16 +64,16 @@ def random_renderings(render, forms, count):
         yield parts, (source, variables)
 
 
-def test_followed_operations_keep_exactly_the_trust_of_each_character(render):
-    for parts, case in random_renderings(render, FOLLOWED, 300):
+def test_followed_operations_keep_exactly_the_trust_of_each_character():
+    for parts, case in random_renderings(FOLLOWED, 300):
         assert "U" not in letters(parts, trusted=True), case
         assert "T" not in letters(parts, trusted=False), case
 
 
 def test_the_core_keeps_it_through_every_operation():
     """In an escape such as `\\t` a small letter stands for another character, so only capitals are looked at."""
-    forms = [form for form in FOLLOWED if not re.search("lower|title|capitalize", form)] + IN_CORE * 2
-    for parts, case in random_renderings(in_core, forms, 400):
+    forms = [form for form in FOLLOWED if not re.search("lower|title|capitalize", form)] + MORE * 2
+    for parts, case in random_renderings(forms, 400):
         assert not any(("U" if isinstance(part, Trusted) else "T") in part for part in parts), case
 
 
@@ -103,14 +88,9 @@ def test_the_core_keeps_it_through_every_operation():
     ],
 )
 def test_what_stands_for_a_character_has_its_trust(source, expected):
-    parts = in_core(source, u="<\nß")
+    parts = render(source, u="<\nß")
     assert parts == expected
     assert [isinstance(part, Trusted) for part in parts] == [index % 2 == 0 for index in range(len(parts))]
-
-
-def test_in_the_fallback_other_operations_never_trust_the_callers_text():
-    for parts, case in random_renderings(in_fallback, FOLLOWED + OTHERS * 3, 200):
-        assert "U" not in letters(parts, trusted=True), case
 
 
 @pytest.mark.parametrize(
@@ -127,22 +107,17 @@ def test_in_the_fallback_other_operations_never_trust_the_callers_text():
         "{{ 't' | title }}{{ u }}",
     ],
 )
-def test_statements_keep_trust(source, render):
+def test_statements_keep_trust(source):
     parts = render(source, u="U")
     assert parts == ["T", "U"]
     assert [type(part) for part in parts] == [Trusted, str]
 
 
-def test_a_piece_is_not_mistaken_for_the_same_text_inside_a_trusted_separator(render):
+def test_a_piece_is_not_mistaken_for_the_same_text_inside_a_trusted_separator():
     [part] = render("{{ ('<a><b>' + u).split('<a><b>')[1] }}", u="<a>")
     assert part == "<a>" and not isinstance(part, Trusted)
 
 
-def test_numbers_are_trusted(render):
+def test_numbers_are_trusted():
     [part] = render("<|image_{{ n }}{{ '_' ~ n ~ '_' + n | string }}|>", n=2)
     assert part == "<|image_2_2_2|>" and isinstance(part, Trusted)
-
-
-def test_a_template_cannot_reach_the_record_of_trust():
-    with pytest.raises(TokError, match="unsafe"):
-        in_fallback("{{ u._mask.hex() }}", u="U")

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import tokenizers
 from transformers import PreTrainedTokenizerFast
 
-from dottok import Tokenizer, convert
-from dottok.calls.chat import rendering
+from dottok import Tokenizer, TokError, convert
 from dottok.cli.chat_samples import Conversation, conversations
 from support.chat_templates import (
     NOW,
@@ -25,7 +24,6 @@ from support.chat_templates import (
     published,
     reference_text,
     request_bytes,
-    without_fallback,
 )
 from support.random_templates import random_case
 
@@ -57,7 +55,7 @@ def compare_random_case(number):
     expected = reference_text(source, messages, options, variables)
     try:
         text = core_text(program_file(source), request_bytes(messages, options, variables))
-    except rendering.UnsupportedError as error:
+    except TokError as error:
         return "both raise" if expected == RAISES else f"declined: {error}"
     if text == expected:
         return "both raise" if text == RAISES else "same"
@@ -107,10 +105,9 @@ def published_cases(stride=4):
 
 def differences(model, backend):
     tok = Tokenizer.from_bytes(model.data, backend=backend)
-    with without_fallback():
-        for sample, text, ids in model.cases:
-            render = partial(
-                tok.apply_chat_template, sample.messages, variables=sample.variables, now=NOW, **sample.options
-            )
-            if (outcome(partial(render, tokenize=False)), outcome(render)) != (text, ids):
-                yield f"{model.name}: {sample.name}"
+    for sample, text, ids in model.cases:
+        render = partial(
+            tok.apply_chat_template, sample.messages, variables=sample.variables, now=NOW, **sample.options
+        )
+        if (outcome(partial(render, tokenize=False)), outcome(render)) != (text, ids):
+            yield f"{model.name}: {sample.name}"

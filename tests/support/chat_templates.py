@@ -81,7 +81,6 @@ def request_bytes(messages, options=None, variables=None, now=NOW):
 
 
 def core_prompt(file, request, backend=None):
-    """Straight from the core, so nothing can fall back."""
     backend = backend or NativeBackend()
     return rendering.render_in(backend, (file, len(file)), request)
 
@@ -89,14 +88,10 @@ def core_prompt(file, request, backend=None):
 def core_text(file, request, backend=None):
     try:
         return core_prompt(file, request, backend).text.decode()
-    except rendering.UnsupportedError:
-        raise
-    except TokError:
+    except TokError as error:
+        if "the core can't run" in str(error):
+            raise
         return RAISES
-
-
-def without_fallback():
-    return mock.patch("dottok.calls.chat.fallback.render_parts", side_effect=AssertionError("it fell back"))
 
 
 def outcome(call, failure=TokError):

@@ -32,14 +32,25 @@ FORMS = {
         <S> if <B> else <S> ; <S> or <S> ; <S> | default(<S>, true) ; bos_token ; messages[<n>].content ;
         messages[<n>]['role'] ; echo(<A>) ; pair(<A>) ; pair(<A>, second=<A>) ; pair(second=<A>) ;
         rest(**<D>) ; pair(1, **{'second': <A>}) ;
-        rest(<A>, <A>, z=<A>)
+        rest(<A>, <A>, z=<A>) ; rest(*<I>) ; rest(<A>, *<L>, z=<A>, **<D>) ; pair(*<L>) ; '{}{x}'.format(*<L>, **d) ;
+        '{a}'.format_map(<D>) ; braces.format(*<L>, x=<A>) ; '%s %s' | format(*<L>) ; '%(a)s' | format(**<D>) ;
+        <S>.replace(*<W>) ; <S> | replace(*<W>) ; <D> | tojson(**dict(indent=<n>)) ; <S> | indent(*[1], **dict(<D>)) ;
+        <S> | wordwrap ; <P> | wordwrap(<n> + 3) ; <P> | wordwrap(<n> + 6, <B>, <S>, <B>) ; <A> | pprint ;
+        [<P> * 3, {'b': <L> * 9, 'a': (<P> * 4,)}] | pprint ; (<P> * 4) | pprint ; <A> | urlencode ;
+        <S> | urlencode ; <N> | filesizeformat ; (<N> * 12345) | filesizeformat(<B>) ; <S>.swapcase() ;
+        (<S> ~ '\\t' ~ <S> ~ '\\t').expandtabs(<n>) ; comma() ~ comma() ; turn.next() ~ turn.current ; turn.reset()
+    """,
+    # Prose.
+    "P": """
+        <P> ~ <P> ; <P> ~ <S> ~ <P> ; <P> ~ '-' ~ <P> ; <P> ~ ' ' ~ <P>
     """,
     # Integers.
     "N": """
         <N> + <N> ; <N> - <N> ; <N> * <n> ; <N> // <N> ; <N> % <N> ; -<N> ; +<N> ; <n> ** 2 ; <N> | abs ;
         <A> | length ; <L> | count ; <A> | int ; <T> | int(<n>) ; <F> | int ; <S>.find(<S>) ; <S>.rfind(<S>) ;
         <S>.find(<S>, <n>) ; <S>.index(<S>) ; <S>.count(<S>) ; <L>.count(<A>) ; <L>.index(<A>) ; <M> | sum ;
-        <M> | min ; <M> | max ; <R> | sum(attribute='a', start=<N>) ; <M>[<n>] ; <B> + <B> ; <N> | round ; ns.count
+        <M> | min ; <M> | max ; <R> | sum(attribute='a', start=<N>) ; <M>[<n>] ; <B> + <B> ; <N> | round ;
+        ns.count ; <A> | wordcount ; <P> | wordcount ; <T> | int(base=16) ; <T> | int(7, <n>) ; range(*<M>) | length
     """,
     # Floats.
     "F": """
@@ -53,13 +64,16 @@ FORMS = {
         <A> is <t> ; <A> is not <t> ; <X> is <t> ; <N> is odd ; <N> is even ; <N> is divisibleby(<n>) ;
         <A> is sameas(<B>) ; <A> is equalto(<A>) ; <N> is ge(<N>) ; <A> is in(<L>) ; <S>.startswith(<S>) ;
         <S>.endswith((<S>, <S>)) ; <S>.startswith('a', <n>) ; <T>.isdigit() ; <S>.isalpha() ; <S>.isalnum() ;
-        <S>.isspace() ; <S>.isupper() ; <T>.isnumeric() ; <T>.isdecimal() ; <A> is lower ; <X> and true ; not <G>
+        <S>.isspace() ; <S>.isupper() ; <T>.isnumeric() ; <T>.isdecimal() ; <A> is lower ; <X> and true ; not <G> ;
+        <S>.istitle() ; <S>.isascii() ; <S>.isprintable() ; <k> is filter ; <q> is test ; 'trim' is filter
     """,
     # Lists of anything, of strings, of integers and of dicts.
     "L": """
         [] ; [<A>] ; [<A>, <A>] ; (<A>,) ; (<A>, <A>) ; <L> + <L> ; <L> * <n> ; <l>[<b>:<b>] ; <l>[<b>:<b>:<b>] ;
         <I> | list ; <W> ; <M> ; <R> ; <D> | dictsort ; <D> | dictsort(<B>, reverse=<B>) ;
-        <D> | dictsort(by='value') ; <L> | sort ; <L>.copy() ; ns.items
+        <D> | dictsort(by='value') ; <L> | sort ; <L>.copy() ; ns.items ; <R> | groupby(<k>) ;
+        <R> | groupby('role', <S>, <B>) | map(attribute='list') | list ;
+        <W> | groupby(0) | map(attribute='grouper') | list
     """,
     "W": """
         [<S>, <S>, <S>] ; <S>.split() ; <S>.split(<S>) ; <S>.split(<S>, <n>) ; <S>.split(maxsplit=<n>) ;
@@ -79,7 +93,8 @@ FORMS = {
     "D": """
         {} ; {<k>: <A>} ; {<S>: <A>, <k>: <A>, <k>: <N>} ; {<A>: <A>} ; {<n>: <S>, <n>: <S>} ; dict(a=<A>, b=<A>) ;
         dict(<D>, a=<A>) ; dict(<D>, **<D>) ;
-        dict(a=1, **<A>) ; dict(<D> | items) ; <R>[<n>] ; <R> | last ; records | max(attribute='a') ; <D>.copy()
+        dict(a=1, **<A>) ; dict(<D> | items) ; <R>[<n>] ; <R> | last ; records | max(attribute='a') ; <D>.copy() ;
+        dict.fromkeys(<W>, <A>)
     """,
     # Generators and views, which print as nothing that could be compared.
     "G": """
@@ -87,7 +102,8 @@ FORMS = {
         <W> | map('replace', <S>, <S>) ; <I> | map('default', <A>, boolean=true) ; <R> | map(attribute=<k>) ;
         <R> | map(attribute=<S> or 'a', default=<A>) ; <R> | map(attribute='a.0') ; <R> | selectattr(<k>, 'in', <L>) ;
         <R> | selectattr('role', '==', <S>) ; <I> | unique ; <L> | reverse ; <D> | items ; <A> | items ;
-        <I> | batch(<n>) | list ; <L> | batch(2, <A>) | list ; range(<n>)
+        <I> | batch(<n>) | list ; <L> | batch(2, <A>) | list ; range(<n>) ; <I> | slice(<n>) | list ;
+        <L> | slice(3, <A>) | list
     """,
     "I": "<L> ; <L> ; <G> ; <G> ; <S> ; <D> ; <D>.items() ; <D>.keys() ; <D>.values() ; <A>",
     # What can only be tested.
@@ -104,6 +120,7 @@ FORMS = {kind: [form.strip() for form in text.split(" ;")] for kind, text in FOR
 
 STRINGS = ["", "a", "b", " ", "ab", "a b  c", "\n", " a\r\n\nb \n", "A-b(c", "añ🙂 B", "<&'>", '"', "it's"]
 STRINGS += ["\\", "aaa", "ΑΣ Σa.Σ", "ß ǆ İ", "\u3000x\u0085", "\x00\x1f\x7f\u200b\U000e0001", "user", "中文"]
+PROSE = ["well-known", "a-b-c-dé", "yes--no", "one, two  three", "---", "12-34", "it!--x_y", "unbreakable\tword\n"]
 NUMERALS = ["12", " -7 ", "+1_0", "1.5", "-.25", "2e3", "1E-2", "1.", "-0", "٣", "²", "1__0", "1.2.3", "e", "0x1", "."]
 FLOATS = [0.5, -2.25, 3.0, 0.0, 100.125, 1e22, 1e-07, 0.1]
 KEYS = ["a", "b", "role", "B"]
@@ -114,6 +131,7 @@ NAMES = ["x", "y", "z"]
 
 ATOMS = {
     "S": ["s", "t", *map(ascii, STRINGS)],
+    "P": list(map(ascii, PROSE)),
     "T": list(map(ascii, NUMERALS)),
     "N": ["n", "0", "1", "2", "7", "-3", "4000000000"],
     "F": ["f", "0.5", "-2.25", "3.0", "100.125"],
@@ -140,12 +158,15 @@ SLICED = {"s": "S", "l": "L"}
 PREAMBLE = {
     r"\bns\b": "{% set ns = namespace(count=0, text='', items=[]) %}",
     "percent|braces|date": "{% set percent, braces, date = '%s%%=%d', '{}}}{x}{}', '%d %b %Y' %}",
+    "comma": "{% set comma = joiner('|') %}",
+    "turn": "{% set turn = cycler(1, 'b', *[x]) %}",
     "echo": "{% macro echo(value) %}{{ value }}{% endmacro %}",
     "pair": "{% macro pair(first, second=x) %}{{ first }}:{{ second }}{% endmacro %}",
     "rest": "{% macro rest(first) %}{{ varargs }}{{ kwargs }}{% endmacro %}",
     "wrap": "{% macro wrap(times=1) %}{% for i in range(times) %}[{{ caller(i) }}]{% endfor %}{% endmacro %}",
 }
 LOOP_ATTRIBUTES = "index index0 first last length revindex revindex0 previtem nextitem depth depth0 cycle(1,2) nothing"
+LOOP_ATTRIBUTES += " cycle(*range(3)) changed(x) changed(loop.index//2,1)"
 
 
 class Writer:

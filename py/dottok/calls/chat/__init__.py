@@ -1,36 +1,34 @@
-"""Chat templates. The core runs them; Jinja2 serves only for what the core can't run."""
+"""Chat templates. The core runs them."""
 
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import plain_value, tree_bytes
-from dottok.calls.parts import encode_parts
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.errors import TokError
-from dottok.format import AddedFlag, Container, Kind
+from dottok.format import Container, Kind
 from dottok.format.metadata import parse_metadata
 
 _NAME_OR_PATH = re.compile(r"[\w./\\:-]*")
 _COMPILED_COUNT_MAX = 16
-_ADDED_KINDS = (Kind.ADDED_IDS, Kind.ADDED_FLAGS, Kind.ADDED_SIZES, Kind.ADDED_BYTES)
 
 
 class Chat:
     """One tokenizer's templates."""
 
-    def __init__(self, core: Core, data: bytes) -> None:
+    def __init__(self, core: Core, data: bytes, compile: Callable[[bytes, str | None], bytes]) -> None:
+        """`compile` makes a file for Jinja source, or for the stored templates of a file that has no program."""
         self._core = core
-        self._file = Container.from_bytes(data, only=(*_ADDED_KINDS, Kind.METADATA, Kind.CHAT_PROGRAM))
+        self._file = Container.from_bytes(data, only=(Kind.METADATA, Kind.CHAT_PROGRAM))
         self._has_program = bool(self._file[Kind.CHAT_PROGRAM])
-        self._compiled: Callable[[str | None], bytes] = lru_cache(_COMPILED_COUNT_MAX)(self._compile)
+        self._compiled: Callable[[str | None], bytes] = lru_cache(_COMPILED_COUNT_MAX)(partial(compile, data))
 
     @cached_property
     def _metadata(self) -> dict[str, dict[str, Any]]:
@@ -75,22 +73,10 @@ class Chat:
             name, source = self._choose(chat_template, has_tools=tools is not None)
             request["chat_template"] = name
         file = None if source is None and self._has_program else self._compiled(source)
-        try:
-            prompt = self._render(file, request)
-        except rendering.UnsupportedError:
-            if return_assistant_tokens_mask:
-                raise
-            return self._fall_back(request, chat_template, now, tokenize=tokenize)
+        prompt = self._core.use(lambda encoder: rendering.render(encoder, file, tree_bytes(request)))
         if return_assistant_tokens_mask:
             return rendering.encode_with_mask(self._core, prompt)
         return rendering.encode(self._core, prompt) if tokenize else prompt.text.decode(errors="replace")
-
-    def _render(self, file: bytes | None, request: dict[str, Any]) -> rendering.Prompt:
-        try:
-            return self._core.use(lambda encoder: rendering.render(encoder, file, tree_bytes(request)))
-        except rendering.RoleError as error:
-            warnings.warn(str(error), stacklevel=4)
-        return self._render(file, {**request, "tokenize": False})
 
     def _choose(self, choice: str | None, *, has_tools: bool) -> tuple[str | None, str | None]:
         """The name of a stored template, or source. The core chooses if there is neither; here errors say more."""
@@ -111,28 +97,6 @@ class Chat:
         if _NAME_OR_PATH.fullmatch(choice):
             raise TokError(f"no chat template is named {choice!r}: pass Jinja source, or one of {sorted(stored)}")
         return None, choice
-
-    def _compile(self, source: str | None) -> bytes:
-        """A file with just what rendering reads, for this source or else for the stored templates."""
-        from dottok.converter.chat import compile_templates, write_program
-
-        templates = self._metadata["chat_templates"] if source is None else {"default": source}
-        file = Container([section for section in self._file.sections if section.kind in _ADDED_KINDS])
-        write_program(file, compile_templates(templates, self._metadata["special_tokens"]))
-        return file.to_bytes()
-
-    def _fall_back(
-        self, request: dict[str, Any], choice: str | None, now: datetime, *, tokenize: bool
-    ) -> list[int] | str:
-        from dottok.calls.chat.fallback import render_parts
-        from dottok.format.added_tokens import read_entries
-
-        stored = self._metadata["chat_templates"]
-        name = "tool_use" if "tools" in request and "tool_use" in stored else "default"
-        source = stored[name] if choice is None else stored.get(choice, choice)
-        controls = [entry.name for entry in read_entries(self._file) if entry.flags & AddedFlag.CONTROL]
-        parts = render_parts(source, request, self._metadata["special_tokens"], now, controls if tokenize else [])
-        return encode_parts(self._core, parts)[0] if tokenize else "".join(["", *parts])
 
 
 def _dicts(given: object, name: str) -> list[Any]:

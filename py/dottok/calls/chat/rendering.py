@@ -20,17 +20,6 @@ _SHARED_COUNT_MIN = 1 << 18
 _PROMPTS = {4: struct.Struct("<6I"), 8: struct.Struct("<6Q")}
 
 
-class UnsupportedError(TokError):
-    """The core can't run this, though Jinja can."""
-
-
-class RoleError(TokError):
-    """An untrusted role would break a marker."""
-
-
-_ERRORS: dict[int, type[TokError]] = {abi.CHAT_UNSUPPORTED: UnsupportedError, abi.CHAT_ROLE: RoleError}
-
-
 class Prompt(NamedTuple):
     text: bytes
     #: As arrays of dottok_part, and of starts and ends.
@@ -49,7 +38,7 @@ def render_in(
     backend: Backend, file: tuple[Argument, int], request: bytes, memory: Pointer = None, capacity: int = _CAPACITY_MIN
 ) -> Prompt:
     if not backend.has("dottok_chat_render"):
-        raise UnsupportedError("this WASM module lacks the feature `chat`: add it with `dottok build`")
+        raise TokError("this WASM module lacks the feature `chat`: add it with `dottok build`")
     # The dottok_prompt lies at the start of the memory, where it can be read after a failure too.
     layout = _PROMPTS[backend.pointer_size]
     while True:
@@ -67,7 +56,7 @@ def render_in(
 
     if status != abi.OK:
         message = read(text, size) or backend.read(backend.invoke("dottok_strerror", status))
-        raise _ERRORS.get(status, TokError)(message.decode())
+        raise TokError(message.decode())
     return Prompt(read(text, size), read(parts, part_count * _PART_SIZE), read(spans, span_count * _SPAN_SIZE))
 
 

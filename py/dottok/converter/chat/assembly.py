@@ -6,6 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dottok.converter.chat.instructions import STRING_END, TABLES, VERSION, Op, named_operand, varint
+from dottok.converter.chat.parsing import BrokenTemplateError
+
+#: A few constructs compile their parts twice, so nesting them could take any time.
+INSTRUCTION_COUNT_MAX = 2**18
 
 
 class Label:
@@ -27,6 +31,10 @@ class Function:
         return self.slot_count - 1
 
     def add(self, op: Op, operand: int | str = 0) -> None:
+        self.program.instruction_count += 1
+        if self.program.instruction_count > INSTRUCTION_COUNT_MAX:
+            self.program.instruction_count = 0
+            raise BrokenTemplateError(f"it is over the limit of {INSTRUCTION_COUNT_MAX:,} instructions")
         number = named_operand(op, operand) if isinstance(operand, str) else operand
         if op in (Op.CHANGE_CASE, Op.LOOK_UP):
             self.program.tables.add(TABLES[number])
@@ -83,6 +91,7 @@ class Program:
     functions: list[Function] = field(default_factory=list)
     #: The names of the Unicode tables that it reads.
     tables: set[str] = field(default_factory=set)
+    instruction_count: int = 0
 
     @classmethod
     def of_templates(cls, names: Iterable[str]) -> Program:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-
-from jinja2 import nodes
 
 from dottok.converter.chat.assembly import Program
 from dottok.converter.chat.parsing import BrokenTemplateError, parse
 from dottok.converter.chat.statements import Statements
 from dottok.converter.chat.unicode import unicode_section
+from dottok.converter.chat.uses import Uses
 from dottok.errors import TokError, brief
-
-_MARKUP_FILTERS = ("safe", "escape", "e", "forceescape")
 
 
 @dataclass(frozen=True)
@@ -34,8 +30,13 @@ class Compiled:
         return [f"the chat template {name!r} is not valid Jinja: {why}" for name, why in self.broken.items()] + lacks
 
 
-def compile_templates(templates: Mapping[str, str], special_tokens: Mapping[str, object]) -> Compiled:
-    """`special_tokens` are the roles, such as `bos_token`. A template's own faults are no error here."""
+def compile_templates(
+    templates: Mapping[str, str], special_tokens: Mapping[str, object], renamed: Mapping[str, str] | None = None
+) -> Compiled:
+    """`special_tokens` are the roles, such as `bos_token`. A template's own faults are no error here.
+
+    `renamed` gives other names to the variables that the templates read.
+    """
     names = sorted(templates)
     program = Program.of_templates(names)
     roles = {role: text for role, text in special_tokens.items() if isinstance(text, str)}
@@ -44,7 +45,8 @@ def compile_templates(templates: Mapping[str, str], special_tokens: Mapping[str,
         function_count = len(program.functions)
         try:
             tree = parse(templates[name])
-            compiler = Statements(roles, has_markup=_has_markup(tree), has_loose_formats=_has_loose_formats(tree))
+            compiler = Statements(roles, Uses.of(tree))
+            compiler.renamed.update(renamed or {})
             compiler.template(tree, function)
         except (BrokenTemplateError, RecursionError) as error:
             broken[name] = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
@@ -65,22 +67,3 @@ def check_source(source: str) -> None:
         parse(source)
     except (BrokenTemplateError, UnicodeEncodeError) as error:
         raise TokError(f"the chat template is not valid Jinja: {error}") from None
-
-
-def _has_markup(tree: nodes.Template) -> bool:
-    """Whether a string can become safe: by a filter, which `map` may name."""
-    filters = (node.name for node in tree.find_all(nodes.Filter))
-    texts = (node.value for node in tree.find_all(nodes.Const))
-    return any(name in _MARKUP_FILTERS for name in (*filters, *texts))
-
-
-def _has_loose_formats(tree: nodes.Template) -> bool:
-    """Whether a string that looks like a printf format stands anywhere but in the place where it is used."""
-    used: list[nodes.Node | None] = [node.left for node in tree.find_all(nodes.Mod)]
-    used += [node.node for node in tree.find_all(nodes.Filter) if node.name == "format"]
-    for call in tree.find_all(nodes.Call):
-        used += call.args if isinstance(call.node, nodes.Name) and call.node.name == "strftime_now" else []
-    places = set(map(id, used))
-    texts = [node.value for node in tree.find_all(nodes.Const) if id(node) not in places]
-    texts += [node.data for block in tree.find_all(nodes.AssignBlock) for node in block.find_all(nodes.TemplateData)]
-    return any(isinstance(text, str) and re.search("%[sdr]", text) for text in texts)

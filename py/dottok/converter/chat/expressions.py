@@ -12,6 +12,7 @@ from dottok.converter.chat.assembly import Function, Label
 from dottok.converter.chat.constants import UNKNOWN, constant, is_text, taken_branch
 from dottok.converter.chat.instructions import OPERAND_MAX, OUTER_DEPTH_MAX, Op
 from dottok.converter.chat.scopes import Argument, LibraryScope, Meaning, Scope, Slot, TemplateScope, Variable
+from dottok.converter.chat.uses import Uses
 
 #: The functions that every template sees.
 GLOBALS = ("cycler", "dict", "joiner", "lipsum", "namespace", "raise_exception", "range", "strftime_now")
@@ -24,8 +25,10 @@ _DICT_ATTRIBUTES |= dict.fromkeys(("clear", "pop", "popitem", "setdefault", "upd
 
 
 class Expressions(ABC):
-    def __init__(self, special_tokens: Mapping[str, str]) -> None:
+    def __init__(self, special_tokens: Mapping[str, str], uses: Uses) -> None:
         self.special_tokens = special_tokens
+        self.uses = uses
+        self.renamed: dict[str, str] = {}
         #: The constructs that the core can't run, in the order found.
         self.unsupported: dict[str, None] = {}
 
@@ -105,6 +108,8 @@ class Expressions(ABC):
                 parts = (node.node, bounds.start, bounds.stop, bounds.step)
                 self.expressions((part or nodes.Const(None) for part in parts), scope)
                 code.add(Op.SLICE)
+            case nodes.Getitem() if self.uses.groups and constant(node.arg, scope) in ("grouper", "list"):
+                self.library_call("group_field", (node.node, node.arg), scope)
             case nodes.Getitem():
                 self.expressions((node.node, node.arg), scope)
                 code.add(Op.ITEM)
@@ -146,7 +151,7 @@ class Expressions(ABC):
             case Variable(name="self"):
                 self.lack("the variable 'self'", scope)
             case Variable(name=name):
-                code.add_text(name, Op.VARIABLE)
+                code.add_text(self.renamed.get(name, name), Op.VARIABLE)
                 if name in self.special_tokens or name in GLOBALS:
                     self._default_variable(name, scope)
 

@@ -77,6 +77,16 @@ def printf(form: str) -> nodes.Expr:
     return _joined(pieces())
 
 
+def brace_names(form: str) -> list[str]:
+    """The names of the arguments that `form.format(...)` reads."""
+    try:
+        fields = [field for _, field, _, _ in string.Formatter().parse(form) if field is not None]
+    except ValueError as error:
+        raise WrongFormatError(str(error)) from None
+    written = [str(int(field)) if field.isdecimal() else field for field in fields if field]
+    return [*written, *map(str, range(fields.count("")))]
+
+
 def braces(form: str, names: Collection[str]) -> nodes.Expr:
     """For `form.format(...)` with arguments of these names."""
 

@@ -14,6 +14,7 @@ from dottok.converter.chat.expressions import Expressions
 from dottok.converter.chat.instructions import Op
 from dottok.converter.chat.parsing import library
 from dottok.converter.chat.scopes import Argument, LibraryScope, Meaning, Scope
+from dottok.converter.chat.uses import Uses
 
 #: A macro is compiled anew for each constant that is passed for one of these, as it is for each none, true or false.
 _SHAPING_PARAMETERS = ("attribute", "by", "method", "code", "align", "field_count")
@@ -31,9 +32,8 @@ def call_node(name: str, *arguments: nodes.Expr, **named: nodes.Expr) -> nodes.C
 
 
 class LibraryCalls(Expressions):
-    def __init__(self, special_tokens: Mapping[str, str], *, has_markup: bool) -> None:
-        super().__init__(special_tokens)
-        self._has_markup = has_markup
+    def __init__(self, special_tokens: Mapping[str, str], uses: Uses) -> None:
+        super().__init__(special_tokens, uses)
         self._linked: dict[str, Function] = {}
 
     @abstractmethod
@@ -41,7 +41,8 @@ class LibraryCalls(Expressions):
 
     def library_scope(self, function: Function, names: Mapping[str, Meaning]) -> LibraryScope:
         scope = LibraryScope(function, dict(names))
-        scope.names["MARKUP"] = Argument(nodes.Const(self._has_markup), scope)
+        scope.names["MARKUP"] = Argument(nodes.Const(self.uses.markup), scope)
+        scope.names["JOINERS"] = Argument(nodes.Const(self.uses.joiners), scope)
         return scope
 
     def library_call(
@@ -139,10 +140,8 @@ class LibraryCalls(Expressions):
 def _bind(
     macro: nodes.Macro, arguments: Sequence[nodes.Expr], keywords: Sequence[nodes.Keyword]
 ) -> dict[str, nodes.Expr] | None:
-    """Each parameter's expression, or None if the call doesn't fit. A last parameter `varargs` takes the rest."""
+    """Each parameter's expression, or None if the call doesn't fit."""
     names = [parameter.name for parameter in macro.args]
-    if names[-1:] == ["varargs"]:
-        arguments = [*arguments[: len(names) - 1], nodes.Tuple(list(arguments[len(names) - 1 :]), "load")]
     given = dict(zip(names, arguments, strict=False))
     if len(arguments) > len(names) or any(keyword.key in given or keyword.key not in names for keyword in keywords):
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 import jinja2
@@ -47,11 +47,16 @@ def environment() -> jinja2.Environment:
     )
 
 
+@lru_cache(maxsize=4)
 def parse(source: str) -> nodes.Template:
     if len(source) > SOURCE_LENGTH_MAX:
         raise BrokenTemplateError(f"it is over the limit of {SOURCE_LENGTH_MAX:,} characters")
     try:
         tree = environment().parse(source)
+        # Jinja works out these options whatever its settings. We run only `autoescape false`.
+        for modifier in tree.find_all(nodes.EvalContextModifier):
+            for option in modifier.options:
+                option.value = option.value if isinstance(option.value, nodes.Const) else nodes.Const(True)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", SyntaxWarning)
             # Jinja's own compiler finds what the parser doesn't, such as an unknown filter or a stray break.

@@ -64,6 +64,8 @@ class TemplateScope:
         self.parent = parent
         self.symbols: idtracking.Symbols = idtracking.Symbols(parent.symbols if parent else None)
         self.recursion: Recursion | None = None
+        #: Of a loop's body that calls `loop.changed`: a namespace for the values that it last got.
+        self.changes: Slot | None = None
         # Frames of one level are never live together, so they share slots.
         self._slots: dict[str, Slot] = parent._slots if parent and parent.function is function else {}
 

@@ -10,10 +10,22 @@ from dottok.format import AddedFlag, Container, Kind
 from dottok.format.added_tokens import read_entries
 from dottok.format.metadata import parse_metadata
 
+_ADDED_KINDS = (Kind.ADDED_IDS, Kind.ADDED_FLAGS, Kind.ADDED_SIZES, Kind.ADDED_BYTES)
+
 
 def write_program(container: Container, compiled: Compiled) -> None:
     container[Kind.CHAT_PROGRAM] = compiled.program
     container[Kind.CHAT_UNICODE] = compiled.unicode
+
+
+def compile_on_the_spot(data: bytes, source: str | None) -> bytes:
+    """A file with just what the chat calls read: for this Jinja source, or else for the stored templates."""
+    whole = Container.from_bytes(data, only=(*_ADDED_KINDS, Kind.METADATA))
+    metadata = parse_metadata(bytes(whole[Kind.METADATA]))
+    templates = metadata["chat_templates"] if source is None else {"default": source}
+    file = Container([section for section in whole.sections if section.kind in _ADDED_KINDS])
+    write_program(file, compile_templates(templates, metadata["special_tokens"]))
+    return file.to_bytes()
 
 
 def add_program(container: Container) -> set[int]:

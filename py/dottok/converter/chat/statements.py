@@ -114,9 +114,10 @@ class Statements(Applications):
 
     def _enter(self, body: Sequence[nodes.Node], scope: TemplateScope) -> None:
         """Gives the names that the frame assigns to the values that they have until then."""
+        set_first = _set_first(body) if scope.symbols.stores else set()
         for name in sorted(scope.symbols.stores):
             start = scope.start(name)
-            if start == idtracking.VAR_LOAD_PARAMETER or _is_set_first(name, body):
+            if start == idtracking.VAR_LOAD_PARAMETER or name in set_first:
                 continue
             if start == idtracking.VAR_LOAD_UNDEFINED:
                 scope.function.add(Op.CONSTANT, "undefined")
@@ -187,8 +188,6 @@ class Statements(Applications):
             self._enter(node.body, inner)
             self._captured(node.body, inner)
             scope.function.add(Op.GENERATION)
-        elif node.call.dyn_args:
-            self.lack("this call with * or **", scope)
         else:
             self.macro_call(node.call, scope, lambda: self._macro(node, scope))
         scope.function.add(Op.EMIT)
@@ -261,6 +260,9 @@ class Statements(Applications):
         if has_loop:
             code.add(Op.DUPLICATE)
             code.add(Op.STORE, body.slot("loop").number)
+        if has_loop and any(each.attr == "changed" for each in node.find_all(nodes.Getattr)):
+            code.add(Op.MAPPING, "namespace")
+            body.changes = self.hold(body)
         # As in Jinja, `else` runs unless a round has reached the end of the body.
         needs_else = self.held(nodes.Const(True), body) if node.else_ else None
         self._rounds(node, body, needs_else)
@@ -309,19 +311,19 @@ def _always_returns(body: Sequence[nodes.Node], scope: Scope) -> bool:
     )
 
 
-def _is_set_first(name: str, body: Sequence[nodes.Node]) -> bool:
-    """Whether the first statement that has anything to do with the name only sets it."""
+def _set_first(body: Sequence[nodes.Node]) -> set[str]:
+    """The names that the first statement to mention them only sets."""
+    found: set[str] = set()
+    seen: set[str | None] = set()
     for node in body:
-        mentions = [
-            each
-            for each in (node, *node.find_all((nodes.Name, nodes.NSRef, nodes.Macro)))
-            if getattr(each, "name", None) == name
-        ]
-        if mentions:
-            target = node.target if isinstance(node, (nodes.Assign, nodes.AssignBlock)) else None
-            is_own_macro = isinstance(node, nodes.Macro) and node.name == name
-            return is_own_macro or (isinstance(target, nodes.Name) and len(mentions) == 1 and mentions[0] is target)
-    return False
+        names = [getattr(each, "name", None) for each in node.find_all((nodes.Name, nodes.NSRef, nodes.Macro))]
+        target = node.target if isinstance(node, (nodes.Assign, nodes.AssignBlock)) else None
+        if isinstance(node, nodes.Macro):
+            found |= {node.name} - seen
+        elif isinstance(target, nodes.Name) and names.count(target.name) == 1:
+            found |= {target.name} - seen
+        seen.update(names)
+    return found
 
 
 def _applied_to_block(node: nodes.Expr | None) -> nodes.Expr:

@@ -1,0 +1,49 @@
+"""Runs a template on made-up conversations, to find out what it writes and what it takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dottok.calls.chat import rendering
+from dottok.calls.chat.value_tree import tree_bytes
+from dottok.converter.chat.compiler import compile_templates
+from dottok.engine.native import NativeBackend
+from dottok.errors import TokError
+from dottok.format import Container, Kind
+
+Message = Mapping[str, Any]
+
+#: As variables of other names, they pass by the core's checks and its dropping of fields that are none.
+_RENAMED = {"messages": "<messages>", "tools": "<tools>"}
+_REQUEST = {"messages": [{"role": "user"}], "now": [2000, 1, 1, 0, 0, 0], "tokenize": False}
+
+
+class Prober:
+    def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
+        self.source = source
+        compiled = compile_templates({"default": source}, special_tokens, _RENAMED)
+        file = Container()
+        file[Kind.CHAT_PROGRAM], file[Kind.CHAT_UNICODE] = compiled.program, compiled.unicode
+        self._file = file.to_bytes()
+        self._backend = NativeBackend()
+        self._texts: dict[bytes, str | None] = {}
+
+    def render(
+        self, messages: Sequence[Message], tools: object = None, *, prompted: bool = False, **variables: object
+    ) -> str | None:
+        """The text, or None if the template fails. A field that is None reaches it as none."""
+        given = {**variables, "<messages>": list(map(_with_thinking, messages)), "<tools>": tools}
+        request = tree_bytes({**_REQUEST, "add_generation_prompt": prompted, "variables": given})
+        if request not in self._texts:
+            try:
+                text = rendering.render_in(self._backend, (self._file, len(self._file)), request).text.decode()
+            except TokError:
+                text = None
+            self._texts[request] = text
+        return self._texts[request]
+
+
+def _with_thinking(message: Message) -> Message:
+    """The core gives reasoning this second name."""
+    return {"thinking": message["reasoning_content"], **message} if "reasoning_content" in message else message
