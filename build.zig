@@ -147,7 +147,7 @@ fn native(
 ) *Step.Compile {
     const wide = target.result.cpu.arch == .x86_64 and settings.features & Feature.simd.bit() != 0;
     var root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
-    if (target.result.cpu.arch.isAARCH64()) {
+    if (target.result.cpu.arch.isAARCH64() or target.result.cpu.arch.isArm()) {
         const library = root;
         root = module(b, settings, "zig/small_root.zig", target, .small, .only);
         root.addImport("library", library);
@@ -160,8 +160,8 @@ fn native(
     }
     const result = b.addLibrary(.{
         .name = "dottok",
-        // Without Apple's SDK, nothing can be linked for iOS.
-        .linkage = linkage orelse if (target.result.os.tag == .ios) .static else .dynamic,
+        // Without Apple's SDK, only macOS can be linked for.
+        .linkage = linkage orelse if (target.result.os.tag.isDarwin() and target.result.os.tag != .macos) .static else .dynamic,
         .root_module = root,
     });
     // Android devices may have 16 KB pages, and Google Play requires libraries that load there.

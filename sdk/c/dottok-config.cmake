@@ -1,7 +1,7 @@
 # find_package(dottok CONFIG REQUIRED PATHS <this folder> NO_CMAKE_FIND_ROOT_PATH) gives:
 #
 #   dottok::dottok      the static library; on Windows, the DLL
-#   dottok::shared      the shared library, everywhere but on iOS
+#   dottok::shared      the shared library, everywhere but on iOS and visionOS
 #   dottok_MODELS_DIR   the folder with the .tok files
 #
 # The platform follows from the toolchain, unless DOTTOK_PLATFORM names one of the folders in lib/.
@@ -20,6 +20,7 @@ elseif(CMAKE_CXX_COMPILER_ARCHITECTURE_ID AND MSVC)
 endif()
 string(REGEX REPLACE "^(x86_64|amd64|x64)$" "x86-64" _dottok_cpu "${_dottok_cpu}")
 string(REGEX REPLACE "^aarch64$" "arm64" _dottok_cpu "${_dottok_cpu}")
+string(REGEX REPLACE "^i686$" "x86" _dottok_cpu "${_dottok_cpu}")
 string(REGEX REPLACE "^armv7.*" "armv7" _dottok_cpu "${_dottok_cpu}")
 
 # Apple's libraries are universal.
@@ -27,10 +28,11 @@ if(DOTTOK_PLATFORM)
   set(_dottok_platform "${DOTTOK_PLATFORM}")
 elseif(_dottok_system STREQUAL "darwin")
   set(_dottok_platform macos)
-elseif(_dottok_system STREQUAL "ios" AND CMAKE_OSX_SYSROOT MATCHES "[Ss]imulator")
-  set(_dottok_platform ios-simulator)
-elseif(_dottok_system STREQUAL "ios")
-  set(_dottok_platform ios)
+elseif(_dottok_system MATCHES "^(ios|visionos)$")
+  string(REPLACE visionos xros _dottok_platform "${_dottok_system}")
+  if(CMAKE_OSX_SYSROOT MATCHES "[Ss]imulator")
+    string(APPEND _dottok_platform -simulator)
+  endif()
 else()
   set(_dottok_platform "${_dottok_system}-${_dottok_cpu}")
 endif()

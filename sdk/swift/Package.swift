@@ -18,7 +18,7 @@ import PackageDescription
 
 let package = Package(
     name: "Dottok",
-    platforms: [.iOS(.v13), .macOS(.v11)],
+    platforms: [.iOS(.v13), .macOS(.v11), .macCatalyst(.v14), .visionOS(.v1)],
     products: [.library(name: "Dottok", targets: ["Dottok"])],
     targets: [
         core, .target(name: "Dottok", dependencies: ["CDottok"], resources: [.copy("Models")], linkerSettings: linking),

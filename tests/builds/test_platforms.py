@@ -15,7 +15,8 @@ from support.sweeps import sampled
 
 INCLUDE = ROOT / "zig/include"
 FUNCTIONS = set(re.findall(r"\b(dottok_(?!chat_)\w+)\(", (INCLUDE / "dottok.h").read_text()))
-MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "linux-arm64": "AArch64"}
+MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "android-x86": "x86"}
+MACHINES["linux-arm64"] = "AArch64"
 MAGIC = {".a": b"!<arch>\n", ".dylib": b"\xcf\xfa\xed\xfe", ".dll": b"MZ", ".so": b"\x7fELF"}
 
 

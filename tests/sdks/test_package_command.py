@@ -47,15 +47,19 @@ def test_it_converts_trims_and_says_what_the_app_grows_by(source, tmp_path):
     assert b"'bpe': give dottok package this model too" in failure.raw
 
 
-def test_by_default_there_is_every_call_that_the_models_can_serve():
-    def chosen(name, asked=None):
+def test_by_default_a_phone_gets_every_feature_and_a_page_every_call_that_its_models_serve():
+    def chosen(name, text=None, opens_any=False):
+        asked = models.asked_features(text, opens_any=opens_any)
         return set(models.choose_features([Model(name, zoo.tok_path(name).read_bytes())], asked))
 
+    assert {"bpe", "unigram", "chat", "media"} <= chosen("bert-uncased", opens_any=True)
+    assert chosen("gpt2", "-media", opens_any=True) == chosen("gpt2", opens_any=True) - {"media"}
     assert {"bpe", "chat", "stream", "model_inputs", "simd", "fast"} <= chosen("llama3")
     assert not {"wordpiece", "unigram"} & chosen("llama3")
-    assert "chat" not in chosen("bert-uncased") | chosen("bert-uncased", models.asked_features("-media"))
-    assert chosen("llama3", models.asked_features("-chat,-media")) == chosen("llama3") - {"chat", "media"}
-    assert chosen("llama3", {"stream"}) == {"bpe", "added_tokens", "scan_cl100k", "decode", "stream", "simd", "fast"}
+    assert "chat" not in chosen("bert-uncased") | chosen("bert-uncased", "-media")
+    assert chosen("llama3", "-media") == chosen("llama3") - {"media"}
+    needed = {"bpe", "added_tokens", "scan_cl100k", "decode", "stream", "simd", "fast"}
+    assert chosen("llama3", "stream") == chosen("llama3", "stream", opens_any=True) == needed
 
 
 def test_a_file_without_a_compiled_template_gets_one(tmp_path):

@@ -20,6 +20,9 @@ SLICES = {
         "simulator",
         {"arm64": ("iossimulator", "14.0"), "x86_64": ("iossimulator", "13.0")},
     ),
+    "ios-arm64_x86_64-maccatalyst": ("ios", "maccatalyst", dict.fromkeys(["arm64", "x86_64"], ("macCatalyst", "14.0"))),
+    "xros-arm64": ("xros", None, {"arm64": ("xros", "1.0")}),
+    "xros-arm64-simulator": ("xros", "simulator", {"arm64": ("xrsimulator", "1.0")}),
     "macos-arm64_x86_64": ("macos", None, {"arm64": ("macos", "11.0"), "x86_64": ("macos", "11.0")}),
 }
 ARCHITECTURES = sampled(
@@ -70,6 +73,7 @@ def test_the_layout_is_what_the_info_plist_says(framework):
 def test_every_object_is_for_its_slices_system(framework, folder, architecture):
     library = framework / folder / "libdottok.a"
     commands = llvm("objdump", "--macho", "--private-headers", f"--arch={architecture}", library)
+    commands = commands.replace("0x00000B", "xros").replace("0x00000C", "xrsimulator")  # Too new for LLVM 14.
     versions = re.findall(r"platform (\w+)\s+sdk \S+\s+minos (\S+)", commands)
     assert len(versions) == commands.count("Mach header") >= 2
     assert set(versions) == {SLICES[folder][2][architecture]}

@@ -7,8 +7,7 @@ import sys
 
 import dottok
 from dottok.building import zig
-from dottok.packaging.job import Model
-from dottok.packaging.models import choose_features
+from dottok.packaging.models import asked_features, choose_features
 from support import zoo
 from support.downloads import CACHE, ROOT, cached_folder
 
@@ -68,5 +67,5 @@ def in_scope(request, to, *sample):
 
 
 def features():
-    """Those of a package of all the models. A test that builds with them finds the core in the cache."""
-    return choose_features([Model(name, zoo.tok_path(name).read_bytes()) for name in MODELS], None)
+    """Those of a package by default. A test that builds with them finds the core in the cache."""
+    return choose_features([], asked_features(None, opens_any=True))

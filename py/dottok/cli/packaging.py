@@ -12,11 +12,11 @@ from dottok.cli.terminal import escaped
 def package_options(command: ArgumentParser) -> None:
     command.add_argument("sources", metavar="SOURCE", nargs="+", help=f"a .tok, {SOURCE}; the first is the default")
     command.add_argument("--to", required=True, type=str.lower, choices=packaging.TARGETS, help="the kind of package")
-    command.add_argument("-o", "--output", metavar="OUT", required=True, help="a folder, or the .aar or .jar")
+    command.add_argument("-o", "--output", metavar="OUT", required=True, help="a folder, or an .aar or .jar")
     command.add_argument(
         "--features",
         metavar="a,b|all",
-        help="only these calls besides encode and decode (default: every call); all also opens any other .tok",
+        help="only these calls besides encode and decode (default: all, which opens any .tok; for npm, every call)",
     )
     command.add_argument("--platforms", metavar="a,b", help="only these, such as ios or android-arm64 (default: all)")
     command.add_argument("--name", help="the package's name, for npm (default: from OUT)")

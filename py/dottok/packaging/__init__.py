@@ -1,7 +1,8 @@
 """`dottok package`: from models' names to something that a platform's own tools install.
 
 Each target is the module of its name. It has `WRITES_FOLDER`, the `PLATFORMS` that it serves, and
-`write(job, draft) -> Summary`; and `check()`, if it needs a tool that may be missing.
+`write(job, draft) -> Summary`; `check()`, if it needs a tool that may be missing; and `FILE_SUFFIX`, if an output
+with that suffix is one file in place of the folder.
 """
 
 import os
@@ -66,13 +67,15 @@ def package(
     if name is not None and to != "npm":
         raise TokError(f"a package for {to} has a fixed name: leave out --name")
     target = import_module(f"dottok.packaging.{to}")
-    asked = None if features is None else asked_features(features)
+    # An app may download a model after its release. A page pays for every kilobyte on each visit.
+    asked = asked_features(features, opens_any=to != "npm")
     chosen = _choose_platforms(platforms, to, target.PLATFORMS)
     zig.require_zig()
     if hasattr(target, "check"):
         target.check()
 
-    with (drafting_folder if target.WRITES_FOLDER else drafting_file)(output) as draft:
+    is_folder = target.WRITES_FOLDER and Path(output).suffix.lower() != getattr(target, "FILE_SUFFIX", None)
+    with (drafting_folder if is_folder else drafting_file)(output) as draft:
         models = load_models(sources, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
         with progress_bar() as report:
             job = Job(models, choose_features(models, asked), Path(output), name, chosen, report)

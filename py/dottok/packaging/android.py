@@ -1,15 +1,31 @@
-"""`--to android`: an `.aar`. The models are Java resources in it, so opening one needs no `Context`."""
+"""`--to android`: a Maven repository with an `.aar`, or that file alone.
+
+The models are Java resources in it, so opening one needs no `Context`.
+"""
 
 from pathlib import Path
 
 from dottok.packaging import jvm_archive
 from dottok.packaging.job import Job, Summary
+from dottok.packaging.sources import version, write_files
 
 #: What Android calls each platform.
-ABIS = {"android-arm64": "arm64-v8a", "android-armv7": "armeabi-v7a", "android-x86-64": "x86_64"}
+ABIS = {"android-arm64": "arm64-v8a", "android-armv7": "armeabi-v7a", "android-x86-64": "x86_64", "android-x86": "x86"}
 
-WRITES_FOLDER = False
+FILE_SUFFIX = ".aar"
+WRITES_FOLDER = True
 PLATFORMS = tuple(ABIS)
+
+_POM = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dottok</groupId>
+  <artifactId>dottok</artifactId>
+  <version>{version}</version>
+  <packaging>aar</packaging>
+</project>
+"""
 
 
 def check() -> None:
@@ -25,6 +41,26 @@ def write(job: Job, draft: Path) -> Summary:
         "R.txt": b"",
         **{f"jni/{ABIS[platform]}/lib{jvm_archive.LIBRARY}.so": library for platform, library in libraries.items()},
     }
-    draft.write_bytes(jvm_archive.zipped(files))
     code = {platform: jvm_archive.code_in_app(library) for platform, library in libraries.items()}
-    return Summary(jvm_archive.usage(job), code)
+    if not draft.is_dir():
+        draft.write_bytes(jvm_archive.zipped(files))
+        return Summary(jvm_archive.usage(job), code)
+    stem = f"dottok/dottok/{version()}/dottok-{version()}"
+    pom = _POM.format(version=version()).encode()
+    write_files(draft, {f"{stem}.aar": jvm_archive.zipped(files), f"{stem}.pom": pom})
+    return Summary(_repository_usage(job), code)
+
+
+def _repository_usage(job: Job) -> str:
+    return f"""
+In settings.gradle.kts, under dependencyResolutionManagement's repositories, if this folder is the project's root:
+
+    exclusiveContent {{
+        forRepository {{ maven(rootDir.resolve({jvm_archive.literal(job.output)})) }}
+        filter {{ includeGroup("dottok") }}
+    }}
+
+In a module's build.gradle.kts, under dependencies:
+
+    implementation("dottok:dottok:{version()}")
+{jvm_archive.FIRST_LINES}"""

@@ -15,10 +15,16 @@ _SLICES = {
     "ios": ("ios", None, "arm64"),
     "ios-simulator": ("ios", "simulator", "arm64"),
     "ios-simulator-x86-64": ("ios", "simulator", "x86_64"),
+    "maccatalyst-arm64": ("ios", "maccatalyst", "arm64"),
+    "maccatalyst-x86-64": ("ios", "maccatalyst", "x86_64"),
+    "visionos": ("xros", None, "arm64"),
+    "visionos-simulator": ("xros", "simulator", "arm64"),
     "macos-arm64": ("macos", None, "arm64"),
     "macos-x86-64": ("macos", None, "x86_64"),
 }
 PLATFORMS = tuple(_SLICES)
+#: Without Apple's SDK, no shared library can be linked for these.
+STATIC_ONLY = tuple(name for name in PLATFORMS if not name.startswith("macos"))
 
 #: Mach-O's CPU type and subtype.
 _CPUS = {"arm64": (0x0100000C, 0), "x86_64": (0x01000007, 3)}

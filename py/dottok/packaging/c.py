@@ -39,7 +39,7 @@ def _libraries(job: Job, platform: str) -> dict[str, bytes]:
         dll = managed.library(job.features, platform)
         return {"dottok.dll": dll, "dottok.lib": _import_library(dll, platform)}
     files = {"libdottok.a": managed.library(job.features, platform, static=True)}
-    if platform.startswith("ios"):
+    if platform in apple.STATIC_ONLY:
         return files
     suffix = "dylib" if platform.startswith("macos") else "so"
     return {f"libdottok.{suffix}": managed.library(job.features, platform), **files}

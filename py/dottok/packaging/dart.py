@@ -11,7 +11,9 @@ from dottok.packaging.libraries import for_platforms
 from dottok.packaging.sources import SDK, c_headers, copy_licenses, version, write_files
 
 WRITES_FOLDER = True
-PLATFORMS = tuple(dict.fromkeys([*android.PLATFORMS, *apple.PLATFORMS, *jvm.PLATFORMS]))
+#: Flutter has no 32-bit x86, Catalyst or visionOS.
+_PHONES = ("android-arm64", "android-armv7", "android-x86-64", "ios", "ios-simulator", "ios-simulator-x86-64")
+PLATFORMS = (*_PHONES, *jvm.PLATFORMS)
 
 _FOLDER = SDK / "dart"
 _LIBRARY = "dottok_dart"
@@ -46,7 +48,7 @@ def _libraries(job: Job, platform: str) -> dict[str, bytes]:
         sources, exports = [_FOLDER / "src" / "glue.c"], ["dottok_managed_*", "dottok_dart_*"]
         return managed.library(job.features, platform, static=static, name=_LIBRARY, sources=sources, exports=exports)
 
-    shared = {} if platform.startswith("ios") else {"shared": library(static=False)}
+    shared = {} if platform in apple.STATIC_ONLY else {"shared": library(static=False)}
     return shared | ({"archive": library(static=True)} if platform in apple.PLATFORMS else {})
 
 

@@ -18,6 +18,13 @@ from dottok.packaging.sources import SDK, licenses, version
 FOLDER = SDK / "jvm"
 LIBRARY = "dottok_jni"
 KEEP_RULES = FOLDER / "proguard.txt"
+FIRST_LINES = """
+In your code:
+
+    import dottok.Tokenizer
+
+    val ids = Tokenizer.bundled().use { it.encode("Hi") }
+"""
 
 _JDK_VERSION_MIN = 11
 _CURE = "install one, such as Temurin, or set JAVA_HOME to one, such as the `jbr` folder of Android Studio"
@@ -66,8 +73,8 @@ def classes() -> dict[str, bytes]:
 
     def make(folder: Path) -> bytes:
         sources = sorted([*(FOLDER / "src").rglob("*.java"), *(FOLDER / "annotations").rglob("*.java")])
-        # With -g, an editor shows the parameters' names.
-        done = _run(javac, "--release", "8", "-g", "-nowarn", "-proc:none", "-d", folder, *sources)
+        # With these, an editor shows the parameters' names.
+        done = _run(javac, "--release", "8", "-g", "-parameters", "-nowarn", "-proc:none", "-d", folder, *sources)
         if done.returncode:
             raise TokError(f"{javac} could not compile the Java SDK: {done.stdout.strip().partition(chr(10))[0]}")
         made = sorted((folder / "dottok").glob("*.class"))
@@ -94,18 +101,16 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def usage(job: Job) -> str:
-    path = re.sub(r'([\\"$])', r"\\\1", job.output.as_posix())
     return f"""
 In build.gradle.kts, under dependencies, if this folder is the project's root:
 
-    implementation(rootProject.files("{path}"))
+    implementation(rootProject.files({literal(job.output)}))
+{FIRST_LINES}"""
 
-In your code:
 
-    import dottok.Tokenizer
-
-    val ids = Tokenizer.bundled().use {{ it.encode("Hi") }}
-"""
+def literal(path: Path) -> str:
+    """In Kotlin."""
+    return '"' + re.sub(r'([\\"$])', r"\\\1", path.as_posix()) + '"'
 
 
 def _run(*command: str | Path) -> "subprocess.CompletedProcess[str]":

@@ -76,26 +76,21 @@ def _has_program(tok: bytes) -> bool:
     return bool(Container.from_bytes(tok)[Kind.CHAT_PROGRAM])
 
 
-def _every_call() -> set[str]:
-    return set(zig.all_features()) - set(FEATURES) - _UNUSED_FEATURES
-
-
 class AllBut(set[str]):
     """Every call but some. Like every call, it has chat only for a model with a template."""
 
 
-def asked_features(text: str) -> set[str]:
-    """Names with a minus alone stand for every call but those."""
-    names = text.replace(",", " ").split()
-    if names and all(name.startswith("-") for name in names):
-        return AllBut(_every_call() & building.parse_features(f"all,{text}"))
-    return building.parse_features(text)
+def asked_features(text: str | None, *, opens_any: bool = False) -> set[str]:
+    """No names, or only some with a minus, stand for every call but those; with `opens_any`, for every feature."""
+    names = (text or "").replace(",", " ").split()
+    if text is not None and not (names and all(name.startswith("-") for name in names)):
+        return building.parse_features(text)
+    every = building.parse_features(",".join(["all", *names])) - _UNUSED_FEATURES
+    return every if opens_any else AllBut(every - set(FEATURES))
 
 
-def choose_features(models: Sequence[Model], asked: set[str] | None) -> tuple[str, ...]:
-    """What the models need, at full speed, with the features asked for or else with every call that they can serve."""
-    if asked is None:
-        asked = AllBut(_every_call())
+def choose_features(models: Sequence[Model], asked: set[str]) -> tuple[str, ...]:
+    """What the models need, at full speed, and the features asked for."""
     if isinstance(asked, AllBut) and not any(_has_template(model.data) for model in models):
         asked = asked - {"chat"}
     names = asked | _SPEED_FEATURES | building.preset(model.data for model in models)

@@ -7,7 +7,7 @@ Pod::Spec.new do |spec|
   spec.license = { :file => '../LICENSE' }
   spec.source = { :path => '.' }
   spec.ios.deployment_target = '13.0'
-  spec.osx.deployment_target = '10.15'
+  spec.osx.deployment_target = '11.0'
   spec.source_files = 'dottok/Sources/dottok/*.c'
   spec.vendored_frameworks = 'dottok/CDottokDart.xcframework'
   spec.pod_target_xcconfig = { 'EXCLUDED_ARCHS[sdk=iphonesimulator*]' => 'i386' }
