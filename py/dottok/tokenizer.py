@@ -15,7 +15,7 @@ from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.errors import TokError
-from dottok.format import FILE_SIZE_MAX, Setting
+from dottok.format import FILE_SIZE_MAX
 from dottok.format.packing import unpacked
 from dottok.lib import abi
 from dottok.system import bundled
@@ -232,7 +232,7 @@ class Tokenizer(Facts):
         text_pair: Text | Iterable[Text] | Iterable[Iterable[Text]] | None = None,
         *,
         padding: bool | Literal["longest", "max_length", "do_not_pad"] = False,
-        truncation: bool | Literal["longest_first", "only_first", "only_second", "do_not_truncate"] = False,
+        truncation: bool | Literal["longest_first", "only_first", "only_second", "do_not_truncate"] | None = None,
         max_length: int | None = None,
         stride: int = 0,
         padding_side: Side = None,
@@ -269,8 +269,9 @@ class Tokenizer(Facts):
             | bool(return_special_tokens_mask) * abi.SPECIAL_TOKENS_MASK
             | bool(is_split_into_words) * abi.SPLIT_INTO_WORDS
         )
-        keeps_a_part = request.truncation and not request.overflow
-        length = request.max_length or self._setting(Setting.TRUNCATE_LENGTH) or None
+        cuts = max_length and not request.padding if truncation is None else request.truncation != abi.TRUNCATE_NEVER
+        keeps_a_part = cuts and not request.overflow
+        length = request.max_length or self.model_max_length
         cut = self._cut(length, truncation_side) if keeps_a_part else None
         return inputs.model_inputs(self._core, text, text_pair, request, flags, type_ids=type_ids, cut=cut)
 

@@ -4,7 +4,8 @@ import random
 import numpy as np
 import pytest
 
-from dottok import TokError
+from dottok import Tokenizer, TokError
+from dottok.format import Container, Kind, Setting
 from support import zoo
 from support.samples import app_texts, opened, reference_of, with_pad_token
 from support.sweeps import models
@@ -145,13 +146,32 @@ def test_empty_inputs_keep_two_dimensions(backend):
     assert opened("gpt2", backend)(["", ""])["input_ids"].shape == (2, 0)
 
 
-def test_stored_settings_apply_only_once_asked_for(backend):
-    stored = json.loads(zoo.source_path("minilm").read_bytes())
-    tok, text = opened("minilm", backend), "word " * 600
-    assert tok(text)["input_ids"].shape == (1, 602)
-    assert tok(text, truncation=True)["input_ids"].shape == (1, stored["truncation"]["max_length"])
-    assert tok("word", padding=True)["input_ids"].shape == (1, stored["padding"]["strategy"]["Fixed"])
-    assert tok("word", padding="longest")["input_ids"].shape == (1, 3)
+#: Lengths are those of transformers 5.27, for MiniLM with its model_max_length of 512.
+CALLS = [
+    (["word " * 600], {}, (1, 602)),
+    (["word " * 600, "Hi"], {"padding": True, "truncation": True}, (2, 512)),
+    (["Hi"], {"padding": True}, (1, 3)),
+    (["Hi"], {"padding": "max_length"}, (1, 512)),
+    (["word " * 8, "Hi"], {"padding": True, "max_length": 3}, (2, 10)),
+    (["word " * 8], {"max_length": 3}, (1, 3)),
+    (["word " * 8], {"max_length": 3, "truncation": False}, (1, 10)),
+    ([("word " * 2, "word " * 8)], {"max_length": 7, "truncation": True}, (1, 7)),
+    (["word " * 8], {"max_length": 6, "truncation": True, "return_overflowing_tokens": True}, (2, 6)),
+]
+
+
+@pytest.mark.parametrize("version", ["now", "2"])
+def test_what_training_left_in_the_file_shapes_no_call(backend, version):
+    assert json.loads(zoo.source_path("minilm").read_bytes())["truncation"]["max_length"] == 128
+    file = Container.from_bytes(zoo.tok_path("minilm").read_bytes())
+    left = {"PAD_TYPE_ID": 1, "PAD_LENGTH": 128, "PAD_MULTIPLE": 8, "TRUNCATE_LENGTH": 128, "TRUNCATE_STRATEGY": 1}
+    settings = list(file[Kind.SETTINGS])
+    for name, value in (left | {"STRIDE": 2}).items() if version == "2" else ():
+        settings[Setting[name]] = value + 1
+    file[Kind.SETTINGS] = settings
+    tok = Tokenizer(file.to_bytes(), backend=backend)
+    assert [tok(texts, **options)["input_ids"].shape for texts, options, _ in CALLS] == [call[2] for call in CALLS]
+    assert not tok(["a b", "a"], padding=True)["token_type_ids"].any()
 
 
 @pytest.mark.parametrize(

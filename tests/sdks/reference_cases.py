@@ -251,6 +251,9 @@ def model_inputs(model):
     )
     words = [["Ada", "Lovelace", "wrote"], ["Hi", "Zürich"]]
     yield _model_inputs(model, texts=words, isSplitIntoWords=True, padding="longest", returnWordIds=True, **right)
+    with configured(model, {"max_length": 5}, None) as reference:
+        cut = reference.encode(PROSE).ids
+    yield call("modelInputs", {"texts": [PROSE]}, {"maxLength": 5}, want={"input_ids": [cut]})
     yield call("modelInputs", {"texts": [PROSE, "Hi"]}, want=error("invalidArgument"))
     yield call("modelInputs", {"texts": ["a", "b"]}, {"textPair": ["c"]}, want=error("invalidArgument"))
 

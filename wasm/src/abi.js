@@ -108,6 +108,7 @@ export const TRUNCATE_STORED = 1;
 export const TRUNCATE_LONGEST_FIRST = 2;
 export const TRUNCATE_ONLY_FIRST = 3;
 export const TRUNCATE_ONLY_SECOND = 4;
+export const TRUNCATE_NEVER = 5;
 
 export const SIDE_STORED = 0;
 export const SIDE_RIGHT = 1;

@@ -18,7 +18,7 @@ pub const Pad = ModelInputs.Padding;
 pub const Truncate = ModelInputs.Truncation;
 pub const Side = ModelInputs.Side;
 
-/// Zero it, then set what you need. "Stored" is what the source file said, or else the longest, and on the right.
+/// Zero it, then set what you need. A "stored" strategy is the longest. A stored side is the file's, or else the right.
 pub const Inputs = ModelInputs.Request;
 
 /// A bit of a text's end. With DOTTOK_SPLIT_INTO_WORDS: the next word is of the same text, and a text of no words is
@@ -53,7 +53,7 @@ pub fn model_inputs(
     return call.sized(size, capacity, result);
 }
 
-/// dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is the stored
+/// dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is the model's
 /// length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts.
 pub fn encode_truncated(
     encoder: *Encoder,

@@ -98,7 +98,7 @@ const table = [_]struct { Error, bool, []const u8 }{
         has(.budgets) or has(.model_inputs),
         "the stride or overlap is not below the length left for the text: lower it",
     },
-    .{ error.NoMaxLength, has(.model_inputs), "the tokenizer has no stored length: pass max_length" },
+    .{ error.NoMaxLength, has(.model_inputs), "the model states no maximum length: pass max_length" },
     .{
         error.NoPadToken,
         has(.model_inputs),

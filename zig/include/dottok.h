@@ -234,7 +234,8 @@ enum {
     DOTTOK_TRUNCATE_STORED = 1,
     DOTTOK_TRUNCATE_LONGEST_FIRST = 2,
     DOTTOK_TRUNCATE_ONLY_FIRST = 3,
-    DOTTOK_TRUNCATE_ONLY_SECOND = 4
+    DOTTOK_TRUNCATE_ONLY_SECOND = 4,
+    DOTTOK_TRUNCATE_NEVER = 5
 };
 
 enum {
@@ -243,16 +244,17 @@ enum {
     DOTTOK_SIDE_LEFT = 2
 };
 
-/* Zero it, then set what you need. "Stored" is what the source file said, or else the longest, and on the right. */
+/* Zero it, then set what you need. A "stored" strategy is the longest. A stored side is the file's, or else the
+ * right. */
 typedef struct {
     uint32_t pairs;              /* 1: the texts alternate between A and B */
     uint32_t padding;            /* DOTTOK_PAD_... */
     uint32_t truncation;         /* DOTTOK_TRUNCATE_... */
-    uint32_t max_length;         /* 0: stored */
-    uint32_t stride;             /* 0: stored */
+    uint32_t max_length;         /* 0: the model's own */
+    uint32_t stride;
     uint32_t padding_side;       /* DOTTOK_SIDE_... */
     uint32_t truncation_side;    /* DOTTOK_SIDE_... */
-    uint32_t pad_to_multiple_of; /* 0: stored */
+    uint32_t pad_to_multiple_of; /* 0: none */
     uint32_t overflow;           /* 1: what truncation cuts off goes into further rows */
     uint32_t offsets;            /* 1: also write offsets */
     uint32_t pad_id;
@@ -274,7 +276,7 @@ dottok_status dottok_model_inputs(dottok_encoder *encoder, const char *texts, co
                                   size_t *result);
 
 /* [model_inputs] dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is
- * the stored length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts. */
+ * the model's length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts. */
 dottok_status dottok_encode_truncated(dottok_encoder *encoder, const char *texts, const uint32_t *text_ends,
                                       size_t count, uint32_t flags, uint32_t max_length, uint32_t *id_ends,
                                       uint32_t *ids, size_t capacity, size_t *result);

@@ -17,15 +17,14 @@ pub const Request = extern struct {
     padding: Padding,
     /// DOTTOK_TRUNCATE_...
     truncation: Truncation,
-    /// 0: stored
+    /// 0: the model's own
     max_length: u32,
-    /// 0: stored
     stride: u32,
     /// DOTTOK_SIDE_...
     padding_side: Side,
     /// DOTTOK_SIDE_...
     truncation_side: Side,
-    /// 0: stored
+    /// 0: none
     pad_to_multiple_of: u32,
     /// 1: what truncation cuts off goes into further rows
     overflow: u32,
@@ -39,8 +38,10 @@ pub const Request = extern struct {
     /// set by the call
     width: u32,
 };
+/// `stored` means the longest. What training left in a tokenizer's file says nothing about a call, but for the sides.
 pub const Padding = enum(u32) { off, stored, longest, max_length, _ };
-pub const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, _ };
+/// `off` is an option left out: a `max_length` that no padding uses then cuts all the same. `never` is a plain no.
+pub const Truncation = enum(u32) { off, stored, longest_first, only_first, only_second, never, _ };
 pub const Side = enum(u32) { stored, right, left, _ };
 const no_pad_id = 0xFFFFFFFF;
 /// As a word id or a sequence id.
@@ -59,13 +60,18 @@ row_count: usize = 0,
 length_min: usize = ~@as(usize, 0),
 length_max: usize = 0,
 
+pub fn truncates(request: *const Request) bool {
+    if (request.truncation == .off) return request.max_length != 0 and request.padding == .off;
+    return request.truncation != .never;
+}
+
 /// Returns the size of the matrices, and writes them if they fit.
 pub fn make(samples: Samples, request: *Request, output: []i64) Error!usize {
     const in_range = request.pairs | request.overflow | request.offsets | request.has_pad_id <= 1 and
         (request.has_pad_id == 0 or request.pad_id < samples.encoder.tokenizer.idCount()) and
         @max(@backingInt(request.padding_side), @backingInt(request.truncation_side)) <= @backingInt(Side.left) and
         @backingInt(request.padding) <= @backingInt(Padding.max_length) and
-        @backingInt(request.truncation) <= @backingInt(Truncation.only_second);
+        @backingInt(request.truncation) <= @backingInt(Truncation.never);
     if (!in_range) return error.BadArgument;
     var inputs: ModelInputs = .{ .encoder = samples.encoder, .request = request.*, .template = undefined };
     try inputs.encode(samples);
@@ -126,33 +132,24 @@ fn takeStoredSettings(inputs: *ModelInputs) Error!void {
     if (request.padding_side == .stored and tokenizer.setting(.pads_left) == 1) request.padding_side = .left;
     if (request.truncation_side == .stored and tokenizer.setting(.truncates_left) == 1) request.truncation_side = .left;
     if (request.has_pad_id == 0) request.pad_id = tokenizer.setting(.pad_id) orelse no_pad_id;
-    if (request.pad_to_multiple_of == 0) request.pad_to_multiple_of = tokenizer.setting(.pad_multiple) orelse 0;
-    if (request.stride == 0) request.stride = tokenizer.setting(.stride) orelse 0;
-    if (request.truncation == .off) return;
-    if (request.truncation == .stored) {
-        request.truncation = @fromBackingInt(2 + @as(u32, @min(tokenizer.setting(.truncate_strategy) orelse 0, 2)));
-    }
-    const length = try inputs.maxLength(.truncate_length);
+    if (!truncates(request)) return;
+    if (request.truncation == .off or request.truncation == .stored) request.truncation = .longest_first;
+    const length = try inputs.maxLength();
     const added_count = budgets.addedCount(inputs.encoder, request.pairs);
     if (length < added_count) return error.BudgetTooSmall;
     inputs.room = length - added_count;
 }
 
-inline fn maxLength(inputs: *const ModelInputs, stored: Tokenizer.Setting) Error!u32 {
+fn maxLength(inputs: *const ModelInputs) Error!u32 {
     if (inputs.request.max_length != 0) return inputs.request.max_length;
-    return inputs.encoder.tokenizer.setting(stored) orelse error.NoMaxLength;
+    return inputs.encoder.tokenizer.setting(.model_max_length) orelse error.NoMaxLength;
 }
 
 fn paddedWidth(inputs: *const ModelInputs) Error!u64 {
     const request = &inputs.request;
-    const tokenizer = inputs.encoder.tokenizer;
     var width: u64 = inputs.length_max;
     if (request.padding != .off) {
-        const is_stored = tokenizer.setting(.pad_length) != null;
-        if (request.padding == .max_length) width = 0;
-        if (request.padding == .max_length or (request.padding == .stored and is_stored)) {
-            width = @max(width, try inputs.maxLength(if (is_stored) .pad_length else .truncate_length));
-        }
+        if (request.padding == .max_length) width = try inputs.maxLength();
         const multiple = @max(request.pad_to_multiple_of, 1);
         width = (width + multiple - 1) / multiple * multiple;
     }
@@ -260,7 +257,7 @@ fn visitRow(
     const is_all_a = is_unmarked and (sequences.len == 1 or indexes[0] != 0);
     const padding: Cell = .{
         .token = .{ request.pad_id, 0, 0 },
-        .type_id = tokenizer.setting(.pad_type_id) orelse 0,
+        .type_id = 0,
         .attends = 0,
         .extras = .{ none, if (is_all_a) 0 else none, 1 },
     };

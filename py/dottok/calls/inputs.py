@@ -37,9 +37,9 @@ _CHOICES: dict[str, dict[Any, int]] = {
     },
     "truncation": {
         None: abi.TRUNCATE_OFF,
-        False: abi.TRUNCATE_OFF,
+        False: abi.TRUNCATE_NEVER,
         True: abi.TRUNCATE_STORED,
-        "do_not_truncate": abi.TRUNCATE_OFF,
+        "do_not_truncate": abi.TRUNCATE_NEVER,
         "longest_first": abi.TRUNCATE_LONGEST_FIRST,
         "only_first": abi.TRUNCATE_ONLY_FIRST,
         "only_second": abi.TRUNCATE_ONLY_SECOND,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from dottok.converter.readers.auto_tokenizer.classes import TokenizerClass
 from dottok.converter.readers.auto_tokenizer.rebuilding import class_tokens, roles_of
 from dottok.converter.readers.json_values import Node
@@ -39,9 +41,11 @@ def add_model_settings(spec: Spec, folder: ModelFolder, cls: TokenizerClass | No
             spec.settings[side] = config[key].choice(_SIDES)
     class_length = cls and cls.defaults.get("model_max_length")
     length = config.value.get("model_max_length", class_length or config["max_len"].value)
+    if isinstance(length, str):
+        with suppress(ValueError):
+            length = float(length)
     if isinstance(length, int | float) and 1 < length < LENGTH_MAX:
         spec.model_max_length = int(length)
-        spec.settings.setdefault(Setting.TRUNCATE_LENGTH, int(length))
     if config["model_input_names"]:
         spec.model_input_names = [name.text() for name in config["model_input_names"].items()]
     elif cls:

@@ -19,7 +19,6 @@ from dottok.errors import brief
 from dottok.format import Setting
 
 _SIDES = {"Right": 0, "Left": 1}
-_STRATEGIES = {"LongestFirst": 0, "OnlyFirst": 1, "OnlySecond": 2}
 
 
 def read_tokenizer_json(document: Any, *, exact_scores: bool = False) -> Spec:
@@ -34,7 +33,7 @@ def read_tokenizer_json(document: Any, *, exact_scores: bool = False) -> Spec:
         normalizer=read_normalizer(root["normalizer"]),
         pre_tokenizer=read_pre_tokenizer(root["pre_tokenizer"]),
         decoder=read_decoder(root["decoder"]),
-        settings=_padding(root["padding"]) | _truncation(root["truncation"]),
+        settings=_settings(root["padding"], root["truncation"]),
     )
     read_post_processor(root["post_processor"], spec)
     if is_version_2:
@@ -82,30 +81,15 @@ def _added_tokens(node: Node, model: Model) -> list[AddedToken]:
     return list(tokens.values())
 
 
-def _padding(node: Node) -> dict[Setting, int]:
-    if not node:
-        return {}
-    settings = {
-        Setting.PAD_ID: node["pad_id"].count(0),
-        Setting.PAD_TYPE_ID: node["pad_type_id"].count(0),
-        Setting.PAD_SIDE: node["direction"].choice(_SIDES, "Right"),
-    }
-    if node["strategy"].value not in (None, "BatchLongest"):
-        settings[Setting.PAD_LENGTH] = node["strategy"]["Fixed"].count()
-    if node["pad_to_multiple_of"].count(0):
-        settings[Setting.PAD_MULTIPLE] = node["pad_to_multiple_of"].count()
+def _settings(padding: Node, truncation: Node) -> dict[Setting, int]:
+    """The lengths, strategy and stride are those of the last call in training, and say nothing about the model."""
+    settings = {}
+    if padding:
+        settings[Setting.PAD_ID] = padding["pad_id"].count(0)
+        settings[Setting.PAD_SIDE] = padding["direction"].choice(_SIDES, "Right")
+    if truncation:
+        settings[Setting.TRUNCATE_SIDE] = truncation["direction"].choice(_SIDES, "Right")
     return settings
-
-
-def _truncation(node: Node) -> dict[Setting, int]:
-    if not node:
-        return {}
-    return {
-        Setting.TRUNCATE_LENGTH: node["max_length"].count(),
-        Setting.TRUNCATE_SIDE: node["direction"].choice(_SIDES, "Right"),
-        Setting.TRUNCATE_STRATEGY: node["strategy"].choice(_STRATEGIES, "LongestFirst"),
-        Setting.STRIDE: node["stride"].count(0),
-    }
 
 
 def _roles(node: Node) -> dict[str, str]:

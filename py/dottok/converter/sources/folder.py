@@ -39,6 +39,7 @@ SETTINGS_NAMES = (
     "generation_config.json",
     "chat_template.jinja",
     "chat_template.json",
+    "processor_config.json",
     f"{TEMPLATE_FOLDER}/*.jinja",
 )
 MERGES = "merges.txt"
