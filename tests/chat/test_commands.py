@@ -53,7 +53,7 @@ def test_chat_prints_the_ids_or_the_text(model, tmp_path):
     ("given", "options", "cause"),
     [
         ("[", [], "is not JSON"),
-        ('{"role": "user"}', [], "a list of messages"),
+        ('{"text": "Hi"}', [], "a list of messages"),
         ('["Hi"]', [], "must hold dicts"),
         ("[]", [], "empty"),
         ("[{}]", ["--now", "today"], "--now takes"),

@@ -72,7 +72,7 @@ def test_a_field_of_json_lines(tmp_path, data):
         ('{"Text": "a", "id": 2}', "the record has no field 'text'; it has 'Text', 'id'"),
         ('{"text": null}', "the field 'text' is null, not a string"),
         ('{"text": ["a"]}', "the field 'text' is a list, not a string"),
-        ('[{"text": "a"}]', "the record is a list; --field reads one JSON object a line"),
+        ('[{"text": "a"}]', "the record is a list; JSON Lines has one record a line"),
         ("{", "not valid JSON at column 2"),
         ("[" * 20_000, "the record is nested too deeply"),
     ],

@@ -35,6 +35,7 @@ def test_the_page_has_every_command_and_the_options_of_those_that_it_describes()
         assert {*re.findall(r"--\w[\w-]*", output(command, "--help"))} <= {*re.findall(r"--\w[\w-]*", page)}, command
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path):
     prelude = f'set -o pipefail; dottok() {{ {shlex.join(COMMAND)} "$@"; }}\n'

@@ -85,7 +85,7 @@ def test_template_and_special_token_options():
     assert output("count", *bert, "hello", "--no-special-tokens") == "1\n"
     assert output("encode", "<|endoftext|>", "--split-special-tokens") == "27 91 437 1659 5239 91 29\n"
     assert output("decode", *bert, "--skip-special-tokens", "101", "7592", "102") == "hello"
-    assert output("encode", "Hello world", "--format", "tokens") == "15496\tHello\n995\tĠworld\n"
+    assert output("encode", "Hello world", "--format", "names") == "15496\tHello\n995\tĠworld\n"
 
 
 @pytest.fixture
@@ -157,15 +157,15 @@ def test_mistakes(tmp_path, documents):
         ("not both", ["encode", "a", "-f", "a.txt"]),
         ("not both", ["decode", "1", "-f", "a.txt"]),
         ("gone.txt: No such file", ["encode", "-f", "a.txt", "gone.txt"]),
-        ("Is a directory", ["count", "-f", "."]),
+        ("Is a directory", ["encode", "-f", "."]),
         ("gone/ids.txt: No such file", ["encode", "a", "-o", "gone/ids.txt"]),
         ("also an input", ["encode", "-f", "a.txt", "-o", "./a.txt"]),
         ("-o OUT.npy", ["encode", "a", "--format", "npy"]),
         ("not a text encoding", ["encode", "--encoding", "base64"]),
-        ("JSON", ["encode", "-t", "x.json", "a"]),
+        ("model", ["encode", "-t", "x.json", "a"]),
         ("truncated", ["encode", "-t", "cut.tok", "a"]),
         ("cut.tok: ", ["diff", zoo.tok_path("gpt2"), "cut.tok"]),
-        ("dottok convert owner/model", ["encode", "-t", "owner/model", "a"]),
+        ("dottok convert owner/model", ["verify", "owner/model"]),
         ("unrecognized arguments: world", ["encode", "Hello", "world"]),
         ("invalid choice", ["tokenize"]),
     ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from dottok.cli import main
+from dottok.system import bundled
 from support.downloads import ROOT
 
 COMMAND = [sys.executable, "-m", "dottok"]
@@ -19,10 +20,14 @@ class Outcome(NamedTuple):
     err: str
 
 
-def run(*arguments, stdin=b""):
+#: Named, so that no note about the default is among the messages.
+DEFAULT = {"DOTTOK_TOKENIZER": bundled.DEFAULT_TOKENIZER}
+
+
+def run(*arguments, stdin=b"", variables=DEFAULT):
     streams = {"stdin": io.BytesIO(stdin), "stdout": io.BytesIO(), "stderr": io.BytesIO()}
     wrappers = {name: io.TextIOWrapper(data, "utf-8", write_through=True) for name, data in streams.items()}
-    with mock.patch.multiple(sys, **wrappers):
+    with mock.patch.multiple(sys, **wrappers), mock.patch.dict(os.environ, variables):
         status = main([str(argument) for argument in arguments])
     return Outcome(status, streams["stdout"].getvalue().decode(), streams["stderr"].getvalue().decode())
 
@@ -43,7 +48,7 @@ def error(*arguments, stdin=b""):
 
 
 def environment():
-    return os.environ | {"PYTHONPATH": str(ROOT / "py")}
+    return os.environ | DEFAULT | {"PYTHONPATH": str(ROOT / "py")}
 
 
 def start(*arguments, **options):

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from dottok.cli.arguments import parse_arguments
-from dottok.cli.terminal import escaped
+from dottok.cli.terminal import tell
 from dottok.errors import TokError
 from dottok.system.termination import unwinding_on_termination
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         with unwinding_on_termination(), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _tell("warning", str(message))
+            warnings.showwarning = lambda message, *_, **__: tell("warning", str(message))
             status = _run(argv)
         sys.stdout.flush()
         return status
@@ -62,9 +62,5 @@ def _drop_output() -> None:
 
 
 def _fail(message: str) -> int:
-    _tell("error", message)
+    tell("error", message)
     return 1
-
-
-def _tell(kind: str, message: str) -> None:
-    print(f"dottok: {kind}: {escaped(message)}", file=sys.stderr)

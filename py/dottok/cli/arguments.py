@@ -6,6 +6,7 @@ Only the module of the command that runs is imported, which keeps start-up short
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,10 +51,19 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
             module = import_module(f"dottok.cli.{module_name}")
             command.set_defaults(handler=getattr(module, function))
             getattr(module, f"{function}_options")(command)
-            # Only a parser without subcommands lets options stand between positional arguments.
-            return command.parse_args(words[1:]) if "--" in words else command.parse_intermixed_args(words[1:])
+            return _parse_command(command, words[1:])
     parser.parse_args(words or ["--help"])
     parser.error("give the command first")
+
+
+def _parse_command(command: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    command.set_defaults(has_separator="--" in words)
+    # Only a parser without subcommands lets options stand between positional arguments.
+    arguments, extra = (command.parse_known_args if "--" in words else command.parse_known_intermixed_args)(words)
+    if extra:
+        are_files = hasattr(arguments, "files") and all(map(os.path.exists, extra))
+        command.error(f"unrecognized arguments: {' '.join(extra)}{'; put -f before the files' * are_files}")
+    return arguments
 
 
 _COMMANDS = {
@@ -63,7 +73,7 @@ _COMMANDS = {
     "count": ("encoding:count", "count a text's tokens"),
     "chunk": ("chunking:chunk", "cut texts into chunks that each fit a number of tokens"),
     "chat": ("chat:chat", "print the ids or the text of a conversation"),
-    "info": ("info:info", "show what a .tok holds and needs"),
+    "info": ("info:info", "show what a tokenizer holds and needs"),
     "verify": ("verifying:verify", "check that native, WASM and the source's library give the same ids"),
     "build": ("building:build", "build the smallest WASM module or native library for given files"),
     "package": ("packaging:package", "make a package with the SDK and your models, for Swift, Android, Dart, ..."),

@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dottok.cli.loading import open_tokenizer
+from dottok.cli.loading import open_named
 from dottok.cli.options import add_text_options, encoding_options
 from dottok.cli.output import json_characters, json_start, writing
-from dottok.cli.texts import Text, place, read_texts, reading
+from dottok.cli.texts import Text, place, read_texts, reading, refuse_path_as_text
 from dottok.errors import TokError
 
 Spans = list[tuple[int, int]]
@@ -31,7 +31,8 @@ def chunk_options(command: ArgumentParser) -> None:
 
 
 def chunk(arguments: Namespace) -> None:
-    tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
+    refuse_path_as_text(arguments)
+    tokenizer = open_named(arguments)
     budget = tokenizer.model_max_length if arguments.max_tokens is None else arguments.max_tokens
     if budget is None:
         raise TokError("this tokenizer doesn't say how many tokens its model takes; add --max-tokens N")

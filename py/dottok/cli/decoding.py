@@ -9,7 +9,7 @@ from typing import Any
 
 from dottok import Tokenizer
 from dottok.cli.id_input import IdText, read_ids
-from dottok.cli.loading import open_tokenizer
+from dottok.cli.loading import open_named
 from dottok.cli.options import add_file_options, add_tokenizer_options
 from dottok.cli.output import Output, format_by_suffix, json_characters, json_start, writing
 from dottok.cli.terminal import escaped
@@ -35,7 +35,7 @@ def decode_options(command: ArgumentParser) -> None:
 def decode(arguments: Namespace) -> None:
     if arguments.ids and not arguments.files and all(word.lower().endswith(".npy") for word in arguments.ids):
         arguments.ids, arguments.files = [], arguments.ids
-    tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
+    tokenizer = open_named(arguments)
     options = {"skip_special_tokens": arguments.skip_special_tokens, "skip_unknown_ids": arguments.skip_unknown_ids}
     per_line = arguments.lines or arguments.field is not None
     as_json = (arguments.format or format_by_suffix(arguments)) == "jsonl"

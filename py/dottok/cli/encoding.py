@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
 from dottok import Tokenizer
 from dottok.calls.pieces import encode_pieces
+from dottok.cli.folder_input import with_folders_listed
 from dottok.cli.id_output import IdWriter, NpyWriter, TextWriter
-from dottok.cli.loading import open_tokenizer
+from dottok.cli.loading import open_named
 from dottok.cli.options import add_text_options, encoding_options
 from dottok.cli.output import Output, format_by_suffix, is_gzip_name, output_path, writing
 from dottok.cli.terminal import escaped
-from dottok.cli.texts import Text, read_texts, reading
+from dottok.cli.texts import Text, read_texts, reading, refuse_path_as_text
 from dottok.errors import TokError
 
 _BATCH_TEXTS = 1 << 15
@@ -22,11 +24,16 @@ _BATCH_TEXTS = 1 << 15
 def encode_options(command: ArgumentParser) -> None:
     add_text_options(command)
     command.add_argument("-o", "--output", metavar="OUT", help="write here; .npy and .jsonl choose the format")
-    command.add_argument("--format", choices=["ids", "tokens", "jsonl", "npy"], help="default: ids, one text a line")
+    command.add_argument(
+        "--format",
+        choices=["ids", "tokens", "names", "jsonl", "npy"],
+        help="tokens: what each reads as; names: as the vocabulary spells it (default: ids, one text a line)",
+    )
 
 
 def encode(arguments: Namespace) -> None:
-    tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
+    refuse_path_as_text(arguments)
+    tokenizer = open_named(arguments)
     path, layout = output_path(arguments), arguments.format or format_by_suffix(arguments) or "ids"
     with writing(arguments) as output:
         writer: IdWriter
@@ -50,9 +57,12 @@ def count_options(command: ArgumentParser) -> None:
 
 
 def count(arguments: Namespace) -> None:
-    tokenizer = open_tokenizer(arguments.tokenizer, arguments.backend)
+    refuse_path_as_text(arguments, folders=True)
+    is_table = len(arguments.files) > 1 or any(map(os.path.isdir, arguments.files))
+    arguments.files = with_folders_listed(arguments.files, arguments.encoding)
+    tokenizer = open_named(arguments)
     per_line = arguments.lines or arguments.field is not None
-    layout = "total" if arguments.total else "lines" if per_line else "files"
+    layout = "total" if arguments.total else "lines" if per_line else "files" if is_table else "total"
     with writing(arguments) as output:
         writer = _CountWriter(tokenizer, encoding_options(arguments), output, layout)
         _encode_all(arguments, tokenizer, writer, progress=layout != "lines" or not output.file.isatty())
@@ -105,10 +115,10 @@ class _CountWriter:
         self._add([text], [sum(map(len, runs))])
 
     def finish(self) -> None:
-        if len(self._files) > 1:
+        if self._layout == "files":
             for number, path in [*self._files, (self._total, "total")]:
                 print(f"{number:>{len(str(self._total))}} {escaped(str(path))}")
-        elif self._layout != "lines":
+        elif self._layout == "total":
             print(self._total)
 
     def _add(self, texts: list[Text], counts: list[int]) -> None:

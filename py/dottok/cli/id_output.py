@@ -25,14 +25,14 @@ class IdWriter(Protocol):
 
 
 class TextWriter:
-    """`ids` and `jsonl` have a line for each text. `tokens` has one for each token, and an empty one between texts."""
+    """`ids` and `jsonl` have a line for each text; the others one for each token, and an empty one between texts."""
 
     batch_chars = 1 << 19
 
     def __init__(self, tokenizer: Tokenizer, options: dict[str, Any], output: Output, layout: str) -> None:
         self._tokenizer, self._options, self._output, self._layout = tokenizer, options, output, layout
-        self._separator, self._end = {"ids": (" ", "\n"), "jsonl": (",", "]}\n"), "tokens": ("", "")}[layout]
-        self._spellings = _Spellings(self._token_line if layout == "tokens" else str)
+        self._separator, self._end = {"ids": (" ", "\n"), "jsonl": (",", "]}\n")}.get(layout, ("", ""))
+        self._spellings = _Spellings(str if self._end else self._token_line)
         self._is_first = True
 
     def write_batch(self, batch: list[Text], contents: list[str]) -> None:
@@ -52,13 +52,15 @@ class TextWriter:
         if self._layout == "jsonl":
             return json_start(text.path, text.line) + '"ids":['
         was_first, self._is_first = self._is_first, False
-        return "\n" if self._layout == "tokens" and not was_first else ""
+        return "" if was_first or self._end else "\n"
 
     def _spell(self, ids: Sequence[int]) -> str:
         return self._separator.join(map(self._spellings.__getitem__, ids))
 
     def _token_line(self, id: int) -> str:
-        return f"{id}\t{escaped(self._tokenizer.id_to_token(id) or '')}\n"
+        # A token may hold only some bytes of a character. One that adds no text, as a blank may, goes by its name.
+        text = "" if self._layout == "names" else self._tokenizer.token_bytes(id).decode(errors="backslashreplace")
+        return f"{id}\t{escaped(text or self._tokenizer.id_to_token(id) or '')}\n"
 
 
 class _Spellings(dict[int, str]):

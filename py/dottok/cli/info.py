@@ -11,7 +11,8 @@ from itertools import groupby
 from typing import Any
 
 from dottok import Tokenizer
-from dottok.cli.loading import open_tokenizer
+from dottok.cli.loading import open_named
+from dottok.cli.options import TOKENIZER, add_source_options
 from dottok.cli.terminal import escaped
 from dottok.editing.describe import describe
 
@@ -22,12 +23,14 @@ _RUN_SHOWN_WHOLE = 4
 
 
 def info_options(command: ArgumentParser) -> None:
-    command.add_argument("tokenizer", metavar="X.tok")
+    command.add_argument("tokenizer", metavar="SOURCE", nargs="?", help=TOKENIZER)
+    add_source_options(command)
+    command.set_defaults(backend="native")
     command.add_argument("--json", action="store_true", help="print everything, as JSON")
 
 
 def info(arguments: Namespace) -> None:
-    tokenizer = open_tokenizer(arguments.tokenizer)
+    tokenizer = open_named(arguments)
     facts = describe(tokenizer.to_bytes())
     if arguments.json:
         print(json.dumps(facts, indent=2))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 SOURCE = "a tokenizer file, a GGUF, a model folder, a Hugging Face Hub id, ollama:NAME or openai:NAME"
+TOKENIZER = f"a .tok, {SOURCE} (default: $DOTTOK_TOKENIZER, or else the embedded GPT-2)"
 
 
 def add_source_options(command: ArgumentParser) -> None:
@@ -26,13 +27,19 @@ def add_file_options(command: ArgumentParser, meaning: str) -> None:
 
 
 def add_tokenizer_options(command: ArgumentParser) -> None:
-    command.add_argument("-t", "--tokenizer", metavar="X.tok", help="the tokenizer (default: the embedded GPT-2)")
+    command.add_argument("-t", "--tokenizer", metavar="SOURCE", help=TOKENIZER)
+    add_source_options(command)
     command.add_argument("--backend", choices=["native", "wasm"], default="native", help="default: native")
 
 
 def add_text_options(command: ArgumentParser) -> None:
     """For the commands that encode texts."""
-    command.add_argument("text", metavar="TEXT", nargs="?", help="default: the files, or else standard input")
+    command.add_argument(
+        "text",
+        metavar="TEXT",
+        nargs="?",
+        help="after -- if it is also a file's name (default: the files, or else standard input)",
+    )
     add_file_options(command, "text files, gzipped or not; - is standard input")
     command.add_argument("--lines", action="store_true", help="take each line, without its line end, as a text")
     command.add_argument("--field", metavar="NAME", help="read JSON Lines, and take this field of each as a text")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import BinaryIO, NamedTuple, cast
 
-from dottok.cli.byte_input import STDIN
+from dottok.cli.loading import named_source
 from dottok.errors import TokError
 from dottok.format.container import is_tok
 from dottok.system.atomic import replacing_together
@@ -46,7 +46,7 @@ def is_gzip_name(path: str) -> bool:
 @contextmanager
 def writing(arguments: Namespace) -> Iterator[Output]:
     path = output_path(arguments)
-    inputs = [source for source in [*arguments.files, arguments.tokenizer] if source not in (None, STDIN)]
+    inputs = [source for source in [*arguments.files, named_source(arguments)] if source and os.path.exists(source)]
     with replacing_together() as open_draft:
 
         def open_output(target: str) -> BinaryIO:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -45,6 +46,14 @@ def input_paths(arguments: Namespace) -> list[tuple[str, str | None]]:
     """Each file to open, and its name in the output: none for standard input alone."""
     paths = arguments.files or [STDIN]
     return [(path, None if paths == [STDIN] else path) for path in paths]
+
+
+def refuse_path_as_text(arguments: Namespace, *, folders: bool = False) -> None:
+    text = arguments.text
+    if text is None or arguments.has_separator or not (os.path.isfile(text) or (folders and os.path.isdir(text))):
+        return
+    kind = "file" if os.path.isfile(text) else "folder"
+    raise TokError(f"{text} is also a {kind}; to read it, put -f before its name, and to mean the text itself, put --")
 
 
 def read_texts(arguments: Namespace, reader: TextReader) -> Iterator[Text]:
@@ -125,8 +134,8 @@ def _with_whole_crlf(pieces: Iterable[str]) -> Iterator[str]:
         yield held
 
 
-def field_values(pieces: Iterator[str], path: str | None, field: str, kind: type) -> Iterator[tuple[Any, int | None]]:
-    """The field of each record of JSON Lines, and the record's line."""
+def records_of(pieces: Iterator[str], path: str | None) -> Iterator[tuple[Any, int | None]]:
+    """Each record of JSON Lines, and its line."""
     import json
 
     for text in lines_of(pieces, path, cr_ends_line=True):
@@ -138,12 +147,17 @@ def field_values(pieces: Iterator[str], path: str | None, field: str, kind: type
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             raise TokError(f"{place(path, text.line)}: {_syntax_fault(line, error)}") from None
+        yield record, text.line
+
+
+def field_values(pieces: Iterator[str], path: str | None, field: str, kind: type) -> Iterator[tuple[Any, int | None]]:
+    for record, line in records_of(pieces, path):
         if not (isinstance(record, dict) and isinstance(record.get(field), kind)):
-            raise TokError(f"{place(path, text.line)}: {_record_fault(record, field, kind)}")
-        yield record[field], text.line
+            raise TokError(f"{place(path, line)}: {_record_fault(record, field, kind)}")
+        yield record[field], line
 
 
-_NOT_JSON_LINES = "--field reads one JSON object a line; `jq -c .` puts an object on one, and `jq -c '.[]'` a list's"
+_NOT_JSON_LINES = "JSON Lines has one record a line; `jq -c .` puts an object on one, and `jq -c '.[]'` a list's"
 
 
 def _syntax_fault(line: str, error: Exception) -> str:

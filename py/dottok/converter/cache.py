@@ -36,10 +36,11 @@ def open_converted(
     open_bytes: Callable[[bytes], T],
     subfolder: str | None = None,
     follow: str | None = None,
+    pattern: str | None = None,
 ) -> T:
     folder = cache_folder()
     stamp = source_stamp(source, revision, subfolder, follow)
-    shortcut = stamp and folder / "shortcuts" / stamp
+    shortcut = folder / "shortcuts" / stamp if stamp and pattern is None else None
     if shortcut:
         # A missing or damaged shortcut or entry is made again.
         with suppress(OSError, ValueError, TypeError):
@@ -49,16 +50,17 @@ def open_converted(
             return opened
 
     loaded = load_source(source, revision, subfolder)
-    if holds_tok(loaded.data) and follow is None:
+    if holds_tok(loaded.data) and follow is None and pattern is None:
         return open_bytes(unpacked(loaded.data))
-    key = _converter_digest() + repr((loaded.digest(), follow, follow and library_stamp("transformers"))).encode()
+    options = (pattern, follow, follow and library_stamp("transformers"))
+    key = _converter_digest() + repr((loaded.digest(), *options)).encode()
     entry = folder / f"{hashlib.sha256(key).hexdigest()}.tok"
     try:
         data = entry.read_bytes()
         messages = _stored_warnings(data)
         _repeat(messages)
     except (OSError, TokError):
-        data = convert(loaded, follow=follow)
+        data = convert(loaded, follow=follow, pattern=pattern)
         messages = _stored_warnings(data)
         _keep(folder, entry, data)
     if shortcut and not loaded.warnings:

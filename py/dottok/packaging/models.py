@@ -8,7 +8,6 @@ from pathlib import Path
 from dottok import building
 from dottok.building import zig
 from dottok.converter.cache import open_converted
-from dottok.converter.conversion import convert
 from dottok.converter.writer.rewriting import rewrite
 from dottok.errors import TokError
 from dottok.format import FEATURES, Container, Kind
@@ -53,9 +52,6 @@ def _load(
     subfolder: str | None = None,
     follow: str | None = None,
 ) -> bytes:
-    if pattern is not None:
-        return convert(source, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
-
     def checked(data: bytes) -> bytes:
         try:
             Tokenizer(data)
@@ -65,7 +61,7 @@ def _load(
         except TokError as error:
             raise TokError(f"{os.fspath(source)}: {error}") from None
 
-    return open_converted(source, revision, checked, subfolder, follow)
+    return open_converted(source, revision, checked, subfolder, follow, pattern)
 
 
 def _has_template(tok: bytes) -> bool:
