@@ -2,7 +2,7 @@ const std = @import("std");
 const Step = std.Build.Step;
 const Feature = @import("zig/features.zig").Feature;
 
-const Settings = struct { features: u64, safe: bool, strip: bool, bulk_memory: bool = false };
+const Settings = struct { features: u64, safe: bool, strip: bool, bulk_memory: bool = false, is_add_on: bool = false };
 
 /// On x86-64 the encoding kernel is compiled a second time, for AVX2, and chosen at run time.
 const Role = enum { only, with_wide_kernel, wide_kernel };
@@ -25,13 +25,16 @@ pub fn build(b: *std.Build) void {
 
     const library = b.addInstallArtifact(native(b, settings, target, linkage), .{});
     install(b, "native", "Build the native library", &library.step).dependOn(&headers.step);
-    const whole_module = b.addInstallBinFile(wasm(b, settings, "zig/root.zig"), "dottok.wasm");
+    const whole_module = b.addInstallBinFile(wasm(b, settings), "dottok.wasm");
     _ = install(b, "wasm", "Build the WASM module", &whole_module.step);
-    var chat_settings = settings;
-    chat_settings.features = Feature.chat.withNeeds();
-    const chat_module = b.addInstallBinFile(wasm(b, chat_settings, "zig/chat_root.zig"), "dottok-chat.wasm");
-    b.step("chat-wasm", "Build a WASM module with the chat calls alone").dependOn(&chat_module.step);
-    if (settings.features & Feature.chat.bit() != 0) b.getInstallStep().dependOn(&chat_module.step);
+    inline for (.{ Feature.chat, Feature.constraints }) |feature| {
+        const name = @tagName(feature);
+        var add_on = settings;
+        add_on.features, add_on.is_add_on = .{ feature.withNeeds(), true };
+        const installing = &b.addInstallBinFile(wasm(b, add_on), "dottok-" ++ name ++ ".wasm").step;
+        b.step(name ++ "-wasm", "Build a WASM module with only the calls of " ++ name).dependOn(installing);
+        if (settings.features & feature.bit() != 0) b.getInstallStep().dependOn(installing);
+    }
     installPlatforms(b, settings, linkage).dependOn(&headers.step);
 
     const test_step = b.step("test", "Run the unit tests, with every feature and all checks");
@@ -125,6 +128,7 @@ fn module(
 ) *std.Build.Module {
     const options = b.addOptions();
     options.addOption(u64, "features", settings.features);
+    options.addOption(bool, "is_add_on", settings.is_add_on);
     options.addOption(bool, "has_wide_kernel", role == .with_wide_kernel);
     const result = b.createModule(.{
         .root_source_file = b.path(root),
@@ -132,7 +136,7 @@ fn module(
         .optimize = if (settings.safe and optimize != .debug) .safe else optimize,
         .strip = settings.strip,
         .pic = if (target.result.cpu.arch.isWasm()) null else true,
-        .single_threaded = true, // The core starts no thread and shares nothing that changes.
+        .single_threaded = target.result.cpu.arch.isWasm(),
         .unwind_tables = if (settings.strip) .none else null,
     });
     result.addOptions("build_options", options);
@@ -169,7 +173,7 @@ fn native(
     return result;
 }
 
-fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.LazyPath {
+fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     const cpu = std.Target.wasm;
     var query: std.Target.Query = .{
         .cpu_arch = .wasm32,
@@ -182,7 +186,7 @@ fn wasm(b: *std.Build, settings: Settings, root_path: []const u8) std.Build.Lazy
     } else if (settings.bulk_memory) {
         query.cpu_features_add = cpu.featureSet(&.{.bulk_memory}); // wasm2js makes them one native call.
     }
-    const root = module(b, settings, root_path, b.resolveTargetQuery(query), .small, .only);
+    const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
     // Errors then have 32 bits, as WASM's numbers do, and need no mask wherever one is tested.
     object.error_limit = 0xFFFF_FFFE;

@@ -12,7 +12,7 @@ import cffi
 
 BINARIES = (
     *("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll"),
-    *("bin/dottok.wasm", "bin/dottok-web.wasm", "bin/dottok-chat.wasm"),
+    *("bin/dottok.wasm", "bin/dottok-web.wasm", "bin/dottok-chat.wasm", "bin/dottok-constraints.wasm"),
 )
 
 
@@ -22,7 +22,7 @@ def build_binaries(root: Path, destination: Path) -> None:
         # ZIG_DEBUG_CMD saves minutes of optimizing Zig's own build runner, and changes no output.
         variables = {"ZIG_DEBUG_CMD": "1", **os.environ}
         command = [sys.executable, "-m", "ziglang", "build", "--prefix", prefix]
-        subprocess.run([*command, "wasm", "-Dfeatures=all,-chat"], cwd=root, env=variables, check=True)
+        subprocess.run([*command, "wasm", "-Dfeatures=all,-chat,-constraints"], cwd=root, env=variables, check=True)
         Path(prefix, "bin/dottok.wasm").rename(Path(prefix, "bin/dottok-web.wasm"))
         subprocess.run([*command, "-Dfeatures=all", "-Dcpu=baseline"], cwd=root, env=variables, check=True)
         for binary in (Path(prefix, name) for name in BINARIES):
@@ -33,14 +33,10 @@ def build_binaries(root: Path, destination: Path) -> None:
 
 
 def write_abi_module(root: Path, destination: Path) -> None:
-    """Writes dottok.h as an out-of-line cffi module, then its constants and the feature of each function."""
-    header = (root / "zig/include/dottok.h").read_text(encoding="utf-8")
-    feature_of = {
-        name: feature
-        for feature, name in re.findall(r"/\* \[(\w+)\](?:(?!\*/).)*\*/[\w\s*]*?(\w+)\(", header, re.DOTALL)
-    }
+    """Writes the headers as an out-of-line cffi module, then their constants."""
+    header = "".join(path.read_text(encoding="utf-8") for path in sorted(root.glob("zig/include/*.h")))
     header = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
-    constants = re.findall(r"\bDOTTOK_(\w+) (?:= )?(\d\w*)", header)
+    constants = re.findall(r"\bDOTTOK_(\w+) (?:= )?(-?\d\w*)", header)
     declarations = re.sub(r"^#.*", "", header, flags=re.MULTILINE)
     # Untyped pointers let bytes and buffers pass as they are, with no cast on each call.
     declarations = re.sub(r"(?<=[(,])\s*(const )?\w+ \*+", "void *", declarations)
@@ -52,4 +48,3 @@ def write_abi_module(root: Path, destination: Path) -> None:
     ffi.emit_python_code(str(module))
     with module.open("a", encoding="utf-8") as file:
         file.writelines(f"{name} = {value}\n" for name, value in constants)
-        file.write(f"FEATURE_OF = {feature_of}\n")

@@ -23,10 +23,29 @@ def test_the_cores_own_tests_pass():
 
 
 #: A folder imports only from itself and from those before it.
-FOLDERS = ["base", "format", "tables", "steps", "cache", "models", "tokenizer", "decode", "prompt", "chat", "abi"]
+FOLDERS = [
+    "base",
+    "format",
+    "tables",
+    "steps",
+    "cache",
+    "models",
+    "tokenizer",
+    "decode",
+    "prompt",
+    "values",
+    "chat",
+    "reply",
+    "constraints",
+    "abi",
+    "managed",
+]
 BUILD_TOOLS = "packing"
 #: Of those, some keep out of each other's way.
-UNSEEN = {"cache": {"steps"}, "models": {"steps"}, "chat": set(FOLDERS[3:-2])}
+TOKENIZER = {"tables", "steps", "cache", "models", "tokenizer", "decode", "prompt"}
+UNSEEN = {"cache": {"steps"}, "models": {"steps"}} | dict.fromkeys(
+    ["values", "chat", "reply", "constraints"], TOKENIZER
+)
 
 
 def imports():

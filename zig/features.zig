@@ -43,6 +43,7 @@ pub const Feature = enum(u6) {
     parts,
     media,
     chat,
+    constraints,
     transcode,
     // How fast it runs: with vectors, and with shortcuts that cost size.
     simd,
@@ -62,7 +63,8 @@ pub const Feature = enum(u6) {
             .compose => Feature.unicode_forms.bit(),
             .byte_fallback, .last_scope => Feature.decoder_steps.withNeeds(),
             .decoder_steps, .stream => Feature.decode.bit(),
-            .chat => Feature.parts.bit() | Feature.offsets.bit(),
+            .chat => Feature.parts.bit() | Feature.offsets.bit() | Feature.stream.withNeeds(),
+            .constraints => Feature.stream.withNeeds(),
             else => 0,
         };
     }
@@ -80,3 +82,12 @@ pub const fast = has(.fast);
 
 /// Whether any call follows each byte back to the original text.
 pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has(.parts);
+
+/// Whether this is a WASM module with only chat's calls, or the constraints'. Its tokenizer is in another module.
+pub const is_add_on: bool = @import("build_options").is_add_on;
+
+/// Whether any call takes structured values, and makes objects with state.
+pub const has_objects = has(.chat) or has(.constraints);
+
+/// Whether any call reads only a part of a text.
+pub const has_excerpts = !is_add_on and (has(.budgets) or has(.model_inputs));

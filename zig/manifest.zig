@@ -1,10 +1,14 @@
 //! `zig build manifest` prints the C ABI as JSON: the families, the statuses, the features and the steps.
-//! scripts/generate_abi.py makes dottok.h and the constants of JS and Python from it.
+//! scripts/generate_abi.py makes the two headers and every host's constants from it.
 
 const std = @import("std");
 const Feature = @import("features.zig").Feature;
 const exports = @import("abi/exports.zig");
-const families = @import("abi/families.zig").all;
+const core_families = @import("abi/families.zig").all;
+const managed_families = @import("managed/abi/families.zig").all;
+const families = core_families ++ managed_families;
+const dispatch = @import("managed/dispatch.zig");
+const table = @import("managed/table.zig");
 const status = @import("base/status.zig");
 const Step = @import("steps/Step.zig");
 const Encoder = @import("tokenizer/Encoder.zig");
@@ -12,7 +16,14 @@ const Tokenizer = @import("tokenizer/Tokenizer.zig");
 
 const print = std.fmt.comptimePrint;
 
-const Named = struct { name: []const u8, type: []const u8 = "", value: u64 = 0 };
+const Named = struct {
+    name: []const u8,
+    type: []const u8 = "",
+    value: i64 = 0,
+    /// Of a managed call: the file with its function, and what it needs.
+    source: []const u8 = "",
+    feature: ?Feature = null,
+};
 
 const Declaration = struct {
     kind: enum { number, constants, structure, function },
@@ -28,7 +39,7 @@ const Declaration = struct {
     feature: ?Feature = null,
 };
 
-const Family = struct { source: []const u8, declarations: []const Declaration };
+const Family = struct { source: []const u8, is_managed: bool, declarations: []const Declaration };
 
 /// A type as C spells it, but for a structure, which keeps its Zig name.
 fn cType(comptime T: type) []const u8 {
@@ -45,10 +56,18 @@ fn cType(comptime T: type) []const u8 {
             .int => |int| (if (int.signedness == .signed) "" else "u") ++ print("int{d}_t", .{int.bits}),
             .@"enum" => |info| cType(info.tag_type),
             .optional => |info| cType(info.child),
-            .pointer => |info| (if (info.attrs.@"const") "const " else "") ++ cType(info.child) ++ "*",
+            .pointer => |info| if (@typeInfo(info.child) == .@"fn")
+                cType(info.child)
+            else
+                (if (info.attrs.@"const") "const " else "") ++ cType(info.child) ++ "*",
             .array => |info| print("{s}[{d}]", .{ cType(info.child), info.len }),
             .@"struct" => |info| if (info.backing_integer) |Int| cType(Int) else structName(T),
             .@"opaque" => structName(T),
+            .@"fn" => |info| signature: {
+                var text: []const u8 = cType(info.return_type.?) ++ "(";
+                for (info.param_types, 0..) |Parameter, at| text = text ++ (if (at == 0) "" else ", ") ++ cType(Parameter.?);
+                break :signature text ++ ")";
+            },
             else => @compileError(@typeName(T) ++ " has no form in C"),
         },
     };
@@ -66,7 +85,12 @@ fn describeType(comptime name: []const u8, comptime T: type) Declaration {
     if (@hasDecl(T, "c_prefix")) result.prefix = T.c_prefix;
     switch (@typeInfo(T)) {
         .@"enum" => |info| for (info.field_names, info.field_values) |field, value| {
-            result.members = result.members ++ [_]Named{.{ .name = field, .value = value }};
+            var member: Named = .{ .name = field, .value = value };
+            if (T == table.Name) {
+                member.source = @typeName(dispatch.fileOf(@field(T, field)));
+                member.feature = table.featureOf(@field(T, field));
+            }
+            result.members = result.members ++ [_]Named{member};
         },
         .@"struct" => |info| if (info.layout == .@"packed") {
             result.prefix = result.prefix orelse "";
@@ -77,7 +101,9 @@ fn describeType(comptime name: []const u8, comptime T: type) Declaration {
             // C sees no fields of a struct whose layout is Zig's own, and may only point to it.
             result.kind = .structure;
             if (info.layout == .@"extern") for (info.field_names, info.field_types) |field, Field| {
-                result.members = result.members ++ [_]Named{.{ .name = field, .type = cType(Field) }};
+                // To Zig, a status is any i32.
+                const is_plain = std.mem.eql(u8, cType(Field), "dottok_status") and !std.mem.eql(u8, field, "status");
+                result.members = result.members ++ [_]Named{.{ .name = field, .type = if (is_plain) "int32_t" else cType(Field) }};
             };
         },
         .@"opaque" => result.kind = .structure,
@@ -107,12 +133,13 @@ fn describe(comptime family: type, comptime name: []const u8) Declaration {
 const manifest = manifest: {
     @setEvalBranchQuota(1_000_000);
     var described: []const Family = &.{};
-    for (families) |family| {
+    for (families, 0..) |family, index| {
         var declarations: []const Declaration = &.{};
         for (@typeInfo(family).@"struct".decl_names) |name| {
-            if (!std.mem.eql(u8, name, "needs")) declarations = declarations ++ [_]Declaration{describe(family, name)};
+            if (std.mem.eql(u8, name, "needs") or @TypeOf(@field(family, name)) == bool) continue;
+            declarations = declarations ++ [_]Declaration{describe(family, name)};
         }
-        described = described ++ [_]Family{.{ .source = @typeName(family), .declarations = declarations }};
+        described = described ++ [_]Family{.{ .source = @typeName(family), .is_managed = index >= core_families.len, .declarations = declarations }};
     }
     var statuses: []const Named = &.{.{ .name = "Ok" }};
     for (status.errors ++ [_]status.Error{error.FeatureMissing}) |err| {

@@ -14,6 +14,7 @@ from dottok.calls.parts import encode_parts, expand_media
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
+from dottok.engine.worker import Reply
 from dottok.errors import TokError
 from dottok.format import FILE_SIZE_MAX
 from dottok.format.packing import unpacked
@@ -155,7 +156,7 @@ class Tokenizer(Facts):
     ) -> list[list[int]]:
         """The ids of each text, on all cores unless `threads` says otherwise."""
         flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
-        return batches.encode_to_lists(self._core, texts, threads, flags, self._cut(max_length))
+        return batches.encode_to_lists(self._core, texts, threads, flags, _length(max_length))
 
     def encode_batch_to_numpy(
         self,
@@ -169,7 +170,7 @@ class Tokenizer(Facts):
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """All the ids in one array, and `starts`: those of text i are `ids[starts[i] : starts[i + 1]]`."""
         flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
-        return batches.encode_to_arrays(self._core, texts, threads, flags, self._cut(max_length))
+        return batches.encode_to_arrays(self._core, texts, threads, flags, _length(max_length))
 
     def encode_with_offsets(
         self,
@@ -261,32 +262,20 @@ class Tokenizer(Facts):
             pad_token_id=pad_token_id,
         )
         request.overflow, request.offsets = bool(return_overflowing_tokens), bool(return_offsets_mapping)
-        type_ids = self._setting(abi.USES_TYPE_IDS) == 1 if return_token_type_ids is None else return_token_type_ids
         flags = encoding_flags(add_special_tokens, split_special_tokens)
+        if return_token_type_ids is not None:
+            flags |= abi.TYPE_IDS if return_token_type_ids else abi.NO_TYPE_IDS
         flags |= (
             bool(return_word_ids) * abi.WORD_IDS
             | bool(return_sequence_ids) * abi.SEQUENCE_IDS
             | bool(return_special_tokens_mask) * abi.SPECIAL_TOKENS_MASK
             | bool(is_split_into_words) * abi.SPLIT_INTO_WORDS
         )
-        cuts = max_length and not request.padding if truncation is None else request.truncation != abi.TRUNCATE_NEVER
-        keeps_a_part = cuts and not request.overflow
-        length = request.max_length or self.model_max_length
-        cut = self._cut(length, truncation_side) if keeps_a_part else None
-        return inputs.model_inputs(self._core, text, text_pair, request, flags, type_ids=type_ids, cut=cut)
+        return inputs.model_inputs(self._core, text, text_pair, request, flags)
 
-    def _cut(self, max_length: int | None, side: Side = None) -> batches.Cut | None:
-        if max_length is None:
-            return None
-        return batches.Cut(
-            values.whole_number(max_length, "max_length", least=1), (side or self.truncation_side) == "left"
-        )
-
-    def _encode_cut(
-        self, text: Text, pair: Text | None, flags: int, max_length: int, read: Callable[[memoryview], T]
-    ) -> T:
+    def _encode_cut(self, text: Text, pair: Text | None, flags: int, max_length: int, read: Callable[[Reply], T]) -> T:
         texts, flags = ([text], flags) if pair is None else ([text, pair], flags | abi.PAIRS)
-        return batches.encode_rows(self._core, texts, 0, flags, self._cut(max_length), read)[0]
+        return batches.encode_rows(self._core, texts, 0, flags, _length(max_length), read)[0]
 
     # ---- Prompts ----
 
@@ -301,9 +290,9 @@ class Tokenizer(Facts):
         *,
         image_token_id: int | None = None,
         video_token_id: int | None = None,
-        strict: bool = False,
+        strict: bool = True,
     ) -> list[int]:
-        """Repeats each image or video placeholder by its count. A mismatch is a warning, or an error if `strict`."""
+        """Repeats each image or video placeholder by its count. A mismatch is an error, unless `strict` is false."""
         return expand_media(self._core, ids, counts, image_token_id, video_token_id, strict)
 
     @overload
@@ -441,6 +430,10 @@ class Tokenizer(Facts):
         from dottok.adapters.tiktoken import Encoding
 
         return Encoding(self)
+
+
+def _length(max_length: int | None) -> int | None:
+    return None if max_length is None else values.whole_number(max_length, "max_length", least=1)
 
 
 def _read_file(path: FilePath) -> bytes:

@@ -1,14 +1,12 @@
 //! Decoding
 
 const assert = @import("std").debug.assert;
-const raw = @import("../base/bytes.zig");
-const limits = @import("../base/limits.zig");
 const Options = @import("../base/options.zig").Options;
 const Code = @import("../base/status.zig").Code;
-const Error = @import("../base/status.zig").Error;
 const Decoding = @import("../decode/Decoding.zig");
 const names = @import("../decode/names.zig");
 const stopping = @import("../decode/stops.zig");
+const streams = @import("../decode/streams.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 const call = @import("call.zig");
 const Prepared = @import("encoding.zig").Prepared;
@@ -46,26 +44,9 @@ pub const stream_stopped = 319;
 /// Zero it to start a stream. It holds no pointer, so it may be copied or moved.
 pub const Stream = extern struct { state: [stream_words]u32 };
 
-const StreamState = extern struct {
-    decoding: Decoding.State,
-    unused: [@sizeOf(Stream) - @sizeOf(Decoding.State) - @sizeOf(stopping.State)]u8,
-    stops: stopping.State,
-
-    /// Most of a stream is room for steps that few decoders have.
-    inline fn copyFrom(state: *StreamState, other: *const StreamState, encoder: *const Encoder) void {
-        if (!raw.lavish or encoder.tokenizer.decoder.text_steps.len != 0) {
-            state.* = other.*;
-            return;
-        }
-        const size = @offsetOf(Decoding.State, "text_steps");
-        raw.store([size]u8, @ptrCast(state), raw.load([size]u8, @ptrCast(other)));
-        state.stops = other.stops;
-    }
-
-    comptime {
-        assert(@offsetOf(StreamState, "stops") + @offsetOf(stopping.State, "is_stopped") == 4 * stream_stopped);
-    }
-};
+comptime {
+    assert(@sizeOf(Stream) == @sizeOf(streams.State) and streams.stopped_at == 4 * stream_stopped);
+}
 
 /// Takes more ids and gives the whole characters that later ids cannot change; with DOTTOK_FLUSH, all the rest, and
 /// further ids start a new text. To continue a prompt, pass its ids first and drop that text. A failed call leaves the
@@ -103,13 +84,13 @@ pub fn decode_until(
     result: *usize,
 ) callconv(.c) Code {
     encoder.begin("", flags) catch |err| return call.failure(encoder, err, result);
-    const kept: *StreamState = @ptrCast(stream);
-    var state: StreamState = undefined;
+    const kept: *streams.State = @ptrCast(stream);
+    var state: streams.State = undefined;
     state.copyFrom(kept, encoder);
     const ends = slice(u32, stop_ends, stop_count);
     const size = if (ends.len == 0) 0 else ends[ends.len - 1];
     const strings: stopping.Strings = .{ .bytes = slice(u8, stops, size), .ends = ends };
-    const outcome = advance(encoder, &state, slice(u32, ids, count), strings, slice(u32, stop_ids, stop_id_count));
+    const outcome = state.advance(encoder, slice(u32, ids, count), strings, slice(u32, stop_ids, stop_id_count));
     const code = call.finishText(encoder, outcome, text, capacity, result);
     if (code == 0) kept.copyFrom(&state, encoder);
     return code;
@@ -148,25 +129,6 @@ pub fn decode_prepared(prepared: *const Prepared, stream: *PreparedStream, id: u
     return if (code == 0) @intCast(size) else -code;
 }
 
-fn advance(
-    encoder: *Encoder,
-    state: *StreamState,
-    ids: []const u32,
-    strings: stopping.Strings,
-    stop_ids: []const u32,
-) Error![]const u8 {
-    if (!encoder.tokenizer.decoder.can_stream) return error.CannotStream;
-    if (!strings.areValid()) return error.BadArgument;
-    if (state.stops.is_stopped != 0) return "";
-    const count = stopping.countBefore(ids, stop_ids);
-    const flushes = encoder.options.flush or count < ids.len;
-    const decoded = try Decoding.decode(encoder, &state.decoding, ids[0..count], flushes);
-    const text = try stopping.release(&encoder.work, &state.stops, strings, decoded, flushes);
-    if (count < ids.len) state.stops.is_stopped = 1;
-    if (flushes) @memset(@as(*[@sizeOf(Decoding.State)]u8, @ptrCast(&state.decoding)), 0);
-    return text;
-}
-
 /// The bytes that each of `count` ids from `first_id` adds in the middle of a text, laid end to end; those of id
 /// first_id + i end at ends[i]. A gap in the vocabulary has none, but asked for alone it is DOTTOK_UNKNOWN_ID.
 pub fn token_bytes(
@@ -178,22 +140,8 @@ pub fn token_bytes(
     capacity: usize,
     result: *usize,
 ) callconv(.c) Code {
-    var size: usize = 0;
-    for (slice(u32, ends, count), 0..) |*end, index| {
-        encoder.begin("", .{}) catch unreachable;
-        const id = first_id +| @as(u32, @truncate(index));
-        const known = encoder.tokenizer.knows(id);
-        encoder.work.detail = index;
-        if (id >= encoder.tokenizer.idCount() or (!known and count == 1)) {
-            return call.failure(encoder, error.UnknownId, result);
-        }
-        const token = if (!known) "" else names.bytesOf(encoder, id) catch |err|
-            return call.failure(encoder, err, result);
-        if (size + token.len <= capacity) @memcpy(slice(u8, bytes, capacity)[size..][0..token.len], token);
-        size += token.len;
-        if (size > limits.input_size_max) return call.failure(encoder, error.LimitWork, result);
-        end.* = @intCast(size);
-    }
+    const size = names.layOutBytes(encoder, first_id, slice(u32, ends, count), slice(u8, bytes, capacity)) catch |err|
+        return call.failure(encoder, err, result);
     return call.sized(size, capacity, result);
 }
 

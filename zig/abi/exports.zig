@@ -9,6 +9,7 @@ pub fn featureOf(comptime family: type, comptime name: []const u8) ?features.Fea
 }
 
 pub fn exportFamily(comptime family: type) void {
+    if (@hasDecl(family, if (@import("builtin").cpu.arch.isWasm()) "is_native_only" else "is_wasm_only")) return;
     for (@typeInfo(@TypeOf(family.needs)).@"struct".field_names) |name| {
         if (featureOf(family, name)) |feature| if (!features.has(feature)) continue;
         @export(&@field(family, name), .{ .name = "dottok_" ++ name });

@@ -146,3 +146,16 @@ pub fn skipBelow(text: []const u8, from: usize, floor: u8) usize {
     while (at < text.len and text[at] < floor) at += 1;
     return at;
 }
+
+pub const digit_count_max = 20;
+
+/// A number in decimal, at the end of `buffer`.
+pub fn digitsOf(number: anytype, buffer: *[digit_count_max]u8) []const u8 {
+    var start: usize = buffer.len;
+    var rest = number;
+    while (start == buffer.len or rest != 0) : (rest /= 10) {
+        start -= 1;
+        buffer[start] = @intCast('0' + rest % 10);
+    }
+    return buffer[start..];
+}

@@ -37,5 +37,9 @@ pub const Options = packed struct(u32) {
     sequence_ids: bool = false,
     /// dottok_model_inputs: one more matrix
     special_tokens_mask: bool = false,
-    unused: u14 = 0,
+    /// DOTTOK_CALL_MODEL_INPUTS: give token type ids, also if the model usually takes none
+    type_ids: bool = false,
+    /// DOTTOK_CALL_MODEL_INPUTS: give none
+    no_type_ids: bool = false,
+    unused: u12 = 0,
 };

@@ -43,6 +43,7 @@ pub const Error = error{
     ChatUnsupported,
     ChatRole,
     LimitChat,
+    IsGzip,
     FeatureMissing,
 };
 
@@ -121,6 +122,7 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{ error.ChatUnsupported, has(.chat), "the chat template uses something that the core cannot run" },
     .{ error.ChatRole, has(.chat), "an unusual role would break a marker: pass it as trusted text" },
     .{ error.LimitChat, has(.chat), "the chat template is over a limit: see docs/limits.md" },
+    .{ error.IsGzip, true, "this is a .tok.gz or other gzip, not a .tok file: unpack it" },
 };
 
 pub const errors = list: {
@@ -144,14 +146,16 @@ pub fn check(number: Code) Error!void {
     if (number != 0) return errors[@intCast(number - 1)];
 }
 
+/// What stands before and after the name of a missing feature.
+pub const lacking = .{ "this build lacks the feature '", "': add it to --features of dottok build or dottok package" };
+
 /// NUL-terminated messages in the order of their codes: this is smaller than an array of pointers.
 const messages = text: {
     var text: [:0]const u8 = "no error\x00";
     for (table) |row| text = text ++ (if (row[1]) row[2] else "") ++ "\x00";
     for (table.len + 1..feature_missing) |_| text = text ++ "\x00";
     for (@typeInfo(Feature).@"enum".field_names[0..Feature.file_count]) |name| {
-        const lacking = "this build lacks the feature '" ++ name ++ "': make one with dottok build";
-        text = text ++ (if (has(@field(Feature, name))) "" else lacking) ++ "\x00";
+        text = text ++ (if (has(@field(Feature, name))) "" else lacking[0] ++ name ++ lacking[1]) ++ "\x00";
     }
     break :text text;
 };

@@ -44,6 +44,33 @@ pub fn toUtf8(scratch: *Arena, input: []const u8, form: Form) Arena.Error![]cons
     return room[0 .. state.to - room.ptr];
 }
 
+/// What `intoRoom` may write past three bytes for each unit.
+pub const overwrite_size = 32;
+
+/// `toUtf8` for a caller that has room for the worst case. Returns the size.
+pub fn intoRoom(to: [*]u8, input: []const u8, form: Form) usize {
+    var state: State = .{ .rest = input, .to = to, .form = form };
+    while (state.rest.len != 0) state.window();
+    return state.to - to;
+}
+
+/// `to` has room for a unit for each byte. Returns the number of units.
+pub fn toUtf16(to: [*]u16, text: []const u8) usize {
+    var count: usize = 0;
+    var at: usize = 0;
+    while (at < text.len) : (count += 1) {
+        const char = utf8.decode(text, at);
+        at += char.size;
+        to[count] = @truncate(char.point);
+        // A damaged file's names need not be valid, and must not lead past the room.
+        if (char.point <= 0xFFFF or char.size == 1) continue;
+        to[count] = @truncate(0xD7C0 + (char.point >> 10));
+        count += 1;
+        to[count] = @truncate(0xDC00 | char.point & 0x3FF);
+    }
+    return count;
+}
+
 const State = struct {
     rest: []const u8,
     to: [*]u8,

@@ -71,6 +71,24 @@ pub fn bytesOf(encoder: *Encoder, id: u32) Error![]const u8 {
     return text;
 }
 
+/// `bytesOf` the ids from `first_id` on, end to end as far as they fit. Returns the size of them all.
+pub fn layOutBytes(encoder: *Encoder, first_id: u32, ends: []u32, room: []u8) Error!usize {
+    var size: usize = 0;
+    for (ends, 0..) |*end, index| {
+        encoder.begin("", .{}) catch unreachable;
+        const id = first_id +| @as(u32, @truncate(index));
+        const known = encoder.tokenizer.knows(id);
+        encoder.work.detail = index;
+        if (id >= encoder.tokenizer.idCount() or (!known and ends.len == 1)) return error.UnknownId;
+        const token = if (known) try bytesOf(encoder, id) else "";
+        if (size + token.len <= room.len) @memcpy(room[size..][0..token.len], token);
+        size += token.len;
+        if (size > limits.input_size_max) return error.LimitWork;
+        end.* = @intCast(size);
+    }
+    return size;
+}
+
 /// Outputs the ids of the added tokens that have all these flags.
 pub fn listAdded(tokenizer: *const Tokenizer, flags: u32, output: *Output) void {
     for (tokenizer.model.vocabulary.entries, 0..) |entry, id| {

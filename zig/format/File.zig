@@ -52,8 +52,8 @@ const text_kinds = mask: {
     break :mask mask;
 };
 
-const Header = extern struct { magic: u32, version: u16, section_count: u16, file_size: u32, checksum: u32 };
-const Descriptor = extern struct { kind: u16, flags: u8, width: u8, count: u32, offset: u32, size: u32 };
+pub const Header = extern struct { magic: u32, version: u16, section_count: u16, file_size: u32, checksum: u32 };
+pub const Descriptor = extern struct { kind: u16, flags: u8, width: u8, count: u32, offset: u32, size: u32 };
 const skippable = 1;
 const version_max = 2;
 
@@ -114,6 +114,7 @@ pub fn checkHeader(data: []const u8) Error!void {
 fn identify(data: []const u8) Error {
     if (bytes.startsWith("DTOK", data)) return error.Truncated;
     if (bytes.startsWith(data, "TOK\x01")) return error.IsDraftTok;
+    if (bytes.startsWith(data, "\x1F\x8B")) return error.IsGzip;
     for (data[0..@min(data.len, 256)]) |byte| {
         if (byte == '{') return error.IsJson;
         if (byte == '<') return error.IsHtml;

@@ -1,4 +1,4 @@
-//! A WASM module that imports nothing, with its functions taken out so that they can be put in another order.
+//! A WASM module that imports only functions, with its functions taken out so that they can be put in another order.
 
 const Module = @This();
 const std = @import("std");
@@ -11,6 +11,8 @@ const Section = struct { id: std.wasm.Section, content: []const u8 };
 const header = std.wasm.magic ++ std.wasm.version;
 
 sections: []const Section,
+/// The imports are numbered before `functions`.
+import_count: u32,
 functions: []Function,
 
 pub fn read(arena: Allocator, bytes: []const u8) !Module {
@@ -19,6 +21,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
     var functions: std.ArrayList(Function) = .empty;
     var parameter_counts: std.ArrayList(u32) = .empty;
     var type_indexes: std.ArrayList(u32) = .empty;
+    var import_count: u32 = 0;
     while (reader.bufferedLen() != 0) {
         const section: Section = .{ .id = @fromBackingInt(try reader.takeByte()), .content = try takeSized(&reader) };
         try sections.append(arena, section);
@@ -29,6 +32,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
                 try parameter_counts.append(arena, @intCast((try takeSized(&items)).len));
                 _ = try takeSized(&items);
             },
+            .import => import_count += 1,
             .function => try type_indexes.append(arena, try items.takeLeb128(u32)),
             .code => {
                 const type_index = type_indexes.items[index];
@@ -39,7 +43,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
             else => return error.UnknownSection,
         };
     }
-    return .{ .sections = sections.items, .functions = functions.items };
+    return .{ .sections = sections.items, .import_count = import_count, .functions = functions.items };
 }
 
 fn takeSized(reader: *Reader) ![]const u8 {
@@ -53,8 +57,9 @@ fn writeSized(writer: *Writer, bytes: []const u8) !void {
 
 /// `order` has the functions' present numbers.
 pub fn write(module: Module, arena: Allocator, order: []const u32) ![]const u8 {
-    const new_indexes = try arena.alloc(u32, order.len);
-    for (order, 0..) |old, new| new_indexes[old] = @intCast(new);
+    const new_indexes = try arena.alloc(u32, module.import_count + order.len);
+    for (0..module.import_count) |index| new_indexes[index] = @intCast(index);
+    for (order, module.import_count..) |old, new| new_indexes[module.import_count + old] = @intCast(new);
     var output: Writer.Allocating = .init(arena);
     try output.writer.writeAll(&header);
     for (module.sections) |section| {

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dottok.building.sample_texts import sample_texts
-from dottok.engine.encoder import Encoder, OpenFile
-from dottok.engine.native import NativeBackend
+from dottok.engine.core import Core
 from dottok.errors import TokError
 from dottok.tokenizer import Tokenizer
 
@@ -29,16 +28,10 @@ def check_library(library: bytes, native: Tokenizer) -> int:
         path = Path(folder, "built.dll")
         path.write_bytes(library)
         try:
-            backend = NativeBackend(str(path))
+            built = Core(native.to_bytes(), module=str(path))
         except OSError:
             return 0
-    encoder = Encoder(OpenFile(backend, native.to_bytes()))
-
-    def encode(text: str) -> list[int]:
-        data = text.encode()
-        return encoder.call("dottok_encode", (data, len(data), 0), len(data), item_size=4)[1].cast("I").tolist()
-
-    return len(_compare(encode, native))
+    return len(_compare(lambda text: built.encode(text, None, 0, False), native))
 
 
 def _compare(encode: Encode, native: Tokenizer) -> list[str]:

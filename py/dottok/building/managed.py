@@ -1,4 +1,4 @@
-"""Builds the library that the SDKs load: the core, the managed C layer, and any C files of an SDK's own."""
+"""Builds the library that the SDKs load: the core with its managed layer, and any C files of an SDK's own."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,10 +8,11 @@ from dottok.building import zig
 from dottok.system.bundled import ZIG_PROJECT
 
 FOLDER = Path(ZIG_PROJECT, "sdk", "c")
-HEADER = FOLDER / "include" / "dottok_managed.h"
-SOURCE = FOLDER / "src" / "managed.c"
+HEADER = zig.HEADER.with_name("dottok_managed.h")
 
 _C_FLAGS = ("-std=c11", "-Os", "-ffreestanding", "-fno-stack-protector", "-fno-asynchronous-unwind-tables")
+# A DLL needs an entry point, and there is no C runtime to supply one.
+_DLL_ENTRY = "int DllMainCRTStartup(void) { return 1; }\n"
 
 
 def library(
@@ -31,37 +32,34 @@ def library(
     """
     target = zig.target_of(platform)
     core = zig.compile_core(features, platform, static=True)
+    is_archive = static or bool(re.search("-(ios|maccatalyst|visionos)", target))
 
     def make(folder: Path) -> bytes:
         archive = folder / ("core.lib" if "windows" in target else "core.a")
         archive.write_bytes(core)
-        flags = [*_C_FLAGS, *presence_flags(core), *(["-mno-outline-atomics"] if "aarch64" in target else [])]
-        folders = [f"-I{path}" for path in (zig.HEADER.parent, HEADER.parent, *include)]
+        flags = [*_C_FLAGS, *(["-mno-outline-atomics"] if "aarch64" in target else [])]
+        folders = [f"-I{path}" for path in (HEADER.parent, *include)]
         # The mode is that of Zig's own memcpy, which when small copies byte by byte. The C flags decide for the rest.
         options = ["-target", target, "-mcpu=baseline", "-OReleaseFast", "-fPIC", "-fstrip", "-fno-unwind-tables"]
         made = f"{name}.dll" if "windows" in target else name  # A DLL records its file's name.
-        files = map(str, (SOURCE, *sources))
+        files = [*map(str, sources)]
+        if "windows" in target and not is_archive:
+            (folder / "entry.c").write_text(_DLL_ENTRY)
+            files.append("entry.c")
         inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, f"-femit-bin={made}"]
         doing = f"link the library for {platform}"
-        if static or "-ios" in target:
-            zig.run_zig("build-lib", "-static", *inputs, cwd=folder, doing=doing)
-            kind = "darwin" if re.search("-(ios|macos)", target) else "gnu"
+        if is_archive:
+            if files:
+                zig.run_zig("build-lib", "-static", *inputs, cwd=folder, doing=doing)
+            kind = "darwin" if re.search("-(ios|mac|visionos)", target) else "gnu"
             zig.run_zig("ar", f"--format={kind}", "qcsL", made, archive, cwd=folder, doing=doing)
         else:
             linking = _link_options(target, name, exports, folder)
-            zig.run_zig("build-lib", "-dynamic", *inputs, archive, *linking, cwd=folder, doing=doing)
+            zig.run_zig("build-lib", "-dynamic", *inputs, "--whole-archive", archive, *linking, cwd=folder, doing=doing)
         return (folder / made).read_bytes()
 
     settings = repr((target, static, name, exports))
-    return zig.made_once([settings, core, Path(__file__), FOLDER, zig.HEADER, *sources, *include], make)
-
-
-def presence_flags(core: bytes) -> list[str]:
-    """Tells the managed layer which of the functions that it asks about this build of the core has."""
-    functions = sorted(
-        set(re.findall(r"\bHAS_(dottok_[a-z_]+)", "".join(map(Path.read_text, SOURCE.parent.glob("*.c")))))
-    )
-    return [f"-DHAS_{name}={int(name.encode() + bytes(1) in core)}" for name in functions]
+    return zig.made_once([settings, core, Path(__file__), HEADER.parent, *sources, *include], make)
 
 
 def _link_options(target: str, name: str, exports: Sequence[str] | None, folder: Path) -> list[str]:

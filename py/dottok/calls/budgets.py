@@ -1,52 +1,43 @@
 """Counting, truncating and chunking to a number of tokens."""
 
-from collections.abc import Sequence
-from typing import Any, AnyStr
+from typing import AnyStr
 
-from dottok.calls.excerpts import ask_of_excerpts
+from dottok.calls.texts import call_with_excerpts
 from dottok.engine import values
 from dottok.engine.core import Core
+from dottok.engine.worker import Reply
 from dottok.errors import TokError
 from dottok.format import U32_MAX
 from dottok.lib import abi
 
 
 def count(core: Core, text: values.Text, limit: int | None, flags: int) -> int:
-    return _ask(core, "dottok_count", text, flags, abi.NONE if limit is None else _budget(limit, "limit"))
+    return _measure(core, abi.CALL_COUNT, text, flags, abi.NONE if limit is None else _budget(limit, "limit"))
 
 
 def truncate(core: Core, text: AnyStr, max_tokens: int, side: str, flags: int) -> AnyStr:
     if side not in ("right", "left"):
         raise TokError(f"side must be one of 'right', 'left', not {side!r}")
     flags |= values.offset_unit([text]) | (abi.KEEP_END if side == "left" else 0)
-    length = _ask(core, "dottok_truncate", text, flags, _budget(max_tokens, "max_tokens"))
+    length = _measure(core, abi.CALL_TRUNCATE, text, flags, _budget(max_tokens, "max_tokens"))
     return text[len(text) - length :] if side == "left" else text[:length]
 
 
 def chunks(core: Core, text: values.Text, max_tokens: int, overlap: int, flags: int) -> list[tuple[int, int]]:
-    data = values.utf8(text)
-    budget, shared = _budget(max_tokens, "max_tokens"), _budget(overlap, "overlap")
-    arguments = (data, len(data), flags | values.offset_unit([text]), budget, shared)
-
-    def read(output: memoryview) -> list[tuple[int, int]]:
-        fields = output.cast("I")
+    def read(reply: Reply) -> list[tuple[int, int]]:
+        fields = reply.data.cast("I")
         return list(zip(fields[::2], fields[1::2], strict=True))
 
-    capacity = 2 * len(data) // max(budget - shared, 1)
-    return core.fill(
-        "dottok_chunks", arguments, read, item_size=8, capacity=capacity, input_size=min(len(data), 16 * budget)
-    )
+    data, words = values.utf8(text), values.words(_budget(max_tokens, "max_tokens"), _budget(overlap, "overlap"))
+    return core.call(abi.CALL_CHUNKS, read, text=data, words=words, flags=flags | values.offset_unit([text]))
 
 
 def _budget(value: int, name: str) -> int:
     return min(values.whole_number(value, name, most=None), U32_MAX - 1)
 
 
-def _ask(core: Core, name: str, text: Any, flags: int, budget: int) -> int:
-    def ask(texts: Sequence[Any], goes_on: Sequence[bool]) -> int:
-        data = values.utf8(texts[0])
-        return core.ask(
-            name, (data, len(data), flags | (abi.TEXT_CONTINUES if goes_on else 0), budget), input_size=len(data)
-        )
-
-    return ask_of_excerpts([text], budget, bool(flags & abi.KEEP_END), ask)
+def _measure(core: Core, number: int, text: values.Text, flags: int, budget: int) -> int:
+    words = values.words(budget)
+    if type(text) is str and len(text) <= abi.EXCERPT_LENGTH_MIN:
+        return core.call(number, values.read_number, text=values.utf8(text), words=words, flags=flags)
+    return call_with_excerpts(core, number, values.read_number, [text], {"words": words, "flags": flags})

@@ -178,12 +178,13 @@ class Facts:
 
     def _ids(self, kind: int) -> list[int]:
         if kind not in self._id_lists:
-            self._id_lists[kind] = self._core.fill("dottok_token_ids", (kind,), values.read_list, item_size=4)
+            self._id_lists[kind] = self._core.call(abi.CALL_TOKEN_IDS, values.read_list, words=values.words(kind))
         return self._id_lists[kind].copy()
 
     def _setting(self, key: int) -> int | None:
         if key not in self._settings:
-            self._settings[key] = self._core.use(lambda encoder: encoder.file.get(key))
+            value = self._core.call(abi.CALL_GET, values.read_number, words=values.words(key))
+            self._settings[key] = None if value == abi.NONE else value
         return self._settings[key]
 
     @cached_property
@@ -198,4 +199,4 @@ class Facts:
     def _metadata(self) -> dict[str, Any]:
         from dottok.format.metadata import parse_metadata
 
-        return parse_metadata(self._core.use(lambda encoder: encoder.file.metadata()))
+        return parse_metadata(self._core.call(abi.CALL_METADATA, values.read_bytes))

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import accumulate
-from math import prod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from dottok.calls.batches import Cut, PackedTexts
-from dottok.calls.excerpts import ask_of_excerpts
+from dottok.calls.texts import PackedTexts, call_with_excerpts
 from dottok.engine import values
 from dottok.engine.core import Core
-from dottok.engine.encoder import CallError
+from dottok.engine.worker import Reply, Request
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -20,8 +16,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-#: The matrices that flags add, in the core's order.
-EXTRAS = {"word_ids": abi.WORD_IDS, "sequence_ids": abi.SEQUENCE_IDS, "special_tokens_mask": abi.SPECIAL_TOKENS_MASK}
+_MATRIX_NAMES = {number: name[7:].lower() for name, number in vars(abi).items() if name.startswith("MATRIX_")}
 
 # What stands for a text of no words. It is neither a str nor bytes to `offset_unit`.
 _NO_WORD = bytearray()
@@ -69,54 +64,29 @@ def new_request(
     return request
 
 
-def model_inputs(
-    core: Core, text: object, text_pair: object, request: Any, flags: int, *, type_ids: bool, cut: Cut | None
-) -> dict[str, NDArray[np.int64]]:
-    """`cut` is how the request truncates, if that is all that it keeps of each text."""
+def model_inputs(core: Core, text: object, text_pair: object, inputs: Any, flags: int) -> dict[str, NDArray[np.int64]]:
     is_split = bool(flags & abi.SPLIT_INTO_WORDS)
-    texts, request.pairs = _alternating_texts(text, text_pair, _is_word_list if is_split else _is_text)
-    text_count = len(texts)
-    joins: Sequence[bool] = ()
+    texts, inputs.pairs = _alternating_texts(text, text_pair, _is_word_list if is_split else _is_text)
     if is_split:
         texts, joins = _words_in_a_row(texts)
-    if request.offsets:
+    if inputs.offsets:
         flags |= values.offset_unit([text for text in texts if text is not _NO_WORD])
-
-    def ask(excerpts: Sequence[Any], goes_on: Sequence[bool]) -> dict[str, NDArray[np.int64]]:
-        packed = PackedTexts(excerpts, goes_on=joins or goes_on)
-        arguments = (*packed.arguments, flags | (abi.TEXT_CONTINUES if goes_on else 0), values.struct_buffer(request))
-        capacity = 5 * (len(packed.data) + text_count * max(request.max_length, min(packed.longest, 512) + 8))
-        read = partial(_read_matrices, request=request, flags=flags, type_ids=type_ids)
-        try:
-            return core.fill(
-                "dottok_model_inputs", arguments, read, item_size=8, capacity=capacity, input_size=len(packed.data)
-            )
-        except CallError as error:
-            raise packed.explain(error) from None
-
-    return ask_of_excerpts(texts, *cut, ask) if cut and not is_split else ask(texts, ())
+    request: Request = {"words": values.struct_buffer(inputs), "flags": flags}
+    if is_split:
+        return PackedTexts(texts, goes_on=joins).call(core, abi.CALL_MODEL_INPUTS, _read_matrices, request)
+    return call_with_excerpts(core, abi.CALL_MODEL_INPUTS, _read_matrices, texts, request)
 
 
-def _read_matrices(output: memoryview, *, request: Any, flags: int, type_ids: bool) -> dict[str, NDArray[np.int64]]:
+def _read_matrices(reply: Reply) -> dict[str, NDArray[np.int64]]:
     import numpy
 
-    matrix = (request.rows, request.width)
-    shapes = {
-        "input_ids": matrix,
-        "token_type_ids": matrix,
-        "attention_mask": matrix,
-        "overflow_to_sample_mapping": (request.rows,),
-        **({"offset_mapping": (*matrix, 2)} if request.offsets else {}),
-        **{name: matrix for name, flag in EXTRAS.items() if flags & flag},
+    numbers = numpy.frombuffer(reply.data, numpy.int64)
+    rows, width, *places = reply.words
+    shapes = {abi.MATRIX_OVERFLOW_TO_SAMPLE_MAPPING: (rows,), abi.MATRIX_OFFSET_MAPPING: (rows, width, 2)}
+    return {
+        _MATRIX_NAMES[matrix]: numbers[start:end].reshape(shapes.get(matrix, (rows, width))).copy()
+        for matrix, start, end in zip(places[::3], places[1::3], places[2::3], strict=True)
     }
-    parts = numpy.split(numpy.frombuffer(output, numpy.int64), list(accumulate(map(prod, shapes.values()))))
-    arrays = {name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=False)}
-    samples = arrays.pop("overflow_to_sample_mapping")
-    if request.overflow:
-        arrays["overflow_to_sample_mapping"] = samples
-    if not type_ids:
-        del arrays["token_type_ids"]
-    return {name: array.copy() for name, array in arrays.items()}
 
 
 def _is_text(value: object) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator
 
+from dottok.calls import inputs
 from dottok.calls.facts import Facts
 from dottok.engine import values
-from dottok.engine.core import Core, id_capacity
-from dottok.engine.encoder import CallError
+from dottok.engine.core import Core
+from dottok.engine.worker import CallError
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -36,8 +37,7 @@ def encode_pieces(
         for start in range(0, len(data), _STEP_SIZE):
             searched = _char_start(held, len(held) - 4)
             held += data[start : start + _STEP_SIZE]
-            new = bytes(held[searched:])
-            if found := core.ask("dottok_last_restart", (new, len(new))):
+            if found := core.call(abi.CALL_LAST_RESTART, values.read_number, text=bytes(held[searched:])):
                 restart = searched + found
                 yield _encode(core, bytes(held[:restart]), offset, flags)[context_count:]
                 context = _char_start(held, restart - 1)
@@ -53,32 +53,22 @@ def _char_start(data: bytearray, at: int) -> int:
 
 
 def _encode(core: Core, data: bytes, offset: int, flags: int) -> array[int]:
-    def read(output: memoryview) -> array[int]:
-        ids = array("I")
-        ids.frombytes(output)
-        return ids
-
-    size = len(data)
     try:
-        return core.fill(
-            "dottok_encode", (data, size, flags), read, item_size=4, capacity=id_capacity(size), input_size=size
-        )
+        return core.call(abi.CALL_ENCODE, lambda reply: array("I", reply.data.tobytes()), text=data, flags=flags)
     except CallError as error:
         if error.status != abi.INVALID_UTF8:
             raise
-        raise TokError(f"the text is not valid UTF-8: convert it (at byte offset {offset + error.result})") from None
+        raise TokError(f"the text is not valid UTF-8: convert it (at byte offset {offset + error.detail})") from None
 
 
 def _template_frame(core: Core) -> tuple[array[int], array[int]] | None:
     """The template's ids before and after the text; None unless a trial shows that it has the text just once."""
-    request = abi.ffi.new("dottok_inputs *")
-    arguments = (b"a", values.u32_buffer([1], "ends"), 1, abi.SPECIAL_TOKENS_MASK, values.struct_buffer(request))
     try:
         own_count = len(_encode(core, b"a", 0, abi.NO_SPECIAL_TOKENS))
-        numbers = core.fill("dottok_model_inputs", arguments, lambda output: output.cast("q").tolist(), item_size=8)
+        found = inputs.model_inputs(core, "a", None, abi.ffi.new("dottok_inputs *"), abi.SPECIAL_TOKENS_MASK)
     except CallError:
         return None
-    ids, mask = numbers[: request.width], numbers[len(numbers) - request.width :]
+    ids, mask = found["input_ids"][0].tolist(), found["special_tokens_mask"][0].tolist()
     if not own_count or mask.count(0) != own_count:
         return None
     start = mask.index(0)

@@ -1,29 +1,28 @@
 """Looking up tokens by name and by id."""
 
-from array import array
+from collections.abc import Callable
 from itertools import pairwise
-from typing import SupportsIndex
+from typing import SupportsIndex, TypeVar
 
 from dottok.engine import values
 from dottok.engine.core import Core
-from dottok.engine.encoder import CallError
-from dottok.errors import TokError
+from dottok.engine.worker import CallError, Reply, Request
 from dottok.lib import abi
+
+T = TypeVar("T")
 
 
 def token_to_id(core: Core, token: str) -> int | None:
-    name = values.utf8(token)
-    try:
-        return core.ask("dottok_token_to_id", (name, len(name)))
-    except CallError as error:
-        if error.status != abi.NOT_FOUND:
-            raise
-        return None
+    return _found(core, abi.CALL_TOKEN_TO_ID, values.read_number, {"text": values.utf8(token)})
 
 
 def id_to_token(core: Core, id: SupportsIndex) -> str | None:
+    return _found(core, abi.CALL_ID_TO_TOKEN, values.read_text, {"words": values.words(values.whole_number(id, "id"))})
+
+
+def _found(core: Core, number: int, read: Callable[[Reply], T], request: Request) -> T | None:
     try:
-        return core.fill("dottok_id_to_token", (values.whole_number(id, "id"),), values.read_text, item_size=1)
+        return core.call(number, read, **request)
     except CallError as error:
         if error.status != abi.NOT_FOUND:
             raise
@@ -31,12 +30,8 @@ def id_to_token(core: Core, id: SupportsIndex) -> str | None:
 
 
 def token_bytes(core: Core, first_id: SupportsIndex, count: int) -> list[bytes]:
-    ends = array("I", bytes(4 * count))
-    arguments = (values.whole_number(first_id, "id"), count, memoryview(ends).cast("B"))
-    try:
-        data = core.fill("dottok_token_bytes", arguments, bytes, item_size=1, capacity=16 * count)
-    except CallError as error:
-        if error.status != abi.UNKNOWN_ID:
-            raise
-        raise TokError(f"id {first_id} is not in the vocabulary: use the tokenizer that made it") from None
-    return [data[start:end] for start, end in pairwise([0, *ends])]
+    def read(reply: Reply) -> list[bytes]:
+        data = reply.data.tobytes()
+        return [data[start:end] for start, end in pairwise([0, *reply.words])]
+
+    return core.call(abi.CALL_TOKEN_BYTES, read, words=values.words(values.whole_number(first_id, "id"), count))

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import wasmtime
 
-from dottok.engine.wasm_objects import Engine, Module
+from dottok.engine.wasm import NOT_OURS
+from dottok.engine.wasmtime_objects import Engine, Module
 from dottok.errors import TokError
 from dottok.system.atomic import replacing
 from dottok.system.folders import cache_folder
-
-NOT_OURS = "this is not a dottok WASM module: make one with `dottok build`"
 
 _DIGEST_SIZE = 32
 _KEPT_COUNT_MAX = 16

@@ -1,137 +1,116 @@
-"""One opened tokenizer for any number of threads: it lends each call an encoder."""
+"""One opened tokenizer for any number of threads: it lends each call a worker."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeVar
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dottok.engine import native, values
-from dottok.engine.backend import Argument, Backend
-from dottok.engine.encoder import DIRECT_LENGTH_MAX, Encoder, OpenFile
 from dottok.engine.strings import LENGTH_MIN, storage
-from dottok.engine.values import utf8
+from dottok.engine.worker import DIRECT_LENGTH_MAX, Backend, Reply, Request, Worker
 from dottok.errors import OutOfMemoryError, TokError
 from dottok.lib import abi
 from dottok.system import bundled
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 T = TypeVar("T")
 
-_CACHE_SIZE_MAX = 1 << 30
+# The core, to stay small, has no message of its own for this stand-in.
+_GIT_LFS_POINTER = b"version https://git-lfs"
 
 
-def id_capacity(size: int, texts: int = 1) -> int:
-    """Room for the ids of `size` bytes. Only a normalizer that lengthens nearly all of a text needs more."""
-    return size + size // 2 + 8 * texts
-
-
-def _backend_maker(backend: str, module: bytes | None) -> Callable[[], Backend]:
-    if backend == "native":
-        return native.NativeBackend
+def _open(data: bytes | None, backend: str, module: bytes | str | None, cache_size: int) -> Backend:
+    if backend == "native" and not isinstance(module, bytes):
+        return native.NativeBackend(data, cache_size, module)
     if backend != "wasm":
         raise TokError(f'backend must be "native" or "wasm", not {backend!r}')
-    from dottok.engine.wasm import WasmBackend
+    from dottok.engine.wasmtime_backend import WasmtimeBackend
 
-    if module is None:
+    if not isinstance(module, bytes):
         with open(bundled.WASM_MODULE, "rb") as file:
             module = file.read()
-    return partial(WasmBackend, module)
+    return WasmtimeBackend(module, data, cache_size)
 
 
 class Core:
-    """Idle encoders wait in a list, whose `pop` and `append` are atomic. With no lock, a fork can't deadlock it, and an
-    encoder keeps its warm cache when its thread ends.
+    """Idle workers wait in a list, whose `pop` and `append` are atomic. With no lock, a fork can't deadlock it, and a
+    worker keeps its warm cache when its thread ends.
+
+    `module` is a WASM module's bytes, or a native library's path. Without `data`, it serves the calls that need no
+    tokenizer.
     """
 
     def __init__(
-        self, data: bytes, backend: str = "native", module: bytes | None = None, cache_size: int | None = None
+        self,
+        data: bytes | None,
+        backend: str = "native",
+        module: bytes | str | None = None,
+        cache_size: int | None = None,
     ) -> None:
-        self._data = data
-        size = (
-            abi.ENCODER_SIZE
-            if cache_size is None
-            else values.whole_number(cache_size, "cache_size", 0, _CACHE_SIZE_MAX)
-        )
-        self._encoder_size = max(size, abi.ENCODER_SIZE_MIN)
-        self._make_backend = _backend_maker(backend, module)
+        if data is not None and data.startswith(_GIT_LFS_POINTER):
+            raise TokError("this is a Git LFS pointer, not the .tok file itself: run `git lfs pull`")
+        size = 0 if cache_size is None else values.whole_number(cache_size, "cache_size", 0, abi.CACHE_SIZE_MAX) or 1
         #: Whether the core takes a str as Python keeps it.
         self.takes_any_form = backend == "native"
-        self._shared_file: OpenFile | None = None
-        self.idle = [self._new_encoder()]
+        self._backend = _open(data, backend, module, size)
+        self.idle = [self._backend.new_worker()]
 
-    def _new_encoder(self) -> Encoder:
+    def call(self, number: int, read: Callable[[Reply], T], **request: Unpack[Request]) -> T:
+        """What `read` makes of the reply, whose data it must copy."""
         try:
-            file = self._shared_file or OpenFile(self._make_backend(), self._data, self._encoder_size)
-            if file.backend.shared:
-                self._shared_file = file
-            return Encoder(file)
-        except MemoryError:
-            raise OutOfMemoryError from None
-
-    def use(self, work: Callable[[Encoder], T]) -> T:
-        """Runs `work` with an encoder that no other call is using."""
-        try:
-            encoder = self.idle.pop()
+            worker = self.idle.pop()
         except IndexError:
-            encoder = self._new_encoder()
+            worker = self._backend.new_worker()
         try:
-            return work(encoder)
+            return read(worker.call(number, request))
         except MemoryError:
             raise OutOfMemoryError from None
         finally:
-            if encoder.reclaim():
-                self.idle.append(encoder)
+            if worker.reset():
+                self.idle.append(worker)
 
-    def ask(self, name: str, arguments: Sequence[Argument], *, input_size: int = 0) -> int:
-        """The result of a call that has no output."""
-        return self.use(lambda encoder: encoder.call(name, arguments, input_size)[0])
+    def call_object(self, number: int, read: Callable[[Reply], T], **request: Unpack[Request]) -> T:
+        """`call` for those that make or take a handle."""
+        if self._backend.shares_objects:
+            return self.call(number, read, **request)
+        worker, lock = self._keeper
+        with lock:
+            try:
+                return read(worker.call(number, request))
+            finally:
+                worker.reset()
 
-    def fill(
-        self,
-        name: str,
-        arguments: Sequence[Argument],
-        read: Callable[[memoryview], T],
-        *,
-        item_size: int,
-        capacity: int = 0,
-        input_size: int = 0,
-    ) -> T:
-        """What `read` makes of a call's output, which it must copy."""
-        return self.use(lambda encoder: read(encoder.call(name, arguments, input_size, item_size, capacity)[1]))
+    @cached_property
+    def _keeper(self) -> tuple[Worker, threading.Lock]:
+        """An object lives in the memory of one WASM instance, so one instance has them all."""
+        made = self._backend.new_worker(), threading.Lock()
+        return self.__dict__.setdefault("_keeper", made)  # type: ignore[no-any-return]
 
     def encode(self, text: Any, pair: Any, flags: int, as_array: bool) -> Any:
-        # A short text takes less time than the general path's Python would. On any failure that path takes over.
         if pair is None and type(text) is str and (length := len(text)) <= DIRECT_LENGTH_MAX:
             try:
                 if length < LENGTH_MIN or text.isascii() or not (stored := self.takes_any_form and storage(text)):
                     form, size = 0, len(data := text.encode())
                 else:
                     form, data, size = stored
-                encoder = self.idle.pop()
+                worker = self.idle.pop()
             except (UnicodeEncodeError, IndexError):
                 pass
             else:
-                # An exception loses the encoder, which is always safe.
-                count = encoder.direct[flags | form](data, size)
+                # An exception loses the worker, which is always safe.
+                count = worker.direct[flags | form](data, size)
                 if count >= 0:
-                    ids = encoder.id_arrays[count].copy() if as_array else encoder.ids[:count].tolist()
-                    self.idle.append(encoder)
+                    ids = worker.id_arrays[count].copy() if as_array else worker.ids[:count].tolist()
+                    self.idle.append(worker)
                     return ids
-                self.idle.append(encoder)
-
-        data = utf8(text)
-        size = len(data)
-        name = "dottok_encode"
-        arguments: tuple[Argument, ...] = (data, size, flags)
-        if pair is not None:
-            second = utf8(pair)
-            name, arguments = "dottok_encode_pair", (data, size, second, len(second), flags)
-            size += len(second)
+                self.idle.append(worker)
         read = values.read_array if as_array else values.read_list
-        return self.fill(name, arguments, read, item_size=4, capacity=id_capacity(size), input_size=size)
+        return self.call(abi.CALL_ENCODE, read, **values.text_or_pair(text, pair, flags))
 
     def normalize(self, text: values.Text) -> bytes:
         """The text after the normalizer alone, in the file's alphabet."""
-        data = utf8(text)
-        size = len(data)
-        return self.fill("dottok_normalize", (data, size), bytes, item_size=1, capacity=4 * size, input_size=size)
+        return self.call(abi.CALL_NORMALIZE, values.read_bytes, text=values.utf8(text))

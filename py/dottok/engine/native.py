@@ -1,13 +1,13 @@
 """The core as a shared library, called through cffi. The GIL is released during each call."""
 
-import operator
-from collections.abc import Callable, Sequence
+import mmap
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from dottok.engine import pages
-from dottok.engine.backend import Argument, DecodeStep, EncodeText, Pointer
-from dottok.errors import TokError
+from dottok.engine.worker import ARRAYS, OUTPUT_SIZE, SCRATCH_SIZE, STEP_SIZE_MAX, Reply, Request, Worker, error_of
+from dottok.errors import OutOfMemoryError, TokError
+from dottok.lib import abi
 from dottok.lib.abi import ffi
 from dottok.system.bundled import NATIVE_LIBRARY
 
@@ -17,67 +17,95 @@ try:
 except OSError as error:
     library, _failure = None, str(error)
 
+_NOTHING = memoryview(b"")
+_NO_WORDS = _NOTHING.cast("I")
+_ARRAY_TYPES = {1: ffi.typeof("char[]"), 4: ffi.typeof("uint32_t[]")}
+_REQUEST = ffi.typeof("dottok_request *")
 
-def _prepared(encoder: Pointer, output: Pointer, capacity: int, flags: int) -> Any:
-    return ffi.new("dottok_prepared *", (encoder, ffi.cast("uint32_t *", output), capacity, flags))
+
+def pointer_to(buffer: memoryview) -> Any:
+    """A bare pointer: CPython 3.11 can crash when it collects a cycle in which a memoryview is still lent out."""
+    return ffi.from_buffer(buffer) + 0
+
+
+def _raised(error: Any) -> TokError:
+    return error_of(error.status, error.detail, ffi.unpack(error.message, error.message_size))
 
 
 class NativeBackend:
-    shared = True
-    pointer_size = ffi.sizeof("void *")
+    shares_objects = True
 
-    def __init__(self, path: str | None = None) -> None:
+    def __init__(self, data: bytes | None, cache_size: int, path: str | None = None) -> None:
         """Uses the bundled library, unless `path` names another."""
-        self._library = library if path is None else ffi.dlopen(path)
-        if self._library is None:
+        self.library = library if path is None else ffi.dlopen(path)
+        if self.library is None:
             raise TokError(f'the native library did not load: reinstall dottok, or use backend="wasm" ({_failure})')
+        self.data, self.tokenizer = data, ffi.NULL
+        if data is not None:
+            error = ffi.new("dottok_error *")
+            settings = ffi.new("dottok_settings *", {"cache_size": cache_size, "borrows_file": 1})
+            if not (opened := self.library.dottok_managed_open(data, len(data), settings, error)):
+                raise _raised(error)
+            # The destructors are C functions, as one written in Python could swallow a Ctrl-C. Any order suits them.
+            self.tokenizer = ffi.gc(opened, self.library.dottok_managed_free)
 
-    def has(self, name: str) -> bool:
-        return hasattr(self._library, name)
+    def new_worker(self) -> Worker:
+        return NativeWorker(self)
 
-    def hold(self, data: bytes) -> Pointer:
-        return ffi.from_buffer(data)
 
-    def allocate(self, size: int, *, dense: bool) -> Pointer:
-        memory = pages.allocate(size, dense=dense)
-        # The destructor only holds the memory. One written in Python could swallow a Ctrl-C.
-        return ffi.gc(pages.pointer_to(memory), partial(operator.is_, memory))
+class NativeWorker(Worker):
+    def __init__(self, backend: NativeBackend) -> None:
+        self._backend = backend
+        self._library = library = backend.library
+        self._reply, self._error = ffi.new("dottok_reply *"), ffi.new("dottok_error *")
+        if not (worker := library.dottok_managed_take_worker(backend.tokenizer, self._error)):
+            raise _raised(self._error)
+        self.pointer = ffi.gc(worker, library.dottok_managed_return_worker)
+        if encoder := library.dottok_worker_encoder(worker):
+            self._prepare_direct_calls(encoder)
 
-    def view(self, pointer: Pointer, size: int) -> memoryview:
-        return memoryview(ffi.buffer(pointer, size))
-
-    def borrow(self, size: int) -> Pointer:
-        return self.allocate(size, dense=False)
-
-    def reclaim(self) -> bool:
-        return True
-
-    def pointer(self, address: int) -> Pointer:
-        return ffi.cast("char *", address)
-
-    def read(self, pointer: Pointer, size: int | None = None) -> bytes:
-        return bytes(ffi.string(pointer) if size is None else ffi.unpack(pointer, size))
-
-    def invoke(self, name: str, *arguments: Argument) -> Any:
-        return getattr(self._library, name)(*arguments)
-
-    def text_encoder(self, encoder: Pointer, ids: Pointer, capacity: int, size_max: int) -> Callable[[int], EncodeText]:
-        return lambda flags: partial(self._library.dottok_encode_prepared, _prepared(encoder, ids, capacity, flags))
-
-    def step_decoder(self, encoder: Pointer, output: Pointer, capacity: int) -> tuple[DecodeStep, Pointer]:
+    def _prepare_direct_calls(self, encoder: Any) -> None:
         try:
-            return self._library.dottok_decode_prepared, _prepared(encoder, output, capacity, 0)
-        except ffi.error:
-            return lambda prepared, stream, id: -1, None
+            # A private mapping, because the default one would stay shared with the child of a fork.
+            self._pages = pages = mmap.mmap(-1, OUTPUT_SIZE + SCRATCH_SIZE, access=mmap.ACCESS_COPY)
+        except OSError:
+            raise OutOfMemoryError from None
+        with suppress(OSError, AttributeError):
+            pages.madvise(mmap.MADV_NOHUGEPAGE)
+        library, output = self._library, memoryview(pages)[:OUTPUT_SIZE]
+        library.dottok_encoder_set_scratch(encoder, pointer_to(output) + OUTPUT_SIZE, SCRATCH_SIZE)
+        ids = ffi.cast("uint32_t *", pointer_to(output))
 
-    def call(
-        self, name: str, arguments: Sequence[Argument], output: memoryview | None = None, item_size: int = 1
-    ) -> tuple[Any, int]:
-        passed = [
-            pages.pointer_to(argument) if type(argument) is memoryview else ffi.NULL if argument is None else argument
-            for argument in arguments
-        ]
-        if output is not None:
-            passed += pages.pointer_to(output), len(output) // item_size
-        result = ffi.new("size_t *")
-        return getattr(self._library, name)(*passed, result), result[0]
+        def prepared(size: int, flags: int) -> Any:
+            return ffi.new("dottok_prepared *", (encoder, ids, size // 4, flags))
+
+        encode, step = (getattr(library, f"dottok_{name}_prepared", lambda *_: -1) for name in ("encode", "decode"))
+        self.offer_direct_calls(
+            output, lambda flags: partial(encode, prepared(OUTPUT_SIZE, flags)), step, prepared(STEP_SIZE_MAX, 0)
+        )
+
+    def call(self, number: int, request: Request) -> Reply:
+        fields: dict[str, Any] = {"call": number}
+        for name, given in request.items():
+            if name in ARRAYS:
+                length_name, item_size = ARRAYS[name]
+                fields[name] = array = ffi.from_buffer(_ARRAY_TYPES[item_size], given)
+                fields[length_name] = len(array)
+            else:
+                fields[name] = given
+        reply = self._reply
+        if self._library.dottok_worker_call(self.pointer, ffi.new(_REQUEST, fields), reply, self._error) != abi.OK:
+            # An array that a traceback holds would keep its buffer from being resized.
+            fields.clear()
+            raise _raised(self._error)
+        count, item_size, word_count, handle = reply.count, reply.item_size, reply.word_count, reply.handle
+        return Reply(
+            memoryview(ffi.buffer(reply.data, count * item_size)) if item_size and count else _NOTHING,
+            count,
+            memoryview(ffi.buffer(reply.words, 4 * word_count)).cast("I") if word_count else _NO_WORDS,
+            ffi.gc(handle, self._library.dottok_managed_drop) if handle else None,
+        )
+
+    def reset(self) -> bool:
+        self._library.dottok_worker_reset(self.pointer)
+        return True

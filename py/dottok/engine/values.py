@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
-from dottok.engine.encoder import OUTPUT_SIZE
+from dottok.engine.worker import Reply, Request
 from dottok.errors import OutOfMemoryError, TokError
 from dottok.format import U32_MAX
 from dottok.lib import abi
@@ -88,8 +88,21 @@ def _fits_u32(numbers: Any) -> bool:
     return bool(numbers.min() >= 0 and int(numbers.max()) <= U32_MAX)
 
 
+def words(*numbers: int) -> bytes:
+    return array("I", numbers).tobytes()
+
+
+def text_or_pair(text: object, pair: object, flags: int) -> Request:
+    first = utf8(text)
+    if pair is None:
+        return {"text": first, "flags": flags}
+    both = first + utf8(pair)
+    size = whole_number(len(both), "the input's size in bytes")
+    return {"text": both, "text_ends": words(len(first), size), "flags": flags}
+
+
 def struct_buffer(struct: Any) -> memoryview:
-    """A cffi struct's bytes, for the core to update. Ours hold only uint32s, so both backends lay them out alike."""
+    """A cffi struct's bytes. Ours hold only uint32s, so both backends lay them out alike."""
     return memoryview(abi.ffi.buffer(struct))
 
 
@@ -113,17 +126,23 @@ def offset_unit(texts: Iterable[object]) -> int:
     return abi.UNIT_CHARS if True in kinds else 0
 
 
-def read_list(output: memoryview) -> list[int]:
-    return output.cast("I").tolist()
+def read_number(reply: Reply) -> int:
+    return reply.number
 
 
-def read_array(output: memoryview) -> NDArray[np.uint32]:
+def read_list(reply: Reply) -> list[int]:
+    return reply.data.cast("I").tolist()
+
+
+def read_array(reply: Reply) -> NDArray[np.uint32]:
     import numpy
 
-    # An output larger than the encoder's buffer has pages of its own. Far larger, it wastes little of the last.
-    ids = numpy.frombuffer(output, numpy.uint32)
-    return ids if len(output) > 4 * OUTPUT_SIZE else ids.copy()
+    return numpy.frombuffer(reply.data, numpy.uint32).copy()
 
 
-def read_text(output: memoryview) -> str:
-    return str(output, "utf-8", "replace")
+def read_bytes(reply: Reply) -> bytes:
+    return reply.data.tobytes()
+
+
+def read_text(reply: Reply) -> str:
+    return str(reply.data, "utf-8", "replace")

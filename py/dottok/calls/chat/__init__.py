@@ -73,10 +73,8 @@ class Chat:
             name, source = self._choose(chat_template, has_tools=tools is not None)
             request["chat_template"] = name
         file = None if source is None and self._has_program else self._compiled(source)
-        prompt = self._core.use(lambda encoder: rendering.render(encoder, file, tree_bytes(request)))
-        if return_assistant_tokens_mask:
-            return rendering.encode_with_mask(self._core, prompt)
-        return rendering.encode(self._core, prompt) if tokenize else prompt.text.decode(errors="replace")
+        call = rendering.ids_and_mask if return_assistant_tokens_mask else rendering.ids if tokenize else rendering.text
+        return call(self._core, tree_bytes(request), file)
 
     def _choose(self, choice: str | None, *, has_tools: bool) -> tuple[str | None, str | None]:
         """The name of a stored template, or source. The core chooses if there is neither; here errors say more."""

@@ -8,7 +8,7 @@ from typing import Any
 from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import tree_bytes
 from dottok.converter.chat.compiler import compile_templates
-from dottok.engine.native import NativeBackend
+from dottok.engine.core import Core
 from dottok.errors import TokError
 from dottok.format import Container, Kind
 
@@ -26,7 +26,7 @@ class Prober:
         file = Container()
         file[Kind.CHAT_PROGRAM], file[Kind.CHAT_UNICODE] = compiled.program, compiled.unicode
         self._file = file.to_bytes()
-        self._backend = NativeBackend()
+        self._core = Core(None)
         self._texts: dict[bytes, str | None] = {}
 
     def render(
@@ -37,7 +37,7 @@ class Prober:
         request = tree_bytes({**_REQUEST, "add_generation_prompt": prompted, "variables": given})
         if request not in self._texts:
             try:
-                text = rendering.render_in(self._backend, (self._file, len(self._file)), request).text.decode()
+                text = rendering.text(self._core, request, self._file)
             except TokError:
                 text = None
             self._texts[request] = text

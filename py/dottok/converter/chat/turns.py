@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import tree_bytes
-from dottok.engine.native import NativeBackend
+from dottok.engine.core import Core
 from dottok.errors import TokError
 
 _QUESTION, _ANSWER = "QUESTION-7f3a", "ANSWER-7f3a"
@@ -19,7 +19,7 @@ def end_of_turn(file: bytes, control_tokens: Iterable[str]) -> str | None:
     def token_after(word: str, *messages: Mapping[str, str]) -> str | None:
         request = tree_bytes({"messages": list(messages), "now": [2000, 1, 1, 0, 0, 0]})
         try:
-            text = rendering.render_in(NativeBackend(), (file, len(file)), request).text
+            text = rendering.text(Core(None), request, file).encode()
         except TokError:
             return None
         _, found, rest = text.decode().partition(word)

@@ -8,7 +8,7 @@ from typing import Any
 import wasmtime
 from wasmtime._ffi import dll
 
-from dottok.engine.compiled_modules import NOT_OURS
+from dottok.engine.wasm import NOT_OURS
 from dottok.errors import TokError
 from dottok.lib.abi import ffi
 

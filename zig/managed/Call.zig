@@ -1,0 +1,302 @@
+//! One call under way. A function of `calls/` reads its request, and ends by giving data or by failing.
+//!
+//! Such a function is run again, in the same memory, for as long as the core asks for more output, scratch or text. This
+//! is the only place where that happens.
+
+const Call = @This();
+const builtin = @import("builtin");
+const features = @import("../features.zig");
+const Arena = @import("../base/Arena.zig");
+const Options = @import("../base/options.zig").Options;
+const status = @import("../base/status.zig");
+const core = @import("../abi/call.zig");
+const opening = @import("../abi/opening.zig");
+const Encoder = @import("../tokenizer/Encoder.zig");
+const Blocks = @import("Blocks.zig");
+const Object = @import("Object.zig");
+const Shared = @import("Shared.zig");
+const Worker = @import("Worker.zig");
+const failures = @import("failures.zig");
+const records = @import("records.zig");
+const system = @import("system.zig");
+const Code = status.Code;
+
+/// After `Failed`, the call's `failure` says why.
+pub const Error = error{ Failed, OutOfMemory };
+pub const Dispatch = fn (call: *Call) Error!void;
+pub const Nested = fn (*Worker, *const records.Request, *records.Reply, *records.Failure) Code;
+
+/// Where pages that nobody touches cost nothing, scratch is set aside in case, so that no text is encoded twice just to
+/// learn how much it needs.
+const guesses_scratch = @sizeOf(usize) == 8 and builtin.os.tag != .windows;
+const scratch_per_byte = 64;
+const guess_size_max = 1 << 30;
+/// Elsewhere a worker remembers what it has needed.
+const remembered_size_max = if (system.is_wasm) ~@as(usize, 0) else 4 << 20;
+
+worker: *Worker,
+/// The table of calls comes after this file, so it is reached through a pointer.
+nested: if (features.has_objects) *const Nested else void,
+request: *const records.Request,
+reply: *records.Reply,
+failure: *records.Failure,
+/// The request's, as the core takes them once the texts are in its form.
+flags: Options,
+/// Where the core's functions put theirs.
+result: usize = 0,
+/// What earlier attempts have lacked: items of output, and bytes of scratch.
+output_needed: usize = 0,
+scratch_needed: usize = 0,
+/// False once memory has run out with room to spare.
+is_generous: bool = true,
+/// How much of each text is read, in its own units; negative from the end. See texts.zig.
+reach: i32,
+/// Whether it is this layer that cut the texts, and not the host.
+has_cut: bool = false,
+/// What is lent to the encoder, and what it had.
+scratch: ?*Blocks.Block = null,
+own_scratch: Arena = undefined,
+/// The object that the call has made, or is using.
+object: ?*Object = null,
+
+pub fn run(
+    comptime dispatch: Dispatch,
+    comptime nested: Nested,
+    worker: *Worker,
+    request: *const records.Request,
+    reply: *records.Reply,
+    failure: *records.Failure,
+) Code {
+    var call: Call = .{
+        .worker = worker,
+        .nested = if (features.has_objects) &nested,
+        .request = request,
+        .reply = reply,
+        .failure = failure,
+        .flags = undefined,
+        .reach = request.reach,
+    };
+    const start = worker.region.mark();
+    while (true) {
+        call.attempt(dispatch) catch |err| {
+            worker.region.rewind(&start);
+            if (call.prepareAnother(err)) continue;
+            reply.* = .{};
+            return failure.status;
+        };
+        return 0;
+    }
+}
+
+inline fn attempt(call: *Call, comptime dispatch: Dispatch) Error!void {
+    call.reply.* = .{};
+    call.flags = call.request.flags;
+    if (call.isUtf16()) call.flags.text_utf16, call.flags.unit_utf16 = .{ false, true };
+    const outcome = dispatch(call);
+    if (features.has_objects) if (call.object) |object| {
+        call.object = null;
+        object.leave();
+        outcome catch if (call.reply.handle != null) object.drop();
+    };
+    if (!features.is_add_on) if (call.scratch) |block| {
+        call.scratch = null;
+        call.worker.encoder.?.work.scratch = call.own_scratch;
+        call.worker.region.giveBack(block);
+    };
+    return outcome;
+}
+
+/// Whether another attempt may get further.
+inline fn prepareAnother(call: *Call, err: Error) bool {
+    if (err == error.OutOfMemory) {
+        failures.explain(call.failure, failures.out_of_memory, 0);
+        call.worker.scratch_size = 0;
+        defer call.is_generous = false;
+        return call.is_generous;
+    }
+    const code = call.failure.status;
+    if (code == comptime status.code(error.OutputTooSmall)) {
+        call.output_needed = call.result;
+    } else if (code == comptime status.code(error.MemoryTooSmall)) {
+        call.scratch_needed = call.result;
+    } else if (features.has_excerpts and code == comptime status.code(error.NeedMoreText)) {
+        call.reach *|= 4;
+        call.failure.detail = call.reach;
+        return call.has_cut;
+    } else return false;
+    return true;
+}
+
+// ---- The request ----
+
+/// Whether the texts in both directions are UTF-16.
+pub inline fn isUtf16(call: *const Call) bool {
+    return !system.is_wasm and call.request.flags.text_utf16;
+}
+
+pub inline fn ids(call: *const Call) []const u32 {
+    return core.slice(u32, call.request.ids, call.request.id_count);
+}
+
+pub inline fn words(call: *const Call) []const u32 {
+    return core.slice(u32, call.request.words, call.request.word_count);
+}
+
+/// Words that were left out are 0.
+pub noinline fn word(call: *const Call, index: usize) u32 {
+    return if (index < call.request.word_count) call.request.words.?[index] else 0;
+}
+
+/// The first words as a record.
+pub inline fn record(call: *const Call, comptime Record: type) Record {
+    var fields: [@sizeOf(Record) / 4]u32 = undefined;
+    for (&fields, 0..) |*field, index| field.* = call.word(index);
+    return @as(*const Record, @ptrCast(&fields)).*;
+}
+
+pub inline fn buffer(call: *const Call, comptime T: type) []T {
+    return core.slice(T, @ptrCast(@alignCast(call.request.buffer)), call.request.buffer_size / @sizeOf(T));
+}
+
+// ---- Memory ----
+
+/// It lasts until the reply ends.
+pub inline fn alloc(call: *Call, comptime T: type, count: usize) error{OutOfMemory}![]T {
+    return call.worker.region.alloc(T, count);
+}
+
+/// Room for a function of the core to write the reply's data in. Pass its status to `finish`.
+pub inline fn output(call: *Call, comptime T: type, guess: usize) error{OutOfMemory}![]T {
+    const start: [*]T = @ptrCast(@alignCast(call.outputOfSize(@sizeOf(T), guess) orelse return error.OutOfMemory));
+    return start[0..call.reply.count];
+}
+
+noinline fn outputOfSize(call: *Call, item_size: usize, guess: usize) ?[*]u8 {
+    const count = @max(call.output_needed, if (call.is_generous) @min(guess, guess_size_max / item_size) else 0);
+    const start = call.worker.region.take(count, item_size);
+    call.reply.data, call.reply.count, call.reply.item_size = .{ start, count, item_size };
+    return start;
+}
+
+/// The encoder, with scratch for about so many bytes or ids. An add-on module has none: it must `ask`.
+pub inline fn encoder(call: *Call, input_size: usize) error{OutOfMemory}!*Encoder {
+    return call.encoderWithScratch(input_size) orelse error.OutOfMemory;
+}
+
+noinline fn encoderWithScratch(call: *Call, input_size: usize) ?*Encoder {
+    const found, const worker = .{ call.worker.encoder.?, call.worker };
+    var size = @max(call.scratch_needed, worker.scratch_size);
+    if (guesses_scratch and worker.blocks.source.allocate == null) {
+        if (call.is_generous) size = @max(size, @min(input_size *| scratch_per_byte, guess_size_max));
+    } else worker.scratch_size = @min(size, remembered_size_max);
+    const own = found.work.scratch;
+    if (size <= own.end - own.start or call.scratch != null) return found;
+    const block = worker.region.borrow(size) orelse return null;
+    call.scratch = block;
+    call.own_scratch = own;
+    opening.encoder_set_scratch(found, block.bytes(), size);
+    return found;
+}
+
+// ---- Objects ----
+
+/// The state of a new object, undefined. The reply has its handle, unless the call fails. `Object.of` gives more memory.
+pub inline fn create(call: *Call, comptime State: type) error{OutOfMemory}!*State {
+    const tokenizer = call.worker.shared;
+    const object = Object.create(tokenizer.blocks.source, @intFromPtr(tokenizer), Object.kindOf(State), @sizeOf(State));
+    call.reply.handle = object orelse return error.OutOfMemory;
+    if (call.object) |used| used.leave();
+    call.object = object;
+    return object.?.state(State);
+}
+
+/// The state behind the request's handle.
+pub inline fn handle(call: *Call, comptime State: type) Error!*State {
+    try call.enter(Object.kindOf(State));
+    return call.object.?.state(State);
+}
+
+noinline fn enter(call: *Call, kind: u32) Error!void {
+    const object: *Object = @ptrCast(@alignCast(call.request.handle orelse return call.refuse("pass a handle", 0, 0)));
+    // A WASM module's only host is ours, and has one thread.
+    if (!system.is_wasm) {
+        if (object.kind != kind or object.owner != @intFromPtr(call.worker.shared)) {
+            return call.refuse("the handle is for another call or tokenizer: pass the one that this made", 0, 0);
+        }
+        if (!object.enter()) return call.refuse("two threads are using one object: give each its own", 0, 0);
+    }
+    call.object = object;
+}
+
+/// What `build` makes once for the tokenizer, with the memory of `Object.of(state)`. It must not change afterwards.
+pub inline fn shared(
+    call: *Call,
+    comptime State: type,
+    comptime slot: Shared.Slot,
+    comptime build: fn (call: *Call, state: *State) Error!void,
+) Error!*const State {
+    const place = &call.worker.shared.built[@backingInt(slot)];
+    if (if (system.is_wasm) place.* else @atomicLoad(?*Object, place, .acquire)) |object| return object.state(State);
+    const made = Object.create(call.worker.shared.blocks.source, 0, 0, @sizeOf(State)) orelse return error.OutOfMemory;
+    errdefer made.drop();
+    const start = call.worker.region.mark();
+    try build(call, made.state(State));
+    call.worker.region.rewind(&start);
+    if (system.is_wasm) {
+        place.* = made;
+    } else if (@cmpxchgStrong(?*Object, place, null, made, .acq_rel, .acquire)) |first| {
+        made.drop();
+        return first.?.state(State);
+    }
+    return made.state(State);
+}
+
+// ---- Other calls ----
+
+/// Makes another call, whose reply lasts as long as this one's. It is how chat and constraints reach the tokenizer,
+/// which in JS is in another module. `request.call` is `@backingInt` of a `table.Name`.
+pub inline fn ask(call: *Call, request: *const records.Request, reply: *records.Reply) Error!void {
+    if (call.nested(call.worker, request, reply, call.failure) != 0) return error.Failed;
+}
+
+// ---- The end ----
+
+/// Ends with what a function of the core has left in `output` and `result`.
+pub noinline fn finish(call: *Call, code: Code) Error!void {
+    call.reply.count = call.result;
+    if (code == 0) return;
+    failures.explain(call.failure, code, call.result);
+    return error.Failed;
+}
+
+/// `finish` for a function that may refuse an id: the one at the index in `result`.
+pub noinline fn finishWithId(call: *Call, code: Code, id: u32) Error!void {
+    if (code != comptime status.code(error.UnknownId)) return call.finish(code);
+    const message = "id # at index # is not in the vocabulary: check the tokenizer, or skip unknown ids";
+    const failed = call.fail(code, message, id, call.result);
+    call.failure.detail = @intCast(call.result);
+    return failed;
+}
+
+pub inline fn give(call: *Call, comptime T: type, items: []const T) void {
+    call.reply.data, call.reply.count, call.reply.item_size = .{ items.ptr, items.len, @sizeOf(T) };
+}
+
+/// The reply's words, to be filled in.
+pub inline fn giveWords(call: *Call, count: usize) error{OutOfMemory}![]u32 {
+    const given = try call.alloc(u32, count);
+    call.reply.words, call.reply.word_count = .{ given.ptr, count };
+    return given;
+}
+
+/// Each # in `message` stands for the next of the numbers. `failures.append` can add to it.
+pub noinline fn fail(call: *Call, code: Code, message: [*:0]const u8, first: usize, second: usize) error{Failed} {
+    failures.begin(call.failure, code);
+    failures.format(call.failure, message, first, second);
+    return error.Failed;
+}
+
+/// For a bad argument.
+pub inline fn refuse(call: *Call, message: [*:0]const u8, first: usize, second: usize) error{Failed} {
+    return call.fail(comptime status.code(error.BadArgument), message, first, second);
+}
