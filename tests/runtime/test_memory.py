@@ -47,6 +47,7 @@ def test_an_open_tokenizer_stays_within_its_memory_budget(name, megabytes, tmp_p
 def test_a_huge_piece_takes_bounded_memory_and_gives_it_back(name):
     script = """
         tok, text = Tokenizer.from_file(sys.argv[1]), "a" * 10_000_000
+        tok.encode("a " * 20_000)  # Completes the tables, which stay.
         before = status("VmRSS")
         tok.encode_to_numpy(text)
         print([status("VmHWM") - before, status("VmRSS") - before])

@@ -1,4 +1,7 @@
-//! Remembers the ids of short pieces. It is direct-mapped and fixed in size, and an entry is one cache line.
+//! Remembers the ids of short pieces. It is direct-mapped, and an entry is one cache line.
+//!
+//! It starts small, and grows into the rest of its memory as it fills. An entry is right wherever it lies, since it
+//! holds its whole key. So growing only copies each to all the places where it may now be looked for.
 
 const Cache = @This();
 const std = @import("std");
@@ -19,6 +22,8 @@ pub const id_places = if (can_narrow) narrow_count + 8 else 8;
 const narrow_count = 14;
 const can_narrow = bytes.simd and features.fast;
 const entry_count_max = 1 << 24;
+/// A build without `fast` takes all its memory at once.
+const first_entry_count_max = if (features.fast) 512 else entry_count_max;
 const Block = if (bytes.simd) bytes.Vector else u64;
 pub const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -65,15 +70,44 @@ pub const Entry = extern struct {
 
 entries: [*]Entry,
 entry_count: u32,
+/// How often there is room to double that.
+doublings_left: u5,
+/// Entries written since it last grew.
+store_count: usize = 0,
 small_ids: bool,
 long: if (has_long) LongCache else void,
 
-/// Takes the arena but for `spare` bytes.
-pub fn init(arena: *Arena, spare: usize, id_count: usize, is_bpe: bool) Cache {
-    const long = if (has_long) LongCache.init(arena, if (is_bpe) (arena.free() - spare) / 16 else 0);
-    const count = @min((arena.free() - spare) / @sizeOf(Entry), entry_count_max);
-    const entries = arena.planned(Entry, count, 0).ptr;
-    return .{ .entries = entries, .entry_count = count, .small_ids = id_count <= 0x10000, .long = long };
+/// Takes all of the arena, but touches little of it.
+pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
+    const long = if (has_long) LongCache.init(arena, if (is_bpe) arena.free() / 16 else 0);
+    var count = @min(arena.free() / @sizeOf(Entry), entry_count_max);
+    var doublings: u5 = 0;
+    while (count > first_entry_count_max) : (count /= 2) doublings += 1;
+    return .{
+        .entries = arena.planned(Entry, count, 0).ptr,
+        .entry_count = count,
+        .doublings_left = doublings,
+        .small_ids = id_count <= 0x10000,
+        .long = long,
+    };
+}
+
+/// Growing costs about as much as the misses that it has taken to get here.
+pub inline fn growIfFull(cache: *Cache) void {
+    if (features.fast and cache.store_count > cache.entry_count / 4 and cache.doublings_left != 0) cache.grow();
+}
+
+noinline fn grow(cache: *Cache) void {
+    const doublings = @min(cache.doublings_left, 2);
+    cache.doublings_left -= doublings;
+    cache.entry_count <<= doublings;
+    cache.store_count = 0;
+    var index = cache.entry_count;
+    while (index != 0) {
+        index -= 1;
+        const from: [*]const u8 = @ptrCast(cache.entries + (index >> doublings));
+        inline for (.{ 0, 32 }) |at| bytes.copy32(@as([*]u8, @ptrCast(cache.entries + index)) + at, from + at);
+    }
 }
 
 /// Whether ids are stored in 16 bits.
@@ -116,12 +150,13 @@ inline fn entryAt(cache: Cache, hash: u32) *Entry {
     return &cache.entries[@intCast(@as(u64, hash) * cache.entry_count >> 32)];
 }
 
-pub inline fn remember(cache: Cache, entry: *Entry, key: Key, ids: padding.Words) void {
+pub inline fn remember(cache: *Cache, entry: *Entry, key: Key, ids: padding.Words) void {
     const value: [*]u8 = &entry.value;
     if (ids.len > @as(usize, if (cache.isNarrow()) id_places else 7)) return;
     if (cache.isNarrow() and ids.len > narrow_count) {
         for (ids[narrow_count..]) |id| if (id != ids[narrow_count - 1]) return;
     }
+    if (features.fast) cache.store_count +%= 1;
     inline for (key, 0..) |block, index| bytes.store(Block, entry.key[index * @sizeOf(Block) ..].ptr, block);
     if (cache.isNarrow()) {
         inline for (0..2) |part| {
@@ -148,7 +183,9 @@ pub inline fn decoded(cache: Cache, number: u32) ?[]const u8 {
     return if (is_decoded) @as([*]const u8, &entry.value)[0..entry.key[0]] else null;
 }
 
-pub fn rememberDecoded(cache: Cache, number: u32, text: []const u8) void {
+pub fn rememberDecoded(cache: *Cache, number: u32, text: []const u8) void {
+    cache.store_count +%= 1;
+    cache.growIfFull();
     const entry, const mark = cache.decodedEntry(number);
     if (text.len > entry.value.len) return;
     entry.key[0] = @intCast(text.len);

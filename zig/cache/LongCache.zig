@@ -32,12 +32,26 @@ pub const Entry = extern struct {
 };
 
 entries: []Entry,
+entry_count_max: usize,
+/// Entries missed since it last grew.
+miss_count: usize = 0,
 
-/// Takes about `size` bytes.
+/// Takes about `size` bytes, but touches only one entry.
 pub fn init(arena: *Arena, size: usize) LongCache {
-    return .{ .entries = arena.planned(Entry, size / @sizeOf(Entry) + 1, 0) };
+    const entries = arena.planned(Entry, size / @sizeOf(Entry) + 1, null);
+    entries[0].size = 0;
+    return .{ .entries = entries[0..1], .entry_count_max = entries.len };
 }
 
-pub inline fn entryOf(cache: LongCache, fragment: padding.Bytes) *Entry {
+pub inline fn entryOf(cache: *const LongCache, fragment: padding.Bytes) *Entry {
     return &cache.entries[@intCast((hashing.of(fragment) >> 32) * cache.entries.len >> 32)];
+}
+
+/// Counts a miss. After as many as it has entries, it starts anew with more, as far as there is room.
+pub fn noteMiss(cache: *LongCache) void {
+    cache.miss_count +%= 1;
+    if (cache.miss_count <= cache.entries.len or cache.entries.len == cache.entry_count_max) return;
+    cache.entries.len = @min(8 * cache.entries.len, cache.entry_count_max);
+    cache.miss_count = 0;
+    for (cache.entries) |*entry| entry.size = 0;
 }

@@ -44,7 +44,7 @@ pub const Miss = packed struct(u32) {
     index: u16,
 };
 
-cache: Cache,
+cache: *Cache,
 work: *Work,
 text: [*]const padding.Byte,
 role: Cache.Role,
@@ -61,13 +61,14 @@ staged: usize = 0,
 /// The caller gives back the scratch that this takes.
 pub noinline fn init(
     sieve: *Sieve,
-    cache: Cache,
+    cache: *Cache,
     work: *Work,
     text: *const padding.Piece,
     pieces: []const Range,
     role: Cache.Role,
 ) Arena.Error!void {
     assert(pieces.len <= batch_size_max + batch_slack);
+    cache.growIfFull();
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const block = try work.scratch.alloc(u8, pieces.len * size + id_slack * @sizeOf(u32));
@@ -96,7 +97,7 @@ pub noinline fn init(
 }
 
 noinline fn locate(sieve: *const Sieve, first: usize, keys: []Cache.Key) void {
-    const cache, const text, const role = .{ sieve.cache, sieve.text, sieve.role };
+    const cache, const text, const role = .{ sieve.cache.*, sieve.text, sieve.role };
     const entries = sieve.entries[first..][0..keys.len];
     for (sieve.pieces.ptr + first, entries, keys) |piece, *place, *kept| {
         const key = Cache.keyOf(text, piece, role);

@@ -61,6 +61,7 @@ run: []u8 = &.{},
 pub fn decode(encoder: *Encoder, state: *State, ids: []const u32, flushes: bool) Error![]const u8 {
     const scratch = &encoder.work.scratch;
     try encoder.work.fuel.allow(4 * @as(u64, ids.len));
+    encoder.expect(ids.len);
     var decoding: Decoding = .{
         .encoder = encoder,
         .decoder = &encoder.tokenizer.decoder,
@@ -127,7 +128,8 @@ fn addAll(decoding: *Decoding, ids: []const u32) Error!void {
 
 /// The fast path for the model's tokens that no step changes. Returns how many ids it took.
 noinline fn copyTokens(decoding: *Decoding, ids: []const u32, comptime checked: bool) usize {
-    const vocabulary = &decoding.encoder.tokenizer.model.vocabulary;
+    const vocabulary = &decoding.encoder.model().vocabulary;
+    if (vocabulary.isPartial()) return 0;
     const entries, const texts, const output = .{ vocabulary.entries, vocabulary.texts, decoding.output };
     const triggers = decoding.decoder.triggers;
     var size = decoding.size;
@@ -184,11 +186,11 @@ inline fn copyMost(decoding: *Decoding, ids: []const u32) usize {
     }
 }
 
-/// What the decoder gets for a known id.
-pub fn storedText(encoder: *const Encoder, id: u32) []const u8 {
+/// What the decoder gets for a known id. It lasts until the next one is asked for.
+pub fn storedText(encoder: *Encoder, id: u32) []const u8 {
     const added = &encoder.tokenizer.added;
     const vocabulary = &encoder.tokenizer.model.vocabulary;
-    return if (vocabulary.entries[id].is(Entry.added)) added.output(added.indexOf(id)) else vocabulary.text(id);
+    return if (vocabulary.entries[id].is(Entry.added)) added.output(added.indexOf(id)) else encoder.tokenText(id);
 }
 
 pub fn applyAll(work: *Work, steps: []const Step, string: []const u8, position: Position) Error![]const u8 {

@@ -40,7 +40,12 @@ pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
     const added = &encoder.tokenizer.added;
     for (added.tokens, 0..) |token, index| if (bytes.equal(added.name(index), name)) return token.id;
     const stored = try respell(encoder, name, false) orelse return null;
-    const id = encoder.tokenizer.model.vocabulary.find(padding.inArena(u8, &encoder.work.scratch, stored));
+    encoder.expect(stored.len);
+    const model, const text = .{ encoder.model(), padding.inArena(u8, &encoder.work.scratch, stored) };
+    var id = model.vocabulary.find(text);
+    if (model.vocabulary.isPartial() and (model.bpe.speller.by_bytes or encoder.validSize(stored) == stored.len)) {
+        id = try model.bpe.findUnspelled(&encoder.work, text, id);
+    }
     return if (id == limits.no_id) null else id;
 }
 
@@ -50,7 +55,7 @@ pub fn nameOf(encoder: *Encoder, id: u32) Error!?[]const u8 {
     if (tokenizer.model.vocabulary.entries[id].is(Entry.added)) {
         return tokenizer.added.name(tokenizer.added.indexOf(id));
     }
-    return respell(encoder, tokenizer.model.vocabulary.text(id), true);
+    return respell(encoder, encoder.tokenText(id), true);
 }
 
 /// What a known id adds in the middle of a text.

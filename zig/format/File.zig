@@ -54,7 +54,7 @@ const text_kinds = mask: {
 
 pub const Header = extern struct { magic: u32, version: u16, section_count: u16, file_size: u32, checksum: u32 };
 pub const Descriptor = extern struct { kind: u16, flags: u8, width: u8, count: u32, offset: u32, size: u32 };
-const skippable = 1;
+pub const skippable = 1;
 const version_max = 2;
 
 pub const ModelKind = enum(u32) { bpe = 1, unigram, wordpiece, wordlevel, length_max };

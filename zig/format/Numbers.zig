@@ -1,6 +1,7 @@
 //! Reads a section's numbers from their byte planes, in order.
 
 const Numbers = @This();
+const std = @import("std");
 const features = @import("../features.zig");
 const bytes = @import("../base/bytes.zig");
 
@@ -25,6 +26,17 @@ pub fn next(numbers: *Numbers) u32 {
     return number[0];
 }
 
+/// Any one number of a section that is neither signed nor summed.
+pub fn at(numbers: *const Numbers, index: u32) u32 {
+    var number: u32 = 0;
+    var plane = numbers.width;
+    while (plane != 0) {
+        plane -= 1;
+        number = number << 8 | numbers.data[plane * numbers.count + index];
+    }
+    return number;
+}
+
 /// The next numbers, and zeros past the end.
 pub noinline fn fill(numbers: *Numbers, into: []u32) void {
     // A plane that the section lacks is read as the first, and masked out.
@@ -39,17 +51,18 @@ pub noinline fn fill(numbers: *Numbers, into: []u32) void {
     var sum = numbers.sum;
     var done: usize = 0;
     if (features.fast and bytes.simd and numbers.flags & (signed | summed) == 0) {
-        while (done + 4 <= count) : (done += 4) {
-            var stored: @Vector(4, u32) = @splat(0);
-            inline for (planes, 0..) |plane, byte| {
-                stored |= @as(@Vector(4, u32), bytes.load(@Vector(4, u8), plane + done)) << @splat(8 * byte);
-            }
-            into[done..][0..4].* = stored & @as(@Vector(4, u32), @splat(mask));
+        while (done + 16 <= count) : (done += 16) {
+            var stored: [4]@Vector(16, u8) = undefined;
+            inline for (&stored, planes) |*block, plane| block.* = bytes.load(@Vector(16, u8), plane + done);
+            const low: @Vector(16, u16) = @bitCast(std.simd.interlace(stored[0..2].*));
+            const high: @Vector(16, u16) = @bitCast(std.simd.interlace(stored[2..4].*));
+            const joined: @Vector(16, u32) = @bitCast(std.simd.interlace([_]@Vector(16, u16){ low, high }));
+            into[done..][0..16].* = joined & @as(@Vector(16, u32), @splat(mask));
         }
     }
-    for (into[done..count], done..) |*number, at| {
+    for (into[done..count], done..) |*number, index| {
         var stored: u32 = 0;
-        inline for (planes, 0..) |plane, byte| stored |= @as(u32, plane[at]) << 8 * byte;
+        inline for (planes, 0..) |plane, byte| stored |= @as(u32, plane[index]) << 8 * byte;
         stored &= mask;
         sum = (sum & sum_mask) +% (stored >> sign ^ 0 -% (stored & sign));
         number.* = sum;
@@ -63,5 +76,5 @@ test "planes, zigzag and running sum" {
     var numbers: Numbers = .{ .data = "\x58\x01\x04\x02\x00\x00", .count = 3, .width = 2, .flags = signed | summed };
     var read: [4]u32 = undefined;
     numbers.fill(&read);
-    try @import("std").testing.expectEqual([_]u32{ 300, 299, 301, 0 }, read);
+    try std.testing.expectEqual([_]u32{ 300, 299, 301, 0 }, read);
 }

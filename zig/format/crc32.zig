@@ -4,7 +4,7 @@
 const features = @import("../features.zig");
 const bytes = @import("../base/bytes.zig");
 
-const stride = if (features.fast) 8 else 4;
+const stride = if (bytes.lavish) 16 else if (features.fast) 8 else 4;
 const Tables = [stride * 256]u32;
 
 /// The checksum of `first` followed by `second`.
@@ -13,7 +13,9 @@ pub fn ofBoth(first: []const u8, second: []const u8) u32 {
     for (&tables, 0..) |*entry, index| {
         // Each table takes the one before it a byte further.
         var crc: u32 = if (index < 256) @intCast(index) else tables[index - 256];
-        for (0..8) |_| crc = crc >> 1 ^ (crc & 1) * 0xEDB88320;
+        if (bytes.lavish and index >= 256) {
+            crc = crc >> 8 ^ tables[crc & 0xFF];
+        } else for (0..8) |_| crc = crc >> 1 ^ (crc & 1) * 0xEDB88320;
         entry.* = crc;
     }
     return ~update(&tables, update(&tables, 0xFFFFFFFF, first), second);

@@ -23,11 +23,3 @@ pub noinline fn fill(file: *const File, ids: [*]u32) error{Malformed}!void {
         }
     }
 }
-
-/// Turns each place into its id.
-pub noinline fn resolve(ids: []const u32, numbers: []u32) error{Malformed}!void {
-    for (numbers) |*number| {
-        try must(number.* < ids.len);
-        number.* = ids[number.*];
-    }
-}

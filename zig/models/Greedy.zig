@@ -3,7 +3,6 @@
 //! Only strings that the filter allows are looked up. It never denies a token or the start of one, so none is missed.
 
 const Greedy = @This();
-const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const hashing = @import("../base/hashing.zig");
@@ -22,11 +21,11 @@ by_bytes: bool,
 prefix: []const u8,
 word_chars_max: u32,
 
-pub fn open(greedy: *Greedy, file: *const File, arena: *Arena, vocabulary: *const Vocabulary, prefix: []const u8) void {
+pub fn open(greedy: *Greedy, file: *const File, vocabulary: *const Vocabulary, prefix: []const u8) void {
     const by_bytes = file.model.kind == .length_max;
     greedy.* = .{
         .vocabulary = vocabulary,
-        .filter = .build(arena, vocabulary, by_bytes),
+        .filter = .open(vocabulary),
         .by_bytes = by_bytes,
         .prefix = prefix,
         .word_chars_max = file.model.word_chars_max,

@@ -17,16 +17,16 @@ const Opened = struct {
     fn init(opened: *Opened, sample: *Sample, kind: File.ModelKind, unknown_plus_one: u32) !void {
         var file = try sample.finish(kind, unknown_plus_one);
         var arena = try sample.arena(1 << 20);
-        opened.model.trim = .{ .edge_classes = null };
+        @memset(std.mem.asBytes(&opened.model), 0);
         try opened.model.open(&file, &arena);
-        opened.cache = .init(&arena, arena.free() - 20_000, file.model.id_count, kind == .bpe);
+        opened.cache = .init(&arena, file.model.id_count, kind == .bpe);
         opened.work = try sample.work();
     }
 
     fn encode(opened: *Opened, text: []const u8) ![]const u32 {
         try opened.work.begin(text);
         opened.work.output.sendTo(&opened.ids);
-        try opened.model.encode(&opened.work, opened.cache, &.{ .bytes = text });
+        try opened.model.encode(&opened.work, &opened.cache, &.{ .bytes = text });
         return opened.work.output.since(0).?;
     }
 };

@@ -53,18 +53,16 @@ pub fn collect(sequence: *Sequence, windows: *Windows, limit: u32, tail: ?bounda
 }
 
 /// A token's id, start and end as the reference gives them. `leads` says that its row's text starts with it.
-pub fn get(sequence: *const Sequence, encoder: *const Encoder, index: usize, leads: bool) [3]u32 {
+pub fn get(sequence: *const Sequence, encoder: *Encoder, index: usize, leads: bool) [3]u32 {
     if (!sequence.is_tracked) return .{ sequence.words[index], 0, 0 };
     const token = sequence.tokens()[index];
     const tokenizer = encoder.tokenizer;
     var leading, const trailing = if (token.leading != Token.unmeasured)
         [2]u32{ token.leading, token.trailing }
+    else if (tokenizer.flags.trim_offsets)
+        tokenizer.model.trim.measure(&encoder.work, encoder.tokenText(token.id), tokenizer.alphabet == .bytes)
     else
-        tokenizer.model.trim.measure(
-            &encoder.work,
-            tokenizer.model.vocabulary.text(token.id),
-            tokenizer.alphabet == .bytes,
-        );
+        [2]u32{ 0, 0 };
     if (leading == 1 and tokenizer.flags.keep_prefix_space and (leads or token.span.start == 0)) leading = 0;
     const start = @min(token.span.start +| leading, token.span.end);
     const end = if (trailing != 0 and token.span.end >= trailing)

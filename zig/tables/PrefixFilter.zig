@@ -15,7 +15,7 @@ pub const may_grow = 2;
 const unrecorded_size_max = 2;
 
 /// Two bits for each hash value.
-cells: []u8,
+cells: []const u8,
 token_size_max: usize,
 
 fn cellCount(id_count: usize) usize {
@@ -26,7 +26,7 @@ pub fn memorySize(id_count: usize) usize {
     return cellCount(id_count) + Arena.alignment;
 }
 
-pub inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *u8, shift: u3 } {
+pub inline fn locate(filter: PrefixFilter, hash: u64) struct { cell: *const u8, shift: u3 } {
     return .{
         .cell = &filter.cells[@intCast((hash >> 32) * filter.cells.len >> 32)],
         .shift = @intCast(hash >> 31 & 6),
@@ -44,25 +44,31 @@ pub inline fn at(filter: PrefixFilter, hash: u64, size: usize) u8 {
     return place.cell.* >> place.shift | @as(u8, may_grow) * @intFromBool(size <= unrecorded_size_max);
 }
 
+/// Whether a search can do without a filter: it then tries every string up to the size of the longest token.
+pub inline fn isOptional(filter: PrefixFilter) bool {
+    return filter.token_size_max <= 128;
+}
+
+/// One that says yes to all.
+pub noinline fn open(vocabulary: *const Vocabulary) PrefixFilter {
+    var token_size_max: usize = 0;
+    for (vocabulary.entries) |entry| token_size_max = @max(token_size_max, entry.size);
+    return .{ .cells = &.{0xFF}, .token_size_max = token_size_max };
+}
+
 /// Prefixes end on character boundaries, unless `by_bytes`.
-pub fn build(arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) PrefixFilter {
-    var filter: PrefixFilter = .{
-        .cells = arena.planned(u8, cellCount(vocabulary.entries.len), 0),
-        .token_size_max = 0,
-    };
+pub fn complete(filter: *PrefixFilter, arena: *Arena, vocabulary: *const Vocabulary, by_bytes: bool) void {
+    filter.cells = arena.planned(u8, cellCount(vocabulary.entries.len), 0);
     var first: usize = 0;
     while (first < vocabulary.entries.len) : (first += Vocabulary.group_size) {
         filter.addGroup(vocabulary, first, by_bytes);
     }
-    return filter;
 }
 
-noinline fn addGroup(shared: *PrefixFilter, vocabulary: *const Vocabulary, first: usize, by_bytes: bool) void {
-    var filter = shared.*;
-    defer shared.* = filter;
+noinline fn addGroup(shared: *const PrefixFilter, vocabulary: *const Vocabulary, first: usize, by_bytes: bool) void {
+    const filter = shared.*;
     for (vocabulary.group(first)) |entry| {
         const token = vocabulary.textOf(entry);
-        filter.token_size_max = @max(filter.token_size_max, token.len);
         filter.set(token, may_be_token);
         if (features.fast and bytes.simd and token.len < bytes.lanes and !by_bytes) {
             const starts = bytes.load(bytes.Vector, padding.plain(token).ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
@@ -84,5 +90,5 @@ noinline fn addPrefixes(filter: *const PrefixFilter, token: padding.Bytes, by_by
 
 inline fn set(filter: PrefixFilter, string: padding.Bytes, flag: u8) void {
     const place = filter.locate(hashing.quick(string));
-    place.cell.* |= flag << place.shift;
+    @constCast(place.cell).* |= flag << place.shift;
 }

@@ -6,7 +6,6 @@
 const SortedTokens = @This();
 const features = @import("../features.zig");
 const bytes = @import("../base/bytes.zig");
-const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
 const File = @import("../format/File.zig");
 const Entry = @import("entry.zig").Entry;
@@ -50,8 +49,7 @@ pub fn read(file: *const File, ids: [*]const u32, entries: []Entry, texts: [*]u8
 noinline fn measure(tokens: *SortedTokens, ids: []const u32) status.Error!void {
     for (ids, 0..) |id, index| {
         const size = @as(u32, tokens.sizes[index].shared) + tokens.sizes[index].own;
-        if (size > limits.token_size_max) return error.LimitTokenSize;
-        tokens.entries[id] = .{ .place = Entry.has_text, .size = @intCast(size) };
+        tokens.entries[id] = try .of(0, size, 0);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The model's tokens: text by id, and id by text.
 
 const Vocabulary = @This();
+const assert = @import("std").debug.assert;
 const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
@@ -27,23 +28,32 @@ pub const group_size = 128;
 
 entries: []Entry,
 texts: [*]const padding.Byte,
+/// The size of all the texts: so far while opening, and as the file says.
 texts_size: u32,
 texts_capacity: u32,
+/// How much of them has been written. The stored tokens come first.
+spelled_size: u32,
+/// Whether it has the texts and the index of the stored tokens only. `Encoder.tokenText` has every text.
+is_partial: bool,
 index: Index,
 unknown_id: u32,
 byte_ids: [256]u32,
 
+pub inline fn isPartial(vocabulary: *const Vocabulary) bool {
+    return features.fast and features.has(.bpe) and vocabulary.is_partial;
+}
+
+pub inline fn spells(vocabulary: *const Vocabulary, entry: Entry) bool {
+    return entry.offset() + entry.size <= vocabulary.spelled_size;
+}
+
 pub inline fn textOf(vocabulary: *const Vocabulary, entry: Entry) Bytes {
-    return (vocabulary.texts + entry.offset())[0..entry.size];
+    assert(vocabulary.spells(entry));
+    return entry.textIn(vocabulary.texts);
 }
 
 pub inline fn text(vocabulary: *const Vocabulary, id: u32) []const u8 {
     return plain(vocabulary.textOf(vocabulary.entries[id]));
-}
-
-/// Only while the file is being opened, and not if its texts are borrowed.
-inline fn writable(vocabulary: *Vocabulary) [*]u8 {
-    return @ptrCast(@constCast(vocabulary.texts));
 }
 
 pub inline fn group(vocabulary: *const Vocabulary, first: usize) []const Entry {
@@ -79,6 +89,10 @@ const Index = struct {
         return id_count * 7 / 4 + 1;
     }
 
+    fn clear(index: Index) void {
+        bytes.fillLarge(@ptrCast(index.slots), 4 * (index.home_count + limits.probe_count_max), 0xFF);
+    }
+
     inline fn home(index: Index, hash: u64) *u32 {
         return &index.slots[@intCast((hash >> 32) * index.home_count >> 32)];
     }
@@ -94,7 +108,8 @@ const Index = struct {
         const slots: [*]u32 = @ptrCast(index.home(hash));
         const near: Near = slots[0..4].*;
         const vacant: u4 = @bitCast(near == @as(Near, @splat(empty)));
-        const has_tag = @reduce(.Or, near ^ @as(Near, @splat(tagOf(hash))) < @as(Near, @splat(no_id)));
+        const tags = (near ^ @as(Near, @splat(tagOf(hash)))) >> @splat(limits.id_bits);
+        const has_tag = @reduce(.Or, tags == @as(Near, @splat(0)));
         return if (vacant == 0 or has_tag) null else &slots[@ctz(vacant)];
     }
 
@@ -159,9 +174,7 @@ pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void 
     for (searches) |*search| if (search.id != no_id) bytes.prefetchText(@ptrCast(texts + entries[search.id].offset()));
     for (searches) |*search| {
         if (search.id == no_id) continue;
-        const entry = entries[search.id];
-        const token = (texts + entry.offset())[0..entry.size];
-        if (!same(token, search.string())) search.id = vocabulary.find(search.string());
+        if (!same(entries[search.id].textIn(texts), search.string())) search.id = vocabulary.find(search.string());
     }
 }
 
@@ -182,11 +195,6 @@ inline fn isSorted(file: *const File) bool {
     return (features.has(.unigram) or features.has(.wordpiece)) and file.count(.sorted_sizes) != 0;
 }
 
-/// Each place's id, if the file has swaps. The index keeps them until `finish`.
-pub inline fn placedIds(vocabulary: *const Vocabulary) []const u32 {
-    return vocabulary.index.slots[0..vocabulary.entries.len];
-}
-
 /// With no merges, the texts are used where they lie, if the file goes on far enough after them.
 fn borrowsTexts(file: *const File) bool {
     if (!features.has(.unigram)) return false; // Only Unigram vocabularies are large enough to matter.
@@ -195,133 +203,150 @@ fn borrowsTexts(file: *const File) bool {
     return file.model.kind != .bpe and !isSorted(file) and stored.count != 0 and after >= padding.size;
 }
 
-pub fn memorySize(file: *const File) u64 {
-    const id_count = file.model.id_count;
-    const texts_size = if (borrowsTexts(file)) 0 else file.model.text_size;
-    return @sizeOf(Entry) * id_count + 4 * (Index.homeCount(id_count) + limits.probe_count_max) + texts_size +
-        4 * Arena.alignment;
+fn roomSize(texts_size: u64, token_count: usize) u64 {
+    return texts_size + 4 * (Index.homeCount(token_count) + limits.probe_count_max) + 3 * Arena.alignment;
 }
 
-/// Takes in the stored tokens. Merged ones follow by `join`, and then `finish` makes the index.
-pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena) status.Error!void {
+pub fn memorySize(file: *const File, starts_partial: bool) u64 {
+    const id_count = file.model.id_count;
+    return @sizeOf(Entry) * id_count + Arena.alignment +
+        roomSize(if (borrowsTexts(file)) 0 else file.model.text_size, id_count) +
+        if (starts_partial) roomSize(file.count(.token_bytes), file.count(.token_sizes)) else 0;
+}
+
+/// Takes room for the texts, into which it copies those so far, and for an index.
+pub fn makeRoom(vocabulary: *Vocabulary, arena: *Arena, texts_size: ?usize, token_count: usize) void {
+    if (texts_size) |size| {
+        const texts = arena.planned(u8, size + 32, null);
+        @memcpy(texts.ptr, plain(vocabulary.texts[0..vocabulary.spelled_size]));
+        vocabulary.texts = padding.inArena(u8, arena, texts).ptr;
+    }
+    const home_count = Index.homeCount(token_count);
+    const slots = arena.planned(u32, home_count + limits.probe_count_max, null).ptr;
+    vocabulary.index = .{ .slots = slots, .home_count = home_count };
+    vocabulary.is_partial = false;
+}
+
+/// Takes in the stored tokens, and indexes them if it is to be partial. If the file has swaps, the index's slots are
+/// left with each place's id. `finish` follows the merges, and `indexAll` their texts.
+pub fn begin(vocabulary: *Vocabulary, file: *const File, arena: *Arena, partial: bool) status.Error!void {
     const stored = file.text(.token_bytes);
     const model = &file.model;
-    try must(stored.len <= model.text_size);
+    var sizes = file.numbers(.token_sizes);
+    try must(stored.len <= model.text_size and sizes.count <= model.id_count);
     try must(file.count(.sorted_sizes) == 0 or model.kind == .unigram or model.kind == .wordpiece);
     vocabulary.entries = arena.planned(Entry, model.id_count, 0);
     vocabulary.texts_capacity = model.text_size;
-    if (borrowsTexts(file)) {
-        vocabulary.texts = padding.within(u8, file.data, stored).ptr;
-    } else {
-        vocabulary.texts = padding.inArena(u8, arena, arena.planned(u8, model.text_size + 32, null)).ptr;
-        @memcpy(vocabulary.writable(), stored);
-    }
-    const home_count = Index.homeCount(model.id_count);
-    const slots = arena.planned(u32, home_count + limits.probe_count_max, null).ptr;
-    vocabulary.index = .{ .slots = slots, .home_count = home_count };
-    if (file.count(.id_swaps) != 0 or isSorted(file)) try places.fill(file, slots);
+    vocabulary.texts = @ptrCast(stored.ptr);
+    vocabulary.spelled_size = @intCast(stored.len);
+    const texts_size = if (partial) stored.len else model.text_size;
+    const token_count = if (partial) sizes.count else model.id_count;
+    vocabulary.makeRoom(arena, if (borrowsTexts(file)) null else texts_size, token_count);
+    vocabulary.is_partial = partial;
+    if (vocabulary.isPartial()) vocabulary.index.clear();
+    if (file.count(.id_swaps) != 0 or isSorted(file)) try places.fill(file, vocabulary.index.slots);
     if (isSorted(file)) {
         vocabulary.texts_size = model.text_size;
-        return SortedTokens.read(file, slots, vocabulary.entries, vocabulary.writable());
+        vocabulary.spelled_size = model.text_size;
+        const texts: [*]u8 = @ptrCast(@constCast(vocabulary.texts));
+        return SortedTokens.read(file, vocabulary.index.slots, vocabulary.entries, texts);
     }
     vocabulary.texts_size = 0;
     var runs: Runs = .{ .numbers = file.numbers(.token_runs) };
-    var sizes = file.numbers(.token_sizes);
     while (sizes.left() != 0) {
         var read: [2][group_size]u32 = undefined;
-        const count = @min(group_size, sizes.left());
-        try runs.fill(read[0][0..count], model.id_count);
+        const ids = read[0][0..@min(group_size, sizes.left())];
+        try runs.fill(ids, model.id_count);
         sizes.fill(&read[1]);
-        try vocabulary.defineAll(read[0][0..count], &read[1]);
+        try vocabulary.defineAll(ids, &read[1]);
+        if (vocabulary.isPartial()) try vocabulary.indexGroup(ids);
     }
     try runs.finish();
     try must(vocabulary.texts_size == stored.len);
 }
 
+/// Gives the next bytes of the texts to each id.
 noinline fn defineAll(vocabulary: *Vocabulary, ids: []const u32, sizes: [*]const u32) status.Error!void {
     for (ids, sizes) |id, size| {
         try must(!vocabulary.entries[id].is(Entry.has_text));
-        try vocabulary.define(id, size);
+        const flags: u32 = if (features.fast and size == 1) Entry.orderly else 0;
+        vocabulary.entries[id] = try .of(vocabulary.texts_size, size, flags);
+        vocabulary.texts_size += size;
     }
-}
-
-/// Gives the next `size` bytes of the texts to `id`.
-inline fn define(vocabulary: *Vocabulary, id: u32, size: u32) status.Error!void {
-    if (size > limits.token_size_max) return error.LimitTokenSize;
-    try must(size <= vocabulary.texts_capacity - vocabulary.texts_size);
-    vocabulary.entries[id] = .{
-        .place = vocabulary.texts_size << Entry.flag_bits | Entry.has_text,
-        .size = @intCast(size),
-    };
-    vocabulary.texts_size += size;
-}
-
-pub inline fn join(vocabulary: *Vocabulary, id: u32, left: Bytes, right: Bytes) status.Error!void {
-    const to = vocabulary.writable() + vocabulary.texts_size;
-    try vocabulary.define(id, @intCast(left.len + right.len));
-    bytes.copyOver(to, plain(left).ptr, left.len);
-    bytes.copyOver(to + left.len, plain(right).ptr, right.len);
+    try must(vocabulary.texts_size <= vocabulary.spelled_size);
 }
 
 pub fn finish(vocabulary: *Vocabulary, file: *const File) status.Error!void {
     try must(vocabulary.texts_size == vocabulary.texts_capacity);
-    const index = vocabulary.index;
-    bytes.fillLarge(@ptrCast(index.slots), 4 * (index.home_count + limits.probe_count_max), 0xFF);
-    var first: usize = 0;
-    while (first < vocabulary.entries.len) : (first += group_size) try vocabulary.indexGroup(first);
     try must(file.model.unknown_plus_one <= file.model.id_count);
     vocabulary.unknown_id = file.model.unknown_plus_one -% 1 & no_id;
     var byte_ids = file.numbers(.byte_ids);
     try must(byte_ids.count == 0 or byte_ids.count == 256);
+    byte_ids.fill(&vocabulary.byte_ids);
     for (&vocabulary.byte_ids) |*id| {
-        const id_plus_one = byte_ids.next();
-        try must(id_plus_one == 0 or vocabulary.hasText(id_plus_one - 1));
-        id.* = id_plus_one -% 1 & no_id;
+        try must(id.* == 0 or vocabulary.hasText(id.* - 1));
+        id.* = id.* -% 1 & no_id;
     }
 }
 
-noinline fn indexGroup(vocabulary: *const Vocabulary, first: usize) status.Error!void {
-    const entries = vocabulary.group(first);
-    var hashes: [group_size]u64 = undefined;
-    for (entries, hashes[0..entries.len]) |entry, *hash| {
-        hash.* = hashing.of(vocabulary.textOf(entry));
-        if (bytes.can_prefetch) bytes.prefetch(vocabulary.index.home(hash.*));
+pub fn indexAll(vocabulary: *const Vocabulary) status.Error!void {
+    vocabulary.index.clear();
+    var first: u32 = 0;
+    while (first < vocabulary.entries.len) : (first += group_size) {
+        var ids: [group_size]u32 = undefined;
+        const count = vocabulary.group(first).len;
+        for (ids[0..count], first..) |*place, id| place.* = @intCast(id);
+        try vocabulary.indexGroup(ids[0..count]);
     }
-    if (!bytes.can_prefetch) for (hashes[0..entries.len]) |hash| bytes.prefetch(vocabulary.index.home(hash));
-    for (entries, hashes[0..entries.len], first..) |entry, hash, id| {
-        if (!entry.is(Entry.has_text)) continue;
-        const slot = vocabulary.index.nearVacancy(hash) orelse
-            vocabulary.probe(hash, vocabulary.textOf(entry)) orelse return error.LimitVocabulary;
-        slot.* = Index.tagOf(hash) | @as(u32, @intCast(id));
+}
+
+noinline fn indexGroup(vocabulary: *const Vocabulary, ids: []const u32) status.Error!void {
+    const entries, const texts, const index = .{ vocabulary.entries.ptr, vocabulary.texts, vocabulary.index };
+    var hashes: [group_size]u64 = undefined;
+    for (ids, hashes[0..ids.len]) |id, *hash| {
+        hash.* = @call(if (bytes.lavish) .always_inline else .auto, hashing.of, .{entries[id].textIn(texts)});
+        if (bytes.can_prefetch) bytes.prefetch(index.home(hash.*));
+    }
+    if (features.fast and !bytes.can_prefetch) for (hashes[0..ids.len]) |hash| bytes.prefetch(index.home(hash));
+    for (ids, hashes[0..ids.len]) |id, hash| {
+        if (!entries[id].is(Entry.has_text)) continue;
+        const own = Index.tagOf(hash) | id;
+        if (index.nearVacancy(hash)) |slot| {
+            slot.* = own;
+            continue;
+        }
+        const slot = vocabulary.probe(hash, entries[id].textIn(texts)) orelse return error.LimitVocabulary;
+        // Of two equal tokens, the higher id is used.
+        if (slot.* == Index.empty or slot.* < own) slot.* = own;
     }
 }
 
 /// The code points that a table of characters covers: those of up to three bytes.
 pub const char_count = 0x10000;
 
-/// Enters, by code point, the tokens that are one character and have all of `flags`.
-pub fn findChars(vocabulary: *const Vocabulary, char_ids: []u32, flags: u32) void {
+/// By code point, the tokens that are one character and have all of `flags`; else more than any id.
+pub fn findChars(vocabulary: *const Vocabulary, arena: *Arena, flags: u32) [*]const u32 {
+    const char_ids = arena.planned(u32, char_count, 0xFF);
     var first: usize = 0;
     while (first < vocabulary.entries.len) : (first += group_size) {
         vocabulary.findCharsInGroup(first, char_ids.ptr, flags);
     }
+    return char_ids.ptr;
 }
 
 noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
-    // For each size: the bits that UTF-8 fixes, what they must be, and the least code point.
-    const forms = [_][3]u32{
-        .{ 0, 1, 0 },
-        .{ 0x80, 0, 0 },
-        .{ 0xC0E0, 0x80C0, 0x80 },
-        .{ 0xC0C0F0, 0x8080E0, 0x800 },
-        .{ 0, 1, 0 },
-    };
-    for (vocabulary.group(first), first..) |entry, id| {
-        const form = &forms[@min(entry.size, forms.len - 1)];
-        const word = bytes.load(u32, plain(vocabulary.textOf(entry)).ptr);
-        if (word & form[0] != form[1] or entry.place & flags != flags) continue;
-        const point = utf8.decode(plain(vocabulary.textOf(entry)), 0).point;
-        if (point >= form[2]) char_ids[point] = @intCast(id);
+    // Few tokens have the size that their first byte announces. They are listed with no branch.
+    const entries, const texts = .{ vocabulary.group(first), vocabulary.texts };
+    var listed: [group_size]u8 = undefined;
+    var count: usize = 0;
+    for (entries, 0..) |entry, index| {
+        listed[count] = @intCast(index);
+        count += @intFromBool(utf8.announcedSize(@backingInt(texts[entry.offset()])) == entry.size);
+    }
+    for (listed[0..count]) |index| {
+        const char = plain(entries[index].textIn(texts));
+        if (entries[index].place & flags != flags or char.len > 3 or utf8.sequence(char).state != .whole) continue;
+        char_ids[utf8.decode(char, 0).point] = @intCast(first + index);
     }
 }
 

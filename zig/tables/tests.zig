@@ -42,9 +42,11 @@ test "a vocabulary finds its tokens, and the filter allows them and all their st
     const file = try sample.finish(.wordlevel, 0);
     var arena = try sample.arena(1 << 16);
     var vocabulary: Vocabulary = undefined;
-    try vocabulary.begin(&file, &arena);
+    try vocabulary.begin(&file, &arena, false);
     try vocabulary.finish(&file);
-    const filter: PrefixFilter = .build(&arena, &vocabulary, true);
+    try vocabulary.indexAll();
+    var filter: PrefixFilter = .open(&vocabulary);
+    filter.complete(&arena, &vocabulary, true);
     // Of two equal tokens, the higher id is used.
     for (vocabulary.entries[0..tokens.len], [_]u32{ 0, 5, 2, 3, 4, 5 }) |entry, id| {
         const text: padding.Bytes = vocabulary.textOf(entry);

@@ -6,6 +6,7 @@ const Arena = @import("../base/Arena.zig");
 const Output = @import("../base/Output.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const limits = @import("../base/limits.zig");
 const padding = @import("../base/padding.zig");
 const status = @import("../base/status.zig");
 const transcoding = @import("../base/transcoding.zig");
@@ -14,6 +15,7 @@ const AddedSplitter = @import("../steps/AddedSplitter.zig");
 const Step = @import("../steps/Step.zig");
 const Cache = @import("../cache/Cache.zig");
 const Sieve = @import("../cache/Sieve.zig");
+const Model = @import("../models/Model.zig");
 const cutting = @import("../models/bpe/cutting.zig");
 const Tokenizer = @import("Tokenizer.zig");
 const gathering = @import("gathering.zig");
@@ -25,15 +27,21 @@ const wide = wide_kernel.Calls(Encoder);
 pub const Options = @import("../base/options.zig").Options;
 
 pub const size_min = 327680;
-const own_scratch_size_min = 252 << 10;
+const own_scratch_size = 252 << 10;
+/// Whether a piece can be cached before its last step. The small builds for BPE have only the cache loop of that model.
+const can_sift = features.fast or Model.has_others;
 
 tokenizer: *const Tokenizer,
+/// The tokenizer's own, until that has been completed. See `model`.
+current_model: *const Model,
 options: Options,
 /// Of the call's texts; null for UTF-8.
 form: ?transcoding.Form,
 cache: Cache,
 own_scratch: Arena,
 work: Work,
+/// For `tokenText`.
+spelling: [if (features.fast) limits.token_size_max + padding.size else 0]u8,
 
 /// `memory` has at least `size_min` bytes.
 pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
@@ -41,11 +49,30 @@ pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     const encoder = &arena.planned(Encoder, 1, null)[0];
     encoder.tokenizer = tokenizer;
     encoder.work.output.stage = &arena.planned(Output.Stage, 1, null)[0];
-    encoder.cache = .init(&arena, own_scratch_size_min, tokenizer.idCount(), tokenizer.model.kind == .bpe);
-    arena.start = arena.top;
-    encoder.own_scratch = arena;
-    encoder.work.scratch = arena;
+    encoder.current_model = &tokenizer.model;
+    encoder.own_scratch = .init(arena.planned(u8, own_scratch_size, null).ptr, own_scratch_size);
+    encoder.work.scratch = encoder.own_scratch;
+    encoder.cache = .init(&arena, tokenizer.idCount(), tokenizer.model.kind == .bpe);
     return encoder;
+}
+
+pub inline fn model(encoder: *const Encoder) *const Model {
+    return if (features.fast) encoder.current_model else &encoder.tokenizer.model;
+}
+
+/// Says that `size` bytes are about to be encoded or spelled. Enough of them complete the model.
+pub inline fn expect(encoder: *Encoder, size: usize) void {
+    if (encoder.model().isLean()) encoder.current_model = encoder.tokenizer.growth.modelFor(encoder.model(), size);
+}
+
+/// The model's text for a known id. It lasts until the next one is asked for.
+pub fn tokenText(encoder: *Encoder, id: u32) []const u8 {
+    const entry = encoder.model().vocabulary.entries[id];
+    if (encoder.model().vocabulary.isPartial()) encoder.expect(entry.size);
+    const vocabulary = &encoder.model().vocabulary;
+    if (!vocabulary.isPartial()) return vocabulary.text(id);
+    encoder.model().bpe.merges.spell(vocabulary, id, &encoder.spelling);
+    return encoder.spelling[0..entry.size];
 }
 
 /// Starts a call that reads `input`, as UTF-8.
@@ -153,6 +180,7 @@ pub fn encode(encoder: *Encoder, text: *const Text) Error!void {
 pub const Stage = enum(u8) { added_tokens, normalizer, pre_tokenizer };
 
 pub fn encodeFrom(encoder: *Encoder, stage: Stage, text: *const Text) Error!void {
+    encoder.expect(text.bytes.len);
     if (encoder.isWide()) {
         return status.check(wide.get("encode")(encoder, @backingInt(stage), text));
     }
@@ -164,7 +192,7 @@ pub inline fn encodeHere(encoder: *Encoder, stage: Stage, text: *const Text) Err
     if (features.has(.parts) and stage == .normalizer) return encoder.normalizeAndSplit(text);
     const tokenizer, const work = .{ encoder.tokenizer, &encoder.work };
     if (try gathering.serves(tokenizer, work, text)) {
-        return gathering.encode(tokenizer, work, encoder.cache, text, encoder.options.split_special_tokens);
+        return gathering.encode(encoder, text);
     }
     return encoder.splitAdded(text, false);
 }
@@ -212,7 +240,7 @@ noinline fn preTokenize(encoder: *Encoder, first_step: usize, piece: *const Text
         try step.change(work, &text);
         if (text.bytes.len == 0) return;
     }
-    try tokenizer.model.encode(work, encoder.cache, &text);
+    try encoder.model().encode(work, &encoder.cache, &text);
     work.output.endPiece();
 }
 
@@ -222,12 +250,13 @@ noinline fn splitAndEncode(encoder: *Encoder, index: usize, text: *const Text) E
     const batch_size = if (is_bpe) Sieve.batchSize(&work.scratch) else Sieve.batch_size_min;
     const room = try work.scratch.alloc(Text.Range, batch_size);
     const step = &encoder.tokenizer.pre_tokenizer[index];
+    const cached_step = if (can_sift) encoder.tokenizer.cached_step else encoder.tokenizer.pre_tokenizer.len - 1;
     var cursor: Step.Cursor = .{};
     while (cursor.at < text.bytes.len) {
         const pieces = room[0..try step.nextPieces(work, text.bytes, &cursor, room)];
         // The cache knows pieces only with their prefix, and does not say where they end.
         const tells_ends = features.has(.model_inputs) and encoder.options.word_ids;
-        const is_cached = index == encoder.tokenizer.cached_step and !tells_ends;
+        const is_cached = index == cached_step and !tells_ends;
         for (pieces, 0..) |range, done| {
             const piece = text.slice(range.start, range.end);
             if (is_cached and !work.continues(&piece)) break try encoder.encodeCached(text, pieces[done..]);
@@ -246,22 +275,20 @@ noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.
     const start = if (work.canOverread(source.bytes[0..end])) 0 else pieces[0].start;
     if (start != 0) moveToStart(pieces);
     const text: padding.Piece = try work.padded(source.slice(start, end));
-    const next_step = tokenizer.cached_step + 1;
     // BPE has a cache loop of its own, which is faster.
-    if (features.has(.bpe) and tokenizer.model.kind == .bpe) {
-        if (next_step == tokenizer.pre_tokenizer.len) {
-            const bpe = &tokenizer.model.bpe;
-            return cutting.encode(bpe, work, encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
-        }
+    const is_last = tokenizer.cached_step + 1 == tokenizer.pre_tokenizer.len;
+    if (features.has(.bpe) and (!can_sift or (tokenizer.model.kind == .bpe and is_last))) {
+        const bpe = &encoder.model().bpe;
+        return cutting.encode(bpe, work, &encoder.cache, &text, .{ .ranges = pieces, .are_words = true });
     }
     return encoder.encodeSifted(&text, pieces);
 }
 
 noinline fn encodeSifted(encoder: *Encoder, text: *const padding.Piece, pieces: []const Text.Range) Error!void {
     var sieve: Sieve = undefined;
-    try sieve.init(encoder.cache, &encoder.work, text, pieces, .piece);
+    try sieve.init(&encoder.cache, &encoder.work, text, pieces, .piece);
     if (unigram_words.serves(encoder.tokenizer)) {
-        try unigram_words.encodeMisses(encoder.tokenizer, &sieve, text);
+        try unigram_words.encodeMisses(encoder.tokenizer, &encoder.model().unigram, &sieve, text);
     } else {
         try encoder.encodeMisses(&sieve, &text.text);
     }

@@ -1,4 +1,4 @@
-//! An opened `.tok`. It lives in the caller's memory and never changes.
+//! An opened `.tok`. It lives in the caller's memory and only its `growth` ever changes.
 
 const Tokenizer = @This();
 const features = @import("../features.zig");
@@ -15,6 +15,7 @@ const Loader = @import("../tables/Loader.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Step = @import("../steps/Step.zig");
 const Decoder = @import("Decoder.zig");
+const Growth = @import("Growth.zig");
 const wide_kernel = @import("wide_kernel.zig");
 const Error = status.Error;
 const must = status.must;
@@ -57,7 +58,9 @@ pub const MarkerRisk = enum { none, seen, unseen };
 
 flags: File.Flags,
 alphabet: File.Alphabet,
+/// It may be lean. An encoder has the one to encode with.
 model: Model,
+growth: if (features.fast) *Growth else void,
 added: AddedTokens,
 normalizer: []const Step,
 pre_tokenizer: []const Step,
@@ -110,8 +113,8 @@ pub fn usesTypeIds(tokenizer: *const Tokenizer) bool {
 
 /// At least what `open` takes.
 pub fn memorySize(file: *const File) u64 {
-    const own = @sizeOf(Tokenizer) + 2 * limits.template_item_count_max * @sizeOf(Item) + 8 * Arena.alignment;
-    return own + Loader.memorySize(file) + Step.memorySize(file) + Model.memorySize(file) +
+    const own = @sizeOf(Tokenizer) + @sizeOf(Growth) + 2 * limits.template_item_count_max * @sizeOf(Item);
+    return own + 9 * Arena.alignment + Loader.memorySize(file) + Step.memorySize(file) + Model.memorySize(file) +
         AddedTokens.memorySize(file);
 }
 
@@ -158,6 +161,12 @@ pub fn open(file: *File, arena: *Arena) Error!*const Tokenizer {
     }
     if (features.has(.parts)) tokenizer.marker_risk = tokenizer.markerRisk();
     tokenizer.uses_wide_kernel = wide_kernel.isUsable();
+    if (features.fast) {
+        // A token that is taken whole skips the markers on the way to it, which a call may ban.
+        if (tokenizer.marker_risk == .unseen and tokenizer.model.is_lean) try tokenizer.model.complete(arena);
+        tokenizer.growth = &arena.planned(Growth, 1, 0)[0];
+        tokenizer.growth.arena = arena.*;
+    }
     return tokenizer;
 }
 

@@ -27,9 +27,13 @@ pub inline fn serves(tokenizer: *const Tokenizer) bool {
     return true;
 }
 
-pub noinline fn encodeMisses(tokenizer: *const Tokenizer, sieve: *Sieve, text: *const padding.Piece) Error!void {
+pub noinline fn encodeMisses(
+    tokenizer: *const Tokenizer,
+    unigram: *const Unigram,
+    sieve: *Sieve,
+    text: *const padding.Piece,
+) Error!void {
     const work = sieve.work;
-    const unigram = &tokenizer.model.unigram;
     const candidates: *Candidates = try .init(&work.scratch, unigram.filter.token_size_max);
     const group_mark = work.scratch.top;
     var words: [word_count_max]Word = undefined;

@@ -124,7 +124,7 @@ noinline fn fillLanes(all: *Answers, lanes: *Lanes, in_lanes: *[Lanes.count_max]
     while (all.unmerged.len != 0 and !lanes.isFull()) : (all.unmerged = all.unmerged[1..]) {
         const search = all.searches[all.unmerged[0]];
         // Whether such a token stands depends on the fragment's place, so each is left to be encoded alone.
-        const may_be_whole = bpe.ignore_merges and search.id != no_id;
+        const may_be_whole = bpe.flags.ignore_merges and search.id != no_id;
         if (may_be_whole or search.size == 0 or bpe.speller.countMax(search.size) > Lanes.symbol_room) continue;
         in_lanes[lanes.count] = all.unmerged[0];
         if (AsciiPairs.is_built and search.size <= Lanes.symbol_count_max and bpe.ascii_pairs.covers(search.string())) {

@@ -1,13 +1,22 @@
 //! Byte-pair encoding. These are the model's tables; `cutting.zig` is the way in for a text.
+//!
+//! A lean model has only the pair table, and the texts and the index of the stored tokens. Where the merges are live,
+//! that is enough: every starting symbol is stored, and so is every token that merging its own text doesn't give.
 
 const Bpe = @This();
+const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
+const Work = @import("../../base/Work.zig");
+const no_id = @import("../../base/limits.zig").no_id;
+const padding = @import("../../base/padding.zig");
 const status = @import("../../base/status.zig");
 const File = @import("../../format/File.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
 const AsciiPairs = @import("AsciiPairs.zig");
 const Joins = @import("Joins.zig");
+const MergeList = @import("MergeList.zig");
 const Merges = @import("Merges.zig");
+const RankTree = @import("RankTree.zig");
 const Speller = @import("Speller.zig");
 const Entry = Vocabulary.Entry;
 const Error = status.Error;
@@ -17,13 +26,20 @@ merges: Merges,
 ascii_pairs: if (AsciiPairs.is_built) AsciiPairs else void,
 joins: Joins,
 speller: Speller,
+flags: File.Flags,
+/// Whether the merges' results ascend with their ranks, and so can stand for them.
+results_ascend: bool,
 can_cut: bool,
-ignore_merges: bool,
 
 pub fn memorySize(file: *const File) u64 {
     return Merges.memorySize(file) + Joins.memory_size + Speller.memory_size + AsciiPairs.memory_size;
 }
 
+pub fn canBeLean(file: *const File) bool {
+    return features.fast and file.model.flags.live_merges and MergeList.Seeker.serves(file);
+}
+
+/// `bpe` starts as zeros.
 pub fn open(
     bpe: *Bpe,
     file: *File,
@@ -33,18 +49,52 @@ pub fn open(
     suffix: []const u8,
 ) Error!void {
     bpe.vocabulary = vocabulary;
-    bpe.ignore_merges = file.model.flags.ignore_merges;
-    bpe.joins = .init(arena);
-    try bpe.merges.open(file, arena, vocabulary, &bpe.joins);
+    bpe.flags = file.model.flags;
+    try bpe.merges.open(file, arena, vocabulary);
     try vocabulary.finish(file);
-    try bpe.speller.open(file, arena, vocabulary, prefix, suffix, if (bpe.merges.results == null) bpe.joins else null);
-    if (AsciiPairs.is_built) bpe.ascii_pairs = .build(arena, &bpe.merges.pairs, &bpe.joins, &bpe.speller);
-    // A character that is dropped or fused would reach across a cut.
-    bpe.can_cut = file.model.flags.live_merges and bpe.speller.spellsEverything();
-    if (bpe.ignore_merges) bpe.keepTokensWhole();
+    try bpe.speller.open(file, prefix, suffix);
+    if (!features.fast) return;
+    if (vocabulary.isPartial()) bpe.speller.findBytes(vocabulary);
+    var runs = file.numbers(.merge_runs);
+    var backward = file.count(.merge_ranks) | file.count(.id_swaps) != 0;
+    while (runs.left() != 0) backward |= runs.next() > no_id;
+    bpe.results_ascend = !backward;
+}
+
+/// Builds all that a lean model lacks. It writes only to `bpe`, `vocabulary` and the arena, so a copy of the two can be
+/// completed while other threads use the original.
+pub fn complete(bpe: *Bpe, arena: *Arena, vocabulary: *Vocabulary) Error!void {
+    bpe.vocabulary = vocabulary;
+    if (vocabulary.isPartial()) vocabulary.makeRoom(arena, vocabulary.texts_capacity, vocabulary.entries.len);
+    if (Joins.is_built) bpe.joins = .init(arena);
+    try bpe.merges.spellAll(arena, vocabulary, &bpe.joins);
+    try vocabulary.indexAll();
+    bpe.speller.findBytes(vocabulary);
+    if (!Joins.is_built) return;
+    // A character that is dropped or fused would reach across a cut, and a dropped byte would make new neighbours.
+    bpe.can_cut = bpe.flags.live_merges and bpe.speller.spellsEverything();
+    if (features.fast) bpe.speller.findChars(arena, if (bpe.can_cut and bpe.results_ascend) bpe.joins else null);
+    if (AsciiPairs.is_built) bpe.ascii_pairs = .build(arena, &bpe.merges, &bpe.joins, &bpe.speller);
+    if (bpe.flags.ignore_merges) bpe.keepTokensWhole();
 }
 
 /// A piece that is a token must not be cut, even if no merge makes that token.
 noinline fn keepTokensWhole(bpe: *Bpe) void {
     for (bpe.vocabulary.entries) |entry| if (!entry.is(Entry.merged)) bpe.joins.addToken(bpe.vocabulary.textOf(entry));
+}
+
+/// What `Vocabulary.find` gives once the model is complete, where it now gives `stored_id`.
+pub fn findUnspelled(bpe: *const Bpe, work: *Work, text: padding.Bytes, stored_id: u32) Error!u32 {
+    const mark = work.scratch.top;
+    defer work.scratch.top = mark;
+    const tracking = work.tracking;
+    work.tracking = .off;
+    defer work.tracking = tracking;
+    var tree: RankTree = undefined;
+    try tree.merge(bpe, work, &.untracked(text));
+    if (tree.symbols.len < 2) return stored_id;
+    const id = tree.symbols[0];
+    const entry = bpe.vocabulary.entries[id];
+    const is_token = tree.after(0) == tree.symbols.len and entry.size == text.len;
+    return if (is_token and (stored_id == no_id or id > stored_id)) id else stored_id;
 }

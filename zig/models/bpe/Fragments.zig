@@ -19,7 +19,7 @@ const no_id = limits.no_id;
 
 bpe: *const Bpe,
 work: *Work,
-cache: Cache,
+cache: *Cache,
 text: *const padding.Piece,
 /// The pieces from that of the latest fragment on.
 pieces: []const Range,
@@ -42,7 +42,8 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     try sieve.init(batch.cache, work, batch.text, fragments, .fragment);
-    if (features.fast and batch.text.text.tracked() == null and batch.bpe.merges.ranks == null) {
+    const merges = &batch.bpe.merges;
+    if (features.fast and batch.text.text.tracked() == null and merges.ranks == null and merges.all != null) {
         if (sieve.misses.len != 0) try batch.encodeTogether();
     } else for (sieve.misses) |miss| {
         sieve.reach(miss);
@@ -61,7 +62,11 @@ noinline fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
     if (features.fast and batch.sieve.recall(miss)) return;
     const fragment = batch.text.slice(range.start, range.end);
     const size = fragment.bytes().len;
-    const id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes(), &fragment.text, 0, size);
+    var id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes(), &fragment.text, 0, size);
+    // A merged token may have the same text, and a higher id.
+    if (batch.bpe.vocabulary.isPartial() and batch.dependsOnBeingWhole(id)) {
+        id = try batch.bpe.findUnspelled(batch.work, fragment.bytes(), id);
+    }
     if (batch.takesWhole(range, id)) batch.work.emit(id, &fragment.text, 0, size) else try batch.merge(&fragment);
     if (!batch.dependsOnBeingWhole(id)) batch.sieve.remember(miss);
 }
@@ -83,7 +88,7 @@ noinline fn encodeTogether(batch: *Fragments) Error!void {
 
 /// Under `ignore_merges`, a token that no merge makes stands for a whole piece but not for a fragment of one.
 inline fn dependsOnBeingWhole(batch: *const Fragments, id: u32) bool {
-    if (!batch.bpe.ignore_merges or !batch.bpe.can_cut or id == no_id) return false;
+    if (!batch.bpe.flags.ignore_merges or !batch.bpe.flags.live_merges or id == no_id) return false;
     const entry = batch.bpe.vocabulary.entries[id];
     return !entry.is(Entry.merged) and entry.size > 1;
 }
@@ -93,7 +98,7 @@ inline fn takesWhole(batch: *Fragments, fragment: Range, id: u32) bool {
     if (id == no_id) return false;
     const entry = batch.bpe.vocabulary.entries[id];
     if (entry.is(Entry.merged)) return true;
-    if (!batch.bpe.ignore_merges) return false;
+    if (!batch.bpe.flags.ignore_merges) return false;
     while (batch.pieces[0].end < fragment.end) batch.pieces = batch.pieces[1..];
     return batch.pieces[0].start == fragment.start and batch.pieces[0].end == fragment.end;
 }
@@ -106,28 +111,13 @@ inline fn merge(batch: *const Fragments, fragment: *const padding.Piece) Error!v
     const flushed, const staged = .{ output.flushed, output.staged };
     try batch.mergeInTree(fragment);
     if (output.flushed == flushed) entry.remember(fragment.bytes(), output.stagedFrom(staged));
+    batch.cache.long.noteMiss();
 }
 
-noinline fn mergeInTree(batch: *const Fragments, padded: *const padding.Piece) Error!void {
-    const piece = &padded.text;
-    const speller = &batch.bpe.speller;
-    const work = batch.work;
-    const mark = work.scratch.top;
-    defer work.scratch.top = mark;
-    const count_max = speller.countMax(piece.bytes.len);
-    if (count_max > 2 * limits.input_size_max) return error.LimitInputSize;
-    const symbols = try work.scratch.alloc(u32, @intCast(count_max));
-    const starts = if (piece.tracked() == null) null else (try work.scratch.alloc(u32, symbols.len + 1)).ptr;
-    var tree: RankTree = .{
-        .merges = &batch.bpe.merges,
-        .vocabulary = batch.bpe.vocabulary,
-        .work = work,
-        .piece = piece,
-        .symbols = symbols[0..speller.spell(work, padded, symbols.ptr, starts)],
-        .starts = starts orelse symbols.ptr,
-    };
-    if (features.tracking and work.tracking == .offsets) {
-        tree.piece = try speller.shiftAsReference(work, piece, tree.symbols, starts.?);
-    }
-    try tree.apply();
+inline fn mergeInTree(batch: *const Fragments, fragment: *const padding.Piece) Error!void {
+    const mark = batch.work.scratch.top;
+    defer batch.work.scratch.top = mark;
+    var tree: RankTree = undefined;
+    try tree.merge(batch.bpe, batch.work, fragment);
+    tree.emit();
 }

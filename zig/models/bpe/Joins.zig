@@ -14,11 +14,13 @@ const no_id = @import("../../base/limits.zig").no_id;
 const padding = @import("../../base/padding.zig");
 const utf8 = @import("../../base/utf8.zig");
 
+/// The small builds for byte-level models do without: their patterns cut most text into words already.
+pub const is_built = features.fast or features.has(.bpe_chars);
 const byte_pair_count = 1 << 16;
 const hash_bits = 20;
 const filter_size = (1 << hash_bits) / 8;
 const seam_count = 1 << 12;
-pub const memory_size = byte_pair_count + filter_size + 4 * seam_count;
+pub const memory_size = if (is_built) byte_pair_count + filter_size + 4 * seam_count else 0;
 const block_size = 8;
 /// The least room that `cut` needs.
 pub const room_min = block_size + 2;
@@ -63,6 +65,14 @@ inline fn charAt(at: [*]const u8, size: usize) u32 {
 /// Joins every place inside a token.
 pub noinline fn addToken(joins: *const Joins, token: padding.Bytes) void {
     for (1..@max(token.len, 1)) |at| joins.add(token[0..at], token[at..], no_id);
+}
+
+/// `add` for a seam between two ASCII characters. Returns 1 if it is that, or else 0.
+pub inline fn addIfAscii(joins: Joins, before: u8, after: u8) u32 {
+    const is_ascii = bytes.unbranched((before | after) < 0x80);
+    // UTF-8 has no byte 0xFF, so the last pair is never asked for.
+    joins.apart[(@as(u32, after) << 8 | before | is_ascii -% 1) & 0xFFFF] = 0;
+    return is_ascii;
 }
 
 pub fn add(joins: *const Joins, left_part: padding.Bytes, right_part: padding.Bytes, result: u32) void {

@@ -2,7 +2,8 @@
 //! pieces lets those waits overlap, and leaves no branch that depends on one piece.
 //!
 //! A key is a rank above a position, so the least key of a lane is its leftmost pair of the lowest rank: the very merge
-//! that BPE makes next.
+//! that BPE makes next. The pair table may give a rank that is too low, but never one too high. So it is enough to
+//! check the least key, and to put it right if it is wrong.
 
 const Lanes = @This();
 const assert = @import("std").debug.assert;
@@ -29,7 +30,15 @@ const Lane = extern struct {
 };
 
 /// A look-up in the pair table, and the place among all the lanes' words of the key that it gives.
-const Query = struct { key: u64, bucket: *PairTable.Bucket, word: u16, spill_slot: u8 };
+const Query = struct {
+    bucket: *PairTable.Bucket,
+    hash: u32,
+    word: u32,
+
+    inline fn place(query: Query) PairTable.Place {
+        return .{ .bucket = query.bucket, .hash = query.hash };
+    }
+};
 
 lanes: [count_max + 1]Lane align(64),
 /// For each lane, a bit for each position that still has a symbol.
@@ -87,10 +96,9 @@ inline fn start(lanes: *Lanes, symbol_count: usize) *Lane {
 }
 
 inline fn ask(pairs: PairTable, lane: usize, at: usize, left: u32, right: u32) Query {
-    const place = pairs.locate(left, right);
+    const place = pairs.locate(PairTable.pairOf(left, right));
     if (bytes.can_prefetch) bytes.prefetch(place.bucket);
-    const word: u16 = @intCast((2 * lane + 1) * width + at);
-    return .{ .key = place.key, .bucket = place.bucket, .word = word, .spill_slot = place.spill_slot };
+    return .{ .bucket = place.bucket, .hash = place.hash, .word = @intCast((2 * lane + 1) * width + at) };
 }
 
 pub inline fn run(lanes: *Lanes, merges: *const Merges) void {
@@ -108,22 +116,22 @@ noinline fn answer(lanes: *Lanes, pairs: *const PairTable) void {
     var spilled: [query_count_max]u16 = undefined;
     var count: usize = 0;
     for (queries, 0..) |*query, index| {
-        const rank = PairTable.valueIn(query.bucket, query.key);
+        const rank = query.place().least();
         words[query.word] = rank << position_bits | query.word % width;
         spilled[count] = @intCast(index);
-        count += @intFromBool(rank == PairTable.absent) & PairTable.hasSpilled(query.bucket, query.spill_slot);
+        count += @intFromBool(rank == PairTable.absent) & query.place().hasSpilled();
     }
-    if (bytes.can_prefetch) for (spilled[0..count]) |index| bytes.prefetch(pairs.after(queries[index].bucket));
+    if (bytes.can_prefetch) for (spilled[0..count]) |index| bytes.prefetch(pairs.after(queries[index].place()).bucket);
     for (spilled[0..count]) |index| {
         const query = &queries[index];
-        const rank = pairs.getFrom(pairs.after(query.bucket), query.key, query.spill_slot);
+        const rank = pairs.lowerBound(pairs.after(query.place()));
         words[query.word] = rank << position_bits | query.word % width;
     }
 }
 
 /// Drops the lanes that are done, and makes one merge in each of the others.
-noinline fn mergeOnce(lanes: *Lanes, shared: *const Merges) void {
-    const merges = shared.*;
+noinline fn mergeOnce(lanes: *Lanes, merges: *const Merges) void {
+    const pairs, const all = .{ merges.pairs, merges.all.? };
     var next_keys: [count_max]u32 = undefined;
     var kept: usize = 0;
     for (0..lanes.count) |turn| {
@@ -132,23 +140,33 @@ noinline fn mergeOnce(lanes: *Lanes, shared: *const Merges) void {
         lanes.active[kept] = index;
         next_keys[kept] = key;
         kept += @intFromBool(key < no_key);
+        if (bytes.can_prefetch) bytes.prefetch(all + @min(key >> position_bits, merges.list.lefts.count));
     }
     lanes.count = kept;
-    lanes.query_count = 2 * kept;
-    for (lanes.active[0..kept], next_keys[0..kept], 0..) |index, key, turn| {
+    if (!bytes.can_prefetch) for (next_keys[0..kept]) |key| bytes.prefetch(all + (key >> position_bits));
+    var queries: [*]Query = &lanes.queries;
+    for (lanes.active[0..kept], next_keys[0..kept]) |index, key| {
         const lane = &lanes.lanes[index];
         const remaining = lanes.remaining[index];
         const at: u5 = @truncate(key);
-        const result = merges.resultOf(key >> position_bits);
+        const merge = all[key >> position_bits];
         const later = remaining & ~@as(u32, 1) << at;
+        const pair = PairTable.pairOf(lane.symbols[at], lane.symbols[@ctz(later)]);
+        if (merge.pair != pair) {
+            @branchHint(.unlikely);
+            lane.keys[at] = merges.find(pair) << position_bits | at;
+            continue;
+        }
         const rest = later & later - 1;
         const before = 31 - @clz(remaining & (@as(u32, 1) << at) - 1);
         lanes.remaining[index] = remaining ^ later ^ rest;
-        lane.symbols[at] = result;
+        lane.symbols[at] = merge.result;
         lane.keys[@ctz(later)] = no_key;
-        lanes.queries[2 * turn] = ask(merges.pairs, index, at, result, lane.symbols[@ctz(rest)]);
-        lanes.queries[2 * turn + 1] = ask(merges.pairs, index, before, lane.symbols[before], result);
+        queries[0] = ask(pairs, index, at, merge.result, lane.symbols[@ctz(rest)]);
+        queries[1] = ask(pairs, index, before, lane.symbols[before], merge.result);
+        queries += 2;
     }
+    lanes.query_count = queries - &lanes.queries;
 }
 
 /// Writes up to `width` words, and returns how many of them are the lane's ids.

@@ -1,4 +1,4 @@
-//! The merges of a BPE model.
+//! The merges of a BPE model: which one a pair is, and what it makes.
 
 const Merges = @This();
 const features = @import("../../features.zig");
@@ -7,122 +7,179 @@ const bytes = @import("../../base/bytes.zig");
 const limits = @import("../../base/limits.zig");
 const status = @import("../../base/status.zig");
 const File = @import("../../format/File.zig");
-const Runs = @import("../../format/Runs.zig");
-const places = @import("../../format/places.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
 const Joins = @import("Joins.zig");
+const MergeList = @import("MergeList.zig");
 const PairTable = @import("PairTable.zig");
 const Entry = Vocabulary.Entry;
+const Merge = MergeList.Merge;
 const must = status.must;
-const no_id = limits.no_id;
+const Group = MergeList.Group;
 
-/// Gives the merge's index; or its result, where results ascend with rank and so can stand for it.
 pairs: PairTable,
-/// By index, unless results ascend.
-results: ?[*]const u32,
-/// By index, where some ranks are equal.
+/// At its start.
+list: MergeList,
+/// By number. A lean model has null, and uses `seeker`.
+all: ?[*]Merge,
+seeker: MergeList.Seeker,
+/// By number, where some ranks are equal.
 ranks: ?[*]const u32,
-
-noinline fn resultsAscend(file: *const File) bool {
-    var runs = file.numbers(.merge_runs);
-    var backward = file.count(.merge_ranks) | file.count(.id_swaps) != 0;
-    while (runs.left() != 0) backward |= runs.next() > no_id;
-    return !backward;
-}
 
 pub fn memorySize(file: *const File) u64 {
     const count = file.count(.merge_lefts);
-    const result_count: u64 = if (resultsAscend(file)) 0 else count;
-    return PairTable.memorySize(count) + 4 * (file.count(.merge_ranks) + result_count) + 2 * Arena.alignment;
+    return PairTable.memorySize(count) + @sizeOf(Merge) * count + 4 * file.count(.merge_ranks) +
+        MergeList.Seeker.memory_size + 3 * Arena.alignment;
 }
 
-/// Also gives the merged tokens their texts, and `joins` their seams.
-pub noinline fn open(
-    merges: *Merges,
-    file: *const File,
-    arena: *Arena,
-    vocabulary: *Vocabulary,
-    joins: *const Joins,
-) status.Error!void {
-    var runs: Runs = .{ .numbers = file.numbers(.merge_runs) };
-    var lefts = file.numbers(.merge_lefts);
-    var rights = file.numbers(.merge_rights);
+/// Validates the merges, and gives each merged token its entry, but not its text. `merges` starts as zeros.
+pub noinline fn open(merges: *Merges, file: *const File, arena: *Arena, vocabulary: *Vocabulary) status.Error!void {
+    var list: MergeList = .init(file, vocabulary.index.slots);
+    const count = list.lefts.count;
     var stored_ranks = file.numbers(.merge_ranks);
-    try must(rights.count == lefts.count and (stored_ranks.count == 0 or stored_ranks.count == lefts.count));
-    const ranks = arena.planned(u32, stored_ranks.count, null);
-    stored_ranks.fill(ranks);
-    for (ranks, 0..) |rank, index| try must(rank <= index);
-    const results = if (resultsAscend(file)) null else arena.planned(u32, lefts.count, null).ptr;
-    const pairs: PairTable = .init(arena, lefts.count);
-    merges.* = .{ .pairs = pairs, .results = results, .ranks = if (ranks.len == 0) null else ranks.ptr };
-    const flags: u32 = if (file.model.flags.live_merges) Entry.merged else 0;
-    while (lefts.left() != 0) {
-        var group: Group = undefined;
-        group.pairs = pairs;
-        group.first = lefts.index;
-        group.count = @min(Group.count_max, lefts.left());
-        lefts.fill(&group.lefts);
-        rights.fill(&group.rights);
-        try runs.fill(group.results[0..group.count], vocabulary.entries.len);
-        if (file.count(.id_swaps) != 0) {
-            inline for (.{ &group.lefts, &group.rights, &group.results }) |numbers| {
-                try places.resolve(vocabulary.placedIds(), numbers[0..group.count]);
-            }
-        }
-        if (results) |all| @memcpy(all + group.first, group.results[0..group.count]);
-        try group.spell(vocabulary, joins, flags);
-        try group.enter(results == null);
+    try must(list.rights.count == count and (stored_ranks.count == 0 or stored_ranks.count == count));
+    if (stored_ranks.count != 0) {
+        const ranks = arena.planned(u32, count, null);
+        stored_ranks.fill(ranks);
+        for (ranks, 0..) |rank, number| try must(rank <= number);
+        merges.ranks = ranks.ptr;
     }
-    try runs.finish();
+    merges.pairs = .init(arena, count);
+    merges.list = list;
+    if (vocabulary.isPartial()) {
+        merges.seeker = .init(&list, arena);
+    } else {
+        merges.all = arena.planned(Merge, count, null).ptr;
+    }
+    while (list.lefts.left() != 0) {
+        var group: Group = undefined;
+        try list.read(&group, merges.all);
+        try merges.measure(&group, vocabulary, if (file.model.flags.live_merges) Entry.merged else 0);
+        try merges.enter(&group);
+    }
+    try list.results.finish();
 }
 
-/// Some merges, which are taken in together so that their reads of memory overlap.
-const Group = struct {
-    const count_max = 128;
+inline fn listed(merges: *const Merges) ?[*]Merge {
+    return if (features.fast) merges.all else merges.all orelse unreachable;
+}
 
-    pairs: PairTable,
-    first: u32,
-    count: u32,
-    lefts: [count_max]u32,
-    rights: [count_max]u32,
-    results: [count_max]u32,
-
-    noinline fn spell(group: *const Group, vocabulary: *Vocabulary, joins: *const Joins, flags: u32) status.Error!void {
-        const entries = vocabulary.entries;
-        for (group.lefts[0..group.count], group.rights[0..group.count]) |left_id, right_id| {
-            try must(@max(left_id, right_id) < entries.len);
-            if (features.fast) bytes.prefetch(vocabulary.text(left_id).ptr);
-            if (features.fast) bytes.prefetch(vocabulary.text(right_id).ptr);
+noinline fn measure(merges: *const Merges, group: *const Group, vocabulary: *Vocabulary, flags: u32) status.Error!void {
+    const entries, const pairs = .{ vocabulary.entries, merges.pairs };
+    var texts_size = vocabulary.texts_size;
+    for (group.results[0..group.count], 0..) |id, index| {
+        const left_id, const right_id = .{ group.lefts[index], group.rights[index] };
+        try must(left_id < entries.len and right_id < entries.len);
+        // For `enter`. Here the wait is hidden behind other work.
+        if (bytes.can_prefetch) bytes.prefetch(pairs.locate(PairTable.pairOf(left_id, right_id)).bucket);
+        const left, const right, const result = .{ &entries[left_id], &entries[right_id], &entries[id] };
+        const shared = left.place & right.place & (Entry.has_text | Entry.orderly);
+        try must(shared & Entry.has_text != 0);
+        if (result.is(Entry.has_text)) {
+            result.place |= flags;
+            continue;
         }
-        for (group.results[0..group.count], 0..) |result, index| {
-            // For `enter`. Here the wait is hidden behind other work.
-            if (bytes.can_prefetch) bytes.prefetch(group.pairs.locate(group.lefts[index], group.rights[index]).bucket);
-            const left = entries[group.lefts[index]];
-            const right = entries[group.rights[index]];
-            try must(left.place & right.place & Entry.has_text != 0);
-            const left_text = vocabulary.textOf(left);
-            const right_text = vocabulary.textOf(right);
-            var result_flags = flags;
-            if (!entries[result].is(Entry.has_text)) {
-                try vocabulary.join(result, left_text, right_text);
-                if (features.fast) result_flags |= left.orderliness() & right.orderliness();
+        const size = @as(u32, left.size) + right.size;
+        result.* = try .of(texts_size, size, flags | shared);
+        texts_size += size;
+    }
+    try must(texts_size <= vocabulary.texts_capacity);
+    vocabulary.texts_size = texts_size;
+}
+
+noinline fn enter(merges: *const Merges, group: *const Group) status.Error!void {
+    const pairs = merges.pairs;
+    for (0..group.count) |index| {
+        const pair = PairTable.pairOf(group.lefts[index], group.rights[index]);
+        const number: u32 = @intCast(group.first + index);
+        if (PairTable.putIfPlain(pairs.locate(pair), number)) continue;
+        try must(merges.find(pair) == PairTable.absent);
+        try pairs.put(pairs.locate(pair), number);
+    }
+}
+
+/// Gives the merged tokens their texts, and `joins` their seams.
+pub inline fn spellAll(merges: *Merges, arena: *Arena, vocabulary: *Vocabulary, joins: *const Joins) status.Error!void {
+    const list = &merges.list;
+    if (merges.listed() == null) merges.all = arena.planned(Merge, list.lefts.count, null).ptr;
+    while (list.lefts.left() != 0) {
+        var group: Group = undefined;
+        try list.read(&group, merges.all);
+        spellGroup(&group, vocabulary, joins);
+    }
+}
+
+noinline fn spellGroup(group: *const Group, shared: *Vocabulary, shared_joins: *const Joins) void {
+    const entries, const texts, const joins = .{ shared.entries.ptr, shared.texts, shared_joins.* };
+    var spelled_size = shared.spelled_size;
+    defer shared.spelled_size = spelled_size;
+    // Those whose seam is not in ASCII are listed for later, so that this loop has no branch to guess.
+    var wide: [Group.count_max]u8 = undefined;
+    var wide_count: usize = 0;
+    for (group.results[0..group.count], 0..) |id, index| {
+        const left = entries[group.lefts[index]].textIn(texts);
+        const right = entries[group.rights[index]].textIn(texts);
+        if (entries[id].offset() + entries[id].size > spelled_size) {
+            const to: [*]u8 = @ptrCast(@constCast(texts + spelled_size));
+            bytes.copyOver(to, @ptrCast(left.ptr), left.len);
+            bytes.copyOver(to + left.len, @ptrCast(right.ptr), right.len);
+            spelled_size += entries[id].size;
+        }
+        if (!Joins.is_built or left.len == 0 or right.len == 0) continue;
+        wide[wide_count] = @intCast(index);
+        wide_count += joins.addIfAscii(@backingInt(left[left.len - 1]), @backingInt(right[0])) ^ 1;
+    }
+    if (Joins.is_built) for (wide[0..wide_count]) |index| {
+        const left, const right = .{ entries[group.lefts[index]], entries[group.rights[index]] };
+        shared_joins.add(left.textIn(texts), right.textIn(texts), group.results[index]);
+    };
+}
+
+/// Writes the text of a token that a lean vocabulary lacks, and up to 16 bytes more.
+pub fn spell(merges: *const Merges, vocabulary: *const Vocabulary, id: u32, text: [*]u8) void {
+    // The parts that are yet to be written, last first. None is empty, so there are no more of them than bytes.
+    var parts: [limits.token_size_max]u32 = undefined;
+    parts[0] = id;
+    var count: usize = 1;
+    var to = text;
+    while (count != 0) {
+        const part = parts[count - 1];
+        const entry = vocabulary.entries[part];
+        if (vocabulary.spells(entry)) {
+            bytes.copyOver(to, vocabulary.text(part).ptr, entry.size);
+            to += entry.size;
+            count -= 1;
+        } else {
+            const number = merges.seeker.numberOf(part);
+            parts[count - 1 ..][0..2].* = .{ merges.seeker.rights.at(number), merges.seeker.lefts.at(number) };
+            count += 1;
+        }
+    }
+}
+
+/// The number of the pair's merge, or `absent`.
+pub noinline fn find(merges: *const Merges, pair: u64) u32 {
+    var place = merges.pairs.locate(pair);
+    for (0..limits.probe_count_max) |_| {
+        // The likeliest is tried first, which takes no loop.
+        const least = if (features.fast) place.least() else 0;
+        if (least != PairTable.absent) {
+            if (features.fast and merges.pairAt(least) == pair) return least;
+            for (place.bucket) |slot| {
+                const number = (slot ^ place.tag()) >> 1;
+                if (number < PairTable.absent and merges.pairAt(number) == pair) return number;
             }
-            entries[result].place |= result_flags;
-            if (left.size != 0 and right.size != 0) joins.add(left_text, right_text, result);
         }
+        if (place.hasSpilled() == 0) break;
+        place = merges.pairs.after(place);
     }
+    return PairTable.absent;
+}
 
-    noinline fn enter(group: *const Group, by_result: bool) status.Error!void {
-        const pairs = group.pairs;
-        var found: [count_max]PairTable.Place = undefined;
-        for (found[0..group.count], 0..) |*place, at| place.* = pairs.locate(group.lefts[at], group.rights[at]);
-        if (features.fast and !bytes.can_prefetch) for (found[0..group.count]) |*place| bytes.prefetch(place.bucket);
-        for (group.results[0..group.count], 0..) |result, index| {
-            try pairs.put(found[index], if (by_result) result else @intCast(group.first + index));
-        }
-    }
-};
+fn pairAt(merges: *const Merges, number: u32) u64 {
+    if (merges.listed()) |all| return all[number].pair;
+    return PairTable.pairOf(merges.seeker.lefts.at(number), merges.seeker.rights.at(number));
+}
 
-pub inline fn resultOf(merges: *const Merges, value: u32) u32 {
-    return if (merges.results) |results| results[value] else value;
+pub fn resultOf(merges: *const Merges, number: u32) u32 {
+    return if (merges.listed()) |all| all[number].result else merges.seeker.resultOf(number);
 }

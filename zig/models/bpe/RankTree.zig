@@ -2,30 +2,50 @@
 //! every 16 pairs, and of every 16 of those. It also serves equal ranks, offsets and untrusted text.
 
 const RankTree = @This();
-const Arena = @import("../../base/Arena.zig");
+const features = @import("../../features.zig");
 const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
-const no_id = @import("../../base/limits.zig").no_id;
-const Vocabulary = @import("../../tables/Vocabulary.zig");
-const Merges = @import("Merges.zig");
-const absent = @import("PairTable.zig").absent;
+const limits = @import("../../base/limits.zig");
+const padding = @import("../../base/padding.zig");
+const Error = @import("../../base/status.zig").Error;
+const Bpe = @import("Bpe.zig");
+const PairTable = @import("PairTable.zig");
+const absent = PairTable.absent;
+const no_id = limits.no_id;
 
 const group_size = 16;
 
-merges: *const Merges,
-vocabulary: *const Vocabulary,
+bpe: *const Bpe,
 work: *Work,
 piece: *const Text,
 /// Symbols that have joined the one before leave a hole. Its first and last place hold `no_id` plus its width.
 symbols: []u32,
 /// Where each symbol starts in the piece, and where the last ends; only for tracked text.
 starts: [*]const u32,
-levels: [9][*]u32 = undefined,
-level_count: usize = 0,
+levels: [9][*]u32,
+level_count: usize,
 
-pub noinline fn apply(tree: *RankTree) Arena.Error!void {
-    const symbols = tree.symbols;
+/// The caller gives back the scratch that this takes.
+pub noinline fn merge(tree: *RankTree, bpe: *const Bpe, work: *Work, padded: *const padding.Piece) Error!void {
+    const piece = &padded.text;
+    const count_max = bpe.speller.countMax(piece.bytes.len);
+    if (count_max > 2 * limits.input_size_max) return error.LimitInputSize;
+    const room = try work.scratch.alloc(u32, @intCast(count_max));
+    const starts = if (piece.tracked() == null) null else (try work.scratch.alloc(u32, room.len + 1)).ptr;
+    const symbols = room[0..bpe.speller.spell(work, padded, room.ptr, starts)];
+    tree.* = .{
+        .bpe = bpe,
+        .work = work,
+        .piece = piece,
+        .symbols = symbols,
+        .starts = starts orelse room.ptr,
+        .levels = undefined,
+        .level_count = 0,
+    };
+    if (features.tracking and work.tracking == .offsets) {
+        tree.piece = try bpe.speller.shiftAsReference(work, piece, symbols, starts.?);
+    }
     var size = symbols.len;
     while (true) {
         tree.levels[tree.level_count] = (try tree.work.scratch.filled(u32, size + 1, 0xFF)).ptr;
@@ -36,7 +56,7 @@ pub noinline fn apply(tree: *RankTree) Arena.Error!void {
     for (0..symbols.len) |at| tree.update(at);
     while (tree.nextMerge()) |at| {
         const gone = tree.after(at);
-        symbols[at] = tree.merges.resultOf(tree.pair(at, gone));
+        symbols[at] = bpe.merges.resultOf(if (bpe.merges.ranks == null) tree.levels[0][at] else tree.pair(at, gone));
         const end = tree.after(gone);
         symbols[at + 1] = @intCast(no_id + end - (at + 1));
         symbols[end - 1] = symbols[at + 1];
@@ -44,10 +64,9 @@ pub noinline fn apply(tree: *RankTree) Arena.Error!void {
         tree.update(at);
         if (at > 0) tree.update(at - 1 - (symbols[at - 1] -| no_id));
     }
-    tree.emit();
 }
 
-noinline fn emit(tree: *const RankTree) void {
+pub noinline fn emit(tree: *const RankTree) void {
     const symbols = tree.symbols;
     var at: usize = 0;
     while (at < symbols.len) {
@@ -63,27 +82,27 @@ noinline fn emit(tree: *const RankTree) void {
 
 const no_rank = 0xFFFFFFFF;
 
-fn after(tree: *const RankTree, at: usize) usize {
+pub fn after(tree: *const RankTree, at: usize) usize {
     const next = at + 1;
     return if (next == tree.symbols.len) next else next + (tree.symbols[next] -| no_id);
 }
 
 fn pair(tree: *const RankTree, at: usize, next: usize) u32 {
     if (next == tree.symbols.len) return absent;
-    return tree.merges.pairs.get(tree.merges.pairs.locate(tree.symbols[at], tree.symbols[next]));
+    return tree.bpe.merges.find(PairTable.pairOf(tree.symbols[at], tree.symbols[next]));
 }
 
 fn update(tree: *RankTree, at: usize) void {
     const next = tree.after(at);
-    const value = tree.pair(at, next);
-    if (value == absent or tree.isBanned(value, at, next)) return tree.setRank(at, no_rank);
-    tree.setRank(at, if (tree.merges.ranks) |ranks| ranks[value] else value);
+    const number = tree.pair(at, next);
+    if (number == absent or tree.isBanned(number, at, next)) return tree.setRank(at, no_rank);
+    tree.setRank(at, if (tree.bpe.merges.ranks) |ranks| ranks[number] else number);
 }
 
-inline fn isBanned(tree: *const RankTree, value: u32, at: usize, next: usize) bool {
+inline fn isBanned(tree: *const RankTree, number: u32, at: usize, next: usize) bool {
     if (!tree.work.tracking.guards()) return false;
-    const result = tree.merges.resultOf(value);
-    return tree.vocabulary.bans(tree.work, result, tree.piece, tree.starts[at], tree.starts[tree.after(next)]);
+    const result = tree.bpe.merges.resultOf(number);
+    return tree.bpe.vocabulary.bans(tree.work, result, tree.piece, tree.starts[at], tree.starts[tree.after(next)]);
 }
 
 fn setRank(tree: *RankTree, position: usize, new_rank: u32) void {

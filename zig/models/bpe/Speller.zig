@@ -15,9 +15,7 @@ const Vocabulary = @import("../../tables/Vocabulary.zig");
 const Joins = @import("Joins.zig");
 const no_id = limits.no_id;
 
-const char_count = Vocabulary.char_count;
-const has_chars = features.fast or features.has(.bpe_chars) or features.tracking;
-pub const memory_size = if (has_chars) 4 * char_count else 0;
+pub const memory_size = if (features.fast) 4 * Vocabulary.char_count else 0;
 
 vocabulary: *const Vocabulary,
 by_bytes: bool,
@@ -28,38 +26,37 @@ prefix: []const u8,
 suffix: []const u8,
 single_byte_ids: [256]u32,
 /// The tokens of the characters of two or three bytes; with `plain`, only those that `spellPlain` may start from.
-char_ids: [*]const u32,
+/// Empty until `findChars`.
+char_ids: []const u32,
 /// Null where a piece must start from bytes.
 joins: ?Joins,
 
-/// `joins` is null unless ids follow rank.
-pub fn open(
-    speller: *Speller,
-    file: *File,
-    arena: *Arena,
-    vocabulary: *const Vocabulary,
-    prefix: []const u8,
-    suffix: []const u8,
-    joins: ?Joins,
-) Error!void {
-    speller.vocabulary = vocabulary;
+pub fn open(speller: *Speller, file: *File, prefix: []const u8, suffix: []const u8) Error!void {
     speller.by_bytes = file.model.alphabet == .bytes;
     speller.plain = speller.by_bytes and file.model.unknown_plus_one == 0 and prefix.len + suffix.len == 0;
     if (!speller.plain) try file.need(.bpe_chars);
     speller.fuse_unknown = file.model.flags.fuse_unknown;
     speller.prefix = prefix;
     speller.suffix = suffix;
-    const char_ids = arena.planned(u32, memory_size / 4, 0xFF);
-    speller.char_ids = char_ids.ptr;
+    speller.char_ids = &.{};
+    speller.joins = null;
+}
+
+/// `vocabulary` has an index.
+pub fn findBytes(speller: *Speller, vocabulary: *const Vocabulary) void {
+    speller.vocabulary = vocabulary;
     for (&speller.single_byte_ids, 0..) |*id, byte| {
         var buffer: [1 + padding.size]u8 = undefined;
         buffer[0] = @intCast(byte);
         id.* = vocabulary.find(padding.within(u8, &buffer, buffer[0..1]));
     }
-    speller.joins = if (file.model.flags.live_merges) joins else null;
-    if (has_chars) vocabulary.findChars(char_ids, if (speller.plain) Vocabulary.Entry.orderly else 0);
-    // A dropped byte would make new neighbours.
-    if (features.fast and !speller.spellsEverything()) speller.joins = null;
+}
+
+/// `joins` is null unless ids follow rank, and no byte is ever dropped.
+pub fn findChars(speller: *Speller, arena: *Arena, joins: ?Joins) void {
+    const flags: u32 = if (speller.plain) Vocabulary.Entry.orderly else 0;
+    speller.char_ids = speller.vocabulary.findChars(arena, flags)[0..Vocabulary.char_count];
+    speller.joins = joins;
 }
 
 /// Whether no character is ever unknown.
@@ -103,7 +100,7 @@ fn spellPlain(speller: *const Speller, text: []const u8, ids: [*]u32) usize {
         var end = at + 1;
         if (features.fast and text[at] >= 0xC0 and speller.joins != null) {
             const char = utf8.decode(text, at);
-            const whole = if (char.point < char_count) speller.char_ids[char.point] else no_id;
+            const whole = if (char.point < Vocabulary.char_count) speller.char_ids[char.point] else no_id;
             const after = at + char.size;
             if (whole < no_id and speller.outranks(whole, text, at) and speller.outranks(whole, text, after)) {
                 id = whole;
@@ -195,7 +192,7 @@ fn spellGeneral(speller: *const Speller, work: *const Work, padded: *const paddi
         const spelling = padding.plain(string);
         const id = if (string.len == 1)
             speller.single_byte_ids[spelling[0]]
-        else if (has_affix or char.point >= char_count)
+        else if (has_affix or !features.fast or char.point >= speller.char_ids.len)
             vocabulary.find(string)
         else
             speller.char_ids[char.point];

@@ -25,9 +25,8 @@ pub const Pieces = struct {
 };
 
 /// The caller gives back the scratch.
-pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const padding.Piece, pieces: Pieces) Error!void {
+pub fn encode(bpe: *const Bpe, work: *Work, cache: *Cache, text: *const padding.Piece, pieces: Pieces) Error!void {
     const ranges = pieces.ranges;
-    const used = text.text.bytes[0..ranges[ranges.len - 1].end];
     var batch: Fragments = .{
         .bpe = bpe,
         .work = work,
@@ -36,8 +35,10 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: Cache, text: *const padding.P
         .pieces = ranges,
         .inserted = pieces.inserted,
     };
+    if (!Joins.is_built or !bpe.can_cut) return batch.encode(ranges);
+    const used = text.text.bytes[0..ranges[ranges.len - 1].end];
     var next_to_cut = if (pieces.are_words) firstWideChar(used, ranges[0].start) else 0;
-    if (!bpe.can_cut or next_to_cut == used.len) return batch.encode(ranges);
+    if (next_to_cut == used.len) return batch.encode(ranges);
     const batch_size = Sieve.batchSize(&work.scratch);
     const fragments = try work.scratch.alloc(Range, batch_size + Joins.room_min);
     var count: usize = 0;

@@ -30,8 +30,8 @@ trim: *const Trim,
 filter: PrefixFilter,
 /// By id, and then that of an unknown character.
 scores: []const f64,
-/// The tokens of single characters, by code point.
-char_ids: [*]const u32,
+/// The tokens of single characters, by code point; none in a lean model.
+char_ids: []const u32,
 sentencepiece: bool,
 
 pub fn memorySize(file: *const File) u64 {
@@ -52,16 +52,19 @@ pub noinline fn open(
         (corrections.count == 0 or corrections.count == singles.count));
     const scores = arena.planned(f64, singles.count, null);
     while (singles.left() != 0) try readScores(&singles, &corrections, scores[singles.index..]);
-    const char_ids = arena.planned(u32, char_count, 0xFF);
-    vocabulary.findChars(char_ids, 0);
     unigram.* = .{
         .vocabulary = vocabulary,
         .trim = trim,
-        .filter = .build(arena, vocabulary, false),
+        .filter = .open(vocabulary),
         .scores = scores,
-        .char_ids = char_ids.ptr,
+        .char_ids = &.{},
         .sentencepiece = file.model.flags.sentencepiece,
     };
+}
+
+pub fn complete(unigram: *Unigram, arena: *Arena) void {
+    unigram.filter.complete(arena, unigram.vocabulary, false);
+    unigram.char_ids = unigram.vocabulary.findChars(arena, 0)[0..char_count];
 }
 
 noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) Error!void {
@@ -125,7 +128,7 @@ noinline fn extend(
         lattice.next_start = char_end;
         const point = utf8.decode(text, start).point;
         const char = padded.bytes()[start..char_end];
-        const id = if (point < char_count) unigram.char_ids[point] else vocabulary.find(char);
+        const id = if (point < unigram.char_ids.len) unigram.char_ids[point] else vocabulary.find(char);
         if (id < no_id and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
             lattice.offer(char_end, .of(id, char_end - start), scores[id]);
         } else {
