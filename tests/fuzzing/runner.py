@@ -29,6 +29,11 @@ def build_safe_core(prefix):
     return Path(prefix)
 
 
+def safe_core():
+    """The folder of that build, made once for a given state of the core."""
+    return cached_folder(f"safe-core/{zig.digest([ROOT / 'build.zig', ROOT / 'zig'])[:16]}", build_safe_core)
+
+
 def _work(target, numbers, build, pipe):
     module, seconds = TARGETS[target]
     run_case = import_module(module).run_case

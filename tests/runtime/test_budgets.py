@@ -5,7 +5,6 @@ from unicodedata import category
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.engine import values
 from dottok.format import Container, Kind, Setting
 from support.samples import app_texts, opened, reference_of
 from support.sweeps import models
@@ -56,9 +55,8 @@ def test_truncate_gives_the_longest_prefix_that_fits(name, backend):
 )
 def test_a_small_budget_converts_only_the_start_of_a_long_text(name, phrase, backend, monkeypatch):
     tok, reference = opened(name, backend), reference_of(name)
-    converted = []
-    utf8 = values.utf8
-    monkeypatch.setattr(values, "utf8", lambda text: converted.append(len(text)) or utf8(text))
+    sizes, call = [], tok._core.call
+    monkeypatch.setattr(tok._core, "call", lambda *a, **r: sizes.append(len(r.get("text", b""))) or call(*a, **r))
     text = phrase * 100_000
 
     assert tok.count(text, limit=50) == 51
@@ -67,7 +65,7 @@ def test_a_small_budget_converts_only_the_start_of_a_long_text(name, phrase, bac
     assert tok.truncate(text, 50, side="left")
     assert tok.encode(text, max_length=50) == tok(text, truncation=True, max_length=50)["input_ids"][0].tolist()
 
-    assert 0 < sum(converted) < 20_000
+    assert 0 < sum(sizes) < 20_000 * len(phrase[0].encode())
     ends = token_boundaries(reference, text[:1000])[:60]
     assert prefix == text[: max(end for end in ends if len(reference.encode(text[:end]).ids) <= 50)]
 

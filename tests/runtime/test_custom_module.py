@@ -38,7 +38,7 @@ def test_a_call_that_the_module_lacks_names_the_feature(module):
         "names": lambda: tok.token_to_id("a"),
     }
     for feature, call in calls.items():
-        with pytest.raises(TokError, match=f"`{feature}`"):
+        with pytest.raises(TokError, match=f"'{feature}'"):
             call()
     assert tok.encode("Hello world") == [15496, 995]
 
@@ -50,12 +50,14 @@ def test_a_file_that_the_module_cannot_serve_names_the_feature(module):
 
 def test_other_modules_are_refused(module):
     trapping = """(module (memory (export "memory") 1)
-        (func (export "dottok_open") (param i32 i32 i32 i32 i32 i32) (result i32) unreachable))"""
+        (func (export "dottok_open")) (func (export "dottok_abi_version") (result i32) unreachable))"""
+    older = """(module (memory (export "memory") 1) (func (export "dottok_open")))"""
     cases = {
         b"<html>": "not a dottok",
         bytes(wasmtime.wat2wasm("(module)")): "not a dottok",
         module.read_bytes()[:1000]: "damaged",
-        bytes(wasmtime.wat2wasm(trapping)): "failed in dottok_open",
+        bytes(wasmtime.wat2wasm(trapping)): "failed in dottok_abi_version",
+        bytes(wasmtime.wat2wasm(older)): "build it again",
     }
     for code, cause in cases.items():
         with pytest.raises(TokError, match=cause):

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import dottok
-from dottok.engine import encoder
 from support import zoo
 
 PACKAGE = str(Path(dottok.__file__).parent)
@@ -51,9 +50,7 @@ def interrupted(call, line_count):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_at_every_line(name, backend, monkeypatch):
-    # Small enough that these texts borrow scratch, as texts of megabytes do.
-    monkeypatch.setattr(encoder, "SCRATCH_SIZE", 1 << 16)
+def test_at_every_line(name, backend):
     reference = zoo.reference("gpt2")
     short, long = reference.encode(TEXT).ids, reference.encode(LONG)
     tok = dottok.Tokenizer.default(backend=backend)

@@ -23,18 +23,16 @@ def test_images_and_videos_share_one_cursor(backend):
 @pytest.mark.parametrize(
     ("ids", "counts", "options", "expected", "numbers"),
     [
-        ([100, 100], [3], IDS, [100] * 4, "hold 2 .* but 1 "),
-        ([100, 7], [2, 5], IDS, [100, 100, 7], "hold 1 .* but 2 "),
-        ([100, 0, 7], [2], {}, [100, 0, 7], "hold 0 .* but 1 "),
+        ([100, 100], [3], IDS, [100] * 4, "have 2 .* are 1 "),
+        ([100, 7], [2, 5], IDS, [100, 100, 7], "have 1 .* are 2 "),
+        ([100, 0, 7], [2], {}, [100, 0, 7], "have 0 .* are 1 "),
     ],
 )
 def test_a_mismatch_is_neither_guessed_at_nor_silent(ids, counts, options, expected, numbers, backend):
     tok = opened("gpt2", backend)
-    with pytest.warns(UserWarning, match=numbers) as caught:
-        assert tok.expand_media(ids, counts, **options) == expected
-    assert caught[0].filename == __file__
     with pytest.raises(TokError, match=numbers):
-        tok.expand_media(ids, counts, strict=True, **options)
+        tok.expand_media(ids, counts, **options)
+    assert tok.expand_media(ids, counts, strict=False, **options) == expected
 
 
 def test_the_argument_comes_before_the_models_config(backend, tmp_path):

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from dottok import TokError
-from dottok.engine.wasm import WasmBackend
 from support import texts, zoo
 from support.sweeps import models
 
@@ -75,7 +74,7 @@ def test_native_runs_out_of_memory_and_goes_on():
 
 def test_wasm_runs_out_of_memory_and_goes_on():
     tok = zoo.tokenizer("gpt2", "wasm")
-    tok._core.use(lambda encoder: encoder.file.backend._store.set_limits(memory_size=24 << 20))
+    tok._core.idle[0].instance.store.set_limits(memory_size=24 << 20)
     with pytest.raises(TokError, match="out of memory"):
         tok.encode("x\1" * 5_000_000)
     assert tok.encode("Hello world") == [15496, 995]
@@ -84,12 +83,8 @@ def test_wasm_runs_out_of_memory_and_goes_on():
 
 def test_a_wasm_instance_that_a_long_text_has_grown_is_dropped():
     tok = zoo.tokenizer("gpt2", "wasm")
-
-    def instance() -> WasmBackend:
-        return tok._core.use(lambda encoder: encoder.file.backend)
-
-    first = instance()
-    tok.encode("word " * 1000)
-    assert instance() is first
-    assert len(tok.encode_to_numpy("word " * 2_000_000)) == 2_000_001
-    assert instance() is not first
+    (first,) = tok._core.idle
+    tok.encode("word " * 1000, "")
+    assert tok._core.idle == [first]
+    assert len(tok.encode_to_numpy("word " * 12_000_000)) == 12_000_001
+    assert tok._core.idle == []

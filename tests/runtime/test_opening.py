@@ -41,7 +41,7 @@ def test_the_cache_size_changes_no_id_and_travels_in_the_pickle(cache_size, back
     text = Path(__file__).read_text() + "Привет, 世界" * 40
     tok = pickle.loads(pickle.dumps(Tokenizer.default(backend=backend, cache_size=cache_size)))
     assert tok.encode(text) == tok.encode(text) == zoo.reference("gpt2").encode(text).ids
-    assert tok._core.use(lambda encoder: encoder.file.encoder_size) >= cache_size
+    assert tok._cache_size == cache_size
 
 
 def test_a_bad_cache_size_is_refused():
@@ -94,8 +94,8 @@ class TestKeptMachineCode:
 
 
 def test_a_function_of_another_type_is_never_called():
-    for signature in ("(param i32)", "(param i32 i32 i32 i32 i32 externref)", "(param i32 i32 i32 i32 i32 i64)"):
-        text = f'(module (memory (export "memory") 1) (func (export "dottok_open") {signature}))'
+    for signature in ("(param i32)", "(param externref)", "(result i64) i64.const 3"):
+        text = f'(module (memory (export "memory") 1) (func (export "dottok_abi_version") {signature}))'
         with pytest.raises(TokError, match="not a dottok"):
             Tokenizer.default(module=bytes(wasmtime.wat2wasm(text)))
 

@@ -165,7 +165,7 @@ def test_mixing_text_into_trusted_text_loses_the_trust():
 
 def test_bad_parts_are_errors(backend):
     tok = opened("gpt2", backend)
-    with pytest.raises(TokError, match="part 1 is a Run of 60000"):
+    with pytest.raises(TokError, match="id 60000 at index 1"):
         tok.encode_parts(["a", Run(60000, 1)])
     with pytest.raises(TokError, match="UTF-8"):
         tok.encode_parts([b"a\xff"])

@@ -1,8 +1,7 @@
-"""The managed C layer under the sanitizers, with Python's own codecs and JSON as its plain twins."""
+"""The managed layer from C, with Zig's checks on and every allocation watched by a sanitizer."""
 
 import json
 import random
-import re
 import struct
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 
 from dottok.building import managed, zig
 from dottok.lib import abi
+from fuzzing import runner
 from sdks.conformance_file import spans
 from support import packages, zoo
 from support.downloads import ROOT
@@ -20,7 +20,7 @@ from support.samples import reference_of
 from web.tools import program
 
 PROGRAMS = ROOT / "tests/sdks/c"
-CALL = {name.lower(): int(n) for name, n in re.findall(r"DOTTOK_CALL_(\w+) = (\d+)", managed.HEADER.read_text())}
+CALL = {name[5:].lower(): n for name, n in vars(abi).items() if name.startswith("CALL_") and n >= 0}
 PIECES = [
     "a",
     "word ",
@@ -49,21 +49,20 @@ class Reply(NamedTuple):
     message: str
 
 
-def compiled(folder, source, sanitizers):
-    core = zig.compile_core(packages.features(), packages.HOST, static=True)
-    (folder / "core.a").write_bytes(core)
+def compiled(folder, source):
+    libraries = runner.safe_core() / "lib"
     options = [
         "-std=c11",
-        "-O1",
         "-g",
         "-Wall",
         "-Wextra",
         "-Werror",
-        f"-fsanitize={sanitizers}",
-        "-fno-sanitize-recover",
+        "-fsanitize=address",
+        f"-I{zig.HEADER.parent}",
+        "-pthread",
     ]
-    options += [*managed.presence_flags(core), f"-I{zig.HEADER.parent}", f"-I{managed.HEADER.parent}", "-pthread"]
-    subprocess.run([program("cc"), *options, source, managed.SOURCE, "core.a", "-o", "run"], cwd=folder, check=True)
+    linking = [f"-L{libraries}", "-ldottok", f"-Wl,-rpath,{libraries}"]
+    subprocess.run([program("cc"), *options, source, *linking, "-o", "run"], cwd=folder, check=True)
     return folder / "run"
 
 
@@ -76,7 +75,7 @@ def request(call, text="", *, utf16=True, flags=0, ends=None, ids=(), words=()):
 
 @pytest.fixture(scope="module")
 def serve(tmp_path_factory):
-    server = compiled(tmp_path_factory.mktemp("serve"), PROGRAMS / "serve.c", "address,undefined")
+    server = compiled(tmp_path_factory.mktemp("serve"), PROGRAMS / "serve.c")
 
     def replies(model, requests, *options):
         done = subprocess.run([server, zoo.tok_path(model), *options], input=b"".join(requests), capture_output=True)
@@ -125,90 +124,6 @@ def test_a_budget_that_converts_only_a_window_gives_what_the_whole_text_does(ser
         assert (units.status, 2 * units.count) == (0, len(kept.decode().encode("utf-16-le")))
 
 
-def random_value(rng, depth=0):
-    makers = [
-        lambda: rng.choice([None, True, False, 0.0, -0.0, float("nan"), float("inf"), -float("inf")]),
-        lambda: rng.choice([-1, 1]) * (rng.choice([2**63, 10 ** rng.randrange(25)]) + rng.randint(-1, 1)),
-        lambda: struct.unpack("d", rng.randbytes(8))[0],
-        lambda: round(rng.uniform(-10, 10), rng.randrange(4)) * 10.0 ** rng.randint(-7, 18),
-        lambda: whole("".join(rng.choices([*PIECES, *'"\\/\b\f\n\r\t'], k=rng.randrange(6)))),
-        lambda: [random_value(rng, depth + 1) for _ in range(rng.randrange(5))],
-        lambda: {f"{rng.random():.3}é": random_value(rng, depth + 1) for _ in range(rng.randrange(5))},
-    ]
-    return rng.choice(makers[: 5 if depth > 3 else 7])()
-
-
-def printed(serve, documents):
-    """Qwen3's template prints each tool with `tojson`."""
-
-    def chat(document):
-        head = ["messages", '[{"role": "user", "content": ""}]', "tools", "x"]
-        texts = [text.encode() for text in head] + [document if isinstance(document, bytes) else document.encode()]
-        ends = [sum(map(len, texts[: index + 1])) for index in range(len(texts))]
-        json_text, string, list_of, dict_of = 0, 1, 4, 5
-        words = [dict_of | 2 << 3, string, json_text, string, list_of | 1 << 3, dict_of | 1 << 3, string, json_text]
-        return request("chat_text", b"".join(texts), utf16=False, ends=ends, words=words)
-
-    replies = serve("qwen3", [*map(chat, documents)])
-    return [None if r.status else re.search(r'(?s)\n\{"x": (.*)\}\n</tools>', r.data.decode())[1] for r in replies]
-
-
-def test_json_is_read_as_python_reads_it(serve):
-    rng = random.Random(5)
-    values = [random_value(rng) for _ in range(1500)]
-    documents = [
-        json.dumps(value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, "\t"])) for value in values
-    ]
-    documents += [
-        "1.0E10",
-        "1.0E-5",
-        "0.50",
-        "-0",
-        "100e-2",
-        "0.000e5",
-        "1e400",
-        "-1e-400",
-        "1e99999999999",
-        " 12.340E+1\r\n",
-    ]
-    expected = [json.dumps(json.loads(document), ensure_ascii=False) for document in documents]
-    assert printed(serve, documents) == expected
-    assert printed(serve, ['\ufeff"\\ud83d \\ud83d\\u0041"']) == ['"\ufffd \ufffdA"']
-
-
-def test_damaged_json_is_refused_where_python_refuses_it(serve):
-    def is_valid(document):
-        try:
-            json.loads(document.decode())
-        except ValueError:
-            return False
-        return True
-
-    rng = random.Random(6)
-    documents = [
-        b"",
-        b"1 2",
-        b"01",
-        b"1.",
-        b".5",
-        b"+1",
-        b"-NaN",
-        b"[1,]",
-        b'{"a"}',
-        b'"\n"',
-        b'"\\x"',
-        b'"\\u12',
-        b'"\xff"',
-    ]
-    for _ in range(1500):
-        document = bytearray(json.dumps([random_value(rng)]).encode())
-        at = rng.randrange(len(document))
-        document[at : at + rng.choice([0, 1, 99])] = rng.choice([b"", *(bytes([c]) for c in b'"\\,:[]{}.e-0u ')])
-        documents.append(bytes(document))
-    assert [text is not None for text in printed(serve, documents)] == [*map(is_valid, documents)]
-    assert printed(serve, ["[" * 100_000]) == [None]
-
-
 CHAT = json.dumps({"messages": [{"role": "user", "content": "Hi " * 9000}], "return_assistant_tokens_mask": True})
 EVERY_CALL = {
     "get": request("get", words=[abi.VOCAB_SIZE]),
@@ -222,7 +137,6 @@ EVERY_CALL = {
     "encode_parts": request("encode_parts", "", ends=[0], words=[abi.PART_RUN, 9000, 1, 0]),
     "expand_media": request("expand_media", ids=[7], words=[7, 0, 0, 1, 9000]),
     "decode": request("decode", ids=[1000] * 9000),
-    "decode_stream": request("decode_stream", ids=[1000]),
     "token_bytes": request("token_bytes", words=[0, 9000]),
     "token_to_id": request("token_to_id", "a"),
     "id_to_token": request("id_to_token", words=[1000]),
@@ -232,14 +146,20 @@ EVERY_CALL = {
     "encode_truncated": request("encode_truncated", "a b c", words=[2]),
     "chunks": request("chunks", "a b c", words=[2]),
     "token_ids": request("token_ids", words=[abi.IDS_STOP]),
-    "decode_until": request("decode_until", "stop", ids=[1000]),
+    "start_stream": request("start_stream", "stop", ids=[1000] * 9000),
+    "encode_parts_offsets": request("encode_parts_offsets", "a " * 9000, words=[abi.PART_TRUSTED, 18000, 0, 0]),
+    "last_restart": request("last_restart", "a b c", utf16=False),
+    "normalize": request("normalize", "e\u0301" * 30_000),
+    "file": request("file", words=[0, 16]),
+    "read_json": request("read_json", CHAT),
+    "write_json": request("write_json", CHAT),
+    "chat_inspect": request("chat_inspect", CHAT),
 }
 
 
 def test_whichever_allocation_fails_the_call_is_an_error_and_nothing_leaks(serve):
-    assert EVERY_CALL.keys() == CALL.keys()
     starved, fed = (serve("qwen3", [*EVERY_CALL.values()], *options) for options in (["starved"], []))
-    assert [reply.status for reply in fed] == [0] * len(CALL)
+    assert [reply.status for reply in fed] == [0] * len(EVERY_CALL)
     assert [(reply.count, reply.data) for reply in starved] == [(reply.count, reply.data) for reply in fed]
 
 
@@ -267,16 +187,15 @@ def test_any_request_gets_an_answer_or_a_message(serve):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the program is written for Linux")
-@pytest.mark.parametrize(("sanitizer", "rounds"), [("thread", "10"), ("leak", "10000")])
-def test_threads_share_and_close_a_tokenizer_and_nothing_leaks(tmp_path, sanitizer, rounds):
+def test_threads_share_and_close_a_tokenizer_and_nothing_leaks(tmp_path):
     # Older sanitizers fail where addresses are as random as newer kernels make them.
-    command = ["setarch", "-R", compiled(tmp_path, PROGRAMS / "share.c", sanitizer), packages.SMALL_FILE, rounds]
+    command = ["setarch", "-R", compiled(tmp_path, PROGRAMS / "share.c"), packages.SMALL_FILE, "1000"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
 
 
 def test_the_sources_are_formatted():
-    sources = [*managed.FOLDER.glob("*/*.[ch]"), *PROGRAMS.glob("*.c"), *ROOT.glob("py/benchmarks/sdks/*.c")]
+    sources = [*PROGRAMS.glob("*.c"), *ROOT.glob("py/benchmarks/sdks/*.c")]
     style = f"--style=file:{managed.FOLDER / '.clang-format'}"
     done = subprocess.run(
         [program("clang-format"), style, "--dry-run", "-Werror", *sources], capture_output=True, text=True

@@ -54,8 +54,10 @@ int main(int count, char **arguments) {
         void *ends = head.text_count == DOTTOK_NONE ? NULL : take(stdin, 4 * head.text_count);
         void *ids = take(stdin, 4 * head.id_count), *words = take(stdin, 4 * head.word_count);
         size_t text_size = head.text_bytes / (head.flags & DOTTOK_TEXT_UTF16 ? 2 : 1);
-        dottok_request request = {head.call,       head.flags, text,          text_size, ends,
-                                  head.text_count, ids,        head.id_count, words,     head.word_count};
+        dottok_request request = {.call = head.call, .flags = head.flags, .text = text, .text_size = text_size};
+        request.text_ends = ends, request.text_count = head.text_count;
+        request.ids = ids, request.id_count = head.id_count;
+        request.words = words, request.word_count = head.word_count;
         dottok_reply reply;
         dottok_error error = {0};
         for (size_t allowed = 0; count > 2; allowed++) {
@@ -80,6 +82,7 @@ int main(int count, char **arguments) {
         give(reply.data, reply.count * reply.item_size);
         give(reply.words, 4 * reply.word_count);
         give(error.message, status ? error.message_size : 0);
+        dottok_managed_drop(reply.handle);
         dottok_managed_release(&reply);
         dottok_managed_release(&reply);
         free(text), free(ends), free(ids), free(words);
