@@ -11,7 +11,9 @@ from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from dottok.building import zig
+from support.downloads import ROOT, cached_folder
+
 #: Each target's module, and the CPU seconds after which one case counts as a hang.
 TARGETS = {
     "chat": ("fuzzing.chat_programs", 20),

@@ -11,14 +11,14 @@ from fuzzing import runner
 from parity.test_fast_paths import long_texts, runs
 from support import zoo
 from support.documents import differences
-from support.downloads import CACHE, ROOT
+from support.downloads import ROOT
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def module():
-    return (runner.build_safe_core(CACHE / "safe-core") / "bin/dottok.wasm").read_bytes()
+    return (runner.safe_core() / "bin/dottok.wasm").read_bytes()
 
 
 @pytest.fixture(autouse=True)

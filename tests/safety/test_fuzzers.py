@@ -17,8 +17,8 @@ def run(target, count, build=None):
 
 
 @pytest.fixture(scope="module")
-def safe_core(tmp_path_factory):
-    return runner.build_safe_core(tmp_path_factory.mktemp("safe"))
+def safe_core():
+    return runner.safe_core()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the fuzzer's guard pages and timers need POSIX")
