@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, TypeVar, overload
 
 from dottok import prompts
-from dottok.calls import batches, budgets, decoding, inputs, offsets, vocabulary
+from dottok.calls import batches, budgets, constraints, decoding, inputs, offsets, vocabulary
 from dottok.calls.facts import Facts
 from dottok.calls.parts import encode_parts, expand_media
 from dottok.engine import values
@@ -394,6 +394,20 @@ class Tokenizer(Facts):
         """A stream whose pieces, joined, are the text that `decode` gives after the prompt's, up to the first stop."""
         flags = decoding_flags(skip_special_tokens, skip_unknown_ids)
         return decoding.DecodeStream(self._core, prompt_ids, flags, stop, stop_ids)
+
+    def matcher(
+        self,
+        *,
+        json_schema: constraints.Schema | None = None,
+        regex: str | None = None,
+        choices: Iterable[str] | None = None,
+        any_order: bool = False,
+        max_whitespace: int | None = None,
+        stop_ids: int | Ids | None = None,
+    ) -> constraints.Matcher:
+        """Masks that hold a model's output to a schema, to a pattern for the whole text, or to one of some texts."""
+        options = {"any_order": any_order, "max_whitespace": max_whitespace}
+        return constraints.matcher(self._core, json_schema, regex, choices, stop_ids, **options)
 
     # ---- The vocabulary ----
 

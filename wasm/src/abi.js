@@ -229,6 +229,15 @@ export const CALL_FILE = 25;
 export const CALL_READ_JSON = 26;
 export const CALL_WRITE_JSON = 27;
 export const CALL_CHAT_INSPECT = 28;
+export const CALL_MATCHER_NEW = 29;
+export const CALL_REPLY_MATCHER_NEW = 30;
+export const CALL_MATCHER_ACCEPT = 31;
+export const CALL_MATCHER_FOLLOW = 32;
+export const CALL_MATCHER_FILL_MASK = 33;
+export const CALL_MATCHER_MASK_LOGITS = 34;
+export const CALL_MATCHER_ROLLBACK = 35;
+export const CALL_MATCHER_COPY = 36;
+export const CALL_MATCHER_FORCED_IDS = 37;
 
 export const TAG_NONE = 0;
 export const TAG_FALSE = 1;

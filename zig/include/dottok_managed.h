@@ -123,7 +123,32 @@ enum {
     DOTTOK_CALL_WRITE_JSON = 27,
     /* [chat] The same, with or without the mask. Data: text. Words given, for each token: its id, its start and its
      * end, 1 if it is the assistant's, and 1 if all its text is trusted. */
-    DOTTOK_CALL_CHAT_INSPECT = 28
+    DOTTOK_CALL_CHAT_INSPECT = 28,
+    /* [constraints] A value: a dict with one of "json_schema", "regex" and "choices", and perhaps "any_order",
+     * "max_whitespace" and "stop_ids". Handle given: a matcher. */
+    DOTTOK_CALL_MATCHER_NEW = 29,
+    /* [constraints] Ids: the prompt's. A value: a dict of any of "tools", "tool_choice", "json_schema" and
+     * "any_order". A buffer, if there is one, stands in for the file's reply syntax. Handle given: a matcher for the
+     * reply to that prompt. */
+    DOTTOK_CALL_REPLY_MATCHER_NEW = 30,
+    /* [constraints] A matcher, and ids, of which it accepts those before the first that its mask doesn't allow.
+     * Count: how many. Words given: 1 if the output is complete. */
+    DOTTOK_CALL_MATCHER_ACCEPT = 31,
+    /* [constraints] The same, but an id that is not allowed is an error, and then none is accepted. */
+    DOTTOK_CALL_MATCHER_FOLLOW = 32,
+    /* [constraints] A matcher, and a buffer of uint32_t. It sets bit `id % 32` of word `id / 32` for each id that is
+     * allowed, and clears all others. */
+    DOTTOK_CALL_MATCHER_FILL_MASK = 33,
+    /* [constraints] A matcher, and a buffer of float. The logit of each id that is not allowed becomes minus
+     * infinity. Ids past the buffer's end may only be control tokens, as a model may lack some of those. */
+    DOTTOK_CALL_MATCHER_MASK_LOGITS = 34,
+    /* [constraints] A matcher. Words: how many of the ids that it accepted to take back. Words given: 1 if the
+     * output is complete. */
+    DOTTOK_CALL_MATCHER_ROLLBACK = 35,
+    /* [constraints] A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids. */
+    DOTTOK_CALL_MATCHER_COPY = 36,
+    /* [constraints] A matcher. Data: ids that must come next, which need not be sampled. They are not accepted yet. */
+    DOTTOK_CALL_MATCHER_FORCED_IDS = 37
 };
 
 /* What a value of a tree is: see docs/c.md. Its payload follows, little-endian and with no padding. */

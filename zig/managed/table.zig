@@ -36,6 +36,15 @@ pub const needs = .{
     .read_json = .chat,
     .write_json = .chat,
     .chat_inspect = .chat,
+    .matcher_new = .constraints,
+    .reply_matcher_new = .constraints,
+    .matcher_accept = .constraints,
+    .matcher_follow = .constraints,
+    .matcher_fill_mask = .constraints,
+    .matcher_mask_logits = .constraints,
+    .matcher_rollback = .constraints,
+    .matcher_copy = .constraints,
+    .matcher_forced_ids = .constraints,
 };
 
 pub const Name = std.meta.FieldEnum(@TypeOf(needs));

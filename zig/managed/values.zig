@@ -16,7 +16,12 @@ const excerpt_size = 40;
 
 /// As nodes, which last as long as the reply.
 pub fn read(call: *Call) Call.Error!*const Value {
-    return Value.read(call, try bytes(call)) catch |err| switch (err) {
+    return nodesOf(call, try bytes(call));
+}
+
+/// Their texts stay in `given`.
+pub fn nodesOf(call: *Call, given: []const u8) Call.Error!*const Value {
+    return Value.read(call, given) catch |err| switch (err) {
         error.OutOfMemory => error.OutOfMemory,
         else => call.refuse(if (err == error.TooDeep) too_deep else bad_tree, tree.depth_max, 0),
     };

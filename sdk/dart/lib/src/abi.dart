@@ -199,6 +199,15 @@ const callFile = 25;
 const callReadJson = 26;
 const callWriteJson = 27;
 const callChatInspect = 28;
+const callMatcherNew = 29;
+const callReplyMatcherNew = 30;
+const callMatcherAccept = 31;
+const callMatcherFollow = 32;
+const callMatcherFillMask = 33;
+const callMatcherMaskLogits = 34;
+const callMatcherRollback = 35;
+const callMatcherCopy = 36;
+const callMatcherForcedIds = 37;
 
 const tagNone = 0;
 const tagFalse = 1;

@@ -203,6 +203,15 @@ final class Abi {
     static final int CALL_READ_JSON = 26;
     static final int CALL_WRITE_JSON = 27;
     static final int CALL_CHAT_INSPECT = 28;
+    static final int CALL_MATCHER_NEW = 29;
+    static final int CALL_REPLY_MATCHER_NEW = 30;
+    static final int CALL_MATCHER_ACCEPT = 31;
+    static final int CALL_MATCHER_FOLLOW = 32;
+    static final int CALL_MATCHER_FILL_MASK = 33;
+    static final int CALL_MATCHER_MASK_LOGITS = 34;
+    static final int CALL_MATCHER_ROLLBACK = 35;
+    static final int CALL_MATCHER_COPY = 36;
+    static final int CALL_MATCHER_FORCED_IDS = 37;
 
     static final int TAG_NONE = 0;
     static final int TAG_FALSE = 1;

@@ -1,0 +1,106 @@
+//! Values of one type, and what they must meet. A schema is a `Node`, which stands for a list of shapes.
+
+const Shape = @This();
+const std = @import("std");
+const Value = @import("../values/Value.zig");
+const Range = @import("Range.zig");
+const automata = @import("automata.zig");
+const names = @import("names.zig");
+
+/// A `set` is an array of distinct strings. It is held as the keys of an object would be.
+pub const Kind = enum(u8) { null, false, true, number, string, array, object, set };
+pub const unbounded = std.math.maxInt(u32);
+/// The height of what has no instance.
+pub const impossible = std.math.maxInt(u8);
+
+/// The values that meet `parent` and one thing more. Without a parent it is every value, or none.
+pub const Node = struct {
+    parent: ?*Node = null,
+    term: Term = .schema,
+    /// A `Value`; or for `negation`, a `Node`.
+    subject: ?*const anyopaque = null,
+    /// The schema that references within the subject start from.
+    resource: *const Value,
+    next_in_bucket: ?*Node = null,
+    /// The shapes before, and after, their negations are worked out. Only the first list leaves out no instance.
+    loose: ?[]*Shape = null,
+    shapes: ?[]*Shape = null,
+    is_expanding: bool = false,
+    is_listed: bool = false,
+    /// The least nesting that an instance has.
+    height: u8 = impossible,
+};
+
+pub const Term = enum(u8) { schema, constant, negation };
+
+/// A named property; or one of an array's first items, which has no name.
+pub const Member = struct {
+    name: []const u8 = "",
+    node: *Node,
+    is_required: bool = false,
+    /// Whether its place in the list is its place in the output.
+    is_ordered: bool = false,
+};
+
+kind: Kind,
+height: u8 = impossible,
+is_unique: bool = false,
+/// Of a class: whether it has keys enough for the object's `min`, whichever are taken.
+is_ample: bool = false,
+/// A string's characters, an array's items or an object's keys.
+min: u32 = 0,
+max: u32 = unbounded,
+/// The one text that a string may be.
+literal: ?[]const u8 = null,
+dfa: automata.Dfa = automata.anything,
+range: *const Range = &Range.all,
+members: []Member = &.{},
+/// An array's other items; or the values of a class.
+rest: *Node,
+/// The keys of an object that are not its members', as strings.
+classes: []*Shape = &.{},
+/// What the value must not be.
+negations: []*Node = &.{},
+/// For each count of characters still missing up to `min`, and each state: the fewest that end the string.
+distances: [*]const u32 = undefined,
+/// For each state: whether every plain token may follow, as far as `max` has room.
+takes_plain: [*]const bool = undefined,
+/// What a refusal names, once the keyword has been read.
+place: ?*const Value = null,
+
+pub inline fn isFree(shape: *const Shape) bool {
+    return shape.dfa.ptr == automata.anything.ptr;
+}
+
+pub noinline fn member(shape: *const Shape, name: []const u8) ?*Member {
+    for (shape.members) |*known| if (names.same(known.name, name)) return known;
+    return null;
+}
+
+pub noinline fn item(shape: *const Shape, index: usize) *Node {
+    return if (index < shape.members.len) shape.members[index].node else shape.rest;
+}
+
+/// Whether a string may be `text`.
+pub noinline fn allows(shape: *const Shape, text: []const u8) bool {
+    if (shape.literal) |literal| if (!names.same(literal, text)) return false;
+    var length: usize = 0;
+    for (text) |byte| length += @intFromBool(byte & 0xC0 != 0x80);
+    return length >= shape.min and length <= shape.max and (shape.isFree() or automata.matches(shape.dfa, text));
+}
+
+/// Whether a string can still end, from `state` and after `count` characters.
+pub noinline fn canEnd(shape: *const Shape, state: u32, count: u32) bool {
+    if (count > shape.max) return false;
+    if (shape.isFree()) return true;
+    const missing: usize = shape.min -| count;
+    return shape.distances[missing * shape.dfa.len + state] < @min(shape.max - count, unbounded - 1) + 1;
+}
+
+/// Whether an object can end with a count of keys that it allows, if it has or needs `certain` keys, `optional` members
+/// are left, and values may nest less than `room` deep.
+pub noinline fn canCount(shape: *const Shape, certain: u32, optional: u32, room: u8) bool {
+    if (certain > shape.max) return false;
+    for (shape.classes) |class| if (class.is_ample and class.rest.height < room) return true;
+    return certain + optional >= shape.min;
+}

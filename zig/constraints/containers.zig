@@ -1,0 +1,145 @@
+//! Arrays and objects in the output.
+//!
+//! In a frame, `rule` is the shape and `b` counts the items or keys, as far as the count matters. The ordered members
+//! before `a` are past, and `link` lists the other keys that have come. In a `member`, `c` is the index of its member, or
+//! past those, of its class.
+
+const utf8 = @import("../base/utf8.zig");
+const Frames = @import("Frames.zig");
+const Machine = @import("Machine.zig");
+const Shape = @import("Shape.zig");
+const strings = @import("strings.zig");
+const Frame = Frames.Frame;
+const Id = Frames.Id;
+const dead = Frames.dead;
+const forgotten = Frames.forgotten;
+
+/// After the opening bracket, or after a value.
+pub fn open(machine: *Machine, frame: *const Frame) Id {
+    const shape = frame.ruleAs(*const Shape);
+    const dialect: Frames.Dialect = @fromBackingInt(frame.style);
+    var more = dead;
+    if (shape.kind != .array) {
+        // Bare keys have no quotes, and a set's strings have those of any other.
+        const is_bare = dialect == .bare and (shape.kind == .object or machine.quote().len != 0);
+        more = keys(machine, frame, if (is_bare) .raw else dialect);
+        if (is_bare and shape.kind == .set) more = machine.quoted(more);
+    } else if (frame.b < shape.max) {
+        var next = frame.*;
+        count(&next);
+        more = machine.open(machine.value(shape.item(frame.b), frame.room - 1, frame.style, machine.store(&next)));
+    }
+    if (frame.b != 0) more = machine.symbol(',', machine.spaced(spaceIn(machine, frame), more));
+    const closing = if (mayClose(machine, frame)) machine.symbol(if (shape.kind == .object) '}' else ']', frame.then) else dead;
+    return machine.space(spaceIn(machine, frame), machine.either(more, closing));
+}
+
+/// Whitespace would be part of a bare key.
+inline fn spaceIn(machine: *const Machine, frame: *const Frame) u32 {
+    return if (frame.style == @backingInt(Frames.Dialect.bare)) 0 else machine.whitespace_max;
+}
+
+noinline fn count(frame: *Frame) void {
+    const shape = frame.ruleAs(*const Shape);
+    if (shape.max != Shape.unbounded or frame.b < @max(shape.min, shape.members.len, 1)) frame.b += 1;
+}
+
+pub noinline fn mayClose(machine: *const Machine, frame: *const Frame) bool {
+    const shape = frame.ruleAs(*const Shape);
+    for (shape.members, 0..) |member, index| if (member.is_required and isLeft(machine, frame, index)) return false;
+    return frame.b >= shape.min;
+}
+
+/// Whether a member may still come.
+noinline fn isLeft(machine: *const Machine, frame: *const Frame, index: usize) bool {
+    const member = &frame.ruleAs(*const Shape).members[index];
+    if (member.node.height >= frame.room) return false;
+    if (member.is_ordered) return index >= frame.a;
+    var key = frame.link;
+    while (key != dead and machine.frameOf(key).a != index + 1) key = machine.frameOf(key).link;
+    return key == dead;
+}
+
+/// The start of each key after which the object can still be finished.
+pub noinline fn keys(machine: *Machine, frame: *const Frame, dialect: Frames.Dialect) Id {
+    const shape = frame.ruleAs(*const Shape);
+    const members = shape.members;
+    var certain = frame.b;
+    var optional: u32 = 0;
+    for (members, 0..) |member, index| if (isLeft(machine, frame, index)) {
+        if (member.is_required) certain += 1 else optional += 1;
+    };
+    var next = frame.*;
+    if (frame.kind == .container) next.kind = .member;
+    count(&next);
+    var state = dead;
+    for (members, 0..) |member, index| if (isLeft(machine, frame, index)) {
+        const is_optional = @intFromBool(!member.is_required);
+        next.c = @intCast(index);
+        next.a = if (member.is_ordered) next.c + 1 else @intCast(members.len);
+        if (!member.is_ordered) next.link = machine.store(&.{ .kind = .key, .a = next.c + 1, .link = frame.link });
+        if (shape.canCount(certain + is_optional, optional - is_optional, frame.room)) {
+            const name: Shape = .{ .kind = .string, .literal = member.name, .rest = member.node };
+            state = machine.either(state, strings.start(machine, &name, dialect, dead, machine.store(&next)));
+        }
+        // A later key passes an ordered one for good.
+        if (member.is_ordered and member.is_required) return state;
+        if (member.is_ordered) optional -= 1;
+    };
+    if (shape.classes.len == 0 or !shape.canCount(certain + 1, optional, frame.room)) return state;
+    const rivals = rivalsOf(machine, frame);
+    next.a = @intCast(members.len);
+    next.link = frame.link;
+    for (shape.classes, members.len..) |class, index| if (class.height == 0 and class.rest.height < frame.room) {
+        next.c = @intCast(index);
+        state = machine.either(state, strings.start(machine, class, dialect, rivals, machine.store(&next)));
+    };
+    return state;
+}
+
+/// The names that a key of a class may not be: the members', and those that have come. The list is never empty.
+fn rivalsOf(machine: *Machine, frame: *const Frame) Id {
+    machine.has_open_keys = true;
+    const no_char = 0xFFFFFFFF;
+    var rivals = machine.store(&.{ .kind = .key, .text = machine.store(&.{ .kind = .char, .a = no_char }) });
+    for (frame.ruleAs(*const Shape).members) |member| {
+        var text = dead;
+        var end = member.name.len;
+        while (end != 0) {
+            end = utf8.previous(member.name, end);
+            text = machine.store(&.{ .kind = .char, .a = utf8.char(member.name, end).point, .link = text });
+        }
+        rivals = machine.store(&.{ .kind = .key, .text = text, .link = rivals });
+    }
+    var key = frame.link;
+    while (key != dead) : (key = machine.frameOf(key).link) {
+        if (machine.frameOf(key).a != 0) continue;
+        var text = dead;
+        var char = machine.frameOf(key).text;
+        while (char != dead) : (char = machine.frameOf(char).link) {
+            if (char == forgotten) return forgotten;
+            text = machine.store(&.{ .kind = .char, .a = machine.frameOf(char).a, .link = text });
+        }
+        rivals = machine.store(&.{ .kind = .key, .text = text, .link = rivals });
+    }
+    return rivals;
+}
+
+/// The values that a `member` frame allows.
+pub fn valuesOf(frame: *const Frame) *Shape.Node {
+    const shape = frame.ruleAs(*const Shape);
+    return if (frame.c < shape.members.len) shape.members[frame.c].node else shape.classes[frame.c - shape.members.len].rest;
+}
+
+/// After a key.
+pub fn openMember(machine: *Machine, frame: *const Frame) Id {
+    var next = frame.*;
+    next.kind = .container;
+    next.c = 0;
+    const rest = machine.store(&next);
+    if (frame.ruleAs(*const Shape).kind == .set) {
+        return if (frame.style == @backingInt(Frames.Dialect.bare)) machine.quoted(rest) else machine.open(rest);
+    }
+    const value = machine.value(valuesOf(frame), frame.room - 1, frame.style, rest);
+    return machine.space(spaceIn(machine, frame), machine.symbol(':', machine.spaced(spaceIn(machine, frame), value)));
+}
