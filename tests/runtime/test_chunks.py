@@ -101,3 +101,60 @@ def test_short_texts_and_impossible_budgets(backend):
 
 def test_a_line_ending_stays_whole():
     assert opened("gpt2", "native").chunks("one\r\n\r\n  two", 4)[0] == (0, 5)
+
+
+def markdown(rng):
+    """A document, the spans of its headings with the whitespace after them, and those of its fenced blocks."""
+    text, headings, blocks = "", [], []
+    for _ in range(40):
+        kind = rng.choice(["heading", "prose", "prose", "block"])
+        if kind == "heading":
+            part = f"{'#' * rng.randint(1, 4)} {rng.choice(WORDS)} {rng.choice(WORDS)}" + rng.choice(["\n", "\n\n"])
+            headings.append((len(text), len(text) + len(part)))
+        elif kind == "prose":
+            part = prose(rng, rng.choice([3, 15, 60])).strip() + "\n\n"
+        else:
+            fence, indent = rng.choice(["```", "```", "~~~", "````"]), rng.choice(["", "", "  "])
+            lines = ["x = f(1)", "", "    return x. y", "# a comment", "~~"]
+            code = ["start()", *rng.choices(lines, k=rng.choice([1, 5, 12, 60])), "end()"]
+            code[1:1] = ["```"] * (fence != "```" and len(code) == 3)
+            part = "\n".join(indent + line for line in [fence + rng.choice(["", "python"]), *code, fence])
+            blocks.append((len(text), len(text) + len(part)))
+            part += "\n\n"
+        text += part
+    return text + "The end.", headings, blocks
+
+
+@pytest.mark.parametrize("overlap", [0, 12])
+@pytest.mark.parametrize("name", ["gpt2", "bert-uncased", "mistral-v1"])
+def test_a_heading_stays_with_its_text_and_a_block_that_fits_stays_whole(name, overlap, backend):
+    tok, count, rng = opened(name, backend), counter(name), random.Random(f"{name} {overlap} {backend}")
+    for _ in range(8):
+        (text, headings, blocks), budget = markdown(rng), rng.randint(60, 120)
+        spans = tok.chunks(text, budget, overlap=overlap)
+        check_cover(text, spans, count, budget, overlap)
+        whole = [(low, high) for low, high in blocks if count(text[low:high]) <= budget]
+        assert all(any(start <= low and high <= end for start, end in spans) for low, high in whole)
+        for start, end in spans:
+            if any(low < end <= high for low, high in headings):
+                # Only where the headings and the block under them do not fit together.
+                assert any(low == end and count(text[start:high]) > budget for low, high in whole), text[start:end]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_heading_wins_over_a_later_paragraph(line_end):
+    first = f"{'one two. ' * 8}\n".replace("\n", line_end)
+    text = first + f"## Next\n\nShort.\n\n{'three ' * 40}".replace("\n", line_end)
+    assert opened("gpt2", "native").chunks(text, 40)[0] == (0, len(first))
+
+
+@pytest.mark.parametrize("overlap", [0, 7])
+@pytest.mark.parametrize(
+    "cluster",
+    ["👨‍👩‍👧", "👍🏽", "🇩🇪", "🏴\U000e0067\U000e0062\U000e007f", "1\ufe0f\u20e3", "e\u0301\u0323", "कि", "ที่", "بَ", "か\u3099"],
+)
+def test_the_last_resort_parts_no_cluster(cluster, overlap):
+    for budget in range(20, 28):
+        spans = opened("gpt2", "native").chunks(cluster * 40, budget, overlap=overlap)
+        check_cover(cluster * 40, spans, counter("gpt2"), budget, overlap)
+        assert [place for span in spans for place in span if place % len(cluster)] == []

@@ -12,8 +12,9 @@ const full_stops = std.unicode.utf8ToUtf16LeStringLiteral(".!?…։؟۔।།။
 /// So far past the limit, whitespace still tells what kind of break the limit is in.
 const look_ahead_bytes = 16;
 
+/// Control characters count too.
 pub inline fn isSpace(byte: u8) bool {
-    return byte == ' ' or byte -% '\t' <= '\r' - '\t';
+    return byte <= ' ';
 }
 
 fn isAmong(point: u32, members: []const u16) bool {
@@ -72,8 +73,7 @@ pub fn best(text: []const u8, floor: usize, limit: usize) usize {
         else if (newline_count != 0) .line else if (has_space) .word else .punctuation;
         if (@backingInt(rank) > @backingInt(chosen_rank)) chosen, chosen_rank = .{ place, rank };
     }
-    const parts_crlf = chosen > floor + 1 and chosen < text.len and text[chosen - 1] == '\r' and text[chosen] == '\n';
-    return chosen - @intFromBool(parts_crlf);
+    return chosen;
 }
 
 test "a paragraph wins over a sentence, and that over a line, a word and a comma" {

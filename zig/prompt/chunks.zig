@@ -7,10 +7,12 @@ const Range = @import("../base/Text.zig").Range;
 const utf8 = @import("../base/utf8.zig");
 const Error = @import("../base/status.zig").Error;
 const Encoder = @import("../tokenizer/Encoder.zig");
+const Outline = @import("Outline.zig");
 const Unit = @import("units.zig").Unit;
 const boundaries = @import("boundaries.zig");
 const breaks = @import("breaks.zig");
 const budgets = @import("budgets.zig");
+const clusters = @import("clusters.zig");
 
 const word_size_likely_max = 64;
 
@@ -85,7 +87,24 @@ pub fn cut(encoder: *Encoder, text: []const u8, tokens_max: u32, overlap: u32, o
         var end = covered;
         var token_count: usize = undefined;
         while (limit > covered) {
-            const place = if (limit == rest.len) limit else breaks.best(rest, floor, limit);
+            var place = limit;
+            if (limit != rest.len) {
+                const outline: Outline = .read(rest, covered, limit);
+                var lower = if (outline.ends_in_heading) outline.heading else 0;
+                if (outline.block_end != 0 and
+                    try count(encoder, rest, outline.block_start, outline.block_end) <= tokens_max)
+                    lower = outline.block_start;
+                if (lower == 0) lower = clusters.last(rest, limit);
+                // The limit gives way however short the chunk becomes, even at the cost of its overlap.
+                if (lower != 0 and lower != limit) {
+                    limit = lower;
+                    continue;
+                }
+                place = if (outline.heading > floor)
+                    outline.heading
+                else
+                    breaks.best(rest, @max(floor, outline.floor), limit);
+            }
             token_count = try count(encoder, rest, 0, place);
             if (token_count > tokens_max) {
                 // A token takes a byte or more, so even a file with false boundaries needs few rounds.
@@ -134,6 +153,9 @@ fn overlapStart(
             start = at;
             break;
         }
+        // A cluster that is longer than any word is cut, as finding its start again and again would take long.
+        while (start < chunk.len and start - clusters.last(chunk, start) -% 1 < word_size_likely_max)
+            start = utf8.next(chunk, start);
         token_count = try count(encoder, chunk, start, chunk.len) - added_count;
         if (token_count <= overlap) return start;
     }
