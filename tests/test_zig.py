@@ -72,6 +72,7 @@ def test_no_imports_form_a_cycle():
     graphlib.TopologicalSorter(imports()).prepare()
 
 
+@pytest.mark.exhaustive
 def test_a_test_in_a_new_file_runs(tmp_path):
     shutil.copy(ROOT / "build.zig", tmp_path)
     (tmp_path / "zig/new/deep").mkdir(parents=True)

@@ -24,6 +24,7 @@ def assert_same(source, **variables):
     return expected
 
 
+@pytest.mark.slow
 def test_random_templates_give_jinjas_text_or_fail_where_it_fails():
     with at_fixed_time():
         outcomes = [compare_random_case(number) for number in range(500)]

@@ -38,7 +38,7 @@ def long_texts(rng):
     ]
 
 
-@pytest.mark.parametrize("name", sampled(MODELS, "gpt2", "llama3", "mistral-v1", "bert-uncased", "albert"))
+@pytest.mark.parametrize("name", sampled(MODELS, "llama3", "mistral-v1", "bert-uncased", "albert"))
 @pytest.mark.slow
 def test_every_build_gives_the_reference_ids_cold_and_warm(name):
     reference, samples = zoo.reference(name), [*runs(), *long_texts(random.Random(name))]

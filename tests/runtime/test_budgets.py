@@ -153,7 +153,8 @@ def test_bad_budgets_name_their_cause(backend):
 @pytest.mark.parametrize(
     ("name", "start", "rest"),
     [
-        *((name, "Hello", " big world") for name in ("gpt2", "llama3", "bert-uncased")),
+        *((name, "Hello", " big world") for name in ("gpt2", "bert-uncased")),
+        pytest.param("llama3", "Hello", " big world", marks=pytest.mark.slow),
         *(
             (name, "Hello", rest)
             for name in ("mistral-v1", "t5", "flan-t5", "albert")

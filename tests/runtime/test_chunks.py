@@ -151,7 +151,18 @@ def test_a_heading_wins_over_a_later_paragraph(line_end):
 @pytest.mark.parametrize("overlap", [0, 7])
 @pytest.mark.parametrize(
     "cluster",
-    ["👨‍👩‍👧", "👍🏽", "🇩🇪", "🏴\U000e0067\U000e0062\U000e007f", "1\ufe0f\u20e3", "e\u0301\u0323", "कि", "ที่", "بَ", "か\u3099"],
+    [
+        "👨‍👩‍👧",
+        "👍🏽",
+        "🇩🇪",
+        "🏴\U000e0067\U000e0062\U000e007f",
+        "1\ufe0f\u20e3",
+        "e\u0301\u0323",
+        "कि",
+        "ที่",
+        "بَ",
+        "か\u3099",
+    ],
 )
 def test_the_last_resort_parts_no_cluster(cluster, overlap):
     for budget in range(20, 28):

@@ -17,6 +17,7 @@ def module(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_a_module_is_given_by_path_or_bytes_and_travels_in_the_pickle(module):
     for tok in (Tokenizer.default(backend="wasm", module=module), Tokenizer.default(module=module.read_bytes())):
         twin = pickle.loads(pickle.dumps(tok))

@@ -11,6 +11,7 @@ import pytest
 
 import dottok
 from support import zoo
+from support.sweeps import sampled
 
 PACKAGE = str(Path(dottok.__file__).parent)
 TEXT = "Ctrl-C can come at any moment, même ici, 或者这里. "
@@ -49,6 +50,7 @@ def interrupted(call, line_count):
     return False
 
 
+@pytest.mark.parametrize("backend", sampled(["native", "wasm"], "native"))
 @pytest.mark.parametrize("name", CALLS)
 def test_at_every_line(name, backend):
     reference = zoo.reference("gpt2")

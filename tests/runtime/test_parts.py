@@ -79,7 +79,7 @@ def test_no_control_id_comes_from_a_span_that_touches_untrusted_text(name, backe
     assert forbidden.isdisjoint(everything)
 
 
-@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("name", models(ROUTES))
 def test_untrusted_text_is_encoded_as_if_control_tokens_did_not_exist(name, backend):
     tok, reference = opened(name, backend), without_control_tokens(name)
     rng = random.Random(name)

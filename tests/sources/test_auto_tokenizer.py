@@ -21,6 +21,7 @@ from support.auto_tokenizer import (
 )
 from support.downloads import ROOT
 from support.small_sources import byte_level_document, sentencepiece_model, write_files
+from support.sweeps import sampled
 
 CONFIG = "tokenizer_config.json"
 CASES = {
@@ -55,7 +56,7 @@ def test_folder_cases(tmp_path, kind, follow):
     assert our_settings(tokenizer)[:3] == expected
 
 
-@pytest.mark.parametrize("name", HUB_MODELS)
+@pytest.mark.parametrize("name", sampled(HUB_MODELS, "bert-cased"))
 def test_hub_models(name):
     zoo.source_path(name)  # Skips without a network.
     check_model(zoo.ENTRIES[name]["hub"], zoo.ENTRIES[name]["revision"])
@@ -90,6 +91,7 @@ def rebuilding_classes():
 
 
 @pytest.mark.parametrize(("name", "kind"), list(rebuilding_classes()))
+@pytest.mark.slow
 def test_every_class_that_rebuilds(tmp_path, name, kind):
     """A folder that the class has saved agrees with itself. After any switch, it warns or still agrees."""
     write_files(tmp_path, {"tokenizer.json": small_document(kind), CONFIG: {"tokenizer_class": f"{name}Tokenizer"}})

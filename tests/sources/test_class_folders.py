@@ -118,6 +118,7 @@ def test_m2m100(tmp_path):
     check(tmp_path)
 
 
+@pytest.mark.slow
 def test_siglip(tmp_path):
     revision = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
     write_files(

@@ -63,6 +63,7 @@ def zoo_library(name):
 
 
 @pytest.mark.parametrize("name", [*LLAMA_PATTERNS, "tekken"])
+@pytest.mark.slow
 def test_zoo(name):
     for backend in ("native", "wasm"):
         (assert_like_mistral if name == "tekken" else assert_like_tiktoken)(

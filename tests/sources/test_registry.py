@@ -10,6 +10,7 @@ from dottok import CHAT_TOKENS, Tokenizer, TokError, Trusted, append_special_tok
 from dottok.editing.differences import compare
 from support import texts, zoo
 from support.small_sources import byte_level_document, length_max_document, write_files
+from support.sweeps import sampled
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +69,7 @@ def test_gaps_stay_empty(tmp_path):
     assert names_from(data, 600) == [None, None, None, "<far>", "<a>"]
 
 
-@pytest.mark.parametrize("name", ["gpt2", "mistral-v1", "bert-uncased", "t5"])
+@pytest.mark.parametrize("name", sampled(["gpt2", "mistral-v1", "bert-uncased", "t5"], "mistral-v1", "bert-uncased"))
 def test_new_tokens_act_as_the_references_special_tokens(name):
     names = ["<|im_start|>", "<new café token>", "<a▁b>", "ing"]
     reference = tokenizers.Tokenizer.from_str(zoo.reference(name).to_str())

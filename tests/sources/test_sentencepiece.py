@@ -65,6 +65,7 @@ def assert_converts_exactly(tmp_path, data, samples=()):
 
 
 @pytest.mark.parametrize("name", ["mistral-v1-spm", "mistral-v3-spm", "t5-spm"])
+@pytest.mark.slow
 def test_zoo(name, backend):
     processor = SentencePieceProcessor(model_file=str(zoo.source_path(name)))
     assert_exact(zoo.tokenizer(name, backend), processor, ["a [REFERENCE_DOC_1][REFERENCE_DOC_12] [INST]", " " * 99])
@@ -162,6 +163,7 @@ def test_control_pieces_are_special_tokens():
     assert (tokenizer.bos_token_id, tokenizer.eos_token_id) == (processor.bos_id(), processor.eos_id())
 
 
+@pytest.mark.slow
 def test_t5_folder_has_its_sentinels_and_eos():
     tokenizer = Tokenizer.from_bytes(convert(zoo.source_path("t5-spm").parent))
     text = "The <extra_id_0> walks in <extra_id_99> park"

@@ -101,6 +101,7 @@ def test_clip(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["gpt2", "roberta"])
+@pytest.mark.slow
 def test_bare_files_equal_the_models_tokenizer_json(tmp_path, name):
     zoo.reference(name).model.save(str(tmp_path))
     with pytest.warns(UserWarning, match="(?i)read as " + name):

@@ -10,6 +10,7 @@ from dottok.converter.regex import NAMED_PATTERNS, char_class, compile_regex, li
 from dottok.errors import TokError
 from dottok.format.tables import CodePointSet
 from support.random_regex import random_pattern
+from support.sweeps import sampled
 
 # Many of these mean something else in each dialect.
 BOTH = [
@@ -46,7 +47,7 @@ def test_constructs(dialect, patterns):
     assert {pattern: outcome for pattern, outcome in outcomes.items() if outcome != "equal"} == {}
 
 
-@pytest.mark.parametrize("dialect", ["oniguruma", "fancy_regex"])
+@pytest.mark.parametrize("dialect", sampled(["oniguruma", "fancy_regex"], "oniguruma", rest=pytest.mark.slow))
 def test_random_patterns(dialect):
     rng = random.Random(1)
     outcomes = [compare(random_pattern(rng, depth=1), dialect, rng, count=20) for _ in range(300)]

@@ -16,6 +16,7 @@ GROWN = [*range(0x860, 0x900), *range(0x1AB0, 0x1B00), *range(0xA7B0, 0xA7F8), *
 
 
 @pytest.mark.parametrize("name", check_unicode.CHECKS)
+@pytest.mark.slow
 def test_tables_equal_the_reference(name):
     rng = random.Random(name)
     points = [*range(0x200), *GROWN, *rng.sample(range(0x20000), 1500), *rng.sample(range(0x110000), 200)]

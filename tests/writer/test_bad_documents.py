@@ -102,6 +102,7 @@ def _places(value):
         yield from _places(value[key])
 
 
+@pytest.mark.slow
 def test_any_value_in_any_place_converts_or_is_refused(tmp_path):
     values = [
         None,

@@ -78,7 +78,7 @@ def _local_state(path: str, subfolder: str) -> object:
 @cache
 def _converter() -> bytes:
     package = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    folders = (os.path.join(package, name) for name in ("convert", "format"))
+    folders = (os.path.join(package, name) for name in ("converter", "format"))
     stamps = sorted(stamp for folder in folders for stamp in _stamps(folder, bool, "__pycache__".__ne__))
     return hashlib.sha256(repr((stamps, _stamp(bundled.NATIVE_LIBRARY))).encode()).digest()
 
