@@ -141,6 +141,14 @@ def test_a_heading_stays_with_its_text_and_a_block_that_fits_stays_whole(name, o
                 assert any(low == end and count(text[start:high]) > budget for low, high in whole), text[start:end]
 
 
+def test_the_native_shortcut_over_prose_changes_no_chunk():
+    rng = random.Random(1)
+    for _ in range(300):
+        text = "".join(rng.choices(["#", "# ", "```", "`", "~~~", "\n", "\n", "\r\n", " ", "  ", "word", ". "], k=200))
+        budget = rng.randint(5, 40)
+        assert opened("gpt2", "native").chunks(text, budget) == opened("gpt2", "wasm").chunks(text, budget), text
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_heading_wins_over_a_later_paragraph(line_end):
     first = f"{'one two. ' * 8}\n".replace("\n", line_end)
@@ -162,6 +170,10 @@ def test_a_heading_wins_over_a_later_paragraph(line_end):
         "ที่",
         "بَ",
         "か\u3099",
+        "ਪੰ",
+        "སྐུ",
+        "a\u1dc4\u1ab0",
+        "б\u0483",
     ],
 )
 def test_the_last_resort_parts_no_cluster(cluster, overlap):

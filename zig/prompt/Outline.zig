@@ -4,6 +4,8 @@
 //! chunk, and a stray fence misleads no later one.
 
 const Outline = @This();
+const std = @import("std");
+const features = @import("../features.zig");
 
 /// Where the last heading starts, or the first of those that follow each other.
 heading: usize = 0,
@@ -18,6 +20,9 @@ block_end: usize = 0,
 /// A block that is so many times longer than what fits is not followed to its end.
 const look_ahead_factor = 16;
 
+/// The WASM modules have no room for the shortcut.
+const skips_prose = features.has(.simd) and !@import("builtin").cpu.arch.isWasm();
+
 /// `limit` is less than the text's size.
 pub inline fn read(text: []const u8, start: usize, limit: usize) Outline {
     var found: Outline = .{};
@@ -27,6 +32,12 @@ pub inline fn read(text: []const u8, start: usize, limit: usize) Outline {
     var line = start;
     var at = start;
     while (at < horizon) {
+        if (skips_prose and !found.ends_in_heading) {
+            const next = markedLine(text[0..horizon], at) orelse break;
+            if (next != at) line = next;
+            at = next;
+            while (text[at] <= ' ') at += 1;
+        }
         const first = at;
         const mark = text[first];
         at += 1;
@@ -55,4 +66,27 @@ pub inline fn read(text: []const u8, start: usize, limit: usize) Outline {
         horizon = @min(text.len, limit *% look_ahead_factor);
     }
     return found;
+}
+
+/// The start of the next line that may be a heading or a fence, where `start` counts as that of a line.
+fn markedLine(text: []const u8, start: usize) ?usize {
+    var at = start;
+    while (nextMark(text, at)) |mark| : (at = mark + 1) {
+        var line = mark;
+        while (line > start and text[line - 1] <= ' ' and text[line - 1] != '\n') line -= 1;
+        if (line == start or text[line - 1] == '\n') return line;
+    }
+    return null;
+}
+
+fn nextMark(text: []const u8, start: usize) ?usize {
+    const Bytes = @Vector(16, u8);
+    var at = start;
+    while (at + 16 <= text.len) : (at += 16) {
+        const bytes: Bytes = text[at..][0..16].*;
+        var is_mark: @Vector(16, bool) = @splat(false);
+        inline for ("#`~") |mark| is_mark |= bytes == @as(Bytes, @splat(mark));
+        if (@reduce(.Or, is_mark)) break;
+    }
+    return std.mem.findAnyPos(u8, text, at, "#`~");
 }

@@ -9,12 +9,20 @@ const Run = extern struct { first: u16 align(1), size: u8 };
 /// Combining marks. The scripts from Devanagari to Lao are laid out alike, and are looked up as the first.
 const marks = [_]Run{
     .{ .first = 0x0300, .size = 0x70 },
+    .{ .first = 0x0483, .size = 0x07 }, // Cyrillic.
     .{ .first = 0x0590, .size = 0x40 }, // Hebrew.
-    .{ .first = 0x064B, .size = 0x26 }, // Arabic.
-    .{ .first = 0x0900, .size = 0x04 },
-    .{ .first = 0x0931, .size = 0x2F },
-    .{ .first = 0x102B, .size = 0x14 }, // Burmese.
-    .{ .first = 0x17B4, .size = 0x20 }, // Khmer.
+    .{ .first = 0x0610, .size = 0x0B }, // Arabic.
+    .{ .first = 0x064B, .size = 0x26 },
+    .{ .first = 0x06D6, .size = 0x18 },
+    .{ .first = 0x0730, .size = 0x1B }, // Syriac.
+    .{ .first = 0x07A6, .size = 0x0B }, // Thaana.
+    .{ .first = 0x08CA, .size = 0x3B }, // More Arabic, and the first of Devanagari.
+    .{ .first = 0x0931, .size = 0x4F },
+    .{ .first = 0x0F71, .size = 0x56 }, // Tibetan.
+    .{ .first = 0x102B, .size = 0x73 }, // Burmese.
+    .{ .first = 0x17B4, .size = 0x2A }, // Khmer.
+    .{ .first = 0x1AB0, .size = 0x50 }, // The two further blocks of diacritics.
+    .{ .first = 0x1DC0, .size = 0x40 },
     .{ .first = 0x200C, .size = 0xF4 }, // From the joiners to the marks for symbols, as in a keycap.
     .{ .first = 0x3099, .size = 0x02 }, // Kana.
     .{ .first = 0xFE00, .size = 0x30 }, // With the variation selectors.
