@@ -1,4 +1,5 @@
 import gzip
+import inspect
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import wasmtime
 
 from dottok import Tokenizer, TokError, building
 from dottok.building import zig
+from dottok.building.features import parse_features
 from dottok.engine.compiled_modules import compiled
 from support import texts, zoo
 from support.sweeps import sampled
@@ -75,8 +77,17 @@ def test_a_library_for_this_machine_is_checked(tmp_path):
 
 
 def test_a_minus_drops_a_feature_and_those_that_need_it():
-    assert set(zig.all_features()) - building.parse_features("all,-offsets") == {"offsets", "chat"}
-    assert building.parse_features("bpe,stream,byte_fallback,-decode") == {"bpe"}
+    assert set(zig.all_features()) - parse_features("all,-offsets") == {"offsets", "chat"}
+    assert parse_features("bpe,stream,byte_fallback,-decode") == {"bpe"}
+
+
+def test_a_call_stands_for_its_feature():
+    assert parse_features("count,encode") == {"budgets"}
+    assert parse_features("applyChatTemplate,encode_with_offsets") == {"chat", "offsets"}
+    assert parse_features("all,-chunks") == parse_features("all,-budgets")
+    methods = [name for name, value in vars(Tokenizer).items() if inspect.isfunction(value) and name[0] != "_"]
+    calls = [name for name in methods if not name.startswith(("as_", "to_")) and not name.endswith("_to_numpy")]
+    assert [call for call in calls if not parse_features(call)] == ["encode"]
 
 
 def test_a_build_with_other_ids_is_not_written(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dottok.building import checking, zig
+from dottok.building.features import parse_features
 from dottok.errors import TokError
 from dottok.format import Container, Field, Kind, feature_names
 from dottok.system import bundled
@@ -94,15 +95,6 @@ def _open(path: FilePath) -> Tokenizer:
         return Tokenizer.from_file(path)
     except TokError as error:
         raise TokError(f"{os.fspath(path)}: {error}") from None
-
-
-def parse_features(text: str) -> set[str]:
-    """Names, or "all", without those that have a minus before them and those that need these."""
-    names, known = set(text.replace(",", " ").split()), zig.all_features()
-    if unknown := sorted({name.removeprefix("-") for name in names - {"all"}} - set(known)):
-        raise TokError(f"no feature named {unknown[0]!r}: give all, or some of {', '.join(known)}")
-    unwanted = {name[1:] for name in names if name.startswith("-")}
-    return {name for name in known if names & {name, "all"} and not zig.with_needs(name) & unwanted}
 
 
 def _embedded(names: set[str]) -> dict[str, Tokenizer]:

@@ -11,7 +11,7 @@ def build_options(command: ArgumentParser) -> None:
     command.add_argument(
         "--for", dest="files", metavar="X.tok", nargs="+", action="extend", default=[], help="what these files need"
     )
-    command.add_argument("--features", metavar="a,b|all", help="features by name; they add to those of --for")
+    command.add_argument("--features", metavar="a,b|all", help="features or calls; they add to those of --for")
     command.add_argument("--target", help="a native library for ios, android-arm64, ... or a Zig triple")
     command.add_argument("--no-simd", action="store_true", help="for WASM engines without SIMD")
     add_output(command, "OUT.wasm")

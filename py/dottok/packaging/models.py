@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dottok import building
 from dottok.building import zig
+from dottok.building.features import parse_features
 from dottok.converter.cache import open_converted
 from dottok.converter.writer.rewriting import rewrite
 from dottok.errors import TokError
@@ -80,8 +81,8 @@ def asked_features(text: str | None, *, opens_any: bool = False) -> set[str]:
     """No names, or only some with a minus, stand for every call but those; with `opens_any`, for every feature."""
     names = (text or "").replace(",", " ").split()
     if text is not None and not (names and all(name.startswith("-") for name in names)):
-        return building.parse_features(text)
-    every = building.parse_features(",".join(["all", *names])) - _UNUSED_FEATURES
+        return parse_features(text)
+    every = parse_features(",".join(["all", *names])) - _UNUSED_FEATURES
     return every if opens_any else AllBut(every - set(FEATURES))
 
 
