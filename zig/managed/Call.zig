@@ -21,6 +21,9 @@ const records = @import("records.zig");
 const system = @import("system.zig");
 const Code = status.Code;
 
+/// Only our own hosts call into a WASM module, and a wrong request harms no memory but its own.
+pub const checks_requests = !system.is_wasm;
+
 /// After `Failed`, the call's `failure` says why.
 pub const Error = error{ Failed, OutOfMemory };
 pub const Dispatch = fn (call: *Call) Error!void;
@@ -28,20 +31,28 @@ pub const Nested = fn (*Worker, *const records.Request, *records.Reply, *records
 
 /// Where pages that nobody touches cost nothing, scratch is set aside in case, so that no text is encoded twice just to
 /// learn how much it needs.
-const guesses_scratch = @sizeOf(usize) == 8 and builtin.os.tag != .windows;
+pub const guesses_scratch = @sizeOf(usize) == 8 and builtin.os.tag != .windows;
 const scratch_per_byte = 64;
-const guess_size_max = 1 << 30;
+const scratch_guess_max = 1 << 30;
+const guess_count_max = 1 << 27;
 /// Elsewhere a worker remembers what it has needed.
 const remembered_size_max = if (system.is_wasm) ~@as(usize, 0) else 4 << 20;
+/// Four times this is past the end of any text.
+pub const reach_max = (1 << 29) - 1;
 
 worker: *Worker,
 /// The table of calls comes after this file, so it is reached through a pointer.
 nested: if (features.has_objects) *const Nested else void,
-request: *const records.Request,
+request: records.Request,
 reply: *records.Reply,
 failure: *records.Failure,
 /// The request's, as the core takes them once the texts are in its form.
 flags: Options,
+encoder: if (features.is_add_on) void else *Encoder,
+/// After texts.take: in UTF-8 or the form that `flags` names, end to end. An end may have the bit DOTTOK_GOES_ON.
+text: []const u8 = undefined,
+ends: []const u32 = undefined,
+only_end: u32 = undefined,
 /// Where the core's functions put theirs.
 result: usize = 0,
 /// What earlier attempts have lacked: items of output, and bytes of scratch.
@@ -49,8 +60,6 @@ output_needed: usize = 0,
 scratch_needed: usize = 0,
 /// False once memory has run out with room to spare.
 is_generous: bool = true,
-/// How much of each text is read, in its own units; negative from the end. See texts.zig.
-reach: i32,
 /// Whether it is this layer that cut the texts, and not the host.
 has_cut: bool = false,
 /// What is lent to the encoder, and what it had.
@@ -70,11 +79,11 @@ pub fn run(
     var call: Call = .{
         .worker = worker,
         .nested = if (features.has_objects) &nested,
-        .request = request,
+        .request = request.*,
         .reply = reply,
         .failure = failure,
         .flags = undefined,
-        .reach = request.reach,
+        .encoder = if (!features.is_add_on) worker.encoder orelse undefined,
     };
     const start = worker.region.mark();
     while (true) {
@@ -100,7 +109,7 @@ inline fn attempt(call: *Call, comptime dispatch: Dispatch) Error!void {
     };
     if (!features.is_add_on) if (call.scratch) |block| {
         call.scratch = null;
-        call.worker.encoder.?.work.scratch = call.own_scratch;
+        call.encoder.work.scratch = call.own_scratch;
         call.worker.region.giveBack(block);
     };
     return outcome;
@@ -120,9 +129,9 @@ inline fn prepareAnother(call: *Call, err: Error) bool {
     } else if (code == comptime status.code(error.MemoryTooSmall)) {
         call.scratch_needed = call.result;
     } else if (features.has_excerpts and code == comptime status.code(error.NeedMoreText)) {
-        call.reach *|= 4;
-        call.failure.detail = call.reach;
-        return call.has_cut;
+        call.request.reach = @as(i32, @max(-reach_max, @min(call.request.reach, reach_max))) * 4;
+        call.failure.detail = call.request.reach;
+        return !system.is_wasm and call.has_cut;
     } else return false;
     return true;
 }
@@ -162,40 +171,39 @@ pub inline fn buffer(call: *const Call, comptime T: type) []T {
 
 /// It lasts until the reply ends.
 pub inline fn alloc(call: *Call, comptime T: type, count: usize) error{OutOfMemory}![]T {
-    return call.worker.region.alloc(T, count);
+    const items: [*]T = @ptrCast(call.take(count, @sizeOf(T)) orelse return error.OutOfMemory);
+    return items[0..count];
+}
+
+noinline fn take(call: *Call, count: usize, item_size: usize) ?system.Bytes {
+    return call.worker.region.take(count, item_size);
 }
 
 /// Room for a function of the core to write the reply's data in. Pass its status to `finish`.
-pub inline fn output(call: *Call, comptime T: type, guess: usize) error{OutOfMemory}![]T {
-    const start: [*]T = @ptrCast(@alignCast(call.outputOfSize(@sizeOf(T), guess) orelse return error.OutOfMemory));
-    return start[0..call.reply.count];
+pub inline fn output(call: *Call, comptime T: type) [*]T {
+    return @ptrCast(@alignCast(@constCast(call.reply.data.?)));
 }
 
-noinline fn outputOfSize(call: *Call, item_size: usize, guess: usize) ?[*]u8 {
-    const count = @max(call.output_needed, if (call.is_generous) @min(guess, guess_size_max / item_size) else 0);
-    const start = call.worker.region.take(count, item_size);
-    call.reply.data, call.reply.count, call.reply.item_size = .{ start, count, item_size };
-    return start;
+pub inline fn capacity(call: *const Call) usize {
+    return call.reply.count;
 }
 
-/// The encoder, with scratch for about so many bytes or ids. An add-on module has none: it must `ask`.
-pub inline fn encoder(call: *Call, input_size: usize) error{OutOfMemory}!*Encoder {
-    return call.encoderWithScratch(input_size) orelse error.OutOfMemory;
-}
-
-noinline fn encoderWithScratch(call: *Call, input_size: usize) ?*Encoder {
-    const found, const worker = .{ call.worker.encoder.?, call.worker };
+/// Makes room for about `guess` items of `output`, and lends the encoder scratch for about `input_size` bytes or ids.
+/// An add-on module has no encoder: it must `ask`.
+pub noinline fn prepare(call: *Call, item_size: usize, guess: usize, input_size: usize) Error!void {
+    const worker = call.worker;
+    const count = @max(call.output_needed, if (call.is_generous) @min(guess, guess_count_max) else 0);
+    call.reply.count, call.reply.item_size = .{ count, item_size };
+    if (item_size != 0) call.reply.data = worker.region.take(count, item_size) orelse return error.OutOfMemory;
     var size = @max(call.scratch_needed, worker.scratch_size);
     if (guesses_scratch and worker.blocks.source.allocate == null) {
-        if (call.is_generous) size = @max(size, @min(input_size *| scratch_per_byte, guess_size_max));
+        if (call.is_generous) size = @max(size, @min(input_size *| scratch_per_byte, scratch_guess_max));
     } else worker.scratch_size = @min(size, remembered_size_max);
-    const own = found.work.scratch;
-    if (size <= own.end - own.start or call.scratch != null) return found;
-    const block = worker.region.borrow(size) orelse return null;
-    call.scratch = block;
-    call.own_scratch = own;
-    opening.encoder_set_scratch(found, block.bytes(), size);
-    return found;
+    const own = &call.encoder.work.scratch;
+    if (size <= own.end - own.start) return;
+    call.scratch = worker.region.borrow(size) orelse return error.OutOfMemory;
+    call.own_scratch = own.*;
+    opening.encoder_set_scratch(call.encoder, call.scratch.?.bytes(), size);
 }
 
 // ---- Objects ----
@@ -217,9 +225,9 @@ pub inline fn handle(call: *Call, comptime State: type) Error!*State {
 }
 
 noinline fn enter(call: *Call, kind: u32) Error!void {
-    const object: *Object = @ptrCast(@alignCast(call.request.handle orelse return call.refuse("pass a handle", 0, 0)));
-    // A WASM module's only host is ours, and has one thread.
-    if (!system.is_wasm) {
+    if (checks_requests and call.request.handle == null) return call.refuse("pass a handle", 0, 0);
+    const object: *Object = @ptrCast(@alignCast(call.request.handle.?));
+    if (checks_requests) {
         if (object.kind != kind or object.owner != @intFromPtr(call.worker.shared)) {
             return call.refuse("the handle is for another call or tokenizer: pass the one that this made", 0, 0);
         }
@@ -284,8 +292,12 @@ pub inline fn give(call: *Call, comptime T: type, items: []const T) void {
 
 /// The reply's words, to be filled in.
 pub inline fn giveWords(call: *Call, count: usize) error{OutOfMemory}![]u32 {
-    const given = try call.alloc(u32, count);
-    call.reply.words, call.reply.word_count = .{ given.ptr, count };
+    return (call.wordsToGive(count) orelse return error.OutOfMemory)[0..count];
+}
+
+noinline fn wordsToGive(call: *Call, count: usize) ?[*]u32 {
+    const given: ?[*]u32 = @ptrCast(call.worker.region.take(count, @sizeOf(u32)));
+    call.reply.words, call.reply.word_count = .{ given, count };
     return given;
 }
 
@@ -297,6 +309,6 @@ pub noinline fn fail(call: *Call, code: Code, message: [*:0]const u8, first: usi
 }
 
 /// For a bad argument.
-pub inline fn refuse(call: *Call, message: [*:0]const u8, first: usize, second: usize) error{Failed} {
+pub noinline fn refuse(call: *Call, message: [*:0]const u8, first: usize, second: usize) error{Failed} {
     return call.fail(comptime status.code(error.BadArgument), message, first, second);
 }

@@ -17,18 +17,19 @@ empty: Region.Mark,
 /// The scratch that calls have needed, where none is set aside in case.
 scratch_size: usize,
 /// Itself, and its encoder.
-blocks: Blocks,
-/// Enough for short calls.
-memory: [48 << 10]u8 align(system.alignment),
+blocks: Blocks align(system.alignment),
+
+/// It follows the worker, and is enough for short calls.
+const memory_size = 48 << 10;
 
 /// Any thread may make one, except the first for a tokenizer.
 pub fn create(shared: *Shared) ?*Worker {
     var blocks: Blocks = .{ .source = shared.blocks.source };
-    const worker: *Worker = @ptrCast((blocks.add(@sizeOf(Worker)) orelse return null).bytes());
+    const worker: *Worker = @ptrCast((blocks.add(@sizeOf(Worker) + memory_size) orelse return null).bytes());
     worker.shared = shared;
     worker.encoder = null;
     worker.scratch_size = 0;
-    worker.region = .init(blocks.source, &worker.memory);
+    worker.region = .init(blocks.source, @as(system.Bytes, @ptrCast(@as([*]Worker, @ptrCast(worker)) + 1))[0..memory_size]);
     worker.empty = worker.region.mark();
     if (!features.is_add_on) if (shared.tokenizer) |tokenizer| {
         var memory = shared.first_encoder;

@@ -54,10 +54,10 @@ const missing_features = text: {
     break :text text;
 };
 
-fn dispatch(call: *Call) Call.Error!void {
+noinline fn dispatch(call: *Call) Call.Error!void {
     @setEvalBranchQuota(100_000);
     const number = call.request.call;
-    if (number >= names.len) return call.refuse("there is no call #: build the library again", number, 0);
+    if (Call.checks_requests and number >= names.len) return call.refuse("there is no call #", number, 0);
     switch (@as(table.Name, @fromBackingInt(@intCast(number)))) {
         inline else => |name| if (comptime exists(name)) {
             if (!system.is_wasm and !comptime isAddOn(name)) if (call.worker.encoder == null) {
@@ -66,7 +66,7 @@ fn dispatch(call: *Call) Call.Error!void {
             return @field(fileOf(name), @tagName(name))(call);
         },
     }
-    if (features.is_add_on) return if (forward(call.request, call.reply, call.failure) != 0) error.Failed;
+    if (features.is_add_on) return if (forward(&call.request, call.reply, call.failure) != 0) error.Failed;
     var feature: [*:0]const u8 = missing_features;
     for (0..number) |_| feature += std.mem.len(feature) + 1;
     const failed = call.fail(failures.call_missing, status.lacking[0], 0, 0);

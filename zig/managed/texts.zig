@@ -13,103 +13,109 @@ const Call = @import("Call.zig");
 
 /// A shorter text is converted in less time than a second call takes.
 pub const excerpt_length_min = 4096;
-const whole = 0x7FFFFFFF;
-
-/// Laid end to end. An end may have the bit `goes_on`.
-pub const Texts = struct {
-    bytes: []const u8,
-    ends: []const u32,
-    size_max: usize,
-    /// Whether any end has that bit.
-    is_marked: bool,
-
-    /// Room for their ids. Only a normalizer that lengthens nearly all of a text needs more.
-    pub inline fn idGuess(texts: *const Texts) usize {
-        return texts.bytes.len +| 8 *| texts.ends.len +| 64;
-    }
-
-    /// The first text, and the second.
-    pub inline fn pair(texts: *const Texts) struct { []const u8, ?[*]const u8, usize } {
-        if (texts.ends.len != 2) return .{ texts.bytes, null, 0 };
-        const size = texts.ends[0] % goes_on;
-        return .{ texts.bytes[0..size], texts.bytes.ptr + size, texts.bytes.len - size };
-    }
-};
-
-/// For a call that takes at most `count_max` texts.
-pub inline fn take(call: *Call, texts: *Texts, count_max: usize) Call.Error!void {
-    return takeWithin(call, texts, count_max, whole);
-}
-
 pub const any_count = ~@as(usize, 0);
 
-/// For a call that keeps `budget` tokens of each text, or all of them if that is null.
-pub fn takeExcerpts(call: *Call, texts: *Texts, count_max: usize, budget: ?u32, keeps_end: bool) Call.Error!void {
-    const is_first = call.reach == 0;
-    if (is_first) {
-        const first: i32 = if (budget) |count| 8 * @as(i32, @min(count, 1 << 27)) + 256 else whole;
-        call.reach = if (keeps_end) -first else first;
-    }
-    try takeWithin(call, texts, count_max, call.reach);
-    call.flags.text_continues = texts.is_marked;
-    if (is_first and texts.is_marked and !call.has_cut) {
-        // The answer is four times the last reach.
-        call.reach = @divTrunc(call.reach, 4);
-        return call.finish(comptime status.code(error.NeedMoreText));
-    }
+/// Sets the call's `text` and `ends`, for one that takes at most `count_max` texts.
+pub inline fn take(call: *Call, count_max: usize) Call.Error!void {
+    if (Call.checks_requests) try check(call, count_max);
+    try takeChecked(call);
+    if (call.isUtf16()) try convert(call, 4 * Call.reach_max);
 }
 
-noinline fn takeWithin(call: *Call, texts: *Texts, count_max: usize, reach: i32) Call.Error!void {
-    const request = call.request;
-    const size = if (request.text == null) 0 else request.text_size;
-    if (size >= goes_on) return call.finish(comptime status.code(error.LimitInputSize));
-    texts.ends = core.slice(u32, request.text_ends, request.text_count);
-    if (request.text_ends == null and request.text != null) {
-        const ends = try call.alloc(u32, 1);
-        ends[0] = @intCast(size);
-        texts.ends = ends;
+/// `take`, and then `Call.prepare` for about an item for each byte. Only a normalizer that lengthens nearly all of a
+/// text needs more.
+pub noinline fn prepare(call: *Call, count_max: usize, item_size: usize) Call.Error!void {
+    try take(call, count_max);
+    return prepareForTexts(call, item_size);
+}
+
+pub inline fn prepareForTexts(call: *Call, item_size: usize) Call.Error!void {
+    return call.prepare(item_size, call.text.len +% 8 *% call.ends.len +% 64, call.text.len);
+}
+
+/// `take` for a call that keeps about `budget` tokens of each text. DOTTOK_NONE is all of them.
+pub noinline fn takeExcerpts(call: *Call, count_max: usize, budget: u32, keeps_end: bool) Call.Error!void {
+    if (Call.checks_requests) try check(call, count_max);
+    try takeChecked(call);
+    const reach = &call.request.reach;
+    const is_first = reach.* == 0;
+    // A quarter of the first, as each answer is four times the last reach.
+    const quarter: i32 = 2 * @as(i32, @min(budget, Call.reach_max / 2 - 64)) + 64;
+    if (is_first) reach.* = if (keeps_end) -quarter else quarter;
+    if (isMarked(call)) {
+        if (is_first) return call.finish(comptime status.code(error.NeedMoreText));
+        if (call.isUtf16()) try convert(call, 4 * Call.reach_max);
+    } else if (call.isUtf16()) {
+        if (is_first) reach.* *= 4;
+        try convert(call, reach.*);
     }
-    if (texts.ends.len > count_max) return call.refuse("the call takes at most # texts, not #", count_max, texts.ends.len);
-    texts.size_max, texts.is_marked = .{ 0, false };
+    call.flags.text_continues = isMarked(call);
+}
+
+pub fn isMarked(call: *const Call) bool {
+    for (call.ends) |end| if (end >= goes_on) return true;
+    return false;
+}
+
+/// The size of the first text. It is all of them, unless they are a pair.
+pub inline fn firstSize(call: *const Call) usize {
+    return if (call.ends.len == 2) call.ends[0] % goes_on else call.text.len;
+}
+
+noinline fn check(call: *Call, count_max: usize) Call.Error!void {
+    const request = &call.request;
+    if (request.text == null) request.text_size = 0;
+    if (request.text_size >= goes_on) return call.finish(comptime status.code(error.LimitInputSize));
+    const ends = core.slice(u32, request.text_ends, request.text_count);
+    if (ends.len > count_max) return call.refuse("the call takes at most # texts, not #", count_max, ends.len);
     var start: usize = 0;
-    for (texts.ends, 0..) |marked_end, index| {
+    for (ends, 0..) |marked_end, index| {
         const end = marked_end % goes_on;
-        if (end < start or end > size) return call.refuse("text # ends outside the texts' # units", index, size);
-        texts.size_max = @max(texts.size_max, end - start);
-        texts.is_marked = texts.is_marked or marked_end >= goes_on;
+        if (end < start or end > request.text_size) {
+            return call.refuse("text # ends outside the texts' # units", index, request.text_size);
+        }
         start = end;
     }
-    // The core takes a NULL pair for none, so an empty text needs an address.
-    texts.bytes = if (request.text) |text| @as([*]const u8, @ptrCast(text))[0..start] else "";
-    if (call.isUtf16()) try convert(call, texts, reach);
+    if (request.text_ends != null) request.text_size = start;
 }
 
-/// From UTF-16, and of each text only as far as `reach`. Until then, `texts` counts units.
-fn convert(call: *Call, texts: *Texts, reach: i32) Call.Error!void {
-    const units: [*]align(1) const u16 = @ptrCast(texts.bytes.ptr);
-    const length_max = if (texts.is_marked) whole else @abs(reach);
-    const unit_count = @min(texts.bytes.len, (@as(usize, length_max) + 1) *| texts.ends.len);
+noinline fn takeChecked(call: *Call) Call.Error!void {
+    const request = &call.request;
+    // The core takes a NULL pair for none, so an empty text needs an address.
+    call.text = if (request.text) |text| @as([*]const u8, @ptrCast(text))[0..request.text_size] else "";
+    call.only_end = @truncate(request.text_size);
+    call.ends = if (request.text_ends) |ends|
+        ends[0..request.text_count]
+    else
+        @as([*]const u32, @ptrCast(&call.only_end))[0..@intFromBool(request.text != null)];
+}
+
+/// From UTF-16, and of each text only as far as `reach`. Until then, `text` and `ends` count units.
+fn convert(call: *Call, reach: i32) Call.Error!void {
+    const units: [*]align(1) const u16 = @ptrCast(call.text.ptr);
+    const length_max: usize = @abs(reach);
+    const unit_count = @min(call.text.len, (length_max + 1) *| call.ends.len);
     if (unit_count > limits.input_size_max) return call.finish(comptime status.code(error.LimitInputSize));
     const bytes = try call.alloc(u8, 3 * unit_count + transcoding.overwrite_size);
-    const ends = try call.alloc(u32, texts.ends.len);
+    const ends = try call.alloc(u32, call.ends.len);
     var start: usize = 0;
     var size: usize = 0;
     call.has_cut = false;
-    for (texts.ends, ends) |marked_end, *new_end| {
+    for (call.ends, ends) |marked_end, *new_end| {
         var text = units[start .. marked_end % goes_on];
         start += text.len;
         var mark = marked_end & goes_on;
-        if (features.has_excerpts and text.len > @as(usize, length_max) + 1) {
+        if (features.has_excerpts and text.len > length_max + 1) {
             const cut = if (reach < 0) text.len - length_max else length_max;
             const splits_pair = @intFromBool(transcoding.isHighSurrogate(text[cut - 1]));
             text = if (reach < 0) text[cut - splits_pair ..] else text[0 .. cut + splits_pair];
-            mark, call.has_cut, texts.is_marked = .{ goes_on, true, true };
+            mark, call.has_cut = .{ goes_on, true };
         }
         size += transcoding.intoRoom(bytes.ptr + size, @ptrCast(text), .utf16);
         if (size > limits.input_size_max) return call.finish(comptime status.code(error.LimitInputSize));
         new_end.* = @as(u32, @intCast(size)) | mark;
     }
-    texts.bytes, texts.ends = .{ bytes[0..size], ends };
+    call.text, call.ends = .{ bytes[0..size], ends };
 }
 
 /// Ends a call that gives text.

@@ -29,7 +29,7 @@ pub fn nodesOf(call: *Call, given: []const u8) Call.Error!*const Value {
 
 /// Only the JSON in it has been validated.
 pub fn bytes(call: *Call) Call.Error![]const u8 {
-    const request = call.request;
+    const request = &call.request;
     const given = core.slice(u8, @ptrCast(request.value), request.value_size);
     const text = core.slice(u8, @ptrCast(request.text), request.text_size << @intFromBool(call.isUtf16()));
     var writer: Writer = .{ .memory = &.{} };

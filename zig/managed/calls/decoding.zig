@@ -9,8 +9,8 @@ const texts = @import("../texts.zig");
 const bytes_per_id = 12;
 const header_words = @sizeOf(core.PreparedStream) / 4;
 
-fn textRoom(call: *Call) Call.Error![]u8 {
-    return call.output(u8, bytes_per_id *| call.ids().len +| 256);
+inline fn prepare(call: *Call) Call.Error!void {
+    return call.prepare(1, bytes_per_id *% call.request.id_count +% 256, call.request.id_count);
 }
 
 fn check(call: *Call, code: status.Code) Call.Error!void {
@@ -19,30 +19,29 @@ fn check(call: *Call, code: status.Code) Call.Error!void {
 
 /// Ids. Data: text.
 pub fn decode(call: *Call) Call.Error!void {
-    const ids, const text = .{ call.ids(), try textRoom(call) };
-    const encoder = try call.encoder(ids.len);
-    try check(call, core.decode(encoder, ids.ptr, ids.len, call.flags, text.ptr, text.len, &call.result));
+    try prepare(call);
+    const ids, const text = .{ call.ids(), call.output(u8) };
+    try check(call, core.decode(call.encoder, ids.ptr, ids.len, call.flags, text, call.capacity(), &call.result));
     return texts.widen(call);
 }
 
 /// Ids: the prompt's. Texts: the stop strings. Words: the stop ids. Data: the bytes of a dottok_prepared_stream, with
 /// what follows it. Copy them: they hold no pointer, and need no freeing.
 pub fn start_stream(call: *Call) Call.Error!void {
-    var stops: texts.Texts = undefined;
-    try texts.take(call, &stops, texts.any_count);
+    try texts.take(call, texts.any_count);
     const stop_ids = call.words();
-    const text_start = header_words + stop_ids.len + stops.ends.len;
-    const words = try call.alloc(u32, text_start + stops.bytes.len / 4 + 1);
+    const text_start = header_words + stop_ids.len + call.ends.len;
+    const words = try call.alloc(u32, text_start + call.text.len / 4 + 1);
     @memset(words, 0);
     const stream: *core.PreparedStream = @ptrCast(words.ptr);
     stream.flags = call.flags;
     try feed(call, words);
-    stream.stop_id_count, stream.stop_count = .{ @intCast(stop_ids.len), @intCast(stops.ends.len) };
+    stream.stop_id_count, stream.stop_count = .{ @intCast(stop_ids.len), @intCast(call.ends.len) };
     @memcpy(words[header_words..].ptr, stop_ids);
-    @memcpy(words[header_words + stop_ids.len ..].ptr, stops.ends);
-    @memcpy(@as([*]u8, @ptrCast(words[text_start..].ptr)), stops.bytes);
+    @memcpy(words[header_words + stop_ids.len ..].ptr, call.ends);
+    @memcpy(@as([*]u8, @ptrCast(words[text_start..].ptr)), call.text);
     var start: u32 = 0;
-    for (stops.ends) |end| {
+    for (call.ends) |end| {
         if (end == start) return call.refuse("stop has an empty string, which would end every stream: remove it", 0, 0);
         start = end;
     }
@@ -56,33 +55,38 @@ pub fn decode_stream(call: *Call) Call.Error!void {
     stopped[0] = stream[core.stream_stopped];
 }
 
-fn feed(call: *Call, words: []u32) Call.Error!void {
-    const not_a_stream = "the buffer is not a stream: start one";
-    if (words.len < header_words) return call.refuse(not_a_stream, 0, 0);
-    const stream: *core.PreparedStream = @ptrCast(words.ptr);
+fn isStream(words: []const u32) bool {
+    if (words.len < header_words) return false;
+    const stream: *const core.PreparedStream = @ptrCast(words.ptr);
     const text_start = @as(u64, header_words) + stream.stop_id_count + stream.stop_count;
-    if (text_start > words.len) return call.refuse(not_a_stream, 0, 0);
-    const stop_ids = words[header_words..].ptr;
-    const stop_ends, const stops = .{ stop_ids + stream.stop_id_count, words[@intCast(text_start)..] };
-    if (stream.stop_count != 0 and stop_ends[stream.stop_count - 1] > 4 * stops.len) return call.refuse(not_a_stream, 0, 0);
+    if (text_start > words.len) return false;
+    return stream.stop_count == 0 or words[@intCast(text_start - 1)] <= 4 * (words.len - text_start);
+}
+
+noinline fn feed(call: *Call, words: []u32) Call.Error!void {
+    if (Call.checks_requests and !isStream(words)) return call.refuse("the buffer is not a stream: start one", 0, 0);
+    const stream: *core.PreparedStream = @ptrCast(words.ptr);
+    const stop_ids = words.ptr + header_words;
+    const stop_ends = stop_ids + stream.stop_id_count;
     var flags = stream.flags;
     flags.flush = call.flags.flush;
-    const ids, const text = .{ call.ids(), try textRoom(call) };
+    try prepare(call);
+    const ids = call.ids();
     // Room to widen the text is found first, so that a failure leaves the stream as it was.
-    const units = if (call.isUtf16()) try call.alloc(u16, text.len) else undefined;
+    const units = if (call.isUtf16()) try call.alloc(u16, call.capacity()) else undefined;
     const code = core.decode_until(
-        try call.encoder(ids.len),
+        call.encoder,
         @ptrCast(&stream.state),
         ids.ptr,
         ids.len,
         flags,
-        @ptrCast(stops.ptr),
+        @ptrCast(stop_ends + stream.stop_count),
         stop_ends,
         stream.stop_count,
         stop_ids,
         stream.stop_id_count,
-        text.ptr,
-        text.len,
+        call.output(u8),
+        call.capacity(),
         &call.result,
     );
     try check(call, code);

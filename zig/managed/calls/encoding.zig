@@ -7,52 +7,61 @@ const texts = @import("../texts.zig");
 
 /// A text, or a pair. Data: ids.
 pub fn encode(call: *Call) Call.Error!void {
-    var given: texts.Texts = undefined;
-    try texts.take(call, &given, 2);
-    const text, const pair, const pair_size = given.pair();
-    const ids = try call.output(u32, given.idGuess());
-    const encoder = try call.encoder(given.bytes.len);
-    return call.finish(if (pair == null)
-        core.encode(encoder, text.ptr, text.len, call.flags, ids.ptr, ids.len, &call.result)
+    try texts.prepare(call, 2, @sizeOf(u32));
+    const text, const size, const ids = .{ call.text, texts.firstSize(call), call.output(u32) };
+    return call.finish(if (call.ends.len == 2)
+        core.encode_pair(
+            call.encoder,
+            text.ptr,
+            size,
+            text.ptr + size,
+            text.len - size,
+            call.flags,
+            ids,
+            call.capacity(),
+            &call.result,
+        )
     else
-        core.encode_pair(encoder, text.ptr, text.len, pair, pair_size, call.flags, ids.ptr, ids.len, &call.result));
+        core.encode(call.encoder, text.ptr, size, call.flags, ids, call.capacity(), &call.result));
 }
 
 /// Texts. Data: all their ids. Words given: where each text's ids end.
 pub fn encode_batch(call: *Call) Call.Error!void {
-    var given: texts.Texts = undefined;
-    try texts.take(call, &given, texts.any_count);
-    if (given.is_marked) return call.refuse("a batch without a length takes whole texts", 0, 0);
-    const ends = try call.giveWords(given.ends.len);
-    const ids = try call.output(u32, given.idGuess());
+    try texts.take(call, texts.any_count);
+    if (Call.checks_requests and texts.isMarked(call)) return call.refuse("a batch takes whole texts", 0, 0);
+    const ends = try call.giveWords(call.ends.len);
+    // Scratch serves one text at a time.
+    var size_max: usize = 0;
+    if (Call.guesses_scratch) for (call.ends, 0..) |end, index| {
+        size_max = @max(size_max, end - if (index == 0) 0 else call.ends[index - 1]);
+    };
+    try call.prepare(@sizeOf(u32), call.text.len +% 8 *% ends.len, size_max);
     return call.finish(core.encode_batch(
-        try call.encoder(given.size_max),
-        given.bytes.ptr,
-        given.ends.ptr,
+        call.encoder,
+        call.text.ptr,
+        call.ends.ptr,
         ends.len,
         call.flags,
         ends.ptr,
-        ids.ptr,
-        ids.len,
+        call.output(u32),
+        call.capacity(),
         &call.result,
     ));
 }
 
 /// A text, or a pair. Data: a dottok_token for each id.
 pub fn encode_offsets(call: *Call) Call.Error!void {
-    var given: texts.Texts = undefined;
-    try texts.take(call, &given, 2);
-    const text, const pair, const pair_size = given.pair();
-    const tokens = try call.output(offsets.Token, given.idGuess());
+    try texts.prepare(call, 2, @sizeOf(offsets.Token));
+    const size = texts.firstSize(call);
     return call.finish(offsets.encode_offsets(
-        try call.encoder(given.bytes.len),
-        text.ptr,
-        text.len,
-        pair,
-        pair_size,
+        call.encoder,
+        call.text.ptr,
+        size,
+        if (call.ends.len == 2) call.text.ptr + size else null,
+        call.text.len - size,
         call.flags,
-        tokens.ptr,
-        tokens.len,
+        call.output(offsets.Token),
+        call.capacity(),
         &call.result,
     ));
 }

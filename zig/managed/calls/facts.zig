@@ -8,12 +8,12 @@ const texts = @import("../texts.zig");
 
 /// Words: a key of dottok_get. Count: the value, or DOTTOK_NONE.
 pub fn get(call: *Call) Call.Error!void {
-    call.reply.count = opening.get(call.worker.shared.tokenizer.?, @fromBackingInt(call.word(0)));
+    call.reply.count = opening.get(call.encoder.tokenizer, @fromBackingInt(call.word(0)));
 }
 
 /// Data: the metadata's JSON, as text.
 pub fn metadata(call: *Call) Call.Error!void {
-    const json = call.worker.shared.tokenizer.?.metadata;
+    const json = call.encoder.tokenizer.metadata;
     return texts.give(call, if (json.len == 0) "{}" else json);
 }
 
@@ -27,39 +27,35 @@ pub fn file(call: *Call) Call.Error!void {
 /// Words: the first id, and the number of ids. Data: bytes. Words given: where each id's bytes end.
 pub fn token_bytes(call: *Call) Call.Error!void {
     const first_id, const count = .{ call.word(0), call.word(1) };
-    const id_count = call.worker.shared.tokenizer.?.idCount();
+    const id_count = call.encoder.tokenizer.idCount();
     const ends = try call.giveWords(@min(count, id_count + 1));
-    const bytes = try call.output(u8, 8 * ends.len + 256);
-    const encoder = try call.encoder(0);
-    const code = decoding.token_bytes(encoder, first_id, ends.len, ends.ptr, bytes.ptr, bytes.len, &call.result);
-    return call.finishWithId(code, first_id +| @as(u32, @truncate(call.result)));
+    try call.prepare(1, 8 * ends.len + 256, 0);
+    const code = decoding.token_bytes(call.encoder, first_id, ends.len, ends.ptr, call.output(u8), call.capacity(), &call.result);
+    return call.finishWithId(code, first_id +% @as(u32, @truncate(call.result)));
 }
 
 /// Words: one of DOTTOK_IDS_... Data: ids.
 pub fn token_ids(call: *Call) Call.Error!void {
-    const ids = try call.output(u32, 1024);
+    try call.prepare(@sizeOf(u32), 1024, 0);
     const kind: decoding.Ids = @fromBackingInt(call.word(0));
-    return call.finish(decoding.token_ids(try call.encoder(0), kind, ids.ptr, ids.len, &call.result));
+    return call.finish(decoding.token_ids(call.encoder, kind, call.output(u32), call.capacity(), &call.result));
 }
 
 /// A text. Count: the id; or the status is DOTTOK_NOT_FOUND.
 pub fn token_to_id(call: *Call) Call.Error!void {
-    var name: texts.Texts = undefined;
-    try texts.take(call, &name, 1);
-    return call.finish(names.token_to_id(try call.encoder(0), name.bytes.ptr, name.bytes.len, &call.result));
+    try texts.prepare(call, 1, 0);
+    return call.finish(names.token_to_id(call.encoder, call.text.ptr, call.text.len, &call.result));
 }
 
 /// Words: an id. Data: text; or the status is DOTTOK_NOT_FOUND.
 pub fn id_to_token(call: *Call) Call.Error!void {
-    const name = try call.output(u8, 256);
-    return texts.finish(call, names.id_to_token(try call.encoder(0), call.word(0), name.ptr, name.len, &call.result));
+    try texts.prepare(call, 1, 1);
+    return texts.finish(call, names.id_to_token(call.encoder, call.word(0), call.output(u8), call.capacity(), &call.result));
 }
 
 /// A text. Data: the bytes after the normalizer alone, in the file's alphabet.
 pub fn normalize(call: *Call) Call.Error!void {
-    var text: texts.Texts = undefined;
-    try texts.take(call, &text, 1);
-    const output = try call.output(u8, 2 * text.bytes.len);
-    const encoder = try call.encoder(text.bytes.len);
-    return call.finish(names.normalize(encoder, text.bytes.ptr, text.bytes.len, output.ptr, output.len, &call.result));
+    try texts.prepare(call, 1, 1);
+    const text = call.text;
+    return call.finish(names.normalize(call.encoder, text.ptr, text.len, call.output(u8), call.capacity(), &call.result));
 }

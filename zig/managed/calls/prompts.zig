@@ -8,57 +8,56 @@ const texts = @import("../texts.zig");
 
 const words_per_part = @sizeOf(core.Part) / 4;
 
-/// The parts, with the sizes of their texts. They are the reply's words too.
-fn takeParts(call: *Call, given: *texts.Texts) Call.Error![]core.Part {
-    try texts.take(call, given, texts.any_count);
-    const words = try call.giveWords(call.words().len);
-    @memcpy(words, call.words());
-    const parts = @as([*]core.Part, @ptrCast(words.ptr))[0 .. words.len / words_per_part];
+/// The parts, with the sizes of their texts, become the reply's words.
+noinline fn prepareParts(call: *Call, item_size: usize) Call.Error!void {
+    try texts.prepare(call, texts.any_count, item_size);
+    @memcpy(try call.giveWords(call.request.word_count), call.words());
     const has_ends = call.request.text_ends != null;
+    if (Call.checks_requests and has_ends and (texts.isMarked(call) or partsOf(call).len != call.ends.len)) return mismatch(call);
     var start: usize = 0;
-    if (has_ends and (given.is_marked or parts.len != given.ends.len)) return mismatch(call);
-    for (parts, 0..) |*part, index| {
+    for (partsOf(call), 0..) |*part, index| {
         if (part.kind == .run) continue;
-        if (has_ends) part.size = @intCast(given.ends[index] - start);
-        start +|= part.size;
+        if (has_ends) part.size = @intCast(call.ends[index] - start);
+        start = if (Call.checks_requests) start +| part.size else start + part.size;
     }
-    return if (start == given.bytes.len) parts else mismatch(call);
+    if (Call.checks_requests and start != call.text.len) return mismatch(call);
+}
+
+inline fn partsOf(call: *const Call) []core.Part {
+    return @as([*]core.Part, @ptrCast(@constCast(call.reply.words.?)))[0 .. call.reply.word_count / words_per_part];
 }
 
 fn mismatch(call: *Call) error{Failed} {
     return call.refuse("pass a text for each part", 0, 0);
 }
 
-fn finish(call: *Call, code: status.Code, parts: []const core.Part) Call.Error!void {
+noinline fn finish(call: *Call, code: status.Code) Call.Error!void {
+    const parts = partsOf(call);
     return call.finishWithId(code, if (call.result < parts.len) parts[call.result].id else 0);
 }
 
 /// A text for each part, which is empty for a run. Words: a dottok_part for each, whose size is filled in for you; or
 /// one text, and parts with their sizes in UTF-8. Data: ids. Words given: the parts.
 pub fn encode_parts(call: *Call) Call.Error!void {
-    var given: texts.Texts = undefined;
-    const parts = try takeParts(call, &given);
-    const ids = try call.output(u32, given.idGuess());
-    const encoder = try call.encoder(given.bytes.len);
-    const code = core.encode_parts(encoder, given.bytes.ptr, parts.ptr, parts.len, ids.ptr, ids.len, &call.result);
-    return finish(call, code, parts);
+    try prepareParts(call, @sizeOf(u32));
+    const parts, const ids = .{ partsOf(call), call.output(u32) };
+    return finish(call, core.encode_parts(call.encoder, call.text.ptr, parts.ptr, parts.len, ids, call.capacity(), &call.result));
 }
 
 /// The same. Data: a dottok_token for each id, with all that it covers of the joined texts.
 pub fn encode_parts_offsets(call: *Call) Call.Error!void {
-    var given: texts.Texts = undefined;
-    const parts = try takeParts(call, &given);
-    const tokens = try call.output(Token, given.idGuess());
+    try prepareParts(call, @sizeOf(Token));
+    const parts = partsOf(call);
     return finish(call, core.encode_parts_offsets(
-        try call.encoder(given.bytes.len),
-        given.bytes.ptr,
+        call.encoder,
+        call.text.ptr,
         parts.ptr,
         parts.len,
         call.flags,
-        tokens.ptr,
-        tokens.len,
+        call.output(Token),
+        call.capacity(),
         &call.result,
-    ), parts);
+    ));
 }
 
 /// Ids. Words: a dottok_media, then 1 if placeholders and counts must be as many, then the counts. Data: ids.
@@ -66,16 +65,16 @@ pub fn expand_media(call: *Call) Call.Error!void {
     const strict_at = @sizeOf(core.Media) / 4;
     var media = call.record(core.Media);
     const ids, const counts = .{ call.ids(), call.words()[@min(strict_at + 1, call.words().len)..] };
-    const output = try call.output(u32, ids.len + 4096);
+    try call.prepare(@sizeOf(u32), ids.len +% 4096, 0);
     try call.finish(core.expand_media(
-        try call.encoder(0),
+        call.encoder,
         ids.ptr,
         ids.len,
         counts.ptr,
         counts.len,
         &media,
-        output.ptr,
-        output.len,
+        call.output(u32),
+        call.capacity(),
         &call.result,
     ));
     if (call.word(strict_at) == 0 or media.placeholders == counts.len) return;
