@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from support import chat_templates, gguf_files, texts, zoo
-from web import react_native
+from web import react_native, turbo_module
 
 FETCHES = [
     texts.udhr,
@@ -12,6 +12,8 @@ FETCHES = [
     *(partial(zoo.source_path, name) for name in zoo.ENTRIES),
     gguf_files.llama_cpp_folder,
     react_native.tools,
+    turbo_module.autolinkers,
+    *(partial(turbo_module.sources_of, version) for version in (turbo_module.OLDEST, turbo_module.CURRENT)),
 ]
 
 if __name__ == "__main__":

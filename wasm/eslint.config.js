@@ -6,7 +6,7 @@ const portable = {
   files: ["src/**"],
   languageOptions: {
     ecmaVersion: 2022,
-    globals: { TextEncoder: "readonly", TextDecoder: "readonly", console: "readonly" },
+    globals: { TextEncoder: "readonly", TextDecoder: "readonly" },
   },
   rules: {
     "no-restricted-syntax": [
@@ -29,7 +29,9 @@ export default [
   { ignores: ["src/**"], languageOptions: { globals: globals.browser } },
   portable,
   // These reach for the host's own means, and catch their absence.
-  { files: ["src/{core,engine,gunzip}.js"], languageOptions: { globals: globals.browser } },
+  { files: ["src/{gunzip,host,reading}.js"], languageOptions: { globals: globals.browser } },
+  // It asks for toWellFormed before it calls that.
+  { files: ["src/native/engine.js"], rules: { "no-restricted-syntax": "off" } },
   { files: ["scripts/**", "test/**"], languageOptions: { globals: globals.node } },
   { files: ["test/projects/jest/**"], languageOptions: { globals: globals.jest } },
 ];

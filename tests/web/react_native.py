@@ -17,12 +17,12 @@ def tools():
     return installed("react-native-0.86", *TOOLS)
 
 
-def new_app(parent, package_folder, *tarballs):
+def new_app(parent, package_folder, *tarballs, tools=tools):
     """Installs a folder from `dottok package` as its printed line does: as a link to a folder in the app."""
     app = new_project(parent, *tarballs, tools=tools(), kind="commonjs")
     shutil.copytree(package_folder, app / "tokenizer")
-    run("npm", "install", "--offline", "--no-audit", "--no-fund", "./tokenizer", cwd=app)
     shutil.copytree(PACKAGE / "test" / "projects" / "react-native", app, dirs_exist_ok=True)
+    run("npm", "install", "--offline", "--no-audit", "--no-fund", "./tokenizer", "./react-native", cwd=app)
     return app
 
 

@@ -69,14 +69,14 @@ def test_the_mask_and_the_inspection(project):
     assert own == ["<|user|>", "<|end|>", "<|assistant|>", "<|end|>"]
 
 
-def test_a_broken_marker_is_warned_of(project):
+def test_a_broken_marker_is_an_error(project):
     reference, data = small_model(SOURCE, ["<|narrator|>", "<|end|>"])
     calls = [
         ["applyChatTemplate", [{"role": role, "content": ""}], {}] for role in ("narrator", {"$trusted": "narrator"})
     ]
-    warned, trusted = call_all(project, [(data, calls)])
+    refused, trusted = call_all(project, [(data, calls)])
     assert trusted == reference.convert_tokens_to_ids(["<|narrator|>", "<|end|>"])
-    assert trusted[0] not in warned["result"] and "builds the marker <|narrator|>" in warned["warnings"][0]
+    assert "<|narrator|>" in refused["error"]
 
 
 def test_source_and_a_file_without_a_program_name_the_command(project):
@@ -91,12 +91,11 @@ def test_source_and_a_file_without_a_program_name_the_command(project):
         assert cause in result["error"]
 
 
-def test_only_those_who_import_chat_download_it(project, tmp_path):
-    scripts = {
-        entry: bundle(project, entry, tmp_path / f"{index}.js", "--format=esm").read_bytes()
-        for index, entry in enumerate(["dottok", "dottok/chat/core", "dottok/chat"])
-    }
-    assert [b"dottok_chat_render" in script for script in scripts.values()] == [False, True, True]
+def test_only_those_who_import_a_module_download_it(project, tmp_path):
+    entries = {"dottok": "dottok.js", "dottok/chat": "dottok-chat.js"}
+    for entry, own in entries.items():
+        script = bundle(project, entry, tmp_path / own, "--format=esm").read_text()
+        assert [name for name in entries.values() if f"dist/{name}" in script] == [own]
 
 
 def test_javascripts_own_values(project):

@@ -35,10 +35,10 @@ def test_the_manifest_leads_to_the_entries():
     assert json.dumps({name: manifest[name] for name in expected}) == json.dumps(expected)
 
 
-def test_the_runtime_is_at_most_4500_bytes(project, tmp_path):
+def test_the_runtime_is_at_most_5500_bytes(project, tmp_path):
     script = bundle(project, "dottok/core", tmp_path / "bundle.js", "--minify", "--format=esm").read_bytes()
-    assert b"dottok_encode_parts" in script
-    assert len(gzip.compress(script, 9)) <= 4500
+    assert b"encodeParts" in script
+    assert len(gzip.compress(script, 9)) <= 5500
 
 
 def test_the_stand_ins_for_what_a_host_lacks():

@@ -38,7 +38,7 @@ def test_publint(tmp_path):
 @pytest.mark.exhaustive
 def test_are_the_types_wrong(tmp_path):
     # A module's file is an asset, with no types to find.
-    options = ["--exclude-entrypoints", "dottok.wasm", "chat.wasm", "--no-definitely-typed"]
+    options = ["--exclude-entrypoints", "dottok.wasm", "chat.wasm", "constraints.wasm", "--no-definitely-typed"]
     assert "No problems found" in run(npm_tool("attw"), tarball(), *options, cwd=tmp_path)
 
 

@@ -81,7 +81,7 @@ function writeManifests({ runtime, root, name, entries, isNative }, description)
   const offered = { ".": BUNDLED, ...Object.fromEntries(entries.map((path) => [path, ENTRIES[path]])) };
   const fields = manifestFields(offered, {}, isNative ? "native" : undefined);
   // The root has no "type", because the autolinkers read react-native.config.js as CommonJS.
-  writeManifest(".", { name, version, description, license, sideEffects, ...fields });
+  writeManifest(".", { name, version, description, license, ...fields });
   for (const folder of ["src", "types", "dist"]) writeManifest(folder, { type, sideEffects });
 }
 

@@ -3,9 +3,8 @@
 //   --only esm,node     just these forms
 //   --out FOLDER        in a copy of the package
 //   --downloads JSON    for each name, bundles its list of imports as downloads/NAME, for the size report
-//   --module, --plain-module, --chat-module FILE     a module that is already compiled
 
-import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { BUNDLED, ENTRIES } from "./entries.js";
@@ -16,32 +15,35 @@ import { REPOSITORY, zigBuild } from "./zig.js";
 /** @type {{ type: "string" }} */
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { only: text, out: text, downloads: text, module: text, "plain-module": text, "chat-module": text },
+  options: { only: text, out: text, downloads: text },
 });
 
-/** @type {(file: string | undefined, ...zigOptions: string[]) => () => Uint8Array} */
-function compiledOnce(file, ...zigOptions) {
+/** @type {(...zigOptions: string[]) => () => Uint8Array} */
+function compiledOnce(...zigOptions) {
   /** @type {Uint8Array | undefined} */
   let bytes;
-  return () => (bytes ??= file ? readFileSync(file) : zigBuild(...zigOptions));
+  return () => (bytes ??= zigBuild(...zigOptions));
 }
+
+/** @type {(name: string, step: string, features: string) => import("./forms.js").Module} */
+const moduleOf = (name, step, features) => ({
+  name,
+  bytes: compiledOnce(step, `-Dfeatures=${features}`),
+  plainBytes: compiledOnce(step, `-Dfeatures=${features},-simd`, "-Dbulk-memory"),
+});
 
 await reportingFailure(async () => {
   const root = resolve(options.out ?? PACKAGE);
   if (options.out) copySources(root);
-  const chat = compiledOnce(options["chat-module"], "chat-wasm");
   /** @type {import("./forms.js").Build} */
   const build = {
     root,
     cache: join(REPOSITORY, ".cache", "npm"),
     sources: [...new Set(Object.values(ENTRIES)), BUNDLED].map(({ source }) => source),
     modules: [
-      {
-        name: "dottok",
-        bytes: compiledOnce(options.module, "wasm", "-Dfeatures=all,-chat"),
-        plainBytes: compiledOnce(options["plain-module"], "wasm", "-Dfeatures=all,-chat,-simd", "-Dbulk-memory"),
-      },
-      { name: "dottok-chat", bytes: chat, plainBytes: chat },
+      moduleOf("dottok", "wasm", "all,-chat,-constraints"),
+      moduleOf("dottok-chat", "chat-wasm", "all"),
+      moduleOf("dottok-constraints", "constraints-wasm", "all"),
     ],
   };
   // The likeliest failure comes before anything is removed.

@@ -18,6 +18,9 @@ export const ENTRIES = {
   "./transformers": { source: "transformers.js", types: "transformers.d.ts", modules: ["dottok-chat"] },
 };
 
+/** `import "dottok/constraints"` gives replies their masks, so a bundler must keep it. */
+export const SIDE_EFFECTS = ["**/constraints/index.js"];
+
 /** The main entry of a package with models inside. `dottok` has its script ready, for assemble.js. */
 export const BUNDLED = { source: "bundled.js", types: "bundled.d.ts", modules: ["dottok"] };
 
@@ -63,6 +66,7 @@ export function manifestFields(entries, files = {}, phoneForm = "no-wasm-cjs") {
   }
   const main = entries["."];
   return {
+    sideEffects: SIDE_EFFECTS,
     // These four are for tools that don't read "exports".
     main: script(main, "cjs"),
     "react-native": script(main, phoneForm),
@@ -78,4 +82,8 @@ export function manifestFields(entries, files = {}, phoneForm = "no-wasm-cjs") {
   };
 }
 
-export const FILES = { "./dottok.wasm": "./dist/dottok.wasm", "./chat.wasm": "./dist/dottok-chat.wasm" };
+export const FILES = {
+  "./dottok.wasm": "./dist/dottok.wasm",
+  "./chat.wasm": "./dist/dottok-chat.wasm",
+  "./constraints.wasm": "./dist/dottok-constraints.wasm",
+};

@@ -4,6 +4,7 @@
 import { mkdirSync, writeFileSync, cpSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { SIDE_EFFECTS } from "./entries.js";
 import { pack } from "./pack.js";
 import { PACKAGE, tool } from "./tools.js";
 import { translate } from "./translate.js";
@@ -16,7 +17,7 @@ import { translate } from "./translate.js";
  * @property {string} folder Inside dist/.
  * @property {"esm" | "cjs"} format
  * @property {(module: Module, build: Build) => string} script The source of a module's script, without its export of `code`.
- * @property {string[]} [portable] The files of src/ that give way to their namesakes in src/portable/.
+ * @property {string[]} [standIns] Files in folders of src/, to which their namesakes in src/ itself give way.
  * @property {string} [utf8] The file of src/portable/ that stands for the global TextEncoder and TextDecoder.
  */
 
@@ -42,17 +43,24 @@ const imported = (query) => (module) =>
 /** @type {Form["script"]} */
 const translated = ({ plainBytes }, { cache }) => `${translate(plainBytes(), cache)}\nconst code = () => instantiate;`;
 
-const NO_WASM = { script: translated, portable: ["engine.js", "gunzip.js"], utf8: "utf8.js" };
+const NO_WASM = { script: translated, standIns: ["portable/host.js", "portable/gunzip.js"], utf8: "utf8.js" };
 
 /** @type {Record<string, Form>} */
 export const FORMS = {
   esm: { folder: ".", format: "esm", script: packed },
   node: { folder: "node", format: "esm", script: base64 },
-  cjs: { folder: "cjs", format: "cjs", script: packed, portable: ["gunzip.js"], utf8: "host-utf8.js" },
+  cjs: { folder: "cjs", format: "cjs", script: packed, standIns: ["portable/gunzip.js"], utf8: "host-utf8.js" },
   workerd: { folder: "workerd", format: "esm", script: imported("") },
-  "edge-light": { folder: "edge-light", format: "esm", script: imported("?module"), portable: ["gunzip.js"] },
+  "edge-light": { folder: "edge-light", format: "esm", script: imported("?module"), standIns: ["portable/gunzip.js"] },
   "no-wasm": { folder: "no-wasm", format: "esm", ...NO_WASM },
   "no-wasm-cjs": { folder: "no-wasm-cjs", format: "cjs", ...NO_WASM },
+  // Only `dottok package --to react-native` writes this one.
+  native: {
+    folder: "native",
+    format: "cjs",
+    ...NO_WASM,
+    standIns: ["native/host.js", "native/unpack.js", "portable/gunzip.js"],
+  },
 };
 
 /** @type {(path: string, content: string | Uint8Array) => void} */
@@ -90,7 +98,6 @@ async function writeModule(form, build, module) {
 
 /** @type {(form: Form, build: Build, source: string) => Promise<unknown>} */
 function writeEntry(form, build, source) {
-  const portable = join(build.root, "src", "portable");
   const up = "../".repeat(source.split("/").length - 1) || "./";
   /** @type {import("esbuild").Plugin["setup"]} */
   const setup = ({ onResolve }) =>
@@ -98,9 +105,9 @@ function writeEntry(form, build, source) {
       // The entries of one form share what is large.
       if (path.includes("/dist/")) return { path: up + path.split("/dist/")[1], external: true };
       if (path == "./index.js") return { path, external: true };
-      if (form.portable?.includes(basename(path)) && basename(resolveDir) != "portable") {
-        return { path: join(portable, basename(path)) };
-      }
+      const standIn = form.standIns?.find((file) => basename(file) == basename(path));
+      const isStandIns = ["portable", "native"].includes(basename(resolveDir));
+      if (standIn && !isStandIns) return { path: join(build.root, "src", standIn) };
     });
   return esbuildOf(build).build({
     absWorkingDir: build.root,
@@ -111,7 +118,7 @@ function writeEntry(form, build, source) {
     format: form.format,
     target: "es2020",
     supported: { "dynamic-import": form.format == "esm" },
-    inject: form.utf8 ? [join(portable, form.utf8)] : [],
+    inject: form.utf8 ? [join(build.root, "src", "portable", form.utf8)] : [],
     plugins: [{ name: "form", setup }],
     logLevel: "error",
   });
@@ -126,7 +133,8 @@ export async function writeForm(form, build) {
   }
   if (form != FORMS.esm) await Promise.all(build.sources.map((source) => writeEntry(form, build, source)));
   // Not the extension .cjs, which Create React App takes for an asset.
-  if (form.format == "cjs") write(join(folder, "package.json"), '{ "type": "commonjs", "sideEffects": false }\n');
+  if (form.format == "cjs")
+    write(join(folder, "package.json"), `${JSON.stringify({ type: "commonjs", sideEffects: SIDE_EFFECTS })}\n`);
   if (form == FORMS.cjs) cpSync(join(build.root, "types"), join(folder, "types"), { recursive: true });
 }
 

@@ -17,8 +17,8 @@ import { reportingFailure } from "./tools.js";
 
 /** @type {(job: Omit<import("./assemble.js").Order, "entries"> & Modules) => Promise<object>} */
 async function writePackage(job) {
-  const entries = ["./chat", "./constraints", "./transformers"].filter((path) =>
-    ENTRIES[path]?.modules.every((name) => job.modules[name]),
+  const entries = ["./chat", "./transformers"].filter((path) =>
+    ENTRIES[path].modules.every((name) => job.modules[name]),
   );
   const modules = Object.entries(job.modules).map(([name, { file, plainFile }]) => ({
     name,

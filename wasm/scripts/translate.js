@@ -22,7 +22,18 @@ export const MULTIPLY = `function __wasm_i64_mul(a, aHigh, b, bHigh) {
 const THEIR_MULTIPLY = /function __wasm_i64_mul\((?:[$\w]+, ){3}[$\w]+\) \{[^{}]*\}/;
 
 /**
- * A script that declares `instantiate()`, which gives a new instance's exports. It is kept in `cache`.
+ * Their function copies the whole memory, so many small steps would take quadratic time. And where WASM's gives -1, it
+ * throws, or past 4 GiB gives no sign.
+ */
+const GROW = `function __wasm_memory_grow(pages) {
+  var before = __wasm_memory_size();
+  try { growBy(Math.max(pages >>> 0, before >> 3)); } catch (error) {}
+  return __wasm_memory_size() - before < pages >>> 0 ? -1 : before;
+ }
+ function growBy(`;
+
+/**
+ * A script that declares `instantiate(imports)`, which gives a new instance's exports. It is kept in `cache`.
  * @type {(module: Uint8Array, cache: string) => string}
  */
 export function translate(module, cache) {
@@ -40,5 +51,7 @@ export function translate(module, cache) {
       rmSync(folder, { recursive: true });
     }
   }
-  return readFileSync(kept, "utf8").replace(THEIR_MULTIPLY, () => MULTIPLY);
+  return readFileSync(kept, "utf8")
+    .replace(THEIR_MULTIPLY, () => MULTIPLY)
+    .replace("function __wasm_memory_grow(", GROW);
 }

@@ -5,7 +5,7 @@ import { fail } from "./error.js";
 import { load } from "./index.js";
 import { unpack } from "./unpack.js";
 
-export { Run, TokError, Trusted, fromBytes, load } from "./index.js";
+export { Json, Run, TokError, Trusted, fromBytes, load } from "./index.js";
 
 /** @import { LoadOptions, Tokenizer } from "../types/tokenizer.js" */
 

@@ -1,19 +1,19 @@
 // The default entry. The module is embedded in a script, so that no bundler, server or host has to find a second file.
 
 import code from "../dist/dottok.js";
-import { isGzipped } from "./bytes.js";
 import * as core from "./core.js";
-import { fail } from "./error.js";
-import { startLazyInstances } from "./starting.js";
+import { shared } from "./error.js";
 
-export { Run, TokError, Trusted } from "./core.js";
+export { Json, Run, TokError, Trusted } from "./core.js";
 
 /** @type {typeof import("../types/index.js").fromBytes} */
-export const fromBytes = (data, options) =>
-  isGzipped(data)
-    ? fail("this file is gzipped: open it with load, or gunzip it")
-    : core.fromBytes(data, code(), options);
+export const fromBytes = (data, options) => core.fromBytes(data, code(), options);
 
 /** @type {typeof import("../types/index.js").load} */
-export const load = async (source, options) =>
-  (await Promise.all([core.load(source, code(), options), startLazyInstances()]))[0];
+export async function load(source, options) {
+  /** @type {any} */
+  const tokenizer = await core.load(source, code(), options);
+  // See add-ons/starting.js.
+  if (tokenizer.backend == "wasm") for (const start of shared.starters ?? []) await start(tokenizer.engine);
+  return tokenizer;
+}

@@ -1,4 +1,4 @@
-// Classes and not plain objects, so that parsed JSON from a user can never pass for either.
+// Classes and not plain objects, so that parsed JSON from a user can never pass for one.
 
 import { integer, string } from "./arguments.js";
 import { shared } from "./error.js";
@@ -23,5 +23,15 @@ export const Run = (shared.Run ??= class Run {
   constructor(id, count) {
     this.id = integer(id, "id");
     this.count = integer(count, "count");
+  }
+});
+
+/** @typedef {import("../types/tokenizer.js").Json} Json */
+
+/** @type {typeof import("../types/tokenizer.js").Json} */
+export const Json = (shared.Json ??= class Json {
+  /** @param {string} text */
+  constructor(text) {
+    this.json = string(text);
   }
 });

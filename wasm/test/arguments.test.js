@@ -90,7 +90,6 @@ test("what is not a list is refused wherever a list goes", () => {
     for (const method of ["decode", "decodeStream", "encodeBatch", "encodeParts"]) {
       refuses(() => tok[method](list), /must be an array/);
     }
-    refuses(() => applyChatTemplate(tok, list), /must be an array/);
   }
 });
 
@@ -98,10 +97,10 @@ test("a wrong option is refused, never ignored", () => {
   refuses(() => tok.encode("a", { add_special_tokens: false }), /unknown option add_special_tokens.*addSpecialTokens/);
   refuses(() => tok.encode("a", { skipSpecialTokens: true }), /unknown option/);
   refuses(() => tok.encode("a", "b"), /options must be an object/);
-  refuses(() => tok.encode("a", { addSpecialTokens: "false" }), /addSpecialTokens must be one of/);
+  refuses(() => tok.encode("a", { addSpecialTokens: "false" }), /addSpecialTokens must be true or false/);
   refuses(() => tok.modelInputs("a", { padding: "left" }), /padding must be one of/);
   refuses(() => tok.modelInputs(["a", "b"], { textPair: "c" }), /as many/);
-  refuses(() => applyChatTemplate(tok, [{ role: "user", content: "a" }]), /no default chat template/);
+  refuses(() => applyChatTemplate(tok, [{ role: "user", content: "a" }]), /no chat template/);
   assert.deepEqual(tok.encode("Hello world", { addSpecialTokens: undefined }), HELLO_WORLD);
 });
 
@@ -113,12 +112,9 @@ test("results belong to the caller", () => {
   for (const array of kept) assert.equal(array.buffer.byteLength, array.byteLength);
 });
 
-test("a count that differs from the placeholders warns, or throws if strict", (context) => {
-  const warn = context.mock.method(console, "warn", () => {});
+test("a count that differs from the placeholders is refused, unless strict is off", () => {
   const options = { imageTokenId: 100, videoTokenId: 101 };
   assert.deepEqual([...tok.expandMedia([100, 7, 101, 100], [2, 3, 1], options)], [100, 100, 7, 101, 101, 101, 100]);
-  assert.equal(warn.mock.callCount(), 0);
-  assert.equal(tok.expandMedia([100, 100], [3], options).length, 4);
-  assert.match(warn.mock.calls[0].arguments[0], /2 .*placeholders.* 1 /);
-  refuses(() => tok.expandMedia([100, 100], [3], { ...options, strict: true }), /2 .*placeholders.* 1 /);
+  assert.equal(tok.expandMedia([100, 100], [3], { ...options, strict: false }).length, 4);
+  refuses(() => tok.expandMedia([100, 100], [3], options), /2 .*placeholders.* 1 /);
 });

@@ -10,17 +10,12 @@ const revive = (key, value) => {
 };
 const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
 
-let warnings = [];
-console.warn = (message) => warnings.push(message);
-
 const results = [];
 for (const { file, calls } of JSON.parse(readFileSync(0, "utf8"), revive)) {
   const tok = await load(Buffer.from(file, "base64"));
   for (const [name, messages, options] of calls) {
-    warnings = [];
     try {
-      const result = chat[name](tok, messages, options);
-      results.push(warnings.length ? { result, warnings } : result);
+      results.push(chat[name](tok, messages, options));
     } catch (error) {
       if (!(error instanceof TokError)) throw error;
       results.push({ error: error.message });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
 import { createRequire } from "node:module";
@@ -108,12 +108,25 @@ test("dottok/core takes a module in any form", async () => {
   }
 });
 
-test("dottok/core refuses what is not its module", async () => {
-  const empty = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
-  for (const module of [undefined, file, empty]) {
+test("dottok/core refuses what is not its module, or is of another version", async () => {
+  for (const module of [undefined, file]) {
     refuses(() => core.fromBytes(file, module), /cannot start the WASM module/);
     await rejects(core.load(file, module), /cannot start the WASM module/);
   }
+  // Its one function, dottok_abi_version, gives 1.
+  const name = [...Buffer.from("dottok_abi_version")];
+  const sections = [1, 5, 1, 96, 0, 1, 127, 3, 2, 1, 0, 7, 22, 1, 18, ...name, 0, 0, 10, 6, 1, 4, 0, 65, 1, 11];
+  for (const rest of [[], sections]) {
+    refuses(() => core.fromBytes(file, Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, ...rest)), /build it again/);
+  }
+});
+
+test("a model's name or its own file leads to the converter", async () => {
+  writeFileSync("tokenizer.json", '{"model": {}}');
+  for (const source of ["Qwen/Qwen3-0.6B", "gpt2", "./tokenizer.json"]) {
+    await rejects(load(source), new RegExp(`npx dottok-cli convert ${source} -o model.tok$`));
+  }
+  await rejects(load("models/absent.tok"), /^(?!.*dottok-cli)/);
 });
 
 test("a small module encodes, and names each feature that it lacks", () => {

@@ -63,14 +63,16 @@ test("no room for the result on JavaScript's side is the same error", (context) 
 
 test("a small budget doesn't copy the rest of a long text", () => {
   const tok = fromBytes(readFileSync("gpt2.tok"));
-  const size = memory.buffer.byteLength;
-  const text = "word ".repeat(10_000_000);
-  assert.equal(tok.count(text, { limit: 100 }), 101);
-  assert.equal(tok.truncate(text, 3), "word word word");
-  assert.equal(tok.truncate(text, 3, { side: "left" }), " word word ");
-  assert.equal(tok.encode(text, { maxLength: 100 }).length, 100);
-  assert.deepEqual(tok.modelInputs(text, { truncation: true, truncationSide: "left" }).dims, [1, 1024]);
-  assert.equal(memory.buffer.byteLength, size);
+  const [short, long] = [2000, 10_000_000].map((count) => {
+    const text = "word ".repeat(count);
+    assert.equal(tok.count(text, { limit: 100 }), 101);
+    assert.equal(tok.truncate(text, 3), "word word word");
+    assert.equal(tok.truncate(text, 3, { side: "left" }), " word word ");
+    assert.equal(tok.encode(text, { maxLength: 100 }).length, 100);
+    assert.deepEqual(tok.modelInputs(text, { truncation: true, truncationSide: "left" }).dims, [1, 1024]);
+    return memory.buffer.byteLength;
+  });
+  assert.equal(long, short);
 });
 
 test("cacheSize is the memory that remembers words", () => {

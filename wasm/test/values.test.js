@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { fromBytes } from "dottok";
+import { Json, fromBytes } from "dottok";
 import { applyChatTemplate } from "dottok/chat";
 import { refuses } from "./refuses.js";
 
@@ -11,7 +11,23 @@ const tok = fromBytes(readFileSync("echo.tok"));
 const messages = [{ role: "user", content: "Hi" }];
 const printed = (x, unused) => applyChatTemplate(tok, messages, { variables: { x, unused }, tokenize: false });
 
-const NOT_JSON = [new Set([1]), /a/, new Error("a"), Promise.resolve(), new Blob([]), Buffer.of(1), () => 1, Symbol()];
+class Private {
+  #x = 1;
+  get x() {
+    return this.#x;
+  }
+}
+const NOT_JSON = [
+  new Private(),
+  new Set([1]),
+  /a/,
+  new Error("a"),
+  Promise.resolve(),
+  new Blob([]),
+  Buffer.of(1),
+  () => 1,
+  Symbol(),
+];
 
 test("an object with toJSON is what that gives", () => {
   class Point {
@@ -24,4 +40,19 @@ test("an object with toJSON is what that gives", () => {
 test("any other object that is not JSON is an error where it would be printed", () => {
   for (const value of NOT_JSON) refuses(() => printed({ value }), /not JSON/);
   assert.equal(printed(1, NOT_JSON), "1");
+});
+
+test("numbers and the order of keys can be kept as they are written", () => {
+  const values = [
+    1,
+    new Number(1),
+    2n ** 70n,
+    new Json('{"b": 1.0, "1": 1E2}'),
+    new Map([
+      ["b", {}],
+      ["1", null],
+    ]),
+  ];
+  assert.equal(printed(values), '[1, 1.0, 1180591620717411303424, {"b": 1.0, "1": 100.0}, {"b": {}, "1": null}]');
+  refuses(() => printed(new Json("{")), /JSON/);
 });

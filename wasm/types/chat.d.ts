@@ -1,5 +1,5 @@
 import type { Uint8s, Uint32s } from "./platform.js";
-import type { Ids, Tokenizer, Trusted } from "./tokenizer.js";
+import type { Ids, Integers, Json, Tokenizer, Trusted } from "./tokenizer.js";
 
 export interface Message {
   role: string | Trusted;
@@ -7,12 +7,14 @@ export interface Message {
   [key: string]: unknown;
 }
 
+export type Messages = readonly (Message | Json)[] | Json;
+
 export interface ChatOptions {
-  tools?: readonly object[];
+  tools?: readonly object[] | Json;
   /** Ends with the start of an assistant's turn. */
   addGenerationPrompt?: boolean;
-  /** Ends inside the last message, for the model to go on. */
-  continueFinalMessage?: boolean;
+  /** Ends inside the last message, for the model to go on. A string names the field, such as "reasoning_content". */
+  continueFinalMessage?: boolean | string;
   /** More names for the template, such as `enable_thinking`. */
   variables?: Record<string, unknown>;
   /** The name of a stored template. To store one of your own, run `dottok convert --chat-template`. */
@@ -41,27 +43,23 @@ export interface Inspection extends MaskedIds {
  */
 export function applyChatTemplate(
   tokenizer: Tokenizer,
-  messages: readonly Message[],
+  messages: Messages,
   options?: ChatOptions & { tokenize?: true; returnAssistantTokensMask?: false },
 ): Ids;
 
 /** The text alone, to look at. It no longer knows what was trusted, so don't encode it. */
 export function applyChatTemplate(
   tokenizer: Tokenizer,
-  messages: readonly Message[],
+  messages: Messages,
   options: ChatOptions & { tokenize: false; returnAssistantTokensMask?: false },
 ): string;
 
 /** The ids, and which of them are the assistant's. */
 export function applyChatTemplate(
   tokenizer: Tokenizer,
-  messages: readonly Message[],
+  messages: Messages,
   options: ChatOptions & { tokenize?: true; returnAssistantTokensMask: true },
 ): MaskedIds;
 
-/** The prompt, with all that is known of each token. It needs a compiled template. */
-export function inspectChatTemplate(
-  tokenizer: Tokenizer,
-  messages: readonly Message[],
-  options?: ChatOptions,
-): Inspection;
+/** The prompt, with all that is known of each token. */
+export function inspectChatTemplate(tokenizer: Tokenizer, messages: Messages, options?: ChatOptions): Inspection;

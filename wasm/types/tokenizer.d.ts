@@ -20,6 +20,12 @@ export class Run {
   readonly count: number;
 }
 
+/** JSON text that stands for a value in a chat or a schema, with its numbers and its order of keys as they are written. */
+export class Json {
+  constructor(text: string);
+  readonly json: string;
+}
+
 export type Ids = Uint32s;
 
 /** An array or a typed array of integers from 0 to 2³² - 1. */
@@ -80,7 +86,7 @@ export interface StreamOptions extends DecodeOptions {
 /** A text, a list of them, or with `isSplitIntoWords` a list of words or a list of such lists. */
 export type Texts = string | readonly string[] | readonly (readonly string[])[];
 
-/** As in `transformers`. What is not given comes from the source file, once padding or truncation is asked for. */
+/** As in `transformers`. The sides and the default length come from the model's files. */
 export interface ModelInputOptions extends EncodeOptions {
   textPair?: Texts;
   padding?: boolean | "longest" | "max_length";
@@ -123,13 +129,15 @@ export interface ModelInputs {
 export interface MediaOptions {
   imageTokenId?: number;
   videoTokenId?: number;
-  /** Throws, and doesn't just warn, when there are not as many counts as placeholders. */
+  /** With false, counts and placeholders need not be as many. Default: true. */
   strict?: boolean;
 }
 
 export interface DecodeStream {
   /** The whole characters that later ids cannot change; often none. */
   step(id: number | bigint): string;
+  /** The same for several ids. */
+  extend(ids: Integers): string;
   /** The rest. Any further ids start a new text. */
   flush(): string;
   /** Whether a stop string or a stop id has come. No more text does after that. */
@@ -143,8 +151,10 @@ export interface Metadata {
   source?: string;
 }
 
-/** It owns its WASM instance, so there is nothing to free. Every array that it returns is yours to keep. */
+/** There is nothing to free. Every array that it returns is yours to keep. */
 export interface Tokenizer {
+  /** What runs the core: WebAssembly, the same translated to JavaScript, or React Native's native module. */
+  readonly backend: "wasm" | "translated" | "native";
   /** The highest id plus one, added tokens included. */
   readonly vocabSize: number;
   readonly bosTokenId: number | undefined;

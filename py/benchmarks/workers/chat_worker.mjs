@@ -7,13 +7,13 @@ import { pathToFileURL } from "node:url";
 const job = JSON.parse(readFileSync(0, "utf8"));
 const source = (path) => import(pathToFileURL(`${job.ours}/src/${path}`));
 const { fromBytes } = await source("core.js");
-const { answer } = await source("chat/rendering.js");
-const { toRequest } = await source("chat/request.js");
+const { addOn } = await source("add-ons/starting.js");
+const { apply } = await source("chat/prompts.js");
 
-// This is dottok/chat/core, with the module from a file.
+// This is dottok/chat, with the module from a file.
 const tok = fromBytes(readFileSync(job.tok), readFileSync(job.module));
-const instance = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(job.chatModule)));
-const ours = (messages) => answer(() => instance, tok, toRequest(messages, { addGenerationPrompt: true }));
+const engine = addOn(() => readFileSync(job.chatModule))(tok);
+const ours = (messages) => apply(engine, messages, { addGenerationPrompt: true });
 
 function peakBytes() {
   const resident = (field) => 1024 * readFileSync("/proc/self/status", "utf8").match(`${field}:\\s*(\\d+)`)[1];

@@ -19,7 +19,7 @@ def package_options(command: ArgumentParser) -> None:
         help="only these calls besides encode and decode (default: all, which opens any .tok; for npm, every call)",
     )
     command.add_argument("--platforms", metavar="a,b", help="only these, such as ios or android-arm64 (default: all)")
-    command.add_argument("--name", help="the package's name, for npm (default: from OUT)")
+    command.add_argument("--name", help="the package's name, for npm and react-native (default: from OUT)")
     add_source_options(command)
 
 

@@ -19,7 +19,7 @@ from dottok.packaging.output import drafting_file, drafting_folder
 from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath
 
-TARGETS = ("swift", "android", "jvm", "dart", "npm", "c")
+TARGETS = ("swift", "android", "jvm", "dart", "npm", "react-native", "c")
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ def package(
         raise TokError(f"no target named {to!r}: give one of {', '.join(TARGETS)}")
     if not sources or not os.fspath(output):
         raise TokError("a package needs at least one source, and a place to write to")
-    if name is not None and to != "npm":
+    if name is not None and to not in ("npm", "react-native"):
         raise TokError(f"a package for {to} has a fixed name: leave out --name")
-    target = import_module(f"dottok.packaging.{to}")
+    target = import_module(f"dottok.packaging.{to.replace('-', '_')}")
     # An app may download a model after its release. A page pays for every kilobyte on each visit.
     asked = asked_features(features, opens_any=to != "npm")
     chosen = _choose_platforms(platforms, to, target.PLATFORMS)

@@ -25,6 +25,8 @@ PLATFORMS = ()
 
 _SCRIPT = Path(ZIG_PROJECT, "wasm", "scripts", "package.js")
 _NODE_MAJOR_MIN = 18
+#: Each is a module of its own, which only those who import it download. The ids still come from the main one.
+_ADD_ONS = ("chat", "constraints")
 
 
 def check() -> None:
@@ -69,18 +71,17 @@ def write(job: Job, draft: Path, *, is_native: bool = False) -> Summary:
 
 def _compile(job: Job) -> dict[str, tuple[bytes, bytes]]:
     """Each module by its name, and the same without SIMD, for translating."""
-    has_chat = "chat" in job.features
-    # Chat is a module of its own, which only those who import it download. The ids still come from the main one.
-    features = set(job.features) - {"chat"} | (zig.with_needs("chat") - {"chat"} if has_chat else set())
-    job.report("Compiling for pages", 0.0)
-    module = zig.compile_core(features)
-    job.report("Compiling for translation", 0.3)
-    plain = zig.build("wasm", zig.features_option(features - {"simd"}), "-Dbulk-memory", doing="build for WASM")
-    modules = {"dottok": (module, plain)}
-    if has_chat:
-        job.report("Compiling chat", 0.5)
-        chat = zig.build("chat-wasm", doing="build chat")
-        modules["dottok-chat"] = (chat, chat)
+    add_ons = [name for name in _ADD_ONS if name in job.features]
+    needs = {need for name in add_ons for need in zig.with_needs(name)}
+    builds = {"dottok": ("wasm", {*job.features, *needs} - {*add_ons})}
+    builds |= {f"dottok-{name}": (f"{name}-wasm", {*zig.all_features()}) for name in add_ons}
+    modules = {}
+    for name, (step, features) in builds.items():
+        job.report(f"Compiling {name}.wasm", 0.6 * len(modules) / len(builds))
+        modules[name] = (
+            zig.build(step, zig.features_option(features), doing="build for WASM"),
+            zig.build(step, zig.features_option(features - {"simd"}), "-Dbulk-memory", doing="build for WASM"),
+        )
     return modules
 
 

@@ -1,18 +1,17 @@
-// `dottok/chat`: the core runs the program in the .tok.
+// `dottok/chat`, documented in types/chat.d.ts.
 
-import chatModule from "../../dist/dottok-chat.js";
-import { lazyInstance } from "../starting.js";
-import * as rendering from "./rendering.js";
-import { toRequest } from "./request.js";
+import code from "../../dist/dottok-chat.js";
+import { addOn } from "../add-ons/starting.js";
+import * as prompts from "./prompts.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
-const instance = lazyInstance(chatModule);
+const engineOf = addOn(code);
 
 export const applyChatTemplate = /** @type {typeof Chat.applyChatTemplate} */ (
-  (tokenizer, messages, options) => rendering.answer(instance, tokenizer, toRequest(messages, options))
+  (tokenizer, messages, options) => prompts.apply(engineOf(tokenizer), messages, options)
 );
 
 /** @type {typeof Chat.inspectChatTemplate} */
 export const inspectChatTemplate = (tokenizer, messages, options) =>
-  rendering.inspectChatTemplate(instance, tokenizer, messages, options);
+  prompts.inspect(engineOf(tokenizer), messages, options);

@@ -1,8 +1,8 @@
 // In any host, with what `dottok package` wrote.
 
 import * as main from "my-tokenizer";
-import { applyChatTemplate } from "my-tokenizer/chat";
+import * as chat from "my-tokenizer/chat";
 import { conform } from "./run.js";
 import suite from "./suite.js";
 
-export const report = () => conform(suite, main.bundled, { ...main, applyChatTemplate });
+export const report = () => conform(suite, main.bundled, { ...main, ...chat });

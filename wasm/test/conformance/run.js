@@ -1,85 +1,92 @@
-// Runs the conformance suite through one form of the package, in any host.
+// Runs the conformance suite through one form of the package, in any host, as tests/sdks/conformance_file.py describes.
 
-import { checksum, parseCases, parseJson, spelled } from "./cases.js";
+const LISTED_MAX = 1000;
 
-const callsOf = ({ Run, Trusted, applyChatTemplate }) => ({
-  properties: (tok, _, wanted) => ({
-    ...Object.fromEntries(Object.keys(wanted).map((key) => [key, tok[key]])),
-    hasChatTemplate: "chat_templates" in tok.metadata(),
-  }),
-  encode(tok, { text, ...options }) {
-    const ids = tok.encode(text, options);
-    return { ids, checksum: checksum(ids) };
-  },
-  encodeBatch(tok, { texts, ...options }) {
-    const ids = tok.encodeBatch(texts, options);
-    return { ids, lengths: ids.map((row) => row.length) };
-  },
-  encodeWithOffsets: (tok, { text, ...options }) => tok.encodeWithOffsets(text, options),
-  count: (tok, { text, ...options }) => ({ count: tok.count(text, options) }),
-  truncate: (tok, { text, maxTokens, ...options }) => ({ text: tok.truncate(text, maxTokens, options) }),
-  chunks: (tok, { text, maxTokens, ...options }) => ({ spans: tok.chunks(text, maxTokens, options) }),
-  modelInputs(tok, { texts, textPairs, wordCounts, ...options }) {
-    if (textPairs) options.textPair = textPairs;
-    if (wordCounts) options.isSplitIntoWords = true;
-    return tok.modelInputs(wordCounts?.map((count) => texts.splice(0, count)) ?? texts, options);
-  },
-  encodeParts: (tok, { kinds, texts, ids, counts }) =>
-    tok.encodeParts(
-      kinds.map((kind, at) =>
-        kind == "run" ? new Run(ids[at], counts[at]) : kind == "trusted" ? new Trusted(texts[at]) : texts[at],
-      ),
-    ),
-  expandMedia: (tok, { ids, counts, ...options }) => ({ ids: tok.expandMedia(ids, counts, options) }),
-  decode: (tok, { ids, ...options }) => ({ text: tok.decode(ids, options) }),
-  decodeStream(tok, { ids, promptIds, ...options }) {
-    const stream = tok.decodeStream(promptIds, options);
-    const text = ids.map((id) => stream.step(id)).join("") + stream.flush();
-    return { text, stopped: stream.stopped };
-  },
-  tokenToId: (tok, { token }) => ({ id: tok.tokenToId(token) }),
-  idToToken: (tok, { id }) => ({ token: tok.idToToken(id) }),
-  tokenBytes: (tok, { id }) => ({ bytes: tok.tokenBytes(id) }),
-  allTokenBytes(tok) {
-    const { bytes, starts } = tok.allTokenBytes();
-    return { count: starts.length - 1, size: bytes.length, checksum: checksum(bytes) };
-  },
-  applyChatTemplate(tok, { messages = [], roles = [], contents, trusted = [], ...options }, wanted) {
-    const conversation = [
-      ...messages.map((message) => parseJson(message)),
-      ...roles.map((role, at) => ({ role, content: trusted.includes(at) ? new Trusted(contents[at]) : contents[at] })),
-    ];
-    const { tools, variables, now } = options;
-    if (tools) options.tools = tools.map((tool) => parseJson(tool));
-    if (variables) options.variables = parseJson(variables);
-    if (now) options.now = new Date(now[0], now[1] - 1, ...now.slice(2));
-    if ("mask" in wanted) return applyChatTemplate(tok, conversation, { ...options, returnAssistantTokensMask: true });
-    const ids = applyChatTemplate(tok, conversation, options);
-    return { ids, text: applyChatTemplate(tok, conversation, { ...options, tokenize: false }) };
+const tagsOf = ({ Json, Run, Trusted }) => ({
+  $repeat: ([text, count]) => text.repeat(count),
+  $trusted: (text) => new Trusted(text),
+  $run: (pair) => new Run(...pair),
+  $json: (text) => new Json(text),
+  $time: ([year, month, ...rest]) => new Date(year, month - 1, ...rest),
+  $logits: (count) => new Float32Array(count),
+  $mask: (count) => new Int32Array(count),
+});
+
+/** What other hosts have under these names. */
+const otherNamesOf = ({ applyChatTemplate }) => ({
+  renderChatTemplate: (tok, messages, options) => applyChatTemplate(tok, messages, { ...options, tokenize: false }),
+  applyChatTemplateWithMask: (tok, messages, options) =>
+    applyChatTemplate(tok, messages, { ...options, returnAssistantTokensMask: true }),
+  modelInputs(tok, ...given) {
+    const inputs = tok.modelInputs(...given);
+    return { ...inputs, shape: inputs.dims };
   },
 });
 
-/** `open` gives a promise of the tokenizer of a name, and `api` has the package's exports. Gives a report in JSON. */
-export async function conform(file, open, api) {
-  const calls = callsOf(api);
-  const tokenizers = {};
-  const failures = [];
-  let passed = 0;
-  for (const { number, model, call, given, wanted } of parseCases(file)) {
-    if (!tokenizers[model]) tokenizers[model] = await open(model);
-    const { repeat, ...options } = given;
-    if (repeat !== undefined) options.text = options.text.repeat(repeat);
-    let fault;
-    try {
-      const found = calls[call](tokenizers[model], options, wanted);
-      const key = Object.keys(wanted).find((key) => spelled(found[key]) !== wanted[key]);
-      if (key) fault = `${key} is ${spelled(found[key]).slice(0, 200)}, not ${wanted[key].slice(0, 200)}`;
-    } catch (error) {
-      // JS errors have no kinds, so any TokError stands for the wanted one.
-      if (!("error" in wanted && error instanceof api.TokError)) fault = `${error}`;
-    }
-    if (fault) failures.push(`line ${number}, ${model}, ${call}: ${fault}`);
-    else passed++;
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+
+function written(value) {
+  if (typeof value == "bigint") return Number(value);
+  if (typeof value != "object" || !value) return value ?? null;
+  if (value.length === undefined) return mapValues(value, written);
+  const items = Array.from(value, written);
+  if (items.length <= LISTED_MAX || typeof items[0] != "number") return items;
+  const MODULUS = 1_000_000_007;
+  return { $checksum: items.reduce((total, item) => (31 * total + item + MODULUS) % MODULUS, 0) };
+}
+
+function allowedIds(buffer) {
+  const isMask = buffer instanceof Int32Array;
+  const ids = [];
+  for (let id = 0; id < buffer.length * (isMask ? 32 : 1); id++) {
+    if (isMask ? (buffer[id >> 5] >> (id % 32)) & 1 : buffer[id] == 0) ids.push(id);
   }
-  return JSON.stringify({ passed, failures });
+  return ids;
+}
+
+/** `open` gives a promise of the tokenizer of a name, and `api` has the package's exports. Gives a line for each case. */
+export async function conform(file, open, api) {
+  const tags = tagsOf(api);
+  // What is a method in other hosts may be a function of `dottok/chat` or `dottok/constraints` here.
+  const functions = { ...api, ...otherNamesOf(api) };
+
+  function read(value) {
+    if (typeof value != "object" || !value) return value;
+    if (Array.isArray(value)) return value.map(read);
+    const [key] = Object.keys(value);
+    return key in tags ? tags[key](value[key]) : mapValues(value, read);
+  }
+
+  function take(target, step) {
+    if (step.get) return step.get in target ? target[step.get] : functions[step.get](target);
+    const given = Object.values(step.arguments).map(read);
+    if (Object.keys(step.options).length) {
+      const takes = step.call == "decodeStream" ? 1 : 0;
+      given[Math.max(given.length, takes)] = read(step.options);
+    }
+    const found = step.call in functions ? functions[step.call](target, ...given) : target[step.call](...given);
+    return ArrayBuffer.isView(given[0]) ? allowedIds(given[0]) : found;
+  }
+
+  function results(target, step) {
+    let found;
+    try {
+      found = take(target, step);
+    } catch (error) {
+      if (error instanceof api.TokError) return [{ $error: null }];
+      throw error;
+    }
+    return step.then ? [null, ...step.then.flatMap((following) => results(found, following))] : [written(found)];
+  }
+
+  const tokenizers = {};
+  const lines = [];
+  for (const line of file.trim().split("\n")) {
+    const step = JSON.parse(line);
+    if (!tokenizers[step.model]) tokenizers[step.model] = await open(step.model);
+    lines.push(JSON.stringify(results(tokenizers[step.model], step)));
+  }
+  // In ASCII, which every host's `print` keeps as it is.
+  return lines.join("\n").replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,8 +1,9 @@
-// Prints one line for the package that `dottok package` wrote, and one for dottok's own.
+// Prints a line of facts, and then the conformance suite's for the package that `dottok package` wrote.
 
 import { report } from "./conformance/bundled.js";
 import { facts } from "./facts.js";
 
-const fail = (error) => print(error.stack);
-
-report().then(print).then(facts).then(print, fail);
+facts()
+  .then(print)
+  .then(report)
+  .then(print, (error) => print(`${error}\n${error.stack}`));

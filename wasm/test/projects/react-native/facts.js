@@ -1,5 +1,5 @@
 import { TokError, Trusted, load } from "dottok";
-import { applyChatTemplate } from "dottok/chat/core";
+import { applyChatTemplate } from "dottok/chat";
 import * as core from "dottok/core";
 import * as other from "my-tokenizer";
 import gzipped from "./smollm2.js";
@@ -13,6 +13,7 @@ export async function facts() {
     lacks: ["WebAssembly", "TextEncoder", "TextDecoder"].filter((name) => !globalThis[name]),
     ids: Array.from(tok.encode("Hello 世界 👋")),
     prompt: Array.from(applyChatTemplate(tok, [{ role: "user", content: "Hi" }], { addGenerationPrompt: true })),
+    backend: (await other.bundled()).backend,
     shared: Trusted === other.Trusted && TokError === other.TokError,
     core: await failure(core.load(new Uint8Array(8), new Uint8Array(8))),
   });

@@ -1,0 +1,6 @@
+#pragma once
+namespace facebook::react {
+struct JavaTurboModule {
+    struct InitParams {};
+};
+} // namespace facebook::react

@@ -1,0 +1,4 @@
+#pragma once
+namespace folly {
+struct dynamic {};
+}
