@@ -4,7 +4,7 @@ const Syntax = @This();
 const raw = @import("../base/bytes.zig");
 
 pub const section_kind = 33;
-pub const marker_count_max = 120;
+pub const marker_count_max = 60;
 pub const space_size_max = 64;
 
 /// The states that every syntax has.

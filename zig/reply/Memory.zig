@@ -1,0 +1,31 @@
+//! A reply's memory. Nothing is freed before the reply is, so a slice of a buffer outlives the buffer's growth.
+
+const Memory = @This();
+const std = @import("std");
+
+const block_size_min = 32_000;
+const alignment = 8;
+
+allocator: std.mem.Allocator,
+free: []u8 = &.{},
+/// Once set, writes have been lost, and the reply is of no more use.
+has_failed: bool = false,
+
+pub inline fn alloc(memory: *Memory, comptime T: type, count: usize) error{OutOfMemory}![]T {
+    const items: [*]T = @ptrCast(@alignCast(memory.take(count *| @sizeOf(T)) orelse return error.OutOfMemory));
+    return items[0..count];
+}
+
+pub noinline fn take(memory: *Memory, wanted: usize) ?[*]u8 {
+    const size = (wanted +| (alignment - 1)) & ~@as(usize, alignment - 1);
+    if (size > memory.free.len) {
+        const block_size = @max(size, block_size_min);
+        const block = memory.allocator.rawAlloc(block_size, .@"8", 0) orelse {
+            memory.has_failed = true;
+            return null;
+        };
+        memory.free = block[0..block_size];
+    }
+    defer memory.free = memory.free[size..];
+    return memory.free.ptr;
+}
