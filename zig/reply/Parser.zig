@@ -115,7 +115,7 @@ noinline fn walk(parser: *Parser) void {
     while (parser.finish_reason == .none) {
         const at = parser.at;
         const is_text = parser.kind == .content or parser.kind == .reasoning;
-        if (is_text and at == tape.visible) return;
+        if (is_text and at >= tape.visible) return;
         const byte = tape.plain(at);
         if (parser.inert[byte] != parser.state and idle_count < 256) {
             if (parser.longestEdge(at)) |found| {
@@ -125,7 +125,7 @@ noinline fn walk(parser: *Parser) void {
             }
             if (tape.saw_end) return;
         }
-        if (at == tape.visible) return;
+        if (at >= tape.visible) return;
         if (tape.markAt(at) >= mark.stop) {
             if (parser.is_in_prompt) parser.at += tape.unit(at).len;
             parser.finish(true);
@@ -158,7 +158,8 @@ noinline fn longestEdge(parser: *Parser, at: usize) ?Found {
         if (is_match) {
             if (best == null or tape.reach > best_reach) best, best_reach = .{ .{ .edge = edge, .end = tape.taken }, tape.reach };
         } else if (tape.saw_end and tape.ending == .cut) {
-            const is_syntax = parser.kind == .gap and items[items.len - 1] != Syntax.item.tool;
+            var is_syntax = parser.kind == .gap;
+            for (items) |code| is_syntax = is_syntax and code != Syntax.item.tool;
             is_cut_marker = is_cut_marker or tape.saw_marker or is_syntax;
         }
     }

@@ -1,0 +1,61 @@
+"""Edges that are written down, not derived: a user's file, and those that ship for known families."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from typing import Any
+
+from dottok.converter.replies.gaps import Cutter
+from dottok.converter.replies.graph import CLOSED, END, START, Action, Graph, Kind
+from dottok.errors import TokError, brief
+
+_STATES = {
+    START: Kind.GAP,
+    "content": Kind.CONTENT,
+    "reasoning": Kind.REASONING,
+    END: Kind.END,
+    "between": Kind.GAP,
+    "name": Kind.NAME,
+    "id": Kind.ID,
+    "arguments": Kind.JSON_ARGUMENTS,
+    "key": Kind.KEY,
+    "value": Kind.TYPED,
+    "literal": Kind.PYTHON,
+}
+_FIELDS = {"from": str, "text": str, "to": str, "spelled": bool}
+
+
+def check(edges: object) -> list[dict[str, Any]]:
+    if not isinstance(edges, list) or not all(isinstance(edge, dict) for edge in edges):
+        raise TokError('reply edges must be a list such as [{"from": "content", "text": "<call>", "to": "name"}]')
+    for index, edge in enumerate(edges):
+        for field in sorted({*edge, "from", "text", "to"}):
+            if not isinstance(edge.get(field), _FIELDS.get(field, ())):
+                raise TokError(
+                    f"reply edges[{index}].{field}: an edge has the strings from, text and to, and perhaps spelled: true"
+                )
+        for state in (edge["from"], edge["to"]):
+            if state not in _STATES:
+                raise TokError(f"reply edges[{index}]: no state is named {brief(state)}; use {', '.join(_STATES)}")
+    return edges
+
+
+def add(graph: Graph, cut: Cutter, edges: Sequence[Mapping[str, Any]]) -> None:
+    """Beside calls that the template shows, they are lenient."""
+    actions = Action.LENIENT if "name" in graph.kinds else Action.NONE
+    for edge in edges:
+        source, target = (graph.state(edge[side], _STATES[edge[side]]) for side in ("from", "to"))
+        was_call, is_call = (graph.kinds[state] >= Kind.NAME for state in (source, target))
+        change = Action.NONE if was_call == is_call else Action.OPEN if is_call else Action.CLOSE
+        gap = (Cutter(()) if edge.get("spelled") else cut)(edge["text"])
+        graph.link(source, gap, CLOSED if target == START else target, actions | change)
+    if "between" in graph.kinds:
+        graph.link("between", cut(""), CLOSED)
+
+
+def add_known(graph: Graph, cut: Cutter, source: str) -> None:
+    for family in json.loads((resources.files(__package__) / "families.json").read_text("utf-8")):
+        if all(text in source for text in family["source has"]) and family["has calls"] == ("name" in graph.kinds):
+            add(graph, cut, family["edges"])
