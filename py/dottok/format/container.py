@@ -28,6 +28,7 @@ _KIND_FLAGS = {
     Kind.STOP_IDS: SectionFlag.SKIPPABLE,
     Kind.CHAT_PROGRAM: SectionFlag.SKIPPABLE,
     Kind.CHAT_UNICODE: SectionFlag.SKIPPABLE,
+    Kind.REPLY_SYNTAX: SectionFlag.SKIPPABLE,
 }
 
 

@@ -67,6 +67,7 @@ class Kind(IntEnum):
     STOP_IDS = 29
     ID_SWAPS = 30
     SORTED_SIZES = 31
+    REPLY_SYNTAX = 33
 
 
 class SectionFlag(IntFlag):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from dottok.converter import unicode
 from dottok.converter.chat import add_program
+from dottok.converter.replies import add_syntax
 from dottok.converter.passes.boundaries import find_boundaries
 from dottok.converter.passes.entries import build_entries
 from dottok.converter.passes.step_lists import StepLists, build_step_lists
@@ -74,6 +75,7 @@ def _build_container(spec: Spec, report: Report) -> Container:
     container[Kind.METADATA] = _metadata(spec)
     write_entries(container, entries)
     write_stop_ids(container, add_program(container))
+    add_syntax(container)
     write_vocabulary(container, vocabulary)
     if isinstance(spec.model, Unigram):
         write_scores(container, spec.model, vocab_size)

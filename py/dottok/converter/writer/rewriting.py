@@ -3,6 +3,7 @@
 import json
 
 from dottok.converter.chat import add_program
+from dottok.converter.replies import add_syntax
 from dottok.converter.passes.entries import is_spelled_in
 from dottok.converter.writer.settings import write_stop_ids
 from dottok.engine.core import Core
@@ -18,6 +19,7 @@ def rewrite(data: bytes, chat_template: str | None = None) -> bytes:
     if chat_template is not None:
         _replace_templates(container, chat_template)
     write_stop_ids(container, add_program(container))
+    add_syntax(container)
     return compacted(container).to_bytes()
 
 
