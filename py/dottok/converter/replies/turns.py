@@ -110,13 +110,13 @@ class Turns:
         self._prompts = [prompt.rest(count).without_lead(whole.tail) for prompt in self._prompts]
         for trace in self._traces:
             trace.gaps[0] = trace.gaps[0].rest(count).without_lead(whole.tail)
-        elsewhere = [*(gap for trace in self._traces for gap in trace.gaps), self._probes.opening()]
-        ends = [whole.rest(at).without_lead() for at in reversed(range(count)) if whole.pieces[at].is_tag]
-        # Inside a reply, a header stands only as a whole turn's.
-        for end in ends:
-            if len(whole.places(end)) == 1 and not elsewhere[-1].places(end):
-                if len(end) > 1 or not any(gap.places(end) for gap in elsewhere if gap.first(self.tokens.stops) is None):
-                    return end
+        opening, in_replies = self._probes.opening(), [gap for trace in self._traces for gap in trace.gaps]
+        for at in reversed(range(count)):
+            end = whole.rest(at).without_lead()
+            # One that names the role may stand inside a reply, where it starts the turn afresh.
+            is_distinct = any(map(str.isalpha, end.texts)) or not any(gap.places(end) for gap in in_replies)
+            if whole.pieces[at].is_tag and is_distinct and len(whole.places(end)) == 1 and not opening.places(end):
+                return end
         return whole.rest(max(0, count - _HEADER_PIECE_COUNT_MAX)).without_lead()
 
     def _find_reasoning(self) -> None:
