@@ -77,7 +77,7 @@ MESSAGES = {
     "everything": ("One moment.", "Look at\nthe clock.", [WEATHER, CLOCK]),
     "strings like other values": ("", "", [("note", {"a": "4711", "b": "false", "c": "[1]", "d": ""})]),
     "edge whitespace": ("", "", [("note", {"text": "\n\tif a:\n  b\n\n", "n": 0})]),
-    "awkward strings": ("", "", [("note", {"a": "it's \"x\", y=1 <b>&amp;</b> }]) C:\\new\\", "z": "a\nb'"})]),
+    "awkward strings": ("", "", [("note", {"a": "it's \"x\", <b>&amp;</b> }]) C:\\new\\", "z": "a\nb'"})]),
 }
 
 

@@ -125,8 +125,9 @@ class Arguments:
                 self._add_raw(graph, graph.state("odd string", Kind.STRING), odd, leave)
         states: dict[tuple[Gap, Gap], str] = {}
         lenient = [_unquoted(string)] if is_quoted else []
+        is_json = string.to_key.has_tag and not re.search("True|'", (self._text({KEYS[0]: [True, STRING]}) or ""))
+        kind = Kind.BARE if is_quoted and str(quote) not in _QUOTES else Kind.JSON if is_json else Kind.PYTHON
         for value in [*(other for other in others if other.enter != string.enter), *lenient]:
-            kind = Kind.BARE if is_quoted and str(quote) not in _QUOTES else Kind.PYTHON
             name = states.setdefault((value.to_key, value.last), f"literal {len(states) or ''}".strip())
             actions = Action.NONE if value in others else Action.LENIENT
             graph.link("key", value.enter, graph.state(name, kind), actions)
@@ -157,13 +158,13 @@ class Arguments:
         size = string.to_key.texts.index(KEY_AGAIN) + 1 + len(string.enter)
         closer, opener = string.to_key.head(size), string.to_key.rest(size)
         inner = re.escape(str(string.enter).strip()) + r"\s*" + re.escape(str(opener).strip())
-        item = re.search(rf"{KEYS[0]}{inner}(\w+)", self._text({KEYS[0]: [STRING]}) or "")
+        item = re.search(rf"{KEYS[0]}{inner}(\w{{1,40}})", self._text({KEYS[0]: [STRING]}) or "")
         if not item:
             return False
         graph.list_key = item[1]
         value, elements = graph.state("value", Kind.TYPED), graph.state("elements")
         graph.link("key", string.enter, value)
-        graph.link("key", string.enter, value, peek=tuple(spell(closer)))
+        graph.link("key", string.enter, value, peek=tuple(spell(closer.head(size - 1 - len(string.enter)))))
         graph.link("key", string.enter + opener, "key", Action.NEST)
         graph.link(value, closer, elements)
         graph.link(elements, opener, "key")

@@ -77,6 +77,7 @@ class Calls:
         self._describe_ids()
         self._add(self._call, Action.NONE)
         self._add_keys()
+        self._add_python_object()
         for variation in self._variations():
             self._add(variation, Action.LENIENT)
         self._add_recovery(closer)
@@ -104,7 +105,7 @@ class Calls:
         for gap, has_stop in tails:
             rest = gap.rest(count)
             self._list_closers.append(rest)
-            turns.add_ending(BETWEEN, rest, has_stop or not rest.ends_with(turns.ending))
+            turns.add_ending(BETWEEN, rest, has_stop or not rest.ends_with(turns.ending.rest(-1)))
         graph.add(Edge(BETWEEN, CLOSED, ()))
         if separator is not None and (end := turns.header_end(separator)):
             graph.link(BETWEEN, separator.head(end).rest(count), CLOSED)
@@ -173,6 +174,16 @@ class Calls:
         bare = self._arguments.without_any()
         if bare and (start := bare.place(*_SLOTS)) is not None and len(bare.gaps) > start + at:
             leave(self._states(call)[at - 1], bare.gaps[start + at], Action.NONE)
+
+    def _add_python_object(self) -> None:
+        """Where the template prints a string of JSON as it is, it prints an object as Python does."""
+        given = Arguments(self._probes, replace(self._shape, has_text_arguments=False))
+        if (self._arguments.kind, given.kind) == (Kind.JSON_ARGUMENTS, Kind.PYTHON_ARGUMENTS):
+            at, states = self._call.slots.index("arguments"), [*self._states(self._call), BETWEEN]
+            name = given.add_literal(self._graph, "python arguments")
+            self._graph.link(states[at - 1], self._call.gaps[at - 1], name, Action.LENIENT, (Code.SPACES, "{'"))
+            closes = Action.CLOSE * (states[at + 1] == BETWEEN)
+            self._graph.link(name, self._call.gaps[at], states[at + 1], Action.LENIENT | Action(closes))
 
     def _what_follows(self) -> Iterator[tuple[Item, ...]]:
         """Punctuation alone ends a value only before the next call or the end of the list."""

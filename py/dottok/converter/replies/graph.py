@@ -105,6 +105,8 @@ class Graph:
         """Of two that differ only in whitespace, the first stays."""
         self.state(edge.source), self.state(edge.target)
         items = edge.decisive_items
+        if sum(len(_item_bytes(item, None)) for item in edge.items) > EDGE_SIZE_MAX:
+            raise UnderivedError(f"it has over {EDGE_SIZE_MAX} bytes of text between two parts of a reply")
         if not any(other.source == edge.source and other.decisive_items == items for other in self.edges):
             self.edges.append(edge)
 
@@ -120,7 +122,7 @@ class Graph:
             items.append(Code.LINES)
         elif Kind.NAME <= after <= Kind.KEY and not (gap and gap.texts[-1] in _QUOTES):
             items.append(Code.SPACES)
-        if after >= Kind.JSON_ARGUMENTS and not gap and before >= Kind.NAME:
+        if after >= Kind.JSON_ARGUMENTS and not gap and not peek and before >= Kind.NAME:
             peek = (Code.SPACES, "{")
         self.add(Edge(source, target, (*items, Code.PEEK, *peek) if peek else tuple(items), actions))
 
@@ -171,13 +173,11 @@ def _stands_apart(piece: Piece) -> bool:
     return piece.is_marker or piece.text[0] in '<{}[]),:"'
 
 
-def _item_bytes(item: Item, markers: list[str]) -> bytes:
+def _item_bytes(item: Item, markers: list[str] | None) -> bytes:
     if isinstance(item, Piece):
-        return bytes([Code.MARKER, markers.index(item.text)])
+        return bytes([Code.MARKER, markers.index(item.text) if markers else 0])
     return bytes([item]) if isinstance(item, Code) else item.encode()
 
 
 def _sized(data: bytes) -> bytes:
-    if len(data) > EDGE_SIZE_MAX:
-        raise UnderivedError(f"an edge is over {EDGE_SIZE_MAX} bytes long")
     return bytes([len(data)]) + data

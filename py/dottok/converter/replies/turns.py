@@ -53,6 +53,8 @@ class Turns:
         ]
         self._traces = [trace for text in self._replies(shape) if (trace := asker.trace(text)) and trace.slots]
         self._named_pair = self._find_named_pair(source)
+        #: Those that stand only between turns.
+        self._turn_markers: list[str] = []
         self.header = self._find_header()
         self.opener = self.closer = Gap()
         self._find_reasoning()
@@ -110,6 +112,8 @@ class Turns:
         self._prompts = [prompt.rest(count).without_lead(whole.tail) for prompt in self._prompts]
         for trace in self._traces:
             trace.gaps[0] = trace.gaps[0].rest(count).without_lead(whole.tail)
+        inner = {text for trace in self._traces for gap in trace.gaps[:-1] for text in gap.texts}
+        self._turn_markers = [piece.text for piece in whole.pieces if piece.is_marker and piece.text not in inner]
         opening, in_replies = self._probes.opening(), [gap for trace in self._traces for gap in trace.gaps]
         for at in reversed(range(count)):
             end = whole.rest(at).without_lead()
@@ -145,8 +149,10 @@ class Turns:
         """What the model writes of the text after its message, and whether a stop token follows that."""
         if (stop := gap.first(self.tokens.stops)) is not None:
             return gap.spaced_head(stop), True
-        next_turn = gap.places(self.header.head(1))
-        return gap.head(next_turn[0] if next_turn and next_turn[0] else len(gap)), False
+        if (at := gap.first(self._turn_markers)) is None:
+            return gap, False
+        # The first of them also ends a user's turn; the others start the next.
+        return gap.head(at + (gap.texts[at] == self._turn_markers[0])), False
 
     def header_end(self, gap: Gap) -> int:
         """Where the last header in it ends, or 0."""
@@ -197,8 +203,9 @@ class Turns:
             graph.link(CONTENT, self._content_closer, CLOSED)
             self.add_ending(CLOSED, self.ending.rest(len(self._content_closer)), self.has_stop)
         self.add_ending(CONTENT, self.ending, self.has_stop)
-        if self.has_stop and self.ending.lead:
-            graph.add(Edge(CONTENT, END, (self.ending.lead, Code.END)))
+        for state in (CONTENT, REASONING):
+            if self.ending.lead and state in graph.kinds:
+                graph.add(Edge(state, END, (self.ending.lead, Code.END)))
         for prompt in map(self._after_reasoning, self._prompts):
             if prompt and not prompt.starts_with(self.opener) and len(prompt) <= _HEADER_PIECE_COUNT_MAX:
                 graph.link(START, prompt, CLOSED)
