@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from dottok.calls.decoding import DecodeStream
+from dottok.calls.replies import ReplyEvent, ReplyStream
 from dottok.errors import TokError
 from dottok.prompts import Run, Trusted
 from dottok.tokenizer import Tokenizer
@@ -12,7 +13,18 @@ if TYPE_CHECKING:
     from dottok.converter.conversion import convert
     from dottok.editing.registry import CHAT_TOKENS, append_special_tokens
 
-__all__ = ["CHAT_TOKENS", "DecodeStream", "Run", "TokError", "Tokenizer", "Trusted", "append_special_tokens", "convert"]
+__all__ = [
+    "CHAT_TOKENS",
+    "DecodeStream",
+    "ReplyEvent",
+    "ReplyStream",
+    "Run",
+    "TokError",
+    "Tokenizer",
+    "Trusted",
+    "append_special_tokens",
+    "convert",
+]
 
 
 def __getattr__(name: str) -> object:

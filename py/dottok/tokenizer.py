@@ -11,12 +11,13 @@ from dottok import prompts
 from dottok.calls import batches, budgets, constraints, decoding, inputs, offsets, vocabulary
 from dottok.calls.facts import Facts
 from dottok.calls.parts import encode_parts, expand_media
+from dottok.calls.replies import ReplyStream
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
 from dottok.engine.worker import Reply
 from dottok.errors import TokError
-from dottok.format import FILE_SIZE_MAX
+from dottok.format import FILE_SIZE_MAX, Container, Kind
 from dottok.format.packing import unpacked
 from dottok.lib import abi
 from dottok.system import bundled
@@ -375,6 +376,33 @@ class Tokenizer(Facts):
         from dottok.calls.chat import Chat
 
         return Chat(self._core, self._data, _compile_chat)
+
+    def reply_stream(
+        self,
+        prompt_ids: Ids,
+        *,
+        tools: Iterable[Mapping[str, Any]] | None = None,
+        stop: str | Iterable[str] | None = None,
+    ) -> ReplyStream:
+        """Reads the model's answer to this prompt, id by id, into content, reasoning and tool calls."""
+        return ReplyStream(self._core, self._reply_file, prompt_ids, tools, stop)
+
+    def parse_response(
+        self, ids: Ids, prefix: Ids = (), tools: Iterable[Mapping[str, Any]] | None = None
+    ) -> dict[str, Any]:
+        """The message of a whole reply. `prefix` is the prompt's ids, which may have opened the reasoning."""
+        reply = self.reply_stream(prefix, tools=tools)
+        reply.extend(ids)
+        reply.finish()
+        return reply.message
+
+    @cached_property
+    def _reply_file(self) -> bytes | None:
+        if Container.from_bytes(self._data, only=(Kind.REPLY_SYNTAX,))[Kind.REPLY_SYNTAX]:
+            return None
+        from dottok.converter.replies import derive_on_the_spot
+
+        return derive_on_the_spot(self._data)
 
     # ---- Decoding ----
 

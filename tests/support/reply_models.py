@@ -48,7 +48,11 @@ def tokenizer(source, **options):
 
 def schema_of(value):
     if isinstance(value, dict):
-        return {"type": "object", "description": "d", "properties": {key: schema_of(item) for key, item in value.items()}}
+        return {
+            "type": "object",
+            "description": "d",
+            "properties": {key: schema_of(item) for key, item in value.items()},
+        }
     if isinstance(value, list):
         return {"type": "array", "description": "d", "items": schema_of(value[0] if value else "")}
     names = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
@@ -77,7 +81,7 @@ MESSAGES = {
     "everything": ("One moment.", "Look at\nthe clock.", [WEATHER, CLOCK]),
     "strings like other values": ("", "", [("note", {"a": "4711", "b": "false", "c": "[1]", "d": ""})]),
     "edge whitespace": ("", "", [("note", {"text": "\n\tif a:\n  b\n\n", "n": 0})]),
-    "awkward strings": ("", "", [("note", {"a": "it's \"x\", <b>&amp;</b> }]) C:\\new\\", "z": "a\nb'"})]),
+    "awkward strings": ("", "", [("note", {"a": 'it\'s "x", <b>&amp;</b> }]) C:\\new\\', "z": "a\nb'"})]),
 }
 
 

@@ -238,6 +238,9 @@ export const CALL_MATCHER_MASK_LOGITS = 34;
 export const CALL_MATCHER_ROLLBACK = 35;
 export const CALL_MATCHER_COPY = 36;
 export const CALL_MATCHER_FORCED_IDS = 37;
+export const CALL_REPLY_NEW = 38;
+export const CALL_REPLY_STEP = 39;
+export const CALL_REPLY_MESSAGE = 40;
 
 export const TAG_NONE = 0;
 export const TAG_FALSE = 1;
@@ -303,6 +306,18 @@ export const ALLOCATOR_CONTEXT_AT = 8;
 export const SIZEOF_ALLOCATOR = 12;
 
 export const CACHE_SIZE_MAX = 1073741824;
+
+export const EVENT_CONTENT = 0;
+export const EVENT_REASONING = 1;
+export const EVENT_TOOL_CALL_START = 2;
+export const EVENT_TOOL_CALL_DELTA = 3;
+export const EVENT_TOOL_CALL_END = 4;
+
+export const FINISH_NONE = 0;
+export const FINISH_STOP = 1;
+export const FINISH_TOOL_CALLS = 2;
+export const FINISH_LENGTH = 3;
+export const FINISH_MALFORMED = 4;
 
 export const MATRIX_NAMES = [
   "input_ids",

@@ -148,7 +148,18 @@ enum {
     /* [constraints] A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids. */
     DOTTOK_CALL_MATCHER_COPY = 36,
     /* [constraints] A matcher. Data: ids that must come next, which need not be sampled. They are not accepted yet. */
-    DOTTOK_CALL_MATCHER_FORCED_IDS = 37
+    DOTTOK_CALL_MATCHER_FORCED_IDS = 37,
+    /* [chat] Ids: the prompt's. A value: a dict with "tools" and "stop", both optional. A buffer, if there is one,
+     * is a .tok whose reply syntax stands in for the tokenizer's. It makes a reply's handle. */
+    DOTTOK_CALL_REPLY_NEW = 38,
+    /* [chat] A reply's handle, and ids; with DOTTOK_FLUSH, no more follow. Data: the events' strings, in UTF-8.
+     * Words given: one of DOTTOK_FINISH_..., how many of the ids came before the reply's end or with it, and six for
+     * each event: one of DOTTOK_EVENT_..., the call's index, 1 if the call is complete, and where its text, its name
+     * and its id end. */
+    DOTTOK_CALL_REPLY_STEP = 39,
+    /* [chat] A reply's handle. Data: JSON text, of an object with the "message" so far and the texts of the
+     * "broken_calls". */
+    DOTTOK_CALL_REPLY_MESSAGE = 40
 };
 
 /* What a value of a tree is: see docs/c.md. Its payload follows, little-endian and with no padding. */
@@ -313,6 +324,29 @@ void dottok_managed_release(dottok_reply *reply);
 dottok_worker *dottok_managed_take_worker(dottok_managed *tokenizer, dottok_error *error);
 
 void dottok_managed_return_worker(dottok_worker *worker);
+
+/* ---- Replies ---- */
+
+enum {
+    DOTTOK_EVENT_CONTENT = 0,
+    DOTTOK_EVENT_REASONING = 1,
+    DOTTOK_EVENT_TOOL_CALL_START = 2,
+    DOTTOK_EVENT_TOOL_CALL_DELTA = 3,
+    DOTTOK_EVENT_TOOL_CALL_END = 4
+};
+
+enum {
+    DOTTOK_FINISH_NONE = 0,
+    DOTTOK_FINISH_STOP = 1,
+    DOTTOK_FINISH_TOOL_CALLS = 2,
+    DOTTOK_FINISH_LENGTH = 3,
+    DOTTOK_FINISH_MALFORMED = 4
+};
+
+/* [chat] DOTTOK_CALL_REPLY_STEP for one id, for hosts in which a request takes time. Returns 0 if there is no event.
+ * If the one event is a piece of text, that goes in the place of the prepared call's ids, and it returns four times
+ * its size plus the event. After -1, make the request with the id; after -2, with none. */
+ptrdiff_t dottok_reply_prepared(const dottok_prepared *prepared, void *handle, uint32_t id);
 
 /* ---- In WASM modules only ---- */
 /* An instance has one tokenizer and one worker, and frees neither. */

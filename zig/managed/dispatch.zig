@@ -21,6 +21,7 @@ pub const files = .{
     @import("calls/json.zig"),
     @import("calls/chat.zig"),
     @import("calls/constraints.zig"),
+    @import("calls/replies.zig"),
 };
 
 pub fn fileOf(comptime name: table.Name) type {

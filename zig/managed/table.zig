@@ -45,6 +45,9 @@ pub const needs = .{
     .matcher_rollback = .constraints,
     .matcher_copy = .constraints,
     .matcher_forced_ids = .constraints,
+    .reply_new = .chat,
+    .reply_step = .chat,
+    .reply_message = .chat,
 };
 
 pub const Name = std.meta.FieldEnum(@TypeOf(needs));

@@ -16,9 +16,15 @@ pub inline fn alloc(memory: *Memory, comptime T: type, count: usize) error{OutOf
     return items[0..count];
 }
 
+pub noinline fn copy(memory: *Memory, bytes: []const u8) error{OutOfMemory}![]const u8 {
+    const room = try memory.alloc(u8, bytes.len);
+    @memcpy(room, bytes);
+    return room;
+}
+
 pub noinline fn take(memory: *Memory, wanted: usize) ?[*]u8 {
     const size = (wanted +| (alignment - 1)) & ~@as(usize, alignment - 1);
-    if (size > memory.free.len) {
+    if (size >= memory.free.len) {
         const block_size = @max(size, block_size_min);
         const block = memory.allocator.rawAlloc(block_size, .@"8", 0) orelse {
             memory.has_failed = true;

@@ -3,11 +3,28 @@
 const Message = @This();
 const Buffer = @import("Buffer.zig");
 
-pub const Event = enum(u32) { content, reasoning, tool_call_start, tool_call_delta, tool_call_end };
-pub const FinishReason = enum(u32) { none, stop, tool_calls, length, malformed };
+pub const Event = enum(u32) {
+    content,
+    reasoning,
+    tool_call_start,
+    tool_call_delta,
+    tool_call_end,
 
-/// What the words of a step start with.
-pub const Head = extern struct { finish_reason: FinishReason, id_count: u32 };
+    pub const c_prefix = "EVENT_";
+};
+
+pub const FinishReason = enum(u32) {
+    none,
+    stop,
+    tool_calls,
+    length,
+    malformed,
+
+    pub const c_prefix = "FINISH_";
+};
+
+/// Room for the words that a step's start with.
+pub const head_size = 8;
 /// Its strings lie end to end in `event_texts`.
 pub const Record = extern struct { event: Event, index: u32, is_complete: u32, ends: [3]u32 };
 
@@ -17,7 +34,7 @@ texts: [2]Buffer,
 calls: Buffer,
 broken_calls: Buffer,
 event_texts: Buffer,
-/// A `Head`, and a `Record` for each event.
+/// The head, and a `Record` for each event. Whoever takes them clears it.
 event_words: Buffer,
 /// Those of the call that events are about, if there is one.
 call_count: u32 = 0,
@@ -52,9 +69,8 @@ pub fn addCall(message: *Message, arguments: []const u8) void {
     calls.add("}}");
 }
 
-/// The JSON of the message and the broken calls. It lasts until the next step.
-pub fn json(message: *Message) []const u8 {
-    const out = &message.event_texts;
+/// The JSON of the message and the broken calls.
+pub fn json(message: *Message, out: *Buffer) []const u8 {
     out.clear();
     out.addString("{\"message\":{\"role\":\"assistant\",\"content\":", message.texts[0].bytes);
     if (!message.texts[1].isEmpty()) out.addString(",\"reasoning_content\":", message.texts[1].bytes);

@@ -24,6 +24,8 @@ message: Message,
 arguments: Arguments,
 literal: Literal,
 made_id: Buffer,
+/// The stop ids and the special ones, ascending.
+id_lists: [2][]const u32,
 
 state: u8,
 /// The state's kind; but `string` where the schema allows nothing else.
@@ -41,14 +43,14 @@ finish_reason: Message.FinishReason,
 /// For each byte, a state in which no edge starts with it.
 inert: [256]u8,
 
-/// The caller goes on to read `syntax`, to set the tape's tools and stops, and to `push` the end of the prompt.
+/// The caller goes on to read `syntax`, to set `id_lists` and the tape's tools and stops, and to `push` the end of the prompt.
 pub fn init(parser: *Parser, allocator: std.mem.Allocator) void {
     @memset(std.mem.asBytes(parser), 0);
     parser.memory = .{ .allocator = allocator };
     const message, const arguments = .{ &parser.message, &parser.arguments };
     for ([_]*Buffer{
-        &parser.tape.text,     &parser.tape.marks,    &parser.made_id,       &message.texts[0],    &message.texts[1],
-        &message.calls,        &message.broken_calls, &message.event_texts,  &message.event_words, &arguments.json,
+        &parser.tape.text,     &parser.tape.marks,    &parser.made_id,        &message.texts[0],    &message.texts[1],
+        &message.calls,        &message.broken_calls, &message.event_texts,   &message.event_words, &arguments.json,
         &arguments.value.text, &arguments.scratch,    &arguments.value.marks,
     }) |buffer| buffer.* = .{ .memory = &parser.memory };
     parser.tape.keys = @splat("");
@@ -58,8 +60,13 @@ pub fn init(parser: *Parser, allocator: std.mem.Allocator) void {
     arguments.begin();
 }
 
-/// `flags` are `mark.special` and `mark.stop`.
-pub fn push(parser: *Parser, id: u32, token: []const u8, flags: u8) void {
+pub fn push(parser: *Parser, id: u32, token: []const u8) void {
+    var flags: u8 = 0;
+    for (parser.id_lists, [_]u8{ mark.stop, mark.special }) |list, flag| {
+        var rest = list;
+        while (rest.len > 1) rest = if (rest[rest.len / 2] > id) rest[0 .. rest.len / 2] else rest[rest.len / 2 ..];
+        if (rest.len != 0 and rest[0] == id) flags |= flag;
+    }
     var first_mark = if (flags == 0) 0 else flags | mark.unlisted;
     for (parser.syntax.markers, mark.first_marker..) |marker, number| {
         if (marker == id) first_mark = flags | @as(u8, @truncate(number));
@@ -91,11 +98,11 @@ pub fn readPrompt(parser: *Parser, is_whole: bool) bool {
     return true;
 }
 
-/// Forgets the last step's events.
-pub fn beginStep(parser: *Parser) ?*Message.Head {
+/// Events that nobody has taken stay.
+pub fn beginStep(parser: *Parser) void {
+    if (!parser.message.event_words.isEmpty()) return;
     parser.message.event_texts.clear();
-    parser.message.event_words.clear();
-    return @ptrCast(@alignCast(parser.message.event_words.extend(@sizeOf(Message.Head))));
+    _ = parser.message.event_words.extend(Message.head_size);
 }
 
 /// Reads what has been pushed; with `ends`, as all that there is.

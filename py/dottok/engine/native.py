@@ -80,6 +80,7 @@ class NativeWorker(Worker):
             return ffi.new("dottok_prepared *", (encoder, ids, size // 4, flags))
 
         encode, step = (getattr(library, f"dottok_{name}_prepared", lambda *_: -1) for name in ("encode", "decode"))
+        self.reply_step = getattr(library, "dottok_reply_prepared", self.reply_step)
         self.offer_direct_calls(
             output, lambda flags: partial(encode, prepared(OUTPUT_SIZE, flags)), step, prepared(STEP_SIZE_MAX, 0)
         )

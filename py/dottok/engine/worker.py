@@ -115,6 +115,9 @@ class Worker:
     only say that they have failed: a request then does the work, or names the fault.
     """
 
+    #: dottok_reply_prepared, where there is one.
+    reply_step: DecodeStep = staticmethod(lambda *_: -1)
+
     def offer_direct_calls(
         self, output: memoryview, encode_with: Callable[[int], EncodeText], step: DecodeStep, prepared: Any
     ) -> None:
@@ -124,6 +127,12 @@ class Worker:
         self.direct = _ByFlags(encode_with)
         #: For one id of a stream: the call, its first argument, and by size the text that it gives.
         self.stepping = step, prepared, [output[:size] for size in range(STEP_SIZE_MAX + 1)]
+
+    @cached_property
+    def reply_stepping(self) -> tuple[DecodeStep, Any, list[tuple[int, memoryview]]]:
+        """For one id of a reply: the call, its first argument, and by what it returns an event's type and text."""
+        _, prepared, texts = self.stepping
+        return self.reply_step, prepared, [(kind, text) for text in texts for kind in range(4)]
 
     def call(self, number: int, request: Request) -> Reply:
         raise NotImplementedError

@@ -5,5 +5,6 @@ pub const all = .{
     @import("requests.zig"),
     @import("workers.zig"),
     @import("sharing.zig"),
+    @import("replies.zig"),
     @import("modules.zig"),
 };

@@ -34,7 +34,7 @@ def check(edges: object) -> list[dict[str, Any]]:
         for field in sorted({*edge, "from", "text", "to"}):
             if not isinstance(edge.get(field), _FIELDS.get(field, ())):
                 raise TokError(
-                    f"reply edges[{index}].{field}: an edge has the strings from, text and to, and perhaps spelled: true"
+                    f"reply edges[{index}].{field}: an edge has the strings from, text and to, and the flag spelled"
                 )
         for state in (edge["from"], edge["to"]):
             if state not in _STATES:

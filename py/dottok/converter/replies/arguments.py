@@ -21,7 +21,7 @@ _QUOTED = f"[\"']{STRING}[\"']"
 _LITERALS: list[tuple[Any, str]] = [
     (_NUMBER, f"{_NUMBER}"),
     (_NUMBER + 0.5, rf"{_NUMBER}\.5"),
-    (True, rf"(?<![\"\w])[Tt]rue|(?<=\")[Tt]rue(?!\"\s*>)"),
+    (True, r"(?<![\"\w])[Tt]rue|(?<=\")[Tt]rue(?!\"\s*>)"),
     (None, r"\b(?:null|None)\b(?!\"\s*(?:>|<\|))"),
     ([STRING], rf"\[\s*{_QUOTED}\s*\]"),
     ({STRING: _NUMBER}, rf"\{{\s*{_QUOTED}: ?{_NUMBER}\s*\}}"),

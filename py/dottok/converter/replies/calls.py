@@ -93,7 +93,10 @@ class Calls:
         """Adds the ways on from a call but that to the next, and returns what closes each."""
         graph, turns = self._graph, self._turns
         two = self._arguments.trace(2)
-        found = [self._after_calls(*pair) for pair in ((one, 1), (two, 2), (self._arguments.trace(1, content=probes.CONTENT), 1))]
+        found = [
+            self._after_calls(*pair)
+            for pair in ((one, 1), (two, 2), (self._arguments.trace(1, content=probes.CONTENT), 1))
+        ]
         tails = [turns.until_stop(gap) for gap, _ in filter(None, found)]
         between = self._after_calls(two, 1) if found[1] else None
         separator = between[0] if between and not turns.crosses_turns(between[0]) else None
@@ -105,7 +108,7 @@ class Calls:
         for gap, has_stop in tails:
             rest = gap.rest(count)
             self._list_closers.append(rest)
-            turns.add_ending(BETWEEN, rest, has_stop or not rest.ends_with(turns.ending.rest(-1)))
+            turns.add_ending(BETWEEN, rest, has_stop or not turns.ends_turn(rest))
         graph.add(Edge(BETWEEN, CLOSED, ()))
         if separator is not None and (end := turns.header_end(separator)):
             graph.link(BETWEEN, separator.head(end).rest(count), CLOSED)
@@ -138,18 +141,22 @@ class Calls:
         return names
 
     def _add(self, call: _Call, actions: Action) -> None:
+        openers = [(source, gap, self._guard(source, gap, call)) for source, gap in call.openers]
+        # Only a name that comes first can tell an unmarked call from text.
+        if not (openers := [opener for opener in openers if call.slots[0] == "name" or Code.TOOL not in opener[2]]):
+            return
         states = self._states(call)
-        for source, gap in call.openers:
-            guard = self._guard(source, gap, call)
-            if call.slots[0] == "name" or Code.TOOL not in guard:
-                self._graph.link(source, gap, states[0], actions | Action.OPEN, guard)
+        for source, gap, guard in openers:
+            self._graph.link(source, gap, states[0], actions | Action.OPEN, guard)
         for source, gap, target in zip(states, call.gaps, [*states[1:], BETWEEN], strict=True):
             if source != "key":
                 self._graph.link(source, gap, target, actions | (Action.CLOSE * (target == BETWEEN)))
 
     def _guard(self, source: str, gap: Gap, call: _Call) -> tuple[Item, ...]:
         """What must follow an opener that ordinary text could hold."""
-        is_sure = gap.has_tag or (source == BETWEEN and self._is_marked) or (source == START and self._turns.content_openers)
+        is_sure = (
+            gap.has_tag or (source == BETWEEN and self._is_marked) or (source == START and self._turns.content_openers)
+        )
         if gap and is_sure:
             return ()
         follows = call.gaps[0].head(1)
@@ -201,7 +208,7 @@ class Calls:
             yield call
             yield from self._other_objects(call)
         # Llama marks a call in one mode and not in another, and parts calls with a semicolon.
-        start = [gap for source, gap in self._call.openers if source == START][:1]
+        start = [gap for source, gap in self._call.openers if source == START and gap.texts[:1] == ["{"]][:1]
         for gap in [] if self._is_marked else start:
             tag = self._probes.cut("<|python_tag|>")
             openers = [(source, tag + gap) for source in (START, CONTENT) if tag.pieces[0].is_marker]

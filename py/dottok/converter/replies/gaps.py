@@ -64,6 +64,9 @@ class Gap:
     def rest(self, count: int) -> Gap:
         return Gap(self.pieces[count:], self.tail)
 
+    def from_first_tag(self) -> Gap:
+        return self.rest(next((index for index, piece in enumerate(self.pieces) if piece.is_tag), 0))
+
     def spaced_head(self, count: int) -> Gap:
         """`head`, with the whitespace that follows."""
         return Gap(self.pieces[:count], self.rest(count).lead)

@@ -128,7 +128,9 @@ class Graph:
 
     def to_bytes(self, ids: Mapping[str, int]) -> bytes:
         states = list(self.kinds)
-        markers = list(dict.fromkeys(item.text for edge in self.edges for item in edge.items if isinstance(item, Piece)))
+        markers = list(
+            dict.fromkeys(item.text for edge in self.edges for item in edge.items if isinstance(item, Piece))
+        )
         if len(markers) > MARKER_COUNT_MAX or len(states) > 255:
             raise UnderivedError(f"it has over {MARKER_COUNT_MAX} markers or 255 states")
         body = bytearray([self.calls_unknown | self.id_follows_arguments << 1, self.id_size])
@@ -181,3 +183,10 @@ def _item_bytes(item: Item, markers: list[str] | None) -> bytes:
 
 def _sized(data: bytes) -> bytes:
     return bytes([len(data)]) + data
+
+
+def plain_graph() -> Graph:
+    """All of a reply is content."""
+    graph = Graph()
+    graph.add(Edge(START, CONTENT, ()))
+    return graph

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from dottok.converter.chat.probing import Prober
 from dottok.converter.replies import added_edges
 from dottok.converter.replies.derivation import derive
-from dottok.converter.replies.graph import Graph, UnderivedError
+from dottok.converter.replies.graph import Graph, UnderivedError, plain_graph
 from dottok.converter.replies.turns import Tokens
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, Setting
@@ -41,7 +42,7 @@ def derive_on_the_spot(data: bytes) -> bytes:
     """A file with just the syntax, for one that was written without it."""
     whole, file = Container.from_bytes(data, only=_READ_KINDS), Container()
     add_syntax(whole)
-    file[Kind.REPLY_SYNTAX] = whole[Kind.REPLY_SYNTAX]
+    file[Kind.REPLY_SYNTAX] = whole[Kind.REPLY_SYNTAX] or plain_graph().to_bytes({})
     return file.to_bytes()
 
 
@@ -80,7 +81,9 @@ def _graph(prober: Prober, tokens: Tokens, edges: Sequence[Mapping[str, Any]]) -
     try:
         return derive(prober.source, render, tokens, edges)[0]
     except UnderivedError as error:
-        graph = derive(prober.source, render, tokens, edges, has_calls=False)[0]
+        graph = plain_graph()
+        with suppress(UnderivedError):
+            graph = derive(prober.source, render, tokens, edges, has_calls=False)[0]
         graph.calls_unknown = "name" not in graph.kinds
         if graph.calls_unknown:
             cure = "describe them with --reply-edges"

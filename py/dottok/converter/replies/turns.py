@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from os.path import commonprefix
 
 from dottok.converter.replies import probes
 from dottok.converter.replies.gaps import Gap
@@ -44,7 +43,7 @@ class Turns:
     """Adds the edges of all but the calls, and tells how calls fit among them."""
 
     def __init__(self, graph: Graph, asker: Probes, tokens: Tokens, source: str, shape: Shape | None) -> None:
-        self._graph, self._probes, self.tokens = graph, asker, tokens
+        self._graph, self._probes = graph, asker
         self._prompts = [
             asker.cut(text)
             for mode in probes.MODES
@@ -52,6 +51,9 @@ class Turns:
             if (text := asker.text([], mode, prompted=True, has_tools=has_tools)) is not None
         ]
         self._traces = [trace for text in self._replies(shape) if (trace := asker.trace(text)) and trace.slots]
+        # A stop token that a reply goes on after ends it only where it doesn't.
+        passed = {text for gap in self._gaps(REASONING, CONTENT) for text in gap.texts} - {tokens.eos}
+        self.tokens = replace(tokens, stops={*tokens.stops} - passed)
         self._named_pair = self._find_named_pair(source)
         #: Those that stand only between turns.
         self._turn_markers: list[str] = []
@@ -100,6 +102,11 @@ class Turns:
 
     def _find_header(self) -> Gap:
         """The shortest end of what every prompt and reply starts with that tells an assistant's turn from the rest."""
+        if len({gap.head(1) for gap in (*self._prompts, *(trace.gaps[0] for trace in self._traces))}) > 1:
+            # A mode may add words to the question.
+            self._prompts = [prompt.from_first_tag() for prompt in self._prompts]
+            for trace in self._traces:
+                trace.gaps[0] = trace.gaps[0].from_first_tag()
         starts = [trace.gaps[0] for trace in self._traces] or self._prompts or [Gap()]
         common = starts[0].head(starts[0].shared(*starts))
         # A prompt may have more turns before the assistant's.
@@ -108,13 +115,13 @@ class Turns:
         for tag in reversed(self._named_pair):
             count -= len(tag) * common.head(count).ends_with(tag)
         spaces = [gap.rest(count).lead for gap in self._prompts or starts]
-        whole = Gap(common.pieces[:count], commonprefix(spaces))
+        whole = Gap(common.pieces[:count], min(spaces, key=len))
         self._prompts = [prompt.rest(count).without_lead(whole.tail) for prompt in self._prompts]
         for trace in self._traces:
             trace.gaps[0] = trace.gaps[0].rest(count).without_lead(whole.tail)
         inner = {text for trace in self._traces for gap in trace.gaps[:-1] for text in gap.texts}
         self._turn_markers = [piece.text for piece in whole.pieces if piece.is_marker and piece.text not in inner]
-        opening, in_replies = self._probes.opening(), [gap for trace in self._traces for gap in trace.gaps]
+        opening, in_replies = self._probes.opening(), [gap for trace in self._traces for gap in trace.gaps[:-1]]
         for at in reversed(range(count)):
             end = whole.rest(at).without_lead()
             # One that names the role may stand inside a reply, where it starts the turn afresh.
@@ -154,6 +161,9 @@ class Turns:
         # The first of them also ends a user's turn; the others start the next.
         return gap.head(at + (gap.texts[at] == self._turn_markers[0])), False
 
+    def ends_turn(self, gap: Gap) -> bool:
+        return gap.ends_with(self.ending.rest(-1)) or gap.rest(-1).first(self._turn_markers) is not None
+
     def header_end(self, gap: Gap) -> int:
         """Where the last header in it ends, or 0."""
         return max((at + len(self.header) for at in gap.places(self.header)), default=0)
@@ -171,7 +181,9 @@ class Turns:
 
     def _from_start(self, *targets: str) -> list[Gap]:
         gaps = self._gaps(START, *targets) + [self.opener + gap for gap in self._gaps(REASONING, *targets)]
-        return [self._after_reasoning(gap) for gap in gaps if not self.crosses_turns(gap.after(self.opener + self.closer))]
+        return [
+            self._after_reasoning(gap) for gap in gaps if not self.crosses_turns(gap.after(self.opener + self.closer))
+        ]
 
     def _add_reasoning(self) -> None:
         graph = self._graph
@@ -245,7 +257,11 @@ class Turns:
         headers = [self.header]
         answered = turn(calls=[{"a": 1}], shape=replace(shape, is_answered=True)) if shape else []
         text = self._probes.text(answered, prompted=True) if answered else None
-        if text and probes.RESULT in text and not (gap := self._probes.cut(text.rpartition(probes.RESULT)[2])).places(self.header):
+        if (
+            text
+            and probes.RESULT in text
+            and not (gap := self._probes.cut(text.rpartition(probes.RESULT)[2])).places(self.header)
+        ):
             gap = gap.spaced_head(min(gap.places(self.opener) + gap.places(self.closer), default=len(gap)))
             tags = [index for index, piece in enumerate(gap.pieces) if piece.is_tag]
             headers += [gap.rest(tags[-1]).without_lead()] if tags else []

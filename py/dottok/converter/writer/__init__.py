@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 from dottok.converter import unicode
 from dottok.converter.chat import add_program
-from dottok.converter.replies import add_syntax
 from dottok.converter.passes.boundaries import find_boundaries
 from dottok.converter.passes.entries import build_entries
 from dottok.converter.passes.step_lists import StepLists, build_step_lists
 from dottok.converter.passes.steps import Step, write_argument, write_steps
 from dottok.converter.passes.vocabulary import Vocabulary, build_vocabulary
+from dottok.converter.replies import add_syntax
 from dottok.converter.spec import Spec, Template, Unigram, WordPiece
 from dottok.converter.writer.settings import write_settings, write_stop_ids
 from dottok.converter.writer.vocabulary import write_scores, write_vocabulary

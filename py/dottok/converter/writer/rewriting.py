@@ -3,8 +3,8 @@
 import json
 
 from dottok.converter.chat import add_program
-from dottok.converter.replies import add_syntax
 from dottok.converter.passes.entries import is_spelled_in
+from dottok.converter.replies import add_syntax
 from dottok.converter.writer.settings import write_stop_ids
 from dottok.engine.core import Core
 from dottok.format import AddedFlag, Container, Kind

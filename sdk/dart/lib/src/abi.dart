@@ -208,6 +208,9 @@ const callMatcherMaskLogits = 34;
 const callMatcherRollback = 35;
 const callMatcherCopy = 36;
 const callMatcherForcedIds = 37;
+const callReplyNew = 38;
+const callReplyStep = 39;
+const callReplyMessage = 40;
 
 const tagNone = 0;
 const tagFalse = 1;
@@ -241,3 +244,15 @@ const excerptLengthMin = 4096;
 const abi = 3;
 
 const cacheSizeMax = 1073741824;
+
+const eventContent = 0;
+const eventReasoning = 1;
+const eventToolCallStart = 2;
+const eventToolCallDelta = 3;
+const eventToolCallEnd = 4;
+
+const finishNone = 0;
+const finishStop = 1;
+const finishToolCalls = 2;
+const finishLength = 3;
+const finishMalformed = 4;

@@ -212,6 +212,9 @@ final class Abi {
     static final int CALL_MATCHER_ROLLBACK = 35;
     static final int CALL_MATCHER_COPY = 36;
     static final int CALL_MATCHER_FORCED_IDS = 37;
+    static final int CALL_REPLY_NEW = 38;
+    static final int CALL_REPLY_STEP = 39;
+    static final int CALL_REPLY_MESSAGE = 40;
 
     static final int TAG_NONE = 0;
     static final int TAG_FALSE = 1;
@@ -245,4 +248,16 @@ final class Abi {
     static final int ABI = 3;
 
     static final int CACHE_SIZE_MAX = 1073741824;
+
+    static final int EVENT_CONTENT = 0;
+    static final int EVENT_REASONING = 1;
+    static final int EVENT_TOOL_CALL_START = 2;
+    static final int EVENT_TOOL_CALL_DELTA = 3;
+    static final int EVENT_TOOL_CALL_END = 4;
+
+    static final int FINISH_NONE = 0;
+    static final int FINISH_STOP = 1;
+    static final int FINISH_TOOL_CALLS = 2;
+    static final int FINISH_LENGTH = 3;
+    static final int FINISH_MALFORMED = 4;
 }
