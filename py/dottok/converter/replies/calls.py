@@ -13,6 +13,7 @@ from dottok.converter.replies.graph import (
     BROKEN,
     CLOSED,
     CONTENT,
+    END,
     START,
     Action,
     Code,
@@ -67,7 +68,7 @@ class Calls:
         self._separator: Gap | None = None
         self._list_closers: list[Gap] = []
         closer = self._add_tails(one)
-        separators = [] if self._separator is None else [(BETWEEN, self._separator)]
+        separators: list[tuple[str, Gap]] = [] if self._separator is None else [(BETWEEN, self._separator)]
         self._call = _Call(
             (*turns.call_openers, *separators),
             tuple(one.slots[start : start + self._size]),
@@ -82,24 +83,24 @@ class Calls:
             self._add(variation, Action.LENIENT)
         self._add_recovery(closer)
 
-    def _after_calls(self, trace: Trace | None, count: int) -> tuple[Gap, str] | None:
-        """The gap after that many calls, and the slot that follows it."""
+    def _after_calls(self, trace: Trace | None, count: int) -> Gap | None:
+        """The gap after that many calls, if the template writes them."""
         if trace is None or sum(slot in _SLOTS for slot in trace.slots) < count * self._size:
             return None
-        end = (trace.place(*_SLOTS) or 0) + count * self._size
-        return trace.gaps[end], [*trace.slots, "end"][end]
+        return trace.gaps[(trace.place(*_SLOTS) or 0) + count * self._size]
 
     def _add_tails(self, one: Trace) -> Gap:
         """Adds the ways on from a call but that to the next, and returns what closes each."""
         graph, turns = self._graph, self._turns
         two = self._arguments.trace(2)
-        found = [
-            self._after_calls(*pair)
-            for pair in ((one, 1), (two, 2), (self._arguments.trace(1, content=probes.CONTENT), 1))
-        ]
-        tails = [turns.until_stop(gap) for gap, _ in filter(None, found)]
-        between = self._after_calls(two, 1) if found[1] else None
-        separator = between[0] if between and not turns.crosses_turns(between[0]) else None
+        spoken = self._arguments.trace(1, content=probes.CONTENT)
+        found = [self._after_calls(one, 1), self._after_calls(two, 2), self._after_calls(spoken, 1)]
+        # Content may follow the calls, and the turn then ends in their way.
+        ending, is_stopped = turns.until_stop(spoken.gaps[-1] if spoken and spoken.slots[-1:] == ["content"] else Gap())
+        turns.add_ending(CONTENT, ending, is_stopped)
+        tails = [turns.until_stop(gap) for gap in found if gap is not None]
+        between = self._after_calls(two, 1) if found[1] is not None else None
+        separator = None if between is None or turns.crosses_turns(between) else between
         first = tails[0][0]
         count = first.shared(*(gap for gap, _ in tails), *([] if separator is None else [separator]))
         if separator is None and first.head(count).ends_with(turns.ending):
@@ -108,7 +109,8 @@ class Calls:
         for gap, has_stop in tails:
             rest = gap.rest(count)
             self._list_closers.append(rest)
-            turns.add_ending(BETWEEN, rest, has_stop or not turns.ends_turn(rest))
+            turns.add_ending(BETWEEN, rest, has_stop or not (turns.ends_turn(rest) or rest.ends_with(ending)))
+        graph.add(Edge(BETWEEN, END, (Code.SPACES, Code.END)))
         graph.add(Edge(BETWEEN, CLOSED, ()))
         if separator is not None and (end := turns.header_end(separator)):
             graph.link(BETWEEN, separator.head(end).rest(count), CLOSED)
@@ -266,7 +268,8 @@ class Calls:
             if tags and source != CONTENT:
                 opener = gap.rest(tags[0] - (gap.texts[tags[0] - 1 : tags[0]] == ["<"]))
                 graph.link(BROKEN, opener, self._states(self._call)[0], Action.OPEN | Action.LENIENT)
-        for gap, target in ((closer, BETWEEN), *((gap, CLOSED) for gap in self._list_closers)):
+        closers = [(gap, END if self._turns.ends_turn(gap) else CLOSED) for gap in self._list_closers]
+        for gap, target in ((closer, BETWEEN), *closers):
             if gap.has_tag:
                 graph.link(BROKEN, _last_tag(gap), target, Action.CLOSE | Action.LENIENT)
 

@@ -8,7 +8,7 @@ from typing import Any
 from dottok.converter.replies import added_edges
 from dottok.converter.replies.calls import Calls, find_shape
 from dottok.converter.replies.gaps import Cutter
-from dottok.converter.replies.graph import CLOSED, END, START, Code, Edge, Graph
+from dottok.converter.replies.graph import CLOSED, START, Code, Edge, Graph
 from dottok.converter.replies.probes import Probes, Render, Shape
 from dottok.converter.replies.turns import Tokens, Turns
 
@@ -27,6 +27,5 @@ def derive(
     if has_calls:
         added_edges.add_known(graph, asker.cut, source)
     if CLOSED in graph.kinds:
-        graph.add(Edge(CLOSED, END, (Code.SPACES, Code.END)))
         graph.add(Edge(CLOSED, START, (Code.LINES,)))
     return graph, asker, shape

@@ -112,8 +112,8 @@ class Probes:
         if text is None:
             return None
         for key in KEYS if "key" in more_slots else ():
-            before, found, after = text.partition(key)
-            text = before + found + after.replace(key, KEY_AGAIN)
+            before, first, after = text.partition(key)
+            text = before + first + after.replace(key, KEY_AGAIN)
         pattern = "|".join(f"(?P<{slot}>{source})" for slot, source in (more_slots | _SLOTS).items())
         trace = Trace([], [], [])
         at = 0
