@@ -290,5 +290,5 @@ pub noinline fn digitOf(byte: u32) u32 {
 }
 
 pub inline fn joinSurrogates(high: u32, low: u32) u32 {
-    return 0x10000 + ((high & 0x3FF) << 10 | low & 0x3FF);
+    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
 }

@@ -68,7 +68,7 @@ pub fn openLiteral(machine: *Machine, frame: *const Frame) Id {
     };
     if (letter != 0) return machine.symbol('\\', machine.symbol(letter, then));
     if (char.point <= 0xFFFF) return hexEscape(machine, char.point, then);
-    then = hexEscape(machine, 0xDC00 | char.point & 0x3FF, then);
+    then = hexEscape(machine, 0xDC00 | (char.point & 0x3FF), then);
     return hexEscape(machine, 0xD7C0 + (char.point >> 10), then);
 }
 
@@ -167,7 +167,7 @@ pub fn step(machine: *Machine, state: Id, byte: u32) Id {
         .between, .utf8 => {
             if (phase == .utf8) {
                 if (byte >> 6 != 2) return dead;
-                frame.c = frame.c << 6 | byte & 0x3F;
+                frame.c = frame.c << 6 | (byte & 0x3F);
                 frame.room -= 1;
             } else if (byte >= 0x80) {
                 if (byte < 0xC2 or byte > 0xF4) return dead;
