@@ -1,6 +1,7 @@
-"""The parts of a prompt besides plain text."""
+"""The parts of a prompt besides plain text, and what the chat calls give."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dottok.engine import values
 
@@ -29,3 +30,23 @@ class Run:
     def __post_init__(self) -> None:
         values.whole_number(self.id, "a Run's id")
         values.whole_number(self.count, "a Run's count")
+
+
+class PreparedChat(NamedTuple):
+    """Made by `Tokenizer.prepare_chat`."""
+
+    ids: list[int]
+    #: How many of the cached ids the model may keep. `ids` start with them, and have at least one more.
+    reused: int
+    #: How many of the oldest messages were left out.
+    dropped: int
+
+
+class ChatFeatures(NamedTuple):
+    """What a model's chat template can show."""
+
+    tools: bool
+    parallel_calls: bool
+    reasoning: bool
+    system_role: bool
+    images: bool

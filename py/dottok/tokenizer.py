@@ -303,7 +303,7 @@ class Tokenizer(Facts):
         *,
         tools: Iterable[Any] | None = ...,
         add_generation_prompt: bool = ...,
-        continue_final_message: bool = ...,
+        continue_final_message: bool | str = ...,
         tokenize: Literal[True] = ...,
         variables: Mapping[str, Any] | None = ...,
         chat_template: str | None = ...,
@@ -318,7 +318,7 @@ class Tokenizer(Facts):
         *,
         tools: Iterable[Any] | None = ...,
         add_generation_prompt: bool = ...,
-        continue_final_message: bool = ...,
+        continue_final_message: bool | str = ...,
         tokenize: Literal[False],
         variables: Mapping[str, Any] | None = ...,
         chat_template: str | None = ...,
@@ -333,7 +333,7 @@ class Tokenizer(Facts):
         *,
         tools: Iterable[Any] | None = ...,
         add_generation_prompt: bool = ...,
-        continue_final_message: bool = ...,
+        continue_final_message: bool | str = ...,
         tokenize: Literal[True] = ...,
         variables: Mapping[str, Any] | None = ...,
         chat_template: str | None = ...,
@@ -347,7 +347,7 @@ class Tokenizer(Facts):
         *,
         tools: Iterable[Any] | None = None,
         add_generation_prompt: bool = False,
-        continue_final_message: bool = False,
+        continue_final_message: bool | str = False,
         tokenize: bool = True,
         variables: Mapping[str, Any] | None = None,
         chat_template: str | None = None,
@@ -359,17 +359,50 @@ class Tokenizer(Facts):
         `chat_template` is the name of a stored template, or Jinja source to use instead. With the mask, the result is
         the ids and a 1 or 0 for each. `now` is the time for a template that prints it.
         """
+        options = {
+            "tools": tools,
+            "add_generation_prompt": add_generation_prompt,
+            "continue_final_message": continue_final_message,
+            "variables": variables,
+            "chat_template": chat_template,
+            "now": now,
+        }
         return self._chat.apply(
-            messages,
-            tools=tools,
-            add_generation_prompt=add_generation_prompt,
-            continue_final_message=continue_final_message,
-            tokenize=tokenize,
-            variables=variables,
-            chat_template=chat_template,
-            return_assistant_tokens_mask=return_assistant_tokens_mask,
-            now=now,
+            messages, options, tokenize=tokenize, return_assistant_tokens_mask=return_assistant_tokens_mask
         )
+
+    def prepare_chat(
+        self,
+        messages: Iterable[Any],
+        *,
+        max_tokens: int | None = None,
+        cached_ids: Ids = (),
+        tools: Iterable[Any] | None = None,
+        add_generation_prompt: bool | None = None,
+        continue_final_message: bool | str = False,
+        variables: Mapping[str, Any] | None = None,
+        chat_template: str | None = None,
+        now: datetime | None = None,
+    ) -> prompts.PreparedChat:
+        """The prompt for an app's next turn, from messages as OpenAI's API spells them.
+
+        Over `max_tokens`, the oldest turns are dropped. `cached_ids` are those that the model has seen: the last prompt
+        and its reply. The generation prompt is added unless a message is continued.
+        """
+        options = {
+            "tools": tools,
+            "add_generation_prompt": add_generation_prompt,
+            "continue_final_message": continue_final_message,
+            "variables": variables,
+            "chat_template": chat_template,
+            "now": now,
+        }
+        return self._chat.prepare(messages, options, max_tokens, cached_ids)
+
+    @property
+    def chat_features(self) -> prompts.ChatFeatures:
+        """What the model's chat template can show. With no template, it is nothing."""
+        return self._chat.features()
 
     @cached_property
     def _chat(self) -> Chat:

@@ -27,9 +27,7 @@ def model(tmp_path_factory):
     reference.save_pretrained(folder / "source")
     output("convert", folder / "source", "-o", folder / "new.tok")
     file = Container.from_bytes((folder / "new.tok").read_bytes())
-    file.sections = [
-        each for each in file.sections if each.kind not in (Kind.CHAT_PROGRAM, Kind.CHAT_UNICODE, Kind.STOP_IDS)
-    ]
+    file.sections = [each for each in file.sections if each.kind <= Kind.METADATA]
     (folder / "old.tok").write_bytes(file.to_bytes())
     return reference, folder / "source", folder / "new.tok", folder / "old.tok"
 

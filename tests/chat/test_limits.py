@@ -5,10 +5,11 @@ import json
 import pytest
 
 from dottok import Tokenizer, TokError
-from dottok.engine.native import NativeBackend
+from dottok.calls.chat import rendering
+from dottok.engine.core import Core
 from dottok.format import Container, Kind
 from support.chat_comparing import small_model
-from support.chat_templates import core_prompt, program_file, published, reference_text, request_bytes
+from support.chat_templates import core_parts, program_file, published, reference_text, request_bytes
 
 MESSAGES = [{"role": "user", "content": "Hi"}]
 FOREVER = "{% for i in range(100000) %}{% for j in range(100000) %}BODY{% endfor %}{% endfor %}"
@@ -102,15 +103,7 @@ def test_a_program_of_a_later_version_is_refused():
 )
 def test_a_bad_request_is_refused_by_name(tree, cause):
     with pytest.raises(TokError, match=cause):
-        core_prompt(program_file("{{ strftime_now('%Y') }}"), tree)
-
-
-class _Measuring(NativeBackend):
-    size = 0
-
-    def borrow(self, size):
-        self.size = size
-        return super().borrow(size)
+        rendering.text(Core(None), tree, program_file("{{ strftime_now('%Y') }}"))
 
 
 GATHERING = [
@@ -126,7 +119,6 @@ def test_two_megabytes_render_in_a_few_times_their_size(name):
     """A render that was quadratic would also pass the limit on steps or memory here."""
     source = published().get(name) or GATHERING[name]
     messages = [{"role": ("user", "assistant")[turn % 2], "content": f"{turn} " + "word " * 80} for turn in range(4999)]
-    backend = _Measuring()
-    text = core_prompt(program_file(source), request_bytes(messages), backend).text.decode()
-    assert backend.size < 8 * len(json.dumps(messages))
-    assert text.endswith(reference_text(source, messages)[-1000:])
+    parts, memory_size = core_parts(program_file(source), request_bytes(messages))
+    assert memory_size < 8 * len(json.dumps(messages))
+    assert "".join(parts).endswith(reference_text(source, messages)[-1000:])

@@ -63,7 +63,6 @@ MASKED = [
     "t{% generation %}{% endgeneration %}he t{% generation %}he 🙂{% endgeneration %}🙂",
     "{% macro turn(m) %}é🙂{% generation %}{{ m.content }}{% endgeneration %}{% endmacro %}"
     "{% for m in messages %}<|user|>{{ turn(m) }}{% endfor %}",
-    "{{ messages }}",
 ]
 
 
@@ -72,7 +71,7 @@ def test_masks_equal_transformers(backend):
     assert tagged
     masks = []
     for source in MASKED + tagged:
-        reference, data = small_model(source)
+        reference, data = small_model(source + "{{ tools | length if tools }}")
         tok = Tokenizer.from_bytes(data, backend=backend)
         for _, messages, options, variables in list(conversations())[::4]:
             options = {**options, "return_assistant_tokens_mask": True}

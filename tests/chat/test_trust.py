@@ -2,14 +2,12 @@
 
 import random
 import re
-import struct
 
 import pytest
 from transformers.utils.chat_template_utils import render_jinja_template
 
 from dottok import Trusted
-from dottok.lib import abi
-from support.chat_templates import core_prompt, program_file, request_bytes
+from support.chat_templates import core_parts, program_file, request_bytes
 
 MESSAGES = [{"role": "user"}]
 
@@ -34,12 +32,7 @@ MORE = [
 
 
 def render(source, **variables):
-    text, records, _ = core_prompt(program_file(source), request_bytes(MESSAGES, variables=variables))
-    parts, start = [], 0
-    for kind, size, _, _ in struct.iter_unpack("<4I", records):
-        parts.append((Trusted if kind == abi.PART_TRUSTED else str)(text[start : start + size].decode()))
-        start += size
-    return parts
+    return core_parts(program_file(source), request_bytes(MESSAGES, variables=variables))[0]
 
 
 def letters(parts, *, trusted):

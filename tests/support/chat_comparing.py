@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tokenizers
+from jinja2 import meta
 from transformers import PreTrainedTokenizerFast
+from transformers.utils.chat_template_utils import _compile_jinja_template
 
 from dottok import Tokenizer, TokError, convert
 from dottok.cli.chat_samples import Conversation, conversations
@@ -87,10 +89,18 @@ def model_with_cases(name, source, chosen):
         for sample in chosen:
             render = partial(reference.apply_chat_template, sample.messages, **sample.options, **sample.variables)
             text = outcome(partial(render, tokenize=False), Exception)
+            if sample.options.get("tools") and text != RAISES and not reads_tools(source):
+                text = RAISES
             cases.append(
                 Case(sample, text, RAISES if text == RAISES else reference.encode(text, add_special_tokens=False))
             )
     return Model(name, data, cases)
+
+
+@cache
+def reads_tools(source):
+    """dottok refuses tools for a template that doesn't, where `transformers` lets them vanish."""
+    return "tools" in meta.find_undeclared_variables(_compile_jinja_template(source).environment.parse(source))
 
 
 @cache

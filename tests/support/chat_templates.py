@@ -1,5 +1,6 @@
 """Published chat templates, and `transformers` as the reference for any template."""
 
+import io
 import json
 import sys
 import tarfile
@@ -12,12 +13,14 @@ import tokenizers
 from transformers import PreTrainedTokenizerFast
 from transformers.utils import chat_template_utils
 
-from dottok import TokError
+from dottok import TokError, Trusted
 from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import tree_bytes
 from dottok.converter.chat import compile_templates, write_program
-from dottok.engine.native import NativeBackend
+from dottok.engine.core import Core
+from dottok.engine.native import library
 from dottok.format import Container
+from dottok.lib import abi
 from support.downloads import ROOT, cached_folder, fetch_with
 
 NOW = datetime(2024, 2, 9, 0, 5, 7, 1234)
@@ -80,14 +83,26 @@ def request_bytes(messages, options=None, variables=None, now=NOW):
     return tree_bytes({"messages": messages, "variables": variables, "now": time, **(options or {})})
 
 
-def core_prompt(file, request, backend=None):
-    backend = backend or NativeBackend()
-    return rendering.render_in(backend, (file, len(file)), request)
+def core_parts(file, request):
+    """The prompt as plain and `Trusted` strings, and the bytes of memory that its render asked for."""
+    prompt, capacity = abi.ffi.new("dottok_prompt *"), abi.ffi.new("size_t *")
+    status = abi.MEMORY_TOO_SMALL
+    while status == abi.MEMORY_TOO_SMALL:
+        memory = abi.ffi.new("char[]", capacity[0])
+        status = library.dottok_chat_render(
+            file, len(file), request, len(request), prompt, memory, len(memory), capacity
+        )
+    text = io.BytesIO(abi.ffi.buffer(prompt.text, prompt.size))
+    assert status == abi.OK, text.read()
+    parts = (prompt.parts[index] for index in range(prompt.part_count))
+    return [(Trusted if part.kind == abi.PART_TRUSTED else str)(text.read(part.size).decode()) for part in parts], len(
+        memory
+    )
 
 
-def core_text(file, request, backend=None):
+def core_text(file, request):
     try:
-        return core_prompt(file, request, backend).text.decode()
+        return rendering.text(Core(None), request, file)
     except TokError as error:
         if "the core can't run" in str(error):
             raise

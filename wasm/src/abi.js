@@ -241,6 +241,8 @@ export const CALL_MATCHER_FORCED_IDS = 37;
 export const CALL_REPLY_NEW = 38;
 export const CALL_REPLY_STEP = 39;
 export const CALL_REPLY_MESSAGE = 40;
+export const CALL_PREPARE_CHAT = 41;
+export const CALL_CHAT_FEATURES = 42;
 
 export const TAG_NONE = 0;
 export const TAG_FALSE = 1;

@@ -41,7 +41,7 @@ pub fn chat_render(
         @compileError("the engine's records must be laid out as the ABI's");
     };
     const room = slice(u8, @ptrCast(memory), capacity);
-    return rendering.render(slice(u8, file, file_size), slice(u8, values, values_size), @ptrCast(prompt), room, result);
+    return rendering.render(slice(u8, file, file_size), slice(u8, values, values_size), null, @ptrCast(prompt), room, result);
 }
 
 /// For a host that encodes a prompt with dottok_encode_parts_offsets, in bytes: gives 1 for each token that is the

@@ -6,6 +6,7 @@
 
 const Machine = @This();
 const values = @import("value.zig");
+const Heap = @import("Heap.zig");
 const Program = @import("Program.zig");
 const Problem = @import("problems.zig").Problem;
 const Kind = values.Kind;
@@ -18,10 +19,19 @@ pub const stack_count_max = 8192;
 pub const depth_max = 256;
 pub const steps_base = 1 << 24;
 pub const steps_per_byte = 256;
+/// Many templates look through all messages for each one.
+pub const steps_per_pair = 128;
+pub const paired_count_max = 4095;
 pub const memory_base = 32 << 20;
 pub const memory_per_byte = 64;
 /// So that every size is a small integer.
 pub const memory_max = Value.small_max;
+/// Ordinary renders end within this, and pay nothing for the heap.
+const unfreed_base = 1 << 20;
+const unfreed_per_byte = 8;
+
+/// A value, or with a key the one that it has or lacks there.
+pub const Place = struct { within: Value, key: Value = .free };
 
 pub const Frame = struct { caller: ?*const Frame, base: usize, serial: usize, outer_serial: usize };
 
@@ -31,12 +41,20 @@ pub const Sink = struct { bytes: ?[*]u8, size: usize, capacity: usize };
 problem: Problem,
 /// What the problem's message names.
 detail: []const u8,
+/// Where the problem lies, and what was wanted there.
+culprit: Place,
+wanted: Kind,
 steps_left: usize,
 depth: usize,
 memory: [*]u8,
 used: usize,
 capacity: usize,
 memory_limit: usize,
+/// Past this, the rest of the memory becomes the heap.
+unfreed_limit: usize,
+heap: Heap,
+/// How many of the core's own functions are waiting for a macro. What they hold can't be seen, so nothing is freed.
+waiting_count: usize,
 top: usize,
 frame: ?*const Frame,
 frame_count: usize,
@@ -48,8 +66,12 @@ uncaptured_size: usize,
 generations: *Object,
 variables: *Object,
 now: Value,
-/// The last name that a look-up didn't find.
-absent_name: []const u8,
+request: Value,
+/// The last look-up in a dict or a list, and the last of any kind that found nothing.
+last_read: Place,
+last_missed: Place,
+/// A variable that the template must read, until it has.
+unread: Value,
 sink: Sink,
 empty: Object,
 program: Program,
@@ -64,10 +86,11 @@ pub fn init(m: *Machine, memory: []u8, input_size: usize) void {
     m.capacity = memory.len;
     m.steps_left = steps_base + steps_per_byte * @as(usize, @min(input_size, 15 << 20));
     m.memory_limit = @min(memory_max, memory_base + memory_per_byte * @as(usize, @min(input_size, 16 << 20)));
+    m.unfreed_limit = unfreed_base + unfreed_per_byte * @as(usize, @min(input_size, 64 << 20));
     m.empty = .{ .kind = .string, .mark = .trusted, .len = 0, .data = @intFromPtr(m), .extra = 0 };
     m.output = &m.empty;
     m.detail = "";
-    m.absent_name = "";
+    m.variables = &m.empty;
 }
 
 pub inline fn ok(m: *const Machine) bool {
@@ -87,12 +110,26 @@ pub noinline fn fail(m: *Machine, problem: Problem) Value {
     return m.failNaming(problem, "");
 }
 
+pub noinline fn failAt(m: *Machine, problem: Problem, culprit: Value) Value {
+    if (m.ok()) m.culprit = .{ .within = culprit };
+    return m.fail(problem);
+}
+
 /// Fails as Python does when an operation doesn't take this value.
-pub noinline fn refuse(m: *Machine, value: Value) Value {
+pub noinline fn refuse(m: *Machine, value: Value, wanted: Kind) Value {
+    if (!m.ok()) return m.empty.value();
     const kind = value.kind();
-    if (kind == .undefined) return m.failNaming(.undefined, m.absent_name);
+    m.wanted = wanted;
+    m.culprit = if (kind == .undefined) m.last_missed else .{ .within = value };
     if (kind == .@"opaque") return m.failNaming(.prints_opaque, value.ref().bytes());
-    return m.failNaming(.wrong_type, kindName(kind));
+    if (kind != .undefined) return m.failNaming(.wrong_type, kindName(kind));
+    const key = m.last_missed.key;
+    return m.failNaming(.undefined, if (key.kind() == .string and key.ref().mark != .rope) key.ref().bytes() else "");
+}
+
+pub fn refuseOption(m: *Machine, name: []const u8, wanted: Kind) Value {
+    if (m.ok()) m.wanted = wanted;
+    return m.failNaming(.wrong_option, name);
 }
 
 /// Fails where Python would go on, in a way that we don't follow.
@@ -103,6 +140,11 @@ pub noinline fn decline(m: *Machine, value: Value) Value {
 pub fn kindName(kind: Kind) []const u8 {
     return @import("words.zig").at("Undefined None bool method int float int str list tuple range dict_keys " ++
         "dict_values dict_items dict Namespace macro generator loop object", @backingInt(kind));
+}
+
+pub fn allowForPairs(m: *Machine, message_count: usize) void {
+    const count: usize = @min(message_count, paired_count_max);
+    if (m.ok()) m.steps_left +|= steps_per_pair * count * count;
 }
 
 pub noinline fn spend(m: *Machine, steps: usize) bool {
@@ -131,15 +173,30 @@ pub inline fn leave(m: *Machine) void {
     m.depth -= 1;
 }
 
-/// Memory is never freed. After `Problem.needs_memory`, `used` is what would have been enough so far.
+/// After `Problem.needs_memory`, `used` is at least what would have been enough so far.
 pub noinline fn allocate(m: *Machine, count: usize, item_size: usize) ?[*]align(@alignOf(usize)) u8 {
     if (count >= (m.memory_limit -| m.used) / item_size) _ = m.fail(.limit_memory);
     if (!m.ok()) return null;
-    const start = m.used;
-    m.used += (count * item_size + @alignOf(usize) - 1) & ~@as(usize, @alignOf(usize) - 1);
-    if (m.used <= m.capacity) return @alignCast(m.memory + start);
+    const size = (count * item_size + @alignOf(usize) - 1) & ~@as(usize, @alignOf(usize) - 1);
+    if (m.heap.cells == 0) {
+        m.used += size;
+        if (m.used <= m.capacity) return @alignCast(m.memory + m.used - size);
+    } else {
+        const cell_count = 1 + (size -| 1) / Heap.cell_size;
+        if (m.heap.take(cell_count)) |start| return if (m.spend(cell_count / 4)) @ptrFromInt(start) else null;
+        if (m.capacity >= m.memory_limit) _ = m.fail(.limit_memory);
+        // Such a render is slow, so it should not be repeated often.
+        m.used = @min(m.memory_limit, m.capacity *| 4);
+    }
     _ = m.fail(.needs_memory);
     return null;
+}
+
+/// Between two rounds of a loop, where all that the program holds is in the machine or older than the heap.
+pub inline fn collect(m: *Machine) void {
+    if (m.used < m.unfreed_limit or m.waiting_count != 0) return;
+    if (m.heap.cells == 0) m.heap.init(@intFromPtr(m.memory) + m.used, @min(m.capacity, m.memory_limit) -| m.used);
+    m.heap.collect(@intFromPtr(m));
 }
 
 pub inline fn array(m: *Machine, comptime T: type, count: usize) ?[*]T {
@@ -177,13 +234,19 @@ pub noinline fn newInteger(m: *Machine, number: i64) Value {
 
 /// The value's object, if it is of one of these kinds, all of which have objects.
 pub noinline fn expect(m: *Machine, value: Value, set: values.Kinds) *Object {
-    return (if (value.is(set)) value else m.refuse(value)).ref();
+    return m.require(value, set).ref();
+}
+
+pub noinline fn require(m: *Machine, value: Value, set: values.Kinds) Value {
+    // The message names the first kind that is not a constant.
+    const named = set & ~values.kinds(&.{ .undefined, .none, .boolean }) | Kind.@"opaque".bit();
+    return if (value.is(set)) value else m.refuse(value, @fromBackingInt(@as(u8, @ctz(named))));
 }
 
 /// An index or a count, held within the small integers.
 pub noinline fn expectIndex(m: *Machine, value: Value) isize {
     if (value.is(values.integers)) return @intCast(@max(-Value.small_max, @min(Value.small_max, value.integer())));
-    _ = m.refuse(value);
+    _ = m.refuse(value, .integer);
     return 0;
 }
 

@@ -20,6 +20,11 @@ pub noinline fn take(reader: *Reader, m: *Machine, size: usize) []const u8 {
     return reader.bytes[start..reader.at];
 }
 
+/// A varint, and then so many bytes.
+pub noinline fn sized(reader: *Reader, m: *Machine) []const u8 {
+    return reader.take(m, reader.varint(m));
+}
+
 pub inline fn byte(reader: *Reader, m: *Machine) u8 {
     return @truncate(reader.fixed(m, 1));
 }

@@ -14,6 +14,7 @@ pub const Kind = enum(u16) {
     metadata = 26,
     chat_program = 27,
     chat_unicode = 28,
+    chat_facts = 32,
 };
 
 file: []const u8,

@@ -16,8 +16,9 @@ pub fn apply(m: *Machine, operator: Operator, first: Value, second: Value) Value
     if (operator == .multiply) return if (first.is(repeatable)) repeat(m, first, second) else repeat(m, second, first);
     const is_set_difference = operator == .subtract and (first.is(values.views) or second.is(values.views));
     if (is_set_difference or (operator == .modulo and first.kind() == .string)) return m.decline(first);
-    if (operator != .add or !first.is(repeatable)) return m.refuse(if (first.is(values.numbers)) second else first);
-    const left = first.ref();
+    if (operator != .add) return m.refuse(if (first.is(values.numbers)) second else first, .integer);
+    // Where one of the two is a string, it is as a rule the template's own, and the other is at fault.
+    const left = m.expect(first, if (second.kind() == .string) second.kind().bit() else repeatable);
     const right = m.expect(second, left.kind.bit());
     if (left.kind == .string) {
         if (!left.safe and !right.safe) return strings.concatenate(m, left, right).value();
@@ -77,7 +78,7 @@ fn onNumbers(m: *Machine, operator: Operator, first: Value, second: Value) Value
 
 /// Python's `int` of a number.
 pub fn truncate(m: *Machine, value: Value) Value {
-    if (!value.is(values.numbers)) return m.refuse(value);
+    if (!value.is(values.numbers)) return m.refuse(value, .integer);
     if (value.kind() == .boolean) return .count(@intFromBool(value == .true));
     if (value.kind() != .float) return value;
     return if (@abs(value.float()) < 9.2e18) m.newInteger(@intFromFloat(value.float())) else m.decline(value);

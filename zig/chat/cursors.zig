@@ -48,7 +48,9 @@ pub noinline fn reach(m: *Machine, cursor: *Object, index: usize) Value {
         if (item != .free and stream.step != .none) {
             m.push(item);
             m.push(stream.bound);
+            m.waiting_count += 1;
             item = m.call(m, stream.step, 2, .none);
+            m.waiting_count -= 1;
         }
         if (item != .free and item != .missing) sequences.append(m, stream.items, item);
         m.leave();
@@ -86,7 +88,7 @@ pub noinline fn collect(m: *Machine, value: Value) *Object {
             sequences.append(m, list, item);
         },
         .loop => _ = m.decline(value),
-        else => _ = m.refuse(value),
+        else => _ = m.refuse(value, .list),
     }
     return list;
 }

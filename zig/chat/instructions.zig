@@ -62,6 +62,7 @@ pub const Op = enum(u8) {
     split,
     split_lines,
     json,
+    read_json,
 
     pub inline fn hasOperand(op: Op) bool {
         return @backingInt(op) < @backingInt(Op.@"return");
@@ -82,7 +83,7 @@ const input_counts = list: {
         .invoke, .literal, .now, .capture => 0,
         .store, .jump_unless, .@"and", .@"or", .next, .unpack, .call, .fail, .is, .expect, .view, .string => 1,
         .change_case, .look_up, .@"return", .pop, .duplicate, .emit, .release, .generation, .not, .truncate => 1,
-        .length, .loop, .collect => 1,
+        .length, .loop, .collect, .read_json => 1,
         .macro, .arithmetic, .compare, .strip, .affix, .same, .equal, .contains, .item, .sort, .concatenate => 2,
         .join, .split_lines => 2,
         .put, .range, .generator, .split => 3,

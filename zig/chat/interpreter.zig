@@ -1,6 +1,8 @@
 //! Runs a function's code on the machine's stack. A function's slots are the first values of its frame.
 
 const utf8 = @import("../base/utf8.zig");
+const Json = @import("../values/Json.zig");
+const Writer = @import("../values/Writer.zig");
 const Machine = @import("Machine.zig");
 const Program = @import("Program.zig");
 const Reader = @import("Reader.zig");
@@ -144,7 +146,10 @@ inline fn execute(m: *Machine, code: []const u8, frame: *const Machine.Frame) Va
         switch (op) {
             .@"return" => return first,
             .jump => reader.at += operand,
-            .jump_back => reader.at -%= operand,
+            .jump_back => {
+                reader.at -%= operand;
+                m.collect();
+            },
             .jump_unless => reader.at += if (first.isTrue()) 0 else operand,
             .@"and", .@"or" => if (first.isTrue() == (op == .@"or")) {
                 m.top += 1;
@@ -185,15 +190,19 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
         .constant => return if (operand < constants.len) @fromBackingInt(constants[operand]) else m.fail(.malformed),
         .integer => return .count(operand),
         .text => return textAt(m, operand),
-        .variable => return subscripts.item(m, m.variables.value(), textAt(m, operand)),
-        .now => return if (m.now == .none) m.failNaming(.bad_key, "now") else m.now,
+        .variable => {
+            const found = subscripts.item(m, m.variables.value(), textAt(m, operand));
+            if (found == m.unread) m.unread = .free;
+            return found;
+        },
+        .now => return if (m.now == .none) m.fail(.no_time) else m.now,
         .pop => {},
         .duplicate => {
             m.top += 1;
             return first;
         },
-        .fail => return m.failNaming(if (operand == 0) .raised else .unsupported, flatText(m, first)),
-        .expect => return if (first.is(operand)) first else m.refuse(first),
+        .fail => return m.failNaming(if (operand == 0) .raised else if (operand == 1) .unsupported else .unshaped, flatText(m, first)),
+        .expect => return m.require(first, operand),
         .macro => return m.newRecord(.macro, Closure{
             .function = operand,
             .signature = @bitCast(@as(i32, @intCast(m.expectIndex(second)))),
@@ -299,9 +308,27 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
             .key_separator = inputs[4],
             .sorts_keys = inputs[5].isTrue(),
         }, first).value(),
+        .read_json => return readJson(m, strings.flat(m, first).bytes()),
         else => unreachable,
     }
     return .free;
+}
+
+/// Undefined for what is not JSON. Its strings are untrusted.
+fn readJson(m: *Machine, text: []const u8) Value {
+    const key_count = Json.keyCount(text);
+    const keys = (m.array(Json.Key, key_count) orelse return .none)[0..key_count];
+    // The first round only counts.
+    var writer: Writer = .{ .memory = &.{} };
+    for (0..2) |_| {
+        if (!m.spend(text.len)) return .none;
+        @memset(keys, .{ .start = 0, .object = 0 });
+        writer = .{ .memory = (m.array(u8, writer.size) orelse return .none)[0..writer.size] };
+        var json: Json = .{ .text = text, .writer = &writer, .keys = keys };
+        json.read() catch return .undefined;
+    }
+    var reader: Reader = .{ .bytes = writer.memory };
+    return tree.read(m, &reader);
 }
 
 fn flatText(m: *Machine, value: Value) []const u8 {

@@ -6,6 +6,7 @@ const Program = @import("Program.zig");
 const Reader = @import("Reader.zig");
 const sequences = @import("sequences.zig");
 const strings = @import("strings.zig");
+const Object = @import("value.zig").Object;
 
 const version = 1;
 const string_end = 0xFF;
@@ -18,26 +19,34 @@ pub fn load(m: *Machine, code: []const u8, unicode: []const u8) void {
     m.program.functions = &.{};
     m.program.runs = &.{};
     m.program.unicode = unicode;
-    m.program.texts = sequences.new(m, .list);
+    m.program.texts = &m.empty;
     if (function_count > reader.left()) _ = m.fail(.malformed);
     const functions = (m.array(Program.Function, function_count) orelse return)[0..function_count];
     for (functions) |*function| {
         function.parameter_count = reader.varint(m);
         function.slot_count = function.parameter_count + reader.varint(m);
-        function.code = reader.take(m, reader.varint(m));
+        function.code = reader.sized(m);
     }
-    var start = reader.at;
-    for (code[start..], start..) |byte, end| {
-        if (byte != string_end) continue;
-        // A step over one character must take a bounded time.
-        if (utf8.validSize(code[start..end]) != end - start) _ = m.fail(.malformed);
-        sequences.append(m, m.program.texts, strings.literal(m, code[start..end]).value());
-        start = end + 1;
-    }
-    if (start != code.len or template_count > @min(function_count, m.program.texts.len)) _ = m.fail(.malformed);
+    m.program.texts = texts(m, code[reader.at..]);
+    if (template_count > @min(function_count, m.program.texts.len)) _ = m.fail(.malformed);
     if (!m.ok()) return;
     m.program.functions = functions;
     m.program.template_count = template_count;
+}
+
+/// A list of the strings, each of which is followed by `string_end`.
+pub noinline fn texts(m: *Machine, bytes: []const u8) *Object {
+    const list = sequences.new(m, .list);
+    var start: usize = 0;
+    for (bytes, 0..) |byte, end| {
+        if (byte != string_end) continue;
+        // A step over one character must take a bounded time.
+        if (utf8.validSize(bytes[start..end]) != end - start) _ = m.fail(.malformed);
+        sequences.append(m, list, strings.literal(m, bytes[start..end]).value());
+        start = end + 1;
+    }
+    if (start != bytes.len) _ = m.fail(.malformed);
+    return list;
 }
 
 /// A character's value in a table.

@@ -24,7 +24,7 @@ pub noinline fn put(m: *Machine, mapping: *Object, key: Value, value: Value) voi
 
 /// Fails for a value that Python can't hash.
 pub noinline fn checkKey(m: *Machine, key: Value) void {
-    if (key.is(values.kinds(&.{ .list, .dict, .keys, .items }))) _ = m.refuse(key);
+    if (key.is(values.kinds(&.{ .list, .dict, .keys, .items }))) _ = m.refuse(key, .string);
     if (key.kind() != .tuple or !m.spend(key.ref().len) or !m.enter()) return;
     for (0..key.ref().len) |index| checkKey(m, key.ref().at(index));
     m.leave();

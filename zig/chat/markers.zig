@@ -34,9 +34,9 @@ pub const Checker = struct {
     /// Fails if a control token of only a role and trusted text lies across `edge`, where the two meet.
     pub fn check(checker: *const Checker, m: *Machine, text: *const Object, edge: usize) void {
         var end = edge;
-        while (end < text.len and end - edge < checker.size_max and text.markAt(end) != .untrusted) end += 1;
+        while (end < text.len and end - edge < checker.size_max and text.markAt(end).source() != .untrusted) end += 1;
         var start = edge;
-        while (start > 0 and edge - start < checker.size_max and text.markAt(start - 1) != .untrusted) {
+        while (start > 0 and edge - start < checker.size_max and text.markAt(start - 1).source() != .untrusted) {
             start -= 1;
             if (!checker.starts_control[text.bytes()[start]]) continue;
             if (!m.spend(checker.controls.len / 8)) return;

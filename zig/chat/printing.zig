@@ -24,7 +24,7 @@ noinline fn putOwn(m: *Machine, bytes: []const u8) void {
 
 pub fn putValue(m: *Machine, job: *const Job, value: Value, level: usize) void {
     const is_json = job.kind == .json;
-    if (is_json and !value.is(json_values)) _ = m.refuse(value);
+    if (is_json and !value.is(json_values)) _ = m.refuse(value, .string);
     if (!m.enter()) return;
     defer m.leave();
     switch (value.kind()) {
@@ -40,7 +40,7 @@ pub fn putValue(m: *Machine, job: *const Job, value: Value, level: usize) void {
         .float, .huge => putFloat(m, value, is_json),
         .string => putQuoted(m, job, strings.flat(m, value)),
         .list, .tuple, .keys, .values, .items, .dict, .namespace => putContainer(m, job, value.ref(), level),
-        .@"opaque" => _ = m.refuse(value),
+        .@"opaque" => _ = m.refuse(value, .string),
         else => _ = m.decline(value),
     }
 }
@@ -158,7 +158,7 @@ fn putContainer(m: *Machine, job: *const Job, container: *const Object, level: u
         putLineBreak(m, job, level + 1);
         if (is_mapping) {
             const needs_quotes = is_json and key.kind() != .string;
-            if (needs_quotes and !key.is(json_keys)) _ = m.refuse(key);
+            if (needs_quotes and !key.is(json_keys)) _ = m.refuse(key, .string);
             if (needs_quotes) putOwn(m, "\"");
             putValue(m, job, key, 0);
             if (needs_quotes) putOwn(m, "\"");

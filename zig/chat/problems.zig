@@ -13,7 +13,15 @@ pub const Problem = enum(u8) {
     no_program,
     no_such_template,
     bad_tree,
-    bad_key,
+    no_facts,
+    unknown_key,
+    wrong_option,
+    no_time,
+    no_role,
+    dropped,
+    tools_unread,
+    no_generation,
+    unshaped,
     not_dicts,
     no_messages,
     taken_variable,
@@ -36,7 +44,8 @@ pub const Problem = enum(u8) {
         return codes[@backingInt(problem)];
     }
 
-    /// A message has `%` where the detail goes, and starts with `~` for the words "the chat template ".
+    /// A message has `%` for the detail, `@` for the place, `$` for the type that was wanted, and `~` for the words
+    /// "the chat template ".
     pub fn message(problem: Problem) []const u8 {
         return words.between(messages, '\n', @backingInt(problem));
     }
@@ -58,26 +67,37 @@ fn describe(problem: Problem) struct { status.Error, []const u8 } {
             error.NoChatTemplate,
             "this .tok has no chat template that is compiled: run dottok convert OLD.tok -o NEW.tok",
         },
-        .no_such_template => .{ error.NoChatTemplate, "no chat template is named '%': dottok info lists them" },
+        .no_such_template => .{ error.NoChatTemplate, "no chat template is named '%': dottok info lists them, and dottok convert --chat-template stores source" },
         .bad_tree => .{ error.BadChatRequest, "the conversation's value tree is malformed" },
-        .bad_key => .{ error.BadChatRequest, "the option '%' is unknown, missing or of the wrong type" },
+        .no_facts => .{ error.NoChatTemplate, @import("Facts.zig").absent_message },
+        .unknown_key => .{ error.BadChatRequest, "the option '%' is unknown" },
+        .wrong_option => .{ error.BadChatRequest, "the option '%' must be of type $" },
+        .no_time => .{ error.BadChatRequest, "the option 'now' must be the local time" },
+        .no_role => .{ error.BadChatRequest, "the message@ has no role: pass one such as 'user'" },
+        .dropped => .{ error.ChatFailed, "~drops the message@ for its role '%': pass one such as 'user'" },
+        .tools_unread => .{ error.ChatFailed, "~never reads the tools: pass none, or convert with --chat-template" },
+        .no_generation => .{
+            error.ChatFailed,
+            "~has no generation block for the assistant's mask: convert with --chat-template",
+        },
+        .unshaped => .{ error.ChatFailed, "~can't take %" },
         .not_dicts => .{ error.BadChatRequest, "% must be a list of dicts" },
         .no_messages => .{ error.BadChatRequest, "messages is empty: pass at least one" },
         .taken_variable => .{ error.BadChatRequest, "variables must not set '%': pass it as an argument" },
         .excluded => .{ error.BadChatRequest, "continue_final_message and % exclude each other: pass only one" },
         .nothing_to_continue => .{
             error.BadChatRequest,
-            "continue_final_message needs a final message with text to continue",
+            "continue_final_message needs a final message with text to continue in '%'",
         },
         .cannot_continue => .{
             error.ChatFailed,
             "continue_final_message can't be used: the chat template drops or changes the final message",
         },
-        .raised => .{ error.ChatFailed, "~failed: %" },
-        .undefined => .{ error.ChatFailed, "~failed: it uses an undefined value; the last name not found is '%'" },
-        .wrong_type => .{ error.ChatFailed, "~failed: it uses a value of type % where that can't be" },
-        .prints_opaque => .{ error.ChatFailed, "~failed: it prints a value of type %, which is not JSON serializable" },
-        .bad_value => .{ error.ChatFailed, "~failed: wrong %" },
+        .raised => .{ error.ChatFailed, "~failed@: %" },
+        .undefined => .{ error.ChatFailed, "~failed@: it wants a value of type $, and '%' is undefined" },
+        .wrong_type => .{ error.ChatFailed, "~failed@: it wants a value of type $, not %" },
+        .prints_opaque => .{ error.ChatFailed, "~failed@: it prints a value of type %, which is not JSON serializable" },
+        .bad_value => .{ error.ChatFailed, "~failed@: wrong %" },
         .unsupported => .{ error.ChatUnsupported, "~uses %, which the core can't run" },
         .unsupported_use => .{ error.ChatUnsupported, "~uses a value of type % in a way which the core can't run" },
         .broken_marker => .{

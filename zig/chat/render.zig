@@ -2,9 +2,11 @@
 
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
-const utf8 = @import("../base/utf8.zig");
+const Conversation = @import("Conversation.zig");
+const Facts = @import("Facts.zig");
 const Machine = @import("Machine.zig");
 const Sections = @import("Sections.zig");
+const explaining = @import("explaining.zig");
 const loading = @import("loading.zig");
 const markers = @import("markers.zig");
 const prompts = @import("prompt.zig");
@@ -12,12 +14,21 @@ const Request = @import("request.zig").Request;
 const strings = @import("strings.zig");
 const subscripts = @import("subscripts.zig");
 const values = @import("value.zig");
+const Op = @import("instructions.zig").Op;
 const Object = values.Object;
 const Prompt = prompts.Prompt;
 
-const message_size_max = 2048;
+/// How the compiler ends every generation block.
+const generation_code = [_]u8{ @backingInt(Op.release), @backingInt(Op.generation), @backingInt(Op.emit) };
 
-pub fn render(file: []const u8, tree: []const u8, prompt: *Prompt, memory: []u8, capacity_needed: *usize) status.Code {
+pub fn render(
+    file: []const u8,
+    tree: []const u8,
+    window: ?*prompts.Window,
+    prompt: *Prompt,
+    memory: []u8,
+    capacity_needed: *usize,
+) status.Code {
     prompt.* = .{};
     capacity_needed.* = 0;
     if (tree.len >= limits.input_size_max) return comptime status.code(error.LimitInputSize);
@@ -31,31 +42,34 @@ pub fn render(file: []const u8, tree: []const u8, prompt: *Prompt, memory: []u8,
     }
     const m: *Machine = @ptrCast(@alignCast(memory.ptr + padding));
     m.init(memory[padding + @sizeOf(Machine) ..][0 .. memory.len - own_size], tree.len);
-    run(m, .{ .file = file }, tree, prompt);
+    run(m, .{ .file = file }, tree, window, prompt);
     if (m.problem == .needs_memory) {
         const grown = @min(m.memory_limit, m.capacity + m.capacity / 2 + (1 << 18));
         capacity_needed.* = @max(usual_size, own_size + @max(m.used, grown));
     }
-    if (!m.ok()) explain(m, prompt);
+    if (!m.ok()) {
+        const message = explaining.message(m);
+        prompt.* = .{ .text = message.ptr, .size = message.len };
+    }
     return m.problem.code();
 }
 
-fn run(m: *Machine, sections: Sections, tree: []const u8, prompt: *Prompt) void {
+fn run(m: *Machine, sections: Sections, tree: []const u8, window: ?*prompts.Window, prompt: *Prompt) void {
     const code = sections.bytes(m, .chat_program);
-    if (code.len == 0) {
-        const metadata = strings.literal(m, sections.bytes(m, .metadata));
-        _ = m.fail(if (strings.has(m, metadata, "\"chat_templates\"")) .no_program else .no_template);
-    }
+    if (code.len == 0) _ = m.fail(if (Facts.hasTemplates(sections.bytes(m, .metadata))) .no_program else .no_template);
     loading.load(m, code, sections.bytes(m, .chat_unicode));
     var request: Request = undefined;
-    request.read(m, tree);
+    request.read(m, tree, window);
     if (!m.ok()) return;
-    const text = request.render(m);
+    const text = request.render(m, sections.bytes(m, .chat_facts));
     if (!m.ok()) return;
     prompt.text = text.bytes().ptr;
     prompt.size = text.len;
-    writeParts(m, text, if (request.get(.tokenize) == .false) null else sections, prompt);
-    if (request.get(.return_assistant_tokens_mask) == .true) writeSpans(m, text, prompt);
+    writeParts(m, text, if (request.get(.tokenize) == .false) null else sections, &request.conversation, prompt);
+    request.conversation.checkSeen(m);
+    if (request.get(.return_assistant_tokens_mask) != .true) return;
+    if (!strings.has(m, strings.literal(m, code), &generation_code)) _ = m.fail(.no_generation);
+    writeSpans(m, text, prompt);
 }
 
 /// The end of the run of one mark that begins at `start`.
@@ -70,7 +84,7 @@ fn runEnd(text: *const Object, start: usize) usize {
 }
 
 /// With `sections`, it also checks the markers beside unusual roles.
-fn writeParts(m: *Machine, text: *const Object, sections: ?Sections, prompt: *Prompt) void {
+fn writeParts(m: *Machine, text: *const Object, sections: ?Sections, conversation: *Conversation, prompt: *Prompt) void {
     var checker: markers.Checker = undefined;
     var has_checker = false;
     var count: usize = 0;
@@ -78,18 +92,19 @@ fn writeParts(m: *Machine, text: *const Object, sections: ?Sections, prompt: *Pr
     while (at < text.len) : (at = runEnd(text, at)) {
         count += 1;
         if (at == 0 or sections == null) continue;
-        const before = text.markAt(at - 1);
-        const after = text.markAt(at);
-        if (before == .untrusted or after == .untrusted or !m.ok()) continue;
+        const before = text.markAt(at - 1).source();
+        const after = text.markAt(at).source();
+        if (before == .untrusted or after == .untrusted or before == after or !m.ok()) continue;
         if (!has_checker) checker.init(m, sections.?);
         has_checker = true;
         checker.check(m, text, at);
     }
     const parts = m.array(prompts.Part, count) orelse return;
     at = 0;
-    for (parts[0..count]) |*part| {
+    for (parts[0..count], 0..) |*part, index| {
         const end = runEnd(text, at);
-        part.* = .{ .kind = if (text.markAt(at) == .trusted) .trusted else .untrusted, .size = @intCast(end - at) };
+        conversation.see(text.markAt(at), index);
+        part.* = .{ .kind = if (text.markAt(at).source() == .trusted) .trusted else .untrusted, .size = @intCast(end - at) };
         at = end;
     }
     prompt.parts = parts;
@@ -107,24 +122,4 @@ fn writeSpans(m: *Machine, text: *const Object, prompt: *Prompt) void {
     }
     prompt.assistant_spans = spans;
     prompt.assistant_span_count = count;
-}
-
-/// Writes the message, as one line, over the stack.
-fn explain(m: *Machine, prompt: *Prompt) void {
-    const line: [*]u8 = @ptrCast(&m.stack);
-    const detail = m.detail[0..utf8.validSize(m.detail[0..@min(m.detail.len, message_size_max)])];
-    var size: usize = 0;
-    for (m.problem.message()) |*symbol| {
-        const piece: []const u8 = switch (symbol.*) {
-            '~' => "the chat template ",
-            '%' => detail,
-            else => symbol[0..1],
-        };
-        for (piece) |byte| {
-            if (byte <= ' ' and (size == 0 or line[size - 1] == ' ')) continue;
-            line[size] = @max(byte, ' ');
-            size += 1;
-        }
-    }
-    prompt.* = .{ .text = line, .size = size };
 }

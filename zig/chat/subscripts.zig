@@ -29,7 +29,14 @@ pub noinline fn length(m: *Machine, value: Value) usize {
 
 pub noinline fn item(m: *Machine, value: Value, key: Value) Value {
     const kind = value.kind();
-    if (kind == .undefined) return m.refuse(value);
+    if (kind == .undefined) return m.refuse(value, .dict);
+    if (kind == .dict or kind == .list) m.last_read = .{ .within = value, .key = key };
+    const found = lookUp(m, value, kind, key);
+    if (found == .undefined) m.last_missed = .{ .within = value, .key = key };
+    return found;
+}
+
+inline fn lookUp(m: *Machine, value: Value, kind: values.Kind, key: Value) Value {
     if (kind.bit() & values.mappings != 0) {
         if (comparing.find(m, value.ref(), key)) |found| return found.*;
     }
@@ -59,7 +66,6 @@ fn attribute(m: *Machine, value: Value, name: []const u8) Value {
         else => "",
     };
     if (name.len != 0 and m.spendOnBytes(methods.len) and words.has(methods, name)) return .method;
-    m.absent_name = name;
     return .undefined;
 }
 

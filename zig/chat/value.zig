@@ -84,6 +84,10 @@ pub const Value = enum(usize) {
         return @backingInt(value) & 1 != 0;
     }
 
+    pub inline fn isObject(value: Value) bool {
+        return !value.isSmall() and @backingInt(value) >= 32;
+    }
+
     /// The value is of a kind that has an object.
     pub inline fn ref(value: Value) *Object {
         return @ptrFromInt(@backingInt(value));
@@ -134,6 +138,21 @@ pub const Mark = enum(u8) {
     /// A sequence of integers that are computed, not stored.
     counting,
     _,
+
+    /// Above its source, a byte's mark may have a label, by which `Conversation` follows a message.
+    pub const label_count = 32;
+
+    pub inline fn source(mark: Mark) Mark {
+        return @fromBackingInt(@backingInt(mark) & 7);
+    }
+
+    pub inline fn label(mark: Mark) usize {
+        return @backingInt(mark) >> 3;
+    }
+
+    pub inline fn withLabel(mark: Mark, number: usize) Mark {
+        return @fromBackingInt(@backingInt(mark) | @as(u8, @intCast(number << 3)));
+    }
 };
 
 /// | kind                | len           | data                  | extra               |
@@ -199,6 +218,11 @@ pub const Object = extern struct {
     pub noinline fn at(object: *const Object, index: usize) Value {
         const found = object.place(index);
         return if (object.mark == .counting) .count(found) else @as(*const Value, @ptrFromInt(found)).*;
+    }
+
+    /// A list's item, or a dict's value.
+    pub noinline fn inner(object: *const Object, index: usize) Value {
+        return if (object.kind == .dict) object.valueAt(index).* else object.at(index);
     }
 
     pub inline fn valueAt(mapping: *const Object, index: usize) *Value {

@@ -159,7 +159,14 @@ enum {
     DOTTOK_CALL_REPLY_STEP = 39,
     /* [chat] A reply's handle. Data: JSON text, of an object with the "message" so far and the texts of the
      * "broken_calls". */
-    DOTTOK_CALL_REPLY_MESSAGE = 40
+    DOTTOK_CALL_REPLY_MESSAGE = 40,
+    /* [chat] A value: the request of dottok_chat_render, which may also have "max_tokens". Ids: those that the model
+     * has cached. Data: ids. Words given: how many of the cached ids they start with, and how many messages were
+     * dropped. */
+    DOTTOK_CALL_PREPARE_CHAT = 41,
+    /* [chat] Data: a JSON object that says whether the template has "tools", "parallel_calls", "reasoning", a
+     * "system_role" and "images". */
+    DOTTOK_CALL_CHAT_FEATURES = 42
 };
 
 /* What a value of a tree is: see docs/c.md. Its payload follows, little-endian and with no padding. */

@@ -20,6 +20,7 @@ pub const files = .{
     @import("calls/decoding.zig"),
     @import("calls/json.zig"),
     @import("calls/chat.zig"),
+    @import("calls/preparing.zig"),
     @import("calls/constraints.zig"),
     @import("calls/replies.zig"),
 };

@@ -48,6 +48,8 @@ pub const needs = .{
     .reply_new = .chat,
     .reply_step = .chat,
     .reply_message = .chat,
+    .prepare_chat = .chat,
+    .chat_features = .chat,
 };
 
 pub const Name = std.meta.FieldEnum(@TypeOf(needs));

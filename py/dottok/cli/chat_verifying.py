@@ -62,7 +62,16 @@ def _reference(source: Source, metadata: dict[str, Any]) -> Any:
 
 def _difference(tokenizers: list[Tokenizer], reference: Any, sample: Conversation) -> str | None:
     messages, options, variables = sample.messages, sample.options, sample.variables
-    text = _outcome(partial(reference.apply_chat_template, messages, tokenize=False, **options, **variables), Exception)
+
+    def render(**given: Any) -> Any:
+        return _outcome(
+            partial(reference.apply_chat_template, messages, tokenize=False, **given, **variables), Exception
+        )
+
+    text = render(**options)
+    if options.get("tools") and text is not _FAILURE and text == render(**{**options, "tools": None}):
+        # Tools that would vanish may be refused, so the rest is compared without them.
+        options = {**options, "tools": None}
     ids = text if text is _FAILURE else tokenizers[0].encode(text, add_special_tokens=False)
     for tokenizer, (tokenize, theirs) in product(tokenizers, [(False, text), (True, ids)]):
         asked: dict[str, Any] = {**options, "variables": variables, "tokenize": tokenize}

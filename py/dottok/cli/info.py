@@ -49,6 +49,7 @@ def info(arguments: Namespace) -> None:
         "pair template": _template(tokenizer, facts["pair_template"]),
         "settings": ", ".join(f"{name}={value}" for name, value in facts["settings"].items()),
         "chat templates": _chat_templates(facts),
+        "chat features": ", ".join(name for name, is_there in facts["chat_features"].items() if is_there),
         "to encode": ", ".join(facts["encode_features"]),
         "to decode": ", ".join(["decode", *facts["decode_features"]]),
         "control tokens": ", ".join(_control_tokens(facts["control_tokens"])),

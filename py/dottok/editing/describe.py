@@ -8,7 +8,6 @@ from typing import Any
 
 from dottok.converter.chat import compile_templates
 from dottok.converter.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
-from dottok.engine.core import Core
 from dottok.format import (
     AddedFlag,
     Alphabet,
@@ -25,6 +24,7 @@ from dottok.format import (
 )
 from dottok.format.added_tokens import read_entries
 from dottok.format.metadata import parse_metadata
+from dottok.tokenizer import Tokenizer
 
 _PREPEND_FLAGS = {UNLESS_PRESENT: "unless present", FIRST_ONLY: "at the start only", BEHIND: "behind"}
 _SCAN_OPTIONS = {1: "no contractions", 2: "trailing whitespace whole", 4: "ASCII contractions"}
@@ -32,7 +32,7 @@ _SCAN_OPTIONS = {1: "no contractions", 2: "trailing whitespace whole", 4: "ASCII
 
 def describe(data: bytes) -> dict[str, Any]:
     """Plain values that JSON can hold. A file that the core refuses raises its error."""
-    Core(data)
+    tokenizer = Tokenizer.from_bytes(data)
     container = Container.from_bytes(data)
     record = container[Kind.MODEL]
     entries = sorted(read_entries(container), key=lambda entry: entry.id)
@@ -62,6 +62,7 @@ def describe(data: bytes) -> dict[str, Any]:
         },
         "chat_templates": sorted(checked["chat_templates"]),
         **_chat(container, checked),
+        "chat_features": tokenizer.chat_features._asdict(),
         "warnings": list(map(str, warnings)) if isinstance(warnings := document.get("warnings"), list) else [],
         "encode_features": feature_names(record[Field.ENCODE_FEATURES]),
         "decode_features": feature_names(record[Field.DECODE_FEATURES]),

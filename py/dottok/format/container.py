@@ -29,6 +29,7 @@ _KIND_FLAGS = {
     Kind.CHAT_PROGRAM: SectionFlag.SKIPPABLE,
     Kind.CHAT_UNICODE: SectionFlag.SKIPPABLE,
     Kind.REPLY_SYNTAX: SectionFlag.SKIPPABLE,
+    Kind.CHAT_FACTS: SectionFlag.SKIPPABLE,
 }
 
 

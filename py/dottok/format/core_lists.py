@@ -116,6 +116,11 @@ CALL_FEATURES = {
     "matcher_rollback": "constraints",
     "matcher_copy": "constraints",
     "matcher_forced_ids": "constraints",
+    "reply_new": "chat",
+    "reply_step": "chat",
+    "reply_message": "chat",
+    "prepare_chat": "chat",
+    "chat_features": "chat",
 }
 
 

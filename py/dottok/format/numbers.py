@@ -67,6 +67,7 @@ class Kind(IntEnum):
     STOP_IDS = 29
     ID_SWAPS = 30
     SORTED_SIZES = 31
+    CHAT_FACTS = 32
     REPLY_SYNTAX = 33
 
 

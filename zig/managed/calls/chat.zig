@@ -13,10 +13,10 @@ const values = @import("../values.zig");
 const Prompt = prompts.Prompt;
 
 /// `tree` is a request of dottok_chat_render. The prompt lasts as long as the reply.
-pub fn render(call: *Call, tree: []const u8, prompt: *Prompt) Call.Error!void {
+pub fn render(call: *Call, tree: []const u8, window: ?*prompts.Window, prompt: *Prompt) Call.Error!void {
     const file = try files.of(call);
     const memory = try call.alloc(u8, @max(call.scratch_needed, (128 << 10) + 3 *| tree.len));
-    const code = rendering.render(file, tree, prompt, memory, &call.result);
+    const code = rendering.render(file, tree, window, prompt, memory, &call.result);
     if (code == 0 or prompt.size == 0) return if (code != 0) call.finish(code);
     failures.begin(call.failure, code);
     failures.append(call.failure, textOf(prompt));
@@ -42,7 +42,7 @@ pub fn encodePrompt(call: *Call, name: u32, prompt: *const Prompt, flags: Option
 /// A value: the request of dottok_chat_render. Data: ids.
 pub fn chat(call: *Call) Call.Error!void {
     var prompt: Prompt = undefined;
-    try render(call, try values.bytes(call), &prompt);
+    try render(call, try values.bytes(call), null, &prompt);
     try encodePrompt(call, table.number(.encode_parts), &prompt, .{}, call.reply);
     call.reply.word_count = 0;
 }
@@ -50,7 +50,7 @@ pub fn chat(call: *Call) Call.Error!void {
 /// The same, with "tokenize": false. It needs no tokenizer if it has a buffer. Data: text.
 pub fn chat_text(call: *Call) Call.Error!void {
     var prompt: Prompt = undefined;
-    try render(call, try values.bytes(call), &prompt);
+    try render(call, try values.bytes(call), null, &prompt);
     return texts.give(call, textOf(&prompt));
 }
 
@@ -58,7 +58,7 @@ const Marked = struct { prompt: Prompt, tokens: []const prompts.Token, mask: []c
 
 fn markAssistant(call: *Call, marked: *Marked) Call.Error!void {
     const prompt = &marked.prompt;
-    try render(call, try values.bytes(call), prompt);
+    try render(call, try values.bytes(call), null, prompt);
     var reply: records.Reply = undefined;
     try encodePrompt(call, table.number(.encode_parts_offsets), prompt, .{}, &reply);
     const mask = try call.alloc(u8, reply.count);

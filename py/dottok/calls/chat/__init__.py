@@ -15,19 +15,21 @@ from dottok.engine.core import Core
 from dottok.errors import TokError
 from dottok.format import Container, Kind
 from dottok.format.metadata import parse_metadata
+from dottok.prompts import ChatFeatures, PreparedChat
 
 _NAME_OR_PATH = re.compile(r"[\w./\\:-]*")
 _COMPILED_COUNT_MAX = 16
+_FLAGS = {"add_generation_prompt", "continue_final_message"}
 
 
 class Chat:
     """One tokenizer's templates."""
 
     def __init__(self, core: Core, data: bytes, compile: Callable[[bytes, str | None], bytes]) -> None:
-        """`compile` makes a file for Jinja source, or for the stored templates of a file that has no program."""
+        """`compile` makes a file for Jinja source, or for the stored templates of a file from an earlier release."""
         self._core = core
-        self._file = Container.from_bytes(data, only=(Kind.METADATA, Kind.CHAT_PROGRAM))
-        self._has_program = bool(self._file[Kind.CHAT_PROGRAM])
+        self._file = Container.from_bytes(data, only=(Kind.METADATA, Kind.CHAT_FACTS))
+        self._is_compiled = bool(self._file[Kind.CHAT_FACTS])
         self._compiled: Callable[[str | None], bytes] = lru_cache(_COMPILED_COUNT_MAX)(partial(compile, data))
 
     @cached_property
@@ -35,46 +37,48 @@ class Chat:
         return parse_metadata(bytes(self._file[Kind.METADATA]))
 
     def apply(
-        self,
-        messages: object,
-        *,
-        tools: object,
-        add_generation_prompt: bool,
-        continue_final_message: bool,
-        tokenize: bool,
-        variables: Mapping[str, Any] | None,
-        chat_template: str | None,
-        return_assistant_tokens_mask: bool,
-        now: datetime | None,
+        self, messages: object, options: dict[str, Any], *, tokenize: bool, return_assistant_tokens_mask: bool
     ) -> list[int] | str | tuple[list[int], list[int]]:
-        if return_assistant_tokens_mask and not tokenize:
-            raise TokError("return_assistant_tokens_mask needs the ids: leave out tokenize=False")
-        if variables is not None and not isinstance(variables, Mapping):
-            raise TypeError(f"variables must be a dict, not {type(variables).__name__}")
-        if now is None:
-            now = datetime.now()
-        elif not isinstance(now, datetime):
+        if return_assistant_tokens_mask:
+            if not tokenize:
+                raise TokError("return_assistant_tokens_mask needs the ids: leave out tokenize=False")
+            masked = {**options, "return_assistant_tokens_mask": True}
+            return rendering.ids_and_mask(self._core, *self._request(messages, masked))
+        if tokenize:
+            return rendering.ids(self._core, *self._request(messages, options))
+        return rendering.text(self._core, *self._request(messages, {**options, "tokenize": False}))
+
+    def prepare(
+        self, messages: object, options: dict[str, Any], max_tokens: int | None, cached_ids: object
+    ) -> PreparedChat:
+        if max_tokens is not None:
+            options["max_tokens"] = values.whole_number(max_tokens, "max_tokens")
+        cached = values.u32_buffer(() if cached_ids is None else cached_ids, "cached_ids")
+        return rendering.prepared(self._core, *self._request(messages, options), cached)
+
+    def features(self) -> ChatFeatures:
+        is_older = not self._is_compiled and self._metadata["chat_templates"]
+        return rendering.features(self._core, self._compiled(None) if is_older else None)
+
+    def _request(self, messages: object, options: dict[str, Any]) -> tuple[bytes, bytes | None]:
+        """As a tree, and with the file that has its template, if that is not the tokenizer's own."""
+        request = {key: value for key, value in options.items() if value is not None}
+        for flag in request.keys() & _FLAGS:
+            # A string goes to the core, which takes a field's name for one of them, and refuses "false".
+            request[flag] = request[flag] if isinstance(request[flag], str) else bool(request[flag])
+        now = request.get("now") or datetime.now()
+        if not isinstance(now, datetime):
             raise TypeError(f"now must be a datetime, not {type(now).__name__}")
-        request: dict[str, Any] = {
-            "messages": _dicts(messages, "messages"),
-            "now": [now.year, now.month, now.day, now.hour, now.minute, now.second, now.microsecond],
-        }
-        options = {
-            "tools": None if tools is None else _dicts(tools, "tools"),
-            "variables": variables,
-            "add_generation_prompt": True if add_generation_prompt else None,
-            "continue_final_message": True if continue_final_message else None,
-            "return_assistant_tokens_mask": True if return_assistant_tokens_mask else None,
-            "tokenize": None if tokenize else False,
-        }
-        request.update(option for option in options.items() if option[1] is not None)
+        if not isinstance(request.get("variables", {}), Mapping):
+            raise TypeError(f"variables must be a dict, not {type(request['variables']).__name__}")
+        request["now"] = [now.year, now.month, now.day, now.hour, now.minute, now.second, now.microsecond]
+        request["messages"] = _dicts(messages, "messages")
+        if "tools" in request:
+            request["tools"] = _dicts(request["tools"], "tools")
         source = None
-        if chat_template is not None or not self._has_program or "default" not in self._metadata["chat_templates"]:
-            name, source = self._choose(chat_template, has_tools=tools is not None)
-            request["chat_template"] = name
-        file = None if source is None and self._has_program else self._compiled(source)
-        call = rendering.ids_and_mask if return_assistant_tokens_mask else rendering.ids if tokenize else rendering.text
-        return call(self._core, tree_bytes(request), file)
+        if "chat_template" in request or not self._is_compiled or "default" not in self._metadata["chat_templates"]:
+            request["chat_template"], source = self._choose(request.get("chat_template"), has_tools="tools" in request)
+        return tree_bytes(request), None if source is None and self._is_compiled else self._compiled(source)
 
     def _choose(self, choice: str | None, *, has_tools: bool) -> tuple[str | None, str | None]:
         """The name of a stored template, or source. The core chooses if there is neither; here errors say more."""

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import json
+
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.worker import Reply, Request
+from dottok.errors import TokError
 from dottok.lib import abi
+from dottok.prompts import ChatFeatures, PreparedChat
 
 _SHARED_COUNT_MIN = 1 << 18
 
@@ -27,6 +31,20 @@ def ids_and_mask(core: Core, tree: bytes, file: bytes | None) -> tuple[list[int]
     return core.call(
         abi.CALL_CHAT_MASK, lambda reply: (read_ids(reply), reply.words.tolist()), **request_of(tree, file)
     )
+
+
+def prepared(core: Core, tree: bytes, file: bytes | None, cached_ids: memoryview) -> PreparedChat:
+    request: Request = {**request_of(tree, file), "ids": cached_ids}
+    return core.call(abi.CALL_PREPARE_CHAT, lambda reply: PreparedChat(read_ids(reply), *reply.words), **request)
+
+
+def features(core: Core, file: bytes | None) -> ChatFeatures:
+    request: Request = {} if file is None else {"buffer": file}
+    try:
+        found = json.loads(core.call(abi.CALL_CHAT_FEATURES, values.read_text, **request))
+        return ChatFeatures(*(found[name] is True for name in ChatFeatures._fields))
+    except (ValueError, TypeError, KeyError):
+        raise TokError("the chat template in this .tok is malformed: convert it again") from None
 
 
 def read_ids(reply: Reply) -> list[int]:

@@ -91,6 +91,8 @@ class Program:
     functions: list[Function] = field(default_factory=list)
     #: The names of the Unicode tables that it reads.
     tables: set[str] = field(default_factory=set)
+    #: The names that it looks for among the request's variables.
+    variables: set[str] = field(default_factory=set)
     instruction_count: int = 0
 
     @classmethod

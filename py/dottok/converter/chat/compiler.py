@@ -21,6 +21,7 @@ class Compiled:
     unsupported: dict[str, list[str]]
     #: By template: why it fails on every conversation, as it does in `transformers`.
     broken: dict[str, str]
+    variables: set[str]
 
     def warnings(self) -> list[str]:
         lacks = [
@@ -55,7 +56,7 @@ def compile_templates(
             continue
         if compiler.unsupported:
             unsupported[name] = list(compiler.unsupported)
-    return Compiled(program.to_bytes(), unicode_section(program.tables), unsupported, broken)
+    return Compiled(program.to_bytes(), unicode_section(program.tables), unsupported, broken, program.variables)
 
 
 def check_source(source: str) -> None:

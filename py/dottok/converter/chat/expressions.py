@@ -151,6 +151,7 @@ class Expressions(ABC):
             case Variable(name="self"):
                 self.lack("the variable 'self'", scope)
             case Variable(name=name):
+                code.program.variables.add(name)
                 code.add_text(self.renamed.get(name, name), Op.VARIABLE)
                 if name in self.special_tokens or name in GLOBALS:
                     self._default_variable(name, scope)

@@ -72,6 +72,7 @@ class Op(IntEnum):
     SPLIT = 56
     SPLIT_LINES = 57
     JSON = 58
+    READ_JSON = 59
 
     @property
     def has_operand(self) -> bool:
@@ -89,7 +90,7 @@ TABLES = _TABLES.split()
 _CHOICES = {
     Op.CONSTANT: "undefined none false true missing method",
     Op.MAPPING: "dict namespace",
-    Op.FAIL: "raised unsupported",
+    Op.FAIL: "raised unsupported unshaped",
     Op.ARITHMETIC: "+ - * / // %",
     Op.VIEW: "keys values items",
     Op.STRING: "plain safe soft escaped repr",

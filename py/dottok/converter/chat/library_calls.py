@@ -34,6 +34,8 @@ def call_node(name: str, *arguments: nodes.Expr, **named: nodes.Expr) -> nodes.C
 class LibraryCalls(Expressions):
     def __init__(self, special_tokens: Mapping[str, str], uses: Uses) -> None:
         super().__init__(special_tokens, uses)
+        #: The names in capitals that the library's macros see.
+        self.constants: dict[str, object] = {"MARKUP": uses.markup, "JOINERS": uses.joiners}
         self._linked: dict[str, Function] = {}
 
     @abstractmethod
@@ -41,8 +43,7 @@ class LibraryCalls(Expressions):
 
     def library_scope(self, function: Function, names: Mapping[str, Meaning]) -> LibraryScope:
         scope = LibraryScope(function, dict(names))
-        scope.names["MARKUP"] = Argument(nodes.Const(self.uses.markup), scope)
-        scope.names["JOINERS"] = Argument(nodes.Const(self.uses.joiners), scope)
+        scope.names |= {name: Argument(nodes.Const(value), scope) for name, value in self.constants.items()}
         return scope
 
     def library_call(

@@ -23,6 +23,8 @@ class Prober:
     def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
         self.source = source
         compiled = compile_templates({"default": source}, special_tokens, _RENAMED)
+        #: The names that the template may take from its caller.
+        self.variables = compiled.variables
         file = Container()
         file[Kind.CHAT_PROGRAM], file[Kind.CHAT_UNICODE] = compiled.program, compiled.unicode
         self._file = file.to_bytes()

@@ -211,6 +211,8 @@ const callMatcherForcedIds = 37;
 const callReplyNew = 38;
 const callReplyStep = 39;
 const callReplyMessage = 40;
+const callPrepareChat = 41;
+const callChatFeatures = 42;
 
 const tagNone = 0;
 const tagFalse = 1;

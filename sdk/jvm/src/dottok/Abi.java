@@ -215,6 +215,8 @@ final class Abi {
     static final int CALL_REPLY_NEW = 38;
     static final int CALL_REPLY_STEP = 39;
     static final int CALL_REPLY_MESSAGE = 40;
+    static final int CALL_PREPARE_CHAT = 41;
+    static final int CALL_CHAT_FEATURES = 42;
 
     static final int TAG_NONE = 0;
     static final int TAG_FALSE = 1;
