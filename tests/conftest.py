@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["support.costs"]
+
 #: Their tests need other toolchains, or builds of the core.
 SLOW_FOLDERS = {Path(__file__).with_name(name) for name in ("builds", "sdks", "web")}
 

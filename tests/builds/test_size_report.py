@@ -1,6 +1,7 @@
 """That the size report can fail. CI runs the report itself."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,16 @@ from dottok.building import needed_features, zig
 from size_reports import ROOT, growth, report
 from size_reports.agreement import Sample, disagreements
 from size_reports.tables import size_blocks
-from size_reports.variants import BPE_MODELS, BUDGETS, NATIVE_TARGET, Variant, select
+from size_reports.variants import (
+    BPE_MODELS,
+    BUDGETS,
+    FLAG_BASES,
+    NATIVE_TARGET,
+    Variant,
+    fixed_variants,
+    floor_of,
+    select,
+)
 from support import zoo
 
 
@@ -57,6 +67,17 @@ def test_names_choose_rows_and_what_they_are_measured_against():
     assert set(BUDGETS) <= set(select([])) < set(select(["*"]))
     with pytest.raises(LookupError):
         select(["wasm/flo"])
+
+
+@pytest.mark.parametrize("flag", FLAG_BASES)
+def test_a_flag_that_extends_another_is_measured_where_it_links_code(flag):
+    def code_size(row):
+        """A build carries a refusal for each flag that it lacks, which may be longer than the flag's code."""
+        return len(
+            re.sub(rb"this build lacks the feature '\w[^\0]*", b"", zig.compile_core(fixed_variants()[row].features))
+        )
+
+    assert code_size(f"wasm/flag/{flag}") > code_size(floor_of(f"wasm/flag/{flag}")) + 4
 
 
 def test_every_table_has_its_place_in_the_page(tmp_path):
