@@ -1,6 +1,15 @@
 """Fuzzes the core (files), its chat engine (chat), the converter's readers (sources) or its regex compiler (regexes).
 
-See docs/safety.md. A case depends only on its number, so `--first N --count 1` repeats it.
+files    A small .tok is changed in up to four places, and its checksum repaired. If it opens, every function of
+         dottok.h is called, natively and as WASM, with Zig's checks on. Buffers are only just large enough, and
+         natively end at a guard page. A crash, a hang, an id out of range, invalid UTF-8 or a difference between the
+         two binaries is a fault.
+chat     A template's program, its tables, its file or the request is damaged, or a program is made of random
+         instructions. It runs in the same two binaries, and a refusal must have a message.
+sources  A source of any kind, or a settings file beside it, is damaged. It gives a one-line TokError or a sound file.
+regexes  A damaged pattern, in either dialect, gives a one-line TokError or the engine's own matches.
+
+A case depends only on its number, so `--first N --count 1` repeats it. The fuzzers need POSIX.
 """
 
 import argparse
@@ -13,7 +22,7 @@ from fuzzing.runner import TARGETS, build_safe_core, run
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("target", choices=TARGETS)
     length = parser.add_mutually_exclusive_group(required=True)
     length.add_argument("--count", type=int, help="run this many cases")

@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md on a file. A maker takes a size: its file opens at the limit, and not just past it."""
+"""Each limit of docs/safety.md on a file. A maker takes a size: its file opens at the limit, and not just past it."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-//! The limits of docs/limits.md.
+//! The limits of docs/safety.md.
 
 pub const file_size_max = 256 << 20;
 pub const section_count_max = 1024;

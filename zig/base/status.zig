@@ -67,14 +67,14 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{ error.Damaged, true, "the .tok file is damaged (wrong checksum or size): download or convert it again" },
     .{ error.TooNew, true, "the .tok file needs a newer reader: upgrade dottok" },
     .{ error.Malformed, true, "the .tok file is malformed: download or convert it again" },
-    .{ error.LimitFileSize, true, "the .tok file is over the limit on file size: see docs/limits.md" },
-    .{ error.LimitVocabulary, true, "the .tok file is over the limit on vocabulary size: see docs/limits.md" },
-    .{ error.LimitTokenSize, true, "the .tok file is over the limit on token length: see docs/limits.md" },
-    .{ error.LimitSteps, true, "the .tok file is over the limit on steps or automaton size: see docs/limits.md" },
+    .{ error.LimitFileSize, true, "the .tok file is over the limit on file size: see docs/safety.md" },
+    .{ error.LimitVocabulary, true, "the .tok file is over the limit on vocabulary size: see docs/safety.md" },
+    .{ error.LimitTokenSize, true, "the .tok file is over the limit on token length: see docs/safety.md" },
+    .{ error.LimitSteps, true, "the .tok file is over the limit on steps or automaton size: see docs/safety.md" },
     .{
         error.LimitGrowth,
         has(.replace) or has(.byte_chars),
-        "the .tok file is over the limit on text growth: see docs/limits.md",
+        "the .tok file is over the limit on text growth: see docs/safety.md",
     },
     .{ error.LimitInputSize, true, "the input is over the limit of 1 GiB: split it" },
     .{ error.LimitWork, true, "the text is over the limit on regex and rewriting steps: split it" },
@@ -121,7 +121,7 @@ const table = [_]struct { Error, bool, []const u8 }{
     .{ error.ChatFailed, has(.chat), "the chat template refused this conversation" },
     .{ error.ChatUnsupported, has(.chat), "the chat template uses something that the core cannot run" },
     .{ error.ChatRole, has(.chat), "an unusual role would break a marker: pass it as trusted text" },
-    .{ error.LimitChat, has(.chat), "the chat template is over a limit: see docs/limits.md" },
+    .{ error.LimitChat, has(.chat), "the chat template is over a limit: see docs/safety.md" },
     .{ error.IsGzip, true, "this is a .tok.gz or other gzip, not a .tok file: unpack it" },
 };
 

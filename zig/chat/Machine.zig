@@ -14,7 +14,7 @@ const Mark = values.Mark;
 const Object = values.Object;
 const Value = values.Value;
 
-// The limits of docs/limits.md.
+// The limits of docs/safety.md.
 pub const stack_count_max = 8192;
 pub const depth_max = 256;
 pub const steps_base = 1 << 24;

@@ -51,7 +51,7 @@ pub const Problem = enum(u8) {
     }
 };
 
-const see_limits = ": see docs/limits.md";
+const see_limits = ": see docs/safety.md";
 
 fn describe(problem: Problem) struct { status.Error, []const u8 } {
     return switch (problem) {

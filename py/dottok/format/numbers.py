@@ -17,7 +17,7 @@ DESCRIPTOR = struct.Struct("<HBBIII")
 STEP_SIZE = 8
 U32_MAX = 0xFFFFFFFF
 
-# From docs/limits.md.
+# From docs/safety.md.
 FILE_SIZE_MAX = 256 << 20
 IDS_MAX = 2_097_151
 TEXT_SIZE_MAX = 128 << 20

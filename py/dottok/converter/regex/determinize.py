@@ -6,7 +6,7 @@ from dottok.converter.regex.stepper import ARRIVED, Move, Stepper
 from dottok.converter.regex.syntax import Choice, Node, Refusal, descendants, width
 from dottok.format.tables import Automaton
 
-# From docs/limits.md.
+# From docs/safety.md.
 STATES_MAX = 65_536
 TRANSITIONS_MAX = 4_194_304
 
