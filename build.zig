@@ -137,7 +137,7 @@ fn module(
         .strip = settings.strip,
         .pic = if (target.result.cpu.arch.isWasm()) null else true,
         .single_threaded = target.result.cpu.arch.isWasm(),
-        .unwind_tables = if (settings.strip) .none else null,
+        .unwind_tables = if (optimize == .debug) null else .none,
     });
     result.addOptions("build_options", options);
     return result;

@@ -8,6 +8,8 @@ from .manifest import NOTICE, Node, constants, declarations, number, snake, stat
 
 ABOUT = "The numbers of dottok.h and dottok_managed.h"
 WASM_SIZES = {"char": 1, "uint16_t": 2, "int64_t": 8, "uint64_t": 8, "double": 8}
+DART_NUMBERS = {"uint32_t": "Uint32", "int32_t": "Int32", "dottok_status": "Int32", "size_t": "Size"}
+DART_STRUCTURES = ("Error", "Allocator", "Settings", "Request", "Reply")
 
 Numbers = list[tuple[str, int]]
 
@@ -71,15 +73,32 @@ def java(manifest: Node) -> str:
     return "\n".join([head, *lines]) + "}\n"
 
 
-def dart(manifest: Node) -> str:
-    def camel(name: str) -> str:
-        return re.sub("_(.)", lambda letter: letter[1].upper(), name.lower())
+def camel(name: str) -> str:
+    return re.sub("_(.)", lambda letter: letter[1].upper(), name.lower())
 
+
+def dart_field(field: Node) -> str:
+    c_type, name = field["type"].removeprefix("const "), camel(field["name"])
+    if "*" in c_type:
+        return f"  external Pointer<{'Uint32' if c_type.startswith('uint32_t') else 'Void'}> {name};\n"
+    if c_type.startswith("char["):
+        return f"  @Array({c_type[5:-1]})\n  external Array<Uint8> {name};\n"
+    if c_type in DART_NUMBERS:
+        return f"  @{DART_NUMBERS[c_type]}()\n  external int {name};\n"
+    return f"  external {c_type.removeprefix('dottok_').title()} {name};\n"
+
+
+def dart(manifest: Node) -> str:
+    structures = (
+        f"final class {node['name']} extends Struct {{\n{''.join(map(dart_field, node['members']))}}}\n"
+        for node in declarations(manifest)
+        if node["name"] in DART_STRUCTURES
+    )
     lines = (
         "".join(f"const {camel(name)} = {number(value)};\n" for name, value in group)
         for group in groups(manifest, word_layout)
     )
-    return "\n".join([f"// {ABOUT}.\n// {NOTICE}\n", *lines])
+    return "\n".join([f"// {ABOUT}, and their structures.\n// {NOTICE}\n", "import 'dart:ffi';\n", *lines, *structures])
 
 
 def feature_needs(manifest: Node) -> Iterator[str]:

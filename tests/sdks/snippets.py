@@ -1,10 +1,10 @@
-"""The Java, Kotlin and Dart blocks of the docs."""
+"""The Swift, Java, Kotlin and Dart blocks of the docs."""
 
 import re
 
 from support.downloads import ROOT
 
-PAGES = [ROOT / "docs" / f"{name}.md" for name in ("android", "dart")]
+PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in ("phones", "swift", "android", "dart"))]
 #: The docs' models have the vocabularies of these in the tests' packages.
 STAND_INS = {"qwen3-0.6b": "qwen3", "all-minilm-l6-v2": "bert-uncased"}
 

@@ -60,14 +60,14 @@ def check(checks, package, tmp_path):
 
 def test_dart_conforms(project):
     printed = dart("run", "bin/conformance.dart", packages.CONFORMANCE, cwd=project)
-    assert printed.splitlines() == [f"{len([*conformance_file.cases()])} cases passed"]
+    assert conformance_file.faults(printed.split("\n")[:-1], "utf16") == []
 
 
 def test_the_docs_snippets_print_what_they_say(project):
     assert dart("run", "bin/docs.dart", cwd=project).splitlines() == snippets.stated_output("dart")
 
 
-@pytest.mark.parametrize("name", ["isolates", "opening", "errors", "values"])
+@pytest.mark.parametrize("name", ["isolates", "opening", "errors", "values", "objects"])
 def test_the_check_finds_no_fault(check, name):
     assert check(name) == []
 
@@ -103,7 +103,7 @@ def test_the_pubspec_names_what_the_package_has(package):
 @pytest.mark.exhaustive
 def test_every_library_exports_what_dart_looks_up(package):
     libraries = list(package.rglob("*dottok_dart.*"))
-    assert len(libraries) == 12 and len(LOOKED_UP) == 7
+    assert len(libraries) == 12 and len(LOOKED_UP) == 8
     for library in libraries:
         assert exported_names(library) >= LOOKED_UP, library
 

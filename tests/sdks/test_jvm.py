@@ -23,13 +23,9 @@ from web.tools import program, run
 SDK = ROOT / "sdk/jvm"
 SOURCES = ROOT / "tests/sdks/jvm"
 NATIVE_METHODS = {f"Java_dottok_Core_native{name}" for name in ("Open", "Free", "Call")}
-ABIS = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86_64": "x64"}
+ABIS = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86_64": "x64", "x86": "x86"}
 
 needs_linux = pytest.mark.skipif(packages.HOST != "linux-x86-64", reason="it needs Linux on x86-64")
-
-
-def all_passed():
-    return [f"{len([*conformance_file.cases()])} cases passed"]
 
 
 def texts(pattern):
@@ -39,7 +35,7 @@ def texts(pattern):
 def output(libraries, *arguments, options=(), cwd=ROOT):
     """With -Xcheck:jni, which prints its warnings among the lines."""
     command = jvm_projects.java(libraries, "-Xcheck:jni", "-XX:TieredStopAtLevel=1", *options)
-    return run(*command, *arguments, cwd=cwd).splitlines()
+    return run(*command, *arguments, cwd=cwd).split("\n")[:-1]
 
 
 @pytest.fixture(scope="module")
@@ -84,19 +80,19 @@ def check(jar, java_app, tmp_path):
     return run_check
 
 
+def faults(libraries, options=()):
+    return conformance_file.faults(output(libraries, "Conformance", packages.CONFORMANCE, options=options), "utf16")
+
+
 def test_java_conforms(jar, java_app):
-    assert output([jar, java_app], "Conformance", packages.CONFORMANCE) == all_passed()
-
-
-def test_kotlin_conforms(jar, java_app, kotlin_app):
-    assert output([jar, java_app, kotlin_app], "KotlinConformance", packages.CONFORMANCE) == all_passed()
+    assert faults([jar, java_app]) == []
 
 
 @needs_linux
 @pytest.mark.exhaustive
-def test_kotlin_conforms_on_the_aars_own_library(aar, java_app, kotlin_app):
-    libraries, options = [aar / "classes.jar", java_app, kotlin_app], [f"-Djava.library.path={aar / 'jni/x86_64'}"]
-    assert output(libraries, "KotlinConformance", packages.CONFORMANCE, options=options) == all_passed()
+def test_java_conforms_on_the_aars_own_library(aar, java_app):
+    libraries, options = [aar / "classes.jar", java_app], [f"-Djava.library.path={aar / 'jni/x86_64'}"]
+    assert faults(libraries, options) == []
     assert output(libraries, "Checks", "threads", options=options) == ["done"]
 
 
@@ -111,7 +107,7 @@ def test_the_docs_snippets_print_what_they_say(jar, java_app, kotlin_app):
     assert [line for lines in printed for line in lines] == snippets.stated_output("java")
 
 
-@pytest.mark.parametrize("name", ["threads", "errors", "values"])
+@pytest.mark.parametrize("name", ["threads", "errors", "values", "objects"])
 def test_the_check_finds_no_fault(check, name):
     assert check(name) == []
 

@@ -1,36 +1,25 @@
 """The Swift package, through one fresh project that holds the conformance runner, the checks and the docs' snippets."""
 
-import re
 import subprocess
 import sys
 
 import pytest
 
-from sdks import conformance_file
+from sdks import conformance_file, snippets, swift_glue
 from sdks.tiny_file import tiny_file
 from support import packages, swift_projects
 from support.downloads import ROOT
 from web.tools import program
 
 SOURCES = ROOT / "tests/sdks/swift"
-PAGES = [ROOT / "README.md", ROOT / "docs/phones.md", ROOT / "docs/swift.md"]
-#: The docs' models have the vocabularies of these in the package.
-STAND_INS = {"qwen3-0.6b": "qwen3", "all-minilm-l6-v2": "bert-uncased"}
-
-
-def snippets():
-    return [code for page in PAGES for code in re.findall(r"(?ms)^```swift\n(.*?)^```$", page.read_text("utf-8"))]
 
 
 def snippet_files():
     """Each snippet as a function, in a file with its own imports."""
-    files = {}
-    for index, code in enumerate(snippets()):
-        code = code.replace("bundled()", 'bundled("qwen3")') if "ChatTemplate" in code else code
-        for name, stand_in in STAND_INS.items():
-            code = code.replace(f'"{name}"', f'"{stand_in}"')
-        imports, body = re.fullmatch(r"(?s)((?:import \w+\n)+)(.*)", code).groups()
-        files[f"Snippet{index}.swift"] = f"{imports}func snippet{index}() async throws {{{body}}}\n"
+    files = {
+        f"Snippet{index}.swift": f"{imports}func snippet{index}() async throws {{\n{body}}}\n"
+        for index, (imports, body) in enumerate(snippets.snippets("swift"))
+    }
     calls = "".join(f"    try await snippet{index}()\n" for index in range(len(files)))
     return files | {"Snippets.swift": f"func runSnippets() async throws {{\n{calls}}}\n"}
 
@@ -44,22 +33,26 @@ def package(request):
 def app(package, tmp_path_factory):
     program("swift")
     sources = {path.name: path.read_text("utf-8") for path in SOURCES.glob("*.swift")} | snippet_files()
+    sources["Glue.swift"] = swift_glue.glue()[0]
     modules = {path.stem: path.read_text("utf-8") for path in SOURCES.glob("declarations/*.swift")}
-    command = swift_projects.build(tmp_path_factory.mktemp("app"), package, sources, modules=modules)
+    folder = tmp_path_factory.mktemp("app")
+    command = swift_projects.build(folder, package, sources, modules=modules)
 
     def run(*arguments):
         done = subprocess.run([*command, *arguments], capture_output=True, text=True, timeout=600)
         assert done.returncode == 0 and done.stdout.endswith("done\n"), done.stdout + done.stderr
-        return done.stdout.splitlines()[:-1]
+        return done.stdout.split("\n")[:-2]
 
+    run.folder = folder
     return run
 
 
-def test_swift_conforms(app):
-    assert app("conformance", packages.CONFORMANCE) == [f"{len([*conformance_file.cases()])} cases passed"]
+def test_swift_conforms(app, tmp_path):
+    (tmp_path / "cases.json").write_text(swift_glue.glue()[1], "utf-8")
+    assert conformance_file.faults(app("conformance", tmp_path / "cases.json"), "utf8") == []
 
 
-@pytest.mark.parametrize("check", ["threads", "errors", "values"])
+@pytest.mark.parametrize("check", ["threads", "errors", "values", "objects"])
 def test_the_check_finds_no_fault(app, check):
     assert app(check) == []
 
@@ -75,9 +68,16 @@ def test_memory_is_not_leaked_and_running_out_is_an_error(app):
 
 
 def test_the_docs_snippets_print_what_they_say(app):
-    stated = [line for code in snippets() for line in re.findall(r"// prints: (.*)", code)]
-    assert len(stated) >= len(snippets()) >= 4
-    assert app("docs") == stated
+    assert app("docs") == snippets.stated_output("swift")
+
+
+def test_a_program_without_its_resources_gets_an_error(app):
+    [resources] = app.folder.glob(".build/debug/Dottok_Dottok.*")
+    hidden = resources.rename(resources.with_name("hidden"))
+    try:
+        assert app("unbundled") == []
+    finally:
+        hidden.rename(resources)
 
 
 def test_the_sources_pass_swift_format(package):

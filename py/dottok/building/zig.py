@@ -42,10 +42,13 @@ def target_of(platform: str) -> str:
     return platforms().get(platform, platform)
 
 
-def compile_core(features: Iterable[str], target: str | None = None, *, static: bool = False) -> bytes:
+def compile_core(
+    features: Iterable[str], target: str | None = None, *, static: bool = False, strip: bool = True
+) -> bytes:
     """The WASM module, or the native library for a platform's name or a Zig target."""
     step = ["wasm"] if target is None else ["native", f"-Dtarget={target_of(target)}", "-Dcpu=baseline"]
     step += [features_option(features), *(["-Dlinkage=static"] if static else [])]
+    step += [] if strip else ["-Dstrip=false"]
     return build(*step, doing=f"build for {target or 'WASM'}")
 
 

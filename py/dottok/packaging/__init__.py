@@ -16,6 +16,7 @@ from dottok.errors import TokError
 from dottok.packaging.job import Job, Summary
 from dottok.packaging.models import asked_features, choose_features, load_models
 from dottok.packaging.output import drafting_file, drafting_folder
+from dottok.packaging.sources import write_files, zipped
 from dottok.system.progress import progress_bar
 from dottok.tokenizer import FilePath
 
@@ -79,7 +80,13 @@ def package(
         models = load_models(sources, revision=revision, pattern=pattern, subfolder=subfolder, follow=follow)
         with progress_bar() as report:
             job = Job(models, choose_features(models, asked), Path(output), name, chosen, report)
-            return Package(job, target.write(job, draft))
+            summary = target.write(job, draft)
+        if is_folder:
+            write_files(draft / "symbols", dict(summary.symbols))
+        elif summary.symbols:
+            with drafting_file(job.output.with_name(f"{job.output.stem}-symbols.zip")) as beside:
+                beside.write_bytes(zipped(summary.symbols))
+        return Package(job, summary)
 
 
 def _choose_platforms(text: str | None, to: str, served: Sequence[str]) -> tuple[str, ...]:

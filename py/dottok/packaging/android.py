@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dottok.packaging import jvm_archive
 from dottok.packaging.job import Job, Summary
-from dottok.packaging.sources import version, write_files
+from dottok.packaging.sources import version, write_files, zipped
 
 #: What Android calls each platform.
 ABIS = {"android-arm64": "arm64-v8a", "android-armv7": "armeabi-v7a", "android-x86-64": "x86_64", "android-x86": "x86"}
@@ -36,19 +36,22 @@ def write(job: Job, draft: Path) -> Summary:
     libraries = jvm_archive.libraries(job)
     files = {
         "AndroidManifest.xml": (jvm_archive.FOLDER / "AndroidManifest.xml").read_bytes(),
-        "classes.jar": jvm_archive.zipped(jvm_archive.jar_files(job)),
+        "classes.jar": zipped(jvm_archive.jar_files(job)),
         "proguard.txt": jvm_archive.KEEP_RULES.read_bytes(),
         "R.txt": b"",
         **{f"jni/{ABIS[platform]}/lib{jvm_archive.LIBRARY}.so": library for platform, library in libraries.items()},
     }
     code = {platform: jvm_archive.code_in_app(library) for platform, library in libraries.items()}
+    # Laid out as Google Play and ndk-stack take them.
+    with_symbols = jvm_archive.libraries(job, symbols=True)
+    symbols = {f"{ABIS[platform]}/lib{jvm_archive.LIBRARY}.so": library for platform, library in with_symbols.items()}
     if not draft.is_dir():
-        draft.write_bytes(jvm_archive.zipped(files))
-        return Summary(jvm_archive.usage(job), code)
+        draft.write_bytes(zipped(files))
+        return Summary(jvm_archive.usage(job), code, symbols)
     stem = f"dottok/dottok/{version()}/dottok-{version()}"
     pom = _POM.format(version=version()).encode()
-    write_files(draft, {f"{stem}.aar": jvm_archive.zipped(files), f"{stem}.pom": pom})
-    return Summary(_repository_usage(job), code)
+    write_files(draft, {f"{stem}.aar": zipped(files), f"{stem}.pom": pom})
+    return Summary(_repository_usage(job), code, symbols)
 
 
 def _repository_usage(job: Job) -> str:

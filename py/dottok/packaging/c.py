@@ -29,11 +29,13 @@ def write(job: Job, draft: Path) -> Summary:
     write_files(draft / "models", {f"{model.name}.tok": model.data for model in job.models})
     write_files(draft, {_CONFIG: (managed.FOLDER / _CONFIG).read_bytes()})
     copy_licenses(draft)
-    return Summary(_usage(job), {platform: next(iter(files.values())) for platform, files in libraries.items()})
+    code = for_platforms(job, lambda platform: managed.library(job.features, platform))
+    symbols = for_platforms(job, lambda platform: managed.library(job.features, platform, symbols=True), symbols=True)
+    return Summary(_usage(job), code, {f"{platform}/libdottok.so": library for platform, library in symbols.items()})
 
 
 def _libraries(job: Job, platform: str) -> dict[str, bytes]:
-    """By file name. The first is the closest to what an app grows by."""
+    """By file name."""
     if platform in _MACHINES:
         # An archive would need MinGW's runtime, which a DLL has inside.
         dll = managed.library(job.features, platform)

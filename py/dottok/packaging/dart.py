@@ -23,12 +23,13 @@ _PLUGIN_FOLDERS = {"android": "android", "ios": "darwin", "macos": "darwin", "li
 
 
 def write(job: Job, draft: Path) -> Summary:
-    libraries = for_platforms(job, lambda platform: _libraries(job, platform))
-    archives = {platform: files["archive"] for platform, files in libraries.items() if "archive" in files}
+    libraries = for_platforms(job, lambda platform: _library(job, platform))
+    # macOS has both kinds: Flutter links the archive, and plain Dart loads the other.
+    archives = {name: _library(job, name, static=True) for name in job.platforms if name in apple.PLATFORMS}
     if archives:
         framework = draft / "darwin" / "dottok" / f"{_MODULE}.xcframework"
         apple.write_xcframework(framework, archives, headers=c_headers(), module=_MODULE, library=f"lib{_LIBRARY}.a")
-    write_files(draft, {_place(name): files["shared"] for name, files in libraries.items() if "shared" in files})
+    write_files(draft, {_place(name): code for name, code in libraries.items() if name not in apple.STATIC_ONLY})
 
     systems = [*dict.fromkeys(platform.partition("-")[0] for platform in job.platforms)]
     for folder in {_PLUGIN_FOLDERS[system] for system in systems}:
@@ -38,18 +39,17 @@ def write(job: Job, draft: Path) -> Summary:
     options = "analysis_options.yaml"
     write_files(draft, {"pubspec.yaml": _pubspec(job, systems).encode(), options: (_FOLDER / options).read_bytes()})
     copy_licenses(draft)
-    return Summary(_usage(job), {platform: next(iter(files.values())) for platform, files in libraries.items()})
+    with_symbols = for_platforms(job, lambda platform: _library(job, platform, symbols=True), symbols=True)
+    symbols = {f"{android.ABIS.get(name, name)}/lib{_LIBRARY}.so": library for name, library in with_symbols.items()}
+    return Summary(_usage(job), libraries, symbols)
 
 
-def _libraries(job: Job, platform: str) -> dict[str, bytes]:
-    """macOS has both kinds: Flutter links the archive, and plain Dart loads the other."""
-
-    def library(*, static: bool) -> bytes:
-        sources, exports = [_FOLDER / "src" / "glue.c"], ["dottok_managed_*", "dottok_dart_*"]
-        return managed.library(job.features, platform, static=static, name=_LIBRARY, sources=sources, exports=exports)
-
-    shared = {} if platform in apple.STATIC_ONLY else {"shared": library(static=False)}
-    return shared | ({"archive": library(static=True)} if platform in apple.PLATFORMS else {})
+def _library(job: Job, platform: str, *, static: bool = False, symbols: bool = False) -> bytes:
+    glue = [_FOLDER / "src" / "glue.c"]
+    exports = ["dottok_managed_*", "dottok_dart_*"]
+    return managed.library(
+        job.features, platform, static=static, symbols=symbols, name=_LIBRARY, sources=glue, exports=exports
+    )
 
 
 def _place(platform: str) -> str:

@@ -1,7 +1,7 @@
 """What `dottok package` gives a target, and what it gets back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dottok.system.progress import Report
@@ -34,3 +34,5 @@ class Summary:
     usage: str
     #: By platform, the code that an app carries there.
     code: Mapping[str, bytes]
+    #: By path, the libraries with their symbols, for reading a crash.
+    symbols: Mapping[str, bytes] = field(default_factory=dict)

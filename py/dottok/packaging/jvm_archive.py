@@ -6,14 +6,13 @@ import re
 import shutil
 import subprocess
 import zipfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from dottok.building import managed, zig
 from dottok.errors import TokError
 from dottok.packaging.job import Job
 from dottok.packaging.libraries import for_platforms
-from dottok.packaging.sources import SDK, licenses, version
+from dottok.packaging.sources import SDK, licenses, version, zipped
 
 FOLDER = SDK / "jvm"
 LIBRARY = "dottok_jni"
@@ -43,16 +42,17 @@ def find_javac() -> tuple[str, str]:
     return path, found[1]
 
 
-def libraries(job: Job) -> dict[str, bytes]:
+def libraries(job: Job, *, symbols: bool = False) -> dict[str, bytes]:
     """By platform."""
     jni = FOLDER / "jni"
 
     def make(platform: str) -> bytes:
+        glue, exports = [jni / "glue.c"], ["Java_*"]
         return managed.library(
-            job.features, platform, name=LIBRARY, sources=[jni / "glue.c"], include=[jni], exports=["Java_*"]
+            job.features, platform, symbols=symbols, name=LIBRARY, sources=glue, include=[jni], exports=exports
         )
 
-    return for_platforms(job, make)
+    return for_platforms(job, make, symbols=symbols)
 
 
 def jar_files(job: Job) -> dict[str, bytes]:
@@ -87,17 +87,6 @@ def classes() -> dict[str, bytes]:
 
 def code_in_app(library: bytes) -> bytes:
     return library + b"".join(classes().values())
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same bytes for the same files, whenever and wherever it runs."""
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(name, date_time=(1980, 2, 1, 0, 0, 0))
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # A plain file of Unix.
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return output.getvalue()
 
 
 def usage(job: Job) -> str:

@@ -17,7 +17,7 @@ from dottok.packaging.job import Model
 from dottok.tokenizer import FilePath, Tokenizer
 
 _SPEED_FEATURES = {"simd", "fast"}
-#: The SDKs hand the core UTF-8.
+#: Only Python hands the core other encodings: the managed layer converts UTF-16 by itself.
 _UNUSED_FEATURES = {"transcode"}
 #: Such a file is named for its format, and its folder for the model.
 _FORMAT_NAME = re.compile(r"(tokenizer|tekken|vocab|encoder|spiece|sentencepiece(\.bpe)?)")

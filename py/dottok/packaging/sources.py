@@ -1,5 +1,8 @@
 """The files that go into packages as they are."""
 
+import io
+import zipfile
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
@@ -33,3 +36,14 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same bytes for the same files, whenever and wherever it runs."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name, date_time=(1980, 2, 1, 0, 0, 0))
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # A plain file of Unix.
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return output.getvalue()

@@ -29,7 +29,7 @@ def write(job: Job, draft: Path) -> Summary:
     models = {f"Models/{model.name}.tok": model.data for model in job.models}
     write_files(draft / "Sources" / "Dottok", {**models, "Bundled.swift": _bundled_names(job).encode()})
     copy_licenses(draft)
-    return Summary(_usage(job), archives)
+    return Summary(_usage(job), for_platforms(job, lambda platform: managed.library(job.features, platform)))
 
 
 def _bundled_names(job: Job) -> str:

@@ -6,9 +6,11 @@
 /// ```
 library;
 
-export 'src/chat.dart' show Json, Message, Trusted;
 export 'src/decode_stream.dart' show DecodeStream;
+export 'src/message.dart';
 export 'src/model_inputs.dart' show ModelInputs, PaddingStrategy, Side, TruncationStrategy;
 export 'src/parts.dart' show Part, Span;
 export 'src/tok_exception.dart' show TokErrorKind, TokException;
+export 'src/token_bytes.dart';
 export 'src/tokenizer.dart';
+export 'src/values.dart' show ChatObject, Json, Trusted;

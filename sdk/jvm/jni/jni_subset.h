@@ -35,5 +35,7 @@ enum { JNI_ABORT = 2 };
 #define SetByteArrayRegion(env) JNI_FUNCTION(env, 208, void, jobject, int32_t, int32_t, const int8_t *)
 #define SetIntArrayRegion(env) JNI_FUNCTION(env, 211, void, jobject, int32_t, int32_t, const int32_t *)
 #define SetLongArrayRegion(env) JNI_FUNCTION(env, 212, void, jobject, int32_t, int32_t, const int64_t *)
+#define GetPrimitiveArrayCritical(env) JNI_FUNCTION(env, 222, void *, jobject, uint8_t *)
+#define ReleasePrimitiveArrayCritical(env) JNI_FUNCTION(env, 223, void, jobject, void *, int32_t)
 
 #endif

@@ -26,6 +26,8 @@ Future<void> main(List<String> arguments) async {
       errors(open('qwen3'));
     case 'values':
       await values(open('qwen3'), open('bert-uncased'));
+    case 'objects':
+      objects(open('qwen3'));
     case 'floats':
       print(
         withTool(open('qwen3'), {
@@ -197,6 +199,39 @@ Future<void> values(Tokenizer tok, Tokenizer bert) async {
   final ids = tok.encode('One 😀 two. ');
   final endless = Stream.periodic(Duration.zero, (count) => ids[count % ids.length]);
   expect('One 😀', await tok.decodeStream(stop: [' two']).bind(endless).join());
+}
+
+enum Unit { celsius }
+
+final class Query {
+  Map<String, Object?> toJson() => {'zone': '\ufeffBern', 'days': 2.0, 'unit': Unit.celsius};
+}
+
+/// Messages, tools and calls can be shown, compared and saved, and an app's own values go in as they are.
+void objects(Tokenizer tok) {
+  final call = ToolCall(id: 'c1', name: 'weather', arguments: Query());
+  final schema = {'z': 1.0, 'a': 2};
+  final tool = Tool(name: 'weather', description: 'Sky', parameters: schema);
+  schema.clear();
+  final asking = Message.assistant('').copyWith(reasoningContent: 'Hm', toolCalls: [call]);
+  final history = [Message.user('Rain?'), asking, Message.toolResult(call, Query())];
+  final text = tok.renderChatTemplate(history, tools: [tool]);
+  expect(true, text.contains('Bern", "days": 2.0, "unit": "celsius"}') && text.contains('{"z": 1.0, "a": 2}'));
+
+  final saved = Message.listFromJson(jsonEncode(history));
+  expect(3, {...history, ...saved}.length);
+  expect(text, tok.renderChatTemplate(saved, tools: [Tool.fromJson(jsonEncode(tool))]));
+  expect(true, ToolCall.fromJson(call.toJson()) == saved[1].toolCalls.single);
+  expect(('Rain?', 'Hm', 'c1'), (saved[0].content, saved[1].reasoningContent, saved[2].toolCallId));
+  expect(call.arguments, ToolCall(name: 'f', arguments: saved[2].content).arguments);
+  expect(('weather', 'Sky', 1.0), (tool.name, tool.description, tool.parameters['z']));
+  final trusted = Message.user(const Trusted('a'));
+  expect((false, true), (trusted == Message.user('a'), Message.fromJson(trusted.toJson()) == Message.user('a')));
+  expect('Hi', Message.fromJson('{"content": [{"type": "image"}, {"text": "Hi"}]}').content);
+  expectError(TokErrorKind.invalidArgument, 'JSON', () => Message.fromJson('{'));
+  expectError(TokErrorKind.invalidArgument, 'object', () => Message.fromJson('[]'));
+  expectError(TokErrorKind.invalidArgument, 'toJson', () => Message.toolResult(call, Object()));
+  expect([97], tok.allTokenBytes()[64]);
 }
 
 String withTool(Tokenizer tok, Object tool) => tok.renderChatTemplate([Message.user('Hi')], tools: [tool]);

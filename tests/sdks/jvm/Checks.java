@@ -27,6 +27,7 @@ public final class Checks {
             case "opening" -> opening(Path.of(rest.get(0)));
             case "errors" -> errors();
             case "values" -> values();
+            case "objects" -> objects();
             case "floats" -> floats(rest);
             case "unloadable" -> expectError(Kind.FEATURE_MISSING, rest.get(0), Tokenizer::bundled);
             default -> throw new IllegalArgumentException(arguments[0]);
@@ -141,7 +142,7 @@ public final class Checks {
         expectError(Kind.UNKNOWN_ID, "index 1", () -> tok.decode(new int[] {1, -1}));
         expectError(Kind.INVALID_ARGUMENT, "maxTokens", () -> tok.truncate("a", -1));
         expectError(Kind.INVALID_ARGUMENT, "maxLength", () -> tok.count("a", new EncodeOptions().maxLength(1)));
-        expectError(Kind.INVALID_ARGUMENT, "stop", () -> new StreamOptions().stop(""));
+        expectError(Kind.INVALID_ARGUMENT, "stop", () -> tok.decodeStream(new StreamOptions().stop("")));
         expectError(Kind.LIMIT, "", () -> tok.encodeBatch(Collections.nCopies(3000, "a".repeat(1 << 20))));
         expectError(Kind.INVALID_ARGUMENT, "JSON", () -> withTool(tok, new Json("{}, {}")));
         List<Object> cycle = new ArrayList<>();
@@ -152,13 +153,13 @@ public final class Checks {
         expect(null, tok.idToToken(-1));
         expect(List.of(), tok.encodeBatch(List.of()));
         expect(0, tok.modelInputs(List.of(), new InputOptions()).getRows());
-        for (Runnable call : List.<Runnable>of(()
-                                                       -> tok.encode(null),
-                     ()
-                             -> tok.decode(null),
-                     ()
-                             -> tok.tokenToId(null),
-                     () -> tok.encodeBatch(Arrays.asList("a", null)), () -> Tokenizer.fromBytes(null))) {
+        List<Runnable> withNull = new ArrayList<>();
+        withNull.add(() -> tok.encode(null));
+        withNull.add(() -> tok.decode(null));
+        withNull.add(() -> tok.tokenToId(null));
+        withNull.add(() -> tok.encodeBatch(Arrays.asList("a", null)));
+        withNull.add(() -> Tokenizer.fromBytes(null));
+        for (Runnable call : withNull) {
             try {
                 call.run();
                 throw new AssertionError("null was taken");
@@ -203,6 +204,38 @@ public final class Checks {
         InputOptions options = new InputOptions().padding(Padding.LONGEST).returnWordIds(true);
         ModelInputs inputs = Tokenizer.bundled("bert-uncased").modelInputsOfWords(words, words, options);
         expect("[-1, 0, 1, -1, 0, 1, -1, -1, -1, -1, -1, -1, -1, -1]", Arrays.toString(inputs.getWordIds()));
+    }
+
+    /** Messages, tools and calls can be shown, compared and saved. */
+    private static void objects() {
+        Tokenizer tok = Tokenizer.bundled("qwen3");
+        Map<String, Object> query = new LinkedHashMap<>(Map.of("zone", new StringBuilder("\ufeffBern")));
+        query.putAll(new TreeMap<>(Map.of("days", 2f, "hours", new long[] {6, 1L << 40}, "unit", TimeUnit.DAYS)));
+        ToolCall call = new ToolCall("c1", "weather", query);
+        Tool tool = new Tool("weather", "Sky", new Json("{\"z\": 1.0, \"a\": 123456789012345678901}"));
+        Message asking = Message.assistant("").withReasoningContent("Hm").withToolCalls(List.of(call));
+        List<Message> history = List.of(Message.user("Rain?"), asking, Message.toolResult(call, query));
+        query.clear();
+        String text = tok.renderChatTemplate(history, new ChatOptions().tools(List.of(tool)));
+        expect(true, text.contains("Bern\", \"days\": 2.0, \"hours\": [6, 1099511627776], \"unit\": \"DAYS\"}"));
+        expect(true, text.contains("{\"z\": 1.0, \"a\": 123456789012345678901}"));
+
+        List<Message> saved = Message.listFromJson(Message.listToJson(history));
+        expect(new HashSet<>(history), new HashSet<>(saved));
+        expect(text, tok.renderChatTemplate(saved, new ChatOptions().tools(List.of(Tool.fromJson(tool.toJson())))));
+        expect(List.of(ToolCall.fromJson(call.toJson())), saved.get(1).getToolCalls());
+        expect("Rain? Hm c1", saved.get(0).getContent() + " " + asking.getReasoningContent() + " " + saved.get(2).getToolCallId());
+        expect(call.getArgumentsJson(), saved.get(2).getContent());
+        expect(call.getArguments(), new ToolCall(null, "f", call.getArgumentsJson()).getArguments());
+        expect("weather Sky 1.0", tool.getName() + " " + tool.getDescription() + " " + tool.getParameters().get("z"));
+        Message trusted = Message.user(new Trusted("a"));
+        expect(false, trusted.equals(Message.user("a")));
+        expect(Message.user("a"), Message.fromJson(trusted.toJson()));
+        expect("Hi", Message.user(List.of(Map.of("type", "image"), Map.of("text", "Hi"))).getContent());
+        expectError(Kind.INVALID_ARGUMENT, "JSON", () -> Message.fromJson("{"));
+        expectError(Kind.INVALID_ARGUMENT, "object", () -> Message.fromJson("[]"));
+        expectError(Kind.INVALID_ARGUMENT, "JSON", () -> Message.user(new byte[1]).toJson());
+        expect("[97]", Arrays.toString(tok.allTokenBytes().get(64)));
     }
 
     private static void floats(List<String> bits) {

@@ -1,168 +1,194 @@
 import dottok.*;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.GregorianCalendar;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.lang.reflect.*;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.*;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.*;
 
-/** Runs the conformance suite through the Java API. */
+/** Runs the conformance suite by reflection, as conformance_file.py describes. */
 public final class Conformance {
+    private static final Pattern JSON_TOKEN = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|[\\[\\]{}]|[\\w.+-]+");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(u....|.)");
+
     private Conformance() {}
 
     public static void main(String[] arguments) throws Exception {
-        Case.runAll(arguments[0], Conformance::results);
+        Map<Object, Tokenizer> opened = new HashMap<>();
+        for (String line : Files.readAllLines(Path.of(arguments[0]))) {
+            Deque<String> tokens =
+                    new ArrayDeque<>(JSON_TOKEN.matcher(line).results().map(MatchResult::group).toList());
+            Map<?, ?> step = (Map<?, ?>) parse(tokens);
+            List<String> results = new ArrayList<>();
+            run(opened.computeIfAbsent(step.get("model"), name -> Tokenizer.bundled((String) name)), step, results);
+            System.out.println(results);
+        }
     }
 
-    private static Map<String, ?> results(Tokenizer tok, Case c) {
-        EncodeOptions options = new EncodeOptions();
-        c.ifFlag("addSpecialTokens", options::addSpecialTokens);
-        c.ifFlag("splitSpecialTokens", options::splitSpecialTokens);
-        c.ifFlag("continuation", options::continuation);
-        c.ifNumber("maxLength", options::maxLength);
-        return switch (c.getCall()) {
-            case "properties" -> properties(tok);
-            case "encode" -> {
-                int[] ids = tok.encode(c.getText(), c.string("pair"), options);
-                yield map("ids", ids, "checksum", Case.checksum(ids));
+    private static void run(Object target, Map<?, ?> step, List<String> results) throws Exception {
+        Object found;
+        try {
+            found = step.containsKey("get") ? properties(target).get(step.get("get")).invoke(target)
+                                            : call(target, step);
+        } catch (InvocationTargetException error) {
+            if (!(error.getCause() instanceof TokException failure)) throw error;
+            results.add(written(Map.of("$error", failure.getKind())));
+            return;
+        }
+        results.add(written(step.containsKey("then") ? null : found));
+        if (step.get("then") instanceof List<?> steps) {
+            for (Object next : steps) run(found, (Map<?, ?>) next, results);
+        }
+    }
+
+    /** Takes the shortest overload whose parameters, and whose options' methods, have the names. */
+    private static Object call(Object target, Map<?, ?> step) throws Exception {
+        Map<Object, Object> given = new HashMap<>((Map<?, ?>) step.get("arguments"));
+        given.putAll((Map<?, ?>) step.get("options"));
+        String name = step.get("call") + (given.remove("isSplitIntoWords") == null ? "" : "OfWords");
+        for (Method method : named(target, name)) {
+            Map<Object, Object> rest = new HashMap<>(given);
+            List<Object> values = new ArrayList<>();
+            for (Parameter parameter : method.getParameters()) {
+                if (parameter.getType().getName().endsWith("Options")) {
+                    values.add(parameter.getType().getConstructor().newInstance());
+                    for (Object key : List.copyOf(rest.keySet())) {
+                        if (set(values.get(values.size() - 1), key, rest.get(key))) rest.remove(key);
+                    }
+                } else if (rest.containsKey(parameter.getName())) {
+                    values.add(as(parameter.getParameterizedType(), rest.remove(parameter.getName())));
+                }
             }
-            case "encodeBatch" -> {
-                List<int[]> rows = tok.encodeBatch(c.strings("texts"), options);
-                yield map("ids", rows, "lengths", rows.stream().map(row -> row.length).toList());
+            if (!rest.isEmpty() || values.size() < method.getParameterCount()) continue;
+            Object found = method.invoke(target, values.toArray());
+            return method.getReturnType() == void.class && !values.isEmpty() ? allowed(values.get(0)) : found;
+        }
+        throw new NoSuchMethodException(name + given.keySet());
+    }
+
+    private static boolean set(Object options, Object key, Object value) throws Exception {
+        for (Method setter : named(options, key)) {
+            try {
+                setter.invoke(options, as(setter.getGenericParameterTypes()[0], value));
+                return true;
+            } catch (ClassCastException | IllegalArgumentException otherOverload) {
+                continue;
             }
-            case "encodeWithOffsets" -> {
-                Encoding encoding = tok.encodeWithOffsets(c.getText(), c.string("pair"), options);
-                yield map("ids", encoding.getIds(), "offsets", encoding.getOffsets());
+        }
+        return false;
+    }
+
+    private static List<Method> named(Object target, Object name) {
+        Stream<Method> methods = Stream.of(target.getClass().getMethods()).filter(m -> m.getName().equals(name));
+        return methods.sorted(Comparator.comparing(Method::getParameterCount)).toList();
+    }
+
+    private static int[] allowed(Object buffer) {
+        if (buffer instanceof float[] logits)
+            return IntStream.range(0, logits.length).filter(id -> logits[id] == 0).toArray();
+        if (!(buffer instanceof int[] words)) return null;
+        return IntStream.range(0, 32 * words.length).filter(id -> (words[id / 32] >> id & 1) != 0).toArray();
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Object as(Type type, Object value) {
+        if (type instanceof WildcardType wildcard) return as(wildcard.getUpperBounds()[0], value);
+        if (value instanceof List<?> items) {
+            if (type == int[].class) return items.stream().mapToInt(Integer.class ::cast).toArray();
+            if (type == String[].class) return items.toArray(String[] ::new);
+            Type inner = type instanceof ParameterizedType list ? list.getActualTypeArguments()[0] : Object.class;
+            return items.stream().map(item -> as(inner, item)).toList();
+        }
+        if (value instanceof String text) {
+            if (type == Part.class) return Part.text(text);
+            if (type == String[].class) return new String[] {text};
+            if (!(type instanceof Class<?> kind && kind.isEnum())) return text;
+            return Stream.of(kind.getEnumConstants()).filter(one -> text.equalsIgnoreCase("" + one)).findAny().get();
+        }
+        if (!(value instanceof Map<?, ?> fields)) return value;
+        Map.Entry<?, ?> first = fields.isEmpty() ? Map.entry("", "") : fields.entrySet().iterator().next();
+        Object given = first.getValue();
+        List<?> list = given instanceof List<?> items ? items : null;
+        List<Integer> numbers = (List<Integer>) list;
+        Map<String, Object> converted = new LinkedHashMap<>();
+        return switch ((String) first.getKey()) {
+            case "$repeat" -> ((String) list.get(0)).repeat(numbers.get(1));
+            case "$trusted" -> type == Part.class ? Part.trusted((String) given) : new Trusted((String) given);
+            case "$run" -> Part.run(numbers.get(0), numbers.get(1));
+            case "$json" -> type == Message.class ? Message.fromJson((String) given) : new Json((String) given);
+            case "$time" ->
+                new GregorianCalendar(numbers.get(0), numbers.get(1) - 1, numbers.get(2), numbers.get(3),
+                        numbers.get(4), numbers.get(5));
+            case "$logits" -> new float[(int) given];
+            case "$mask" -> new int[(int) given];
+            default -> {
+                fields.forEach((key, item) -> converted.put((String) key, as(Object.class, item)));
+                yield type == Message.class ? Message.fromMap(converted) : converted;
             }
-            case "count" ->
-                map("count",
-                        c.has("limit") ? tok.count(c.getText(), c.number("limit"), options)
-                                       : tok.count(c.getText(), options));
-            case "truncate" -> {
-                Side side = "left".equals(c.string("side")) ? Side.LEFT : Side.RIGHT;
-                yield map("text", tok.truncate(c.getText(), c.number("maxTokens"), side, options));
-            }
-            case "chunks" -> {
-                int overlap = c.has("overlap") ? c.number("overlap") : 0;
-                yield map("spans", tok.chunks(c.getText(), c.number("maxTokens"), overlap, options));
-            }
-            case "modelInputs" -> modelInputs(tok, c);
-            case "encodeParts" -> encodeParts(tok, c);
-            case "expandMedia" -> {
-                MediaOptions media = new MediaOptions();
-                c.ifNumber("imageTokenId", media::imageTokenId);
-                c.ifNumber("videoTokenId", media::videoTokenId);
-                c.ifFlag("strict", media::strict);
-                yield map("ids", tok.expandMedia(c.numbers("ids"), c.numbers("counts"), media));
-            }
-            case "decode" -> {
-                DecodeOptions decoding = new DecodeOptions();
-                c.ifFlag("skipSpecialTokens", decoding::skipSpecialTokens);
-                c.ifFlag("skipUnknownIds", decoding::skipUnknownIds);
-                yield map("text", tok.decode(c.numbers("ids"), decoding));
-            }
-            case "decodeStream" -> decodeStream(tok, c);
-            case "tokenToId" -> map("id", tok.tokenToId(c.string("token")));
-            case "idToToken" -> map("token", tok.idToToken(c.number("id")));
-            case "tokenBytes" -> map("bytes", tok.tokenBytes(c.number("id")));
-            case "allTokenBytes" -> {
-                List<byte[]> every = tok.allTokenBytes();
-                int size = every.stream().mapToInt(bytes -> bytes.length).sum();
-                yield map("count", every.size(), "size", size, "checksum", Case.checksum(every));
-            }
-            case "applyChatTemplate" -> chat(tok, c);
-            default -> throw new IllegalArgumentException(c.getCall());
         };
     }
 
-    private static Map<String, Object> properties(Tokenizer tok) {
-        return map("vocabSize", tok.getVocabSize(), "modelMaxLength", tok.getModelMaxLength(),            //
-                "hasChatTemplate", tok.metadata().contains("\"chat_templates\""),                         //
-                "specialTokenIds", tok.getSpecialTokenIds(), "controlTokenIds", tok.getControlTokenIds(), //
-                "stopTokenIds", tok.getStopTokenIds(), "addedTokenIds", tok.getAddedTokenIds(),           //
-                "bosToken", tok.getBosToken(), "bosTokenId", tok.getBosTokenId(),                         //
-                "eosToken", tok.getEosToken(), "eosTokenId", tok.getEosTokenId(),                         //
-                "padToken", tok.getPadToken(), "padTokenId", tok.getPadTokenId(),                         //
-                "unkToken", tok.getUnkToken(), "unkTokenId", tok.getUnkTokenId(),                         //
-                "clsToken", tok.getClsToken(), "clsTokenId", tok.getClsTokenId(),                         //
-                "sepToken", tok.getSepToken(), "sepTokenId", tok.getSepTokenId(),                         //
-                "maskToken", tok.getMaskToken(), "maskTokenId", tok.getMaskTokenId());
-    }
-
-    private static Map<String, Object> modelInputs(Tokenizer tok, Case c) {
-        InputOptions options = new InputOptions();
-        c.ifFlag("addSpecialTokens", options::addSpecialTokens);
-        c.ifChoice("padding", Padding.class, options::padding);
-        c.ifChoice("truncation", Truncation.class, options::truncation);
-        c.ifChoice("paddingSide", Side.class, options::paddingSide);
-        c.ifChoice("truncationSide", Side.class, options::truncationSide);
-        c.ifNumber("maxLength", options::maxLength);
-        c.ifNumber("stride", options::stride);
-        c.ifNumber("padToMultipleOf", options::padToMultipleOf);
-        c.ifNumber("padTokenId", options::padTokenId);
-        c.ifFlag("returnOverflowingTokens", options::returnOverflowingTokens);
-        c.ifFlag("returnTokenTypeIds", options::returnTokenTypeIds);
-        c.ifFlag("returnOffsetsMapping", options::returnOffsetsMapping);
-        c.ifFlag("returnWordIds", options::returnWordIds);
-        c.ifFlag("returnSequenceIds", options::returnSequenceIds);
-        c.ifFlag("returnSpecialTokensMask", options::returnSpecialTokensMask);
-        ModelInputs found = c.has("wordCounts")
-                ? tok.modelInputsOfWords(c.getWords(), options)
-                : tok.modelInputs(c.strings("texts"), c.has("textPairs") ? c.strings("textPairs") : null, options);
-        return map("dims", found.getShape(), "input_ids", found.getInputIds(),                         //
-                "attention_mask", found.getAttentionMask(), "token_type_ids", found.getTokenTypeIds(), //
-                "overflow_to_sample_mapping", found.getOverflowToSampleMapping(),                      //
-                "offset_mapping", found.getOffsetMapping(), "word_ids", found.getWordIds(),            //
-                "sequence_ids", found.getSequenceIds(), "special_tokens_mask", found.getSpecialTokensMask());
-    }
-
-    private static Map<String, Object> encodeParts(Tokenizer tok, Case c) {
-        List<Part> parts = new ArrayList<>();
-        for (String kind : c.strings("kinds")) {
-            int at = parts.size();
-            String text = c.strings("texts").get(at);
-            Part run = Part.run(c.numbers("ids")[at], c.numbers("counts")[at]);
-            parts.add(Map.of("run", run, "trusted", Part.trusted(text), "text", Part.text(text)).get(kind));
+    private static Map<String, Method> properties(Object target) {
+        Map<String, Method> getters = new HashMap<>();
+        for (Method method : target.getClass().getDeclaredMethods()) {
+            String name = method.getName().replaceFirst("^(get|is|has)(?=[A-Z])", "");
+            if (name.equals(method.getName()) || !Modifier.isPublic(method.getModifiers())) continue;
+            getters.put(Character.toLowerCase(name.charAt(0)) + name.substring(1), method);
         }
-        EncodedParts found = tok.encodeParts(parts);
-        return map("ids", found.getIds(), "runSpans", found.getRunSpans());
+        return getters;
     }
 
-    private static Map<String, Object> decodeStream(Tokenizer tok, Case c) {
-        StreamOptions options = new StreamOptions().promptIds(c.numbers("promptIds"));
-        c.ifFlag("skipSpecialTokens", options::skipSpecialTokens);
-        DecodeStream stream = tok.decodeStream(options.stop(c.strings("stop")).stopIds(c.numbers("stopIds")));
-        StringBuilder text = new StringBuilder();
-        for (int id : c.numbers("ids")) text.append(stream.step(id));
-        return map("text", text + stream.flush(), "stopped", stream.isStopped());
-    }
-
-    private static Map<String, Object> chat(Tokenizer tok, Case c) {
-        List<Message> messages = new ArrayList<>(c.strings("messages").stream().map(Message::fromJson).toList());
-        for (String role : c.strings("roles")) {
-            int at = messages.size();
-            String content = c.strings("contents").get(at);
-            boolean isTrusted = Arrays.stream(c.numbers("trusted")).anyMatch(index -> index == at);
-            messages.add(new Message(role, isTrusted ? new Trusted(content) : content));
+    private static String written(Object value) throws Exception {
+        if (value == null || value instanceof Number || value instanceof Boolean) return "" + value;
+        if (value instanceof ChatObject object) return object.toJson();
+        if (value instanceof Enum) return written(value.toString().toLowerCase(Locale.ROOT));
+        if (value.getClass().isArray()) {
+            long[] numbers = IntStream.range(0, Array.getLength(value)).mapToLong(at -> number(value, at)).toArray();
+            long checksum = LongStream.of(numbers).reduce(0, (total, next) -> (31 * total + next) % 1_000_000_007);
+            return numbers.length > 1000 ? written(Map.of("$checksum", checksum)) : Arrays.toString(numbers);
         }
-        ChatOptions options = new ChatOptions().chatTemplate(c.string("chatTemplate"));
-        c.ifFlag("addGenerationPrompt", options::addGenerationPrompt);
-        c.ifFlag("continueFinalMessage", options::continueFinalMessage);
-        if (c.has("tools")) options.tools(c.strings("tools").stream().map(Json::new).toList());
-        if (c.has("variables")) options.variables(new Json(c.string("variables")));
-        int[] now = c.numbers("now");
-        if (c.has("now")) options.now(new GregorianCalendar(now[0], now[1] - 1, now[2], now[3], now[4], now[5]));
-        if (c.wants("mask")) {
-            MaskedIds found = tok.applyChatTemplateWithMask(messages, options);
-            return map("ids", found.getIds(), "mask", found.getMask());
+        List<String> items = new ArrayList<>();
+        if (value.getClass().getPackage() == Tokenizer.class.getPackage() && !value.getClass().isAnonymousClass()) {
+            Map<String, Object> fields = new HashMap<>();
+            for (var getter : properties(value).entrySet())
+                fields.put(getter.getKey(), getter.getValue().invoke(value));
+            return written(fields);
+        } else if (value instanceof Map<?, ?> fields) {
+            for (var field : fields.entrySet()) items.add(written(field.getKey()) + ":" + written(field.getValue()));
+            return "{" + String.join(",", items) + "}";
+        } else if (value instanceof List<?> list) {
+            for (Object item : list) items.add(written(item));
+            return items.toString();
         }
-        return map("ids", tok.applyChatTemplate(messages, options), "text", tok.renderChatTemplate(messages, options));
+        value.toString().chars().forEach(unit -> items.add("\\u" + Integer.toHexString(0x10000 + unit).substring(1)));
+        return '"' + String.join("", items) + '"';
     }
 
-    /** Map.of takes no null. */
-    private static Map<String, Object> map(Object... entries) {
-        Map<String, Object> map = new HashMap<>();
-        for (int at = 0; at < entries.length; at += 2) map.put((String) entries[at], entries[at + 1]);
-        return map;
+    private static long number(Object array, int index) {
+        return array instanceof byte[] bytes ? bytes[index] & 255 : Array.getLong(array, index);
+    }
+
+    /** The SDK's own reader would not keep a lone surrogate. */
+    private static Object parse(Deque<String> tokens) {
+        String token = tokens.pop();
+        if (token.equals("[") || token.equals("{")) {
+            List<Object> items = new ArrayList<>();
+            while (!"]}".contains(tokens.peek())) items.add(parse(tokens));
+            Map<Object, Object> fields = new LinkedHashMap<>();
+            if (tokens.pop().equals("]")) return items;
+            for (int at = 0; at < items.size(); at += 2) fields.put(items.get(at), items.get(at + 1));
+            return fields;
+        }
+        if (token.startsWith("\"")) {
+            return ESCAPE.matcher(token.substring(1, token.length() - 1)).replaceAll(escape -> {
+                String code = escape.group(1);
+                char unit = code.length() > 1 ? (char) Integer.parseInt(code.substring(1), 16)
+                                              : escape.group().translateEscapes().charAt(0);
+                return java.util.regex.Matcher.quoteReplacement("" + unit);
+            });
+        }
+        if (token.matches("true|false|null")) return token.equals("null") ? null : Boolean.valueOf(token);
+        return token.matches("-?\\d{1,9}") ? (Object) Integer.valueOf(token) : new Json(token);
     }
 }

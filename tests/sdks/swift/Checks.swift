@@ -80,6 +80,7 @@ func checkErrors() throws {
     expectError(.badFile) { try Tokenizer(data: Data()) }
     expectError(.badFile, "missing.tok") { try Tokenizer(contentsOf: URL(fileURLWithPath: "missing.tok")) }
     expectError(.badFile, "not a file") { try Tokenizer(contentsOf: URL(string: "data:,x")!) }
+    expectError(.badFile, "gzip") { try Tokenizer(data: Data([0x1F, 0x8B, 8] + Array(repeating: 0, count: 99))) }
     expectError(.invalidArgument, "gpt2, llama3") { try Tokenizer.bundled("../gpt2") }
     expectError(.invalidArgument, "cache size") { try Tokenizer.bundled(cacheSize: -1) }
 
@@ -141,6 +142,51 @@ func checkValues() throws {
     expect(zip(inputs.wordIds!, inputs.offsetMapping!).map { words[Int($0)][$1] } == ["Café", "lai", "t"])
     let ids = inputs.tensors["input_ids"]!
     expect(ids.shape == [1, 3] && ids.data.count == 24 && ids.int32Values.map(Int64.init) == inputs.inputIds)
+}
+
+/// Messages, tools and calls can be shown, compared and saved, and an app's own values go in as they are.
+func checkObjects() throws {
+    enum Unit: String, Codable { case celsius }
+    struct Query: Codable, Equatable {
+        var zone = "Bern"
+        var days = 2.0
+        var unit = Unit.celsius
+        var note: String?
+        var hours = [[6, 7]]
+    }
+    let tok = try Tokenizer.bundled("qwen3")
+    let call = ToolCall(id: "c1", name: "weather", arguments: ChatValue(any: Query()))
+    let tool = Tool(name: "weather", description: "Sky", parameters: .json(#"{"z": 1.0, "a": 123456789012345678901}"#))
+    let history: [Message] = [
+        .user("xRain?".dropFirst()), .assistant("", reasoningContent: "Hm", toolCalls: [call]),
+        try .toolResult(call, Query()),
+    ]
+    let text = try tok.renderChatTemplate(history, tools: [tool])
+    expect(text.contains(#"{"zone": "Bern", "days": 2.0, "unit": "celsius", "hours": [[6, 7]]}"#), text)
+    expect(text.contains(#"{"z": 1.0, "a": 123456789012345678901}"#), text)
+
+    func saved<Value: Codable>(_ value: Value) throws -> Value {
+        try JSONDecoder().decode(Value.self, from: JSONEncoder().encode(value))
+    }
+    expect(try saved(history) == history && saved(tool) == tool && saved(call) == call)
+    expect(try tok.renderChatTemplate(saved(history), tools: [saved(tool)]) == text)
+    expect(try Set(history.map { try Message(parsing: $0.jsonText) }) == Set(history))
+    let plain = Data(try history[1].jsonText.utf8)
+    expect(try JSONDecoder().decode(Message.self, from: plain) == history[1])
+    expect(history[0].content == "Rain?" && history[1].reasoningContent == "Hm" && history[1].toolCalls == [call])
+    expect(try call.arguments.decode(Query.self) == Query() && call.arguments["days"]?.double == 2)
+    expect(try ChatValue(parsing: history[2].content) == call.arguments && history[2].toolCallId == "c1")
+    expect(tool.name == "weather" && tool.description == "Sky" && tool.parameters["z"] == 1.0)
+    let trusted = Message(role: "user", content: .trusted("a"))
+    expect(try trusted != .user("a") && saved(trusted) == .user("a") && history[0] != .user("Rain!"))
+    expect(Message(role: "user", content: [["type": "image"], ["type": "text", "text": "Hi"]]).content == "Hi")
+    expectError(.invalidArgument, "JSON") { try Message(parsing: "{") }
+    expectError(.invalidArgument, "JSON") { try Message(role: "user", content: ChatValue(any: Data())).jsonText }
+
+    var stream = try tok.decodeStream(stop: ["b"])
+    var copy = stream
+    expect(try stream.extend(tok.encode("a b")) == "a " && stream.stopped && copy.step(64) == "a")
+    expect(try tok.allTokenBytes()[64] == [97] && tok.allTokenBytes().count == tok.vocabSize)
 }
 
 /// The file has no post-processor, and gives one token for each word.

@@ -1,3 +1,4 @@
+import Dottok
 import Foundation
 
 let arguments = CommandLine.arguments
@@ -8,6 +9,8 @@ case "leaks": try checkLeaks(path: arguments[2])
 case "errors": try checkErrors()
 case "memory": try checkOutOfMemory()
 case "values": try checkValues()
+case "objects": try checkObjects()
+case "unbundled": expectError(.badFile, "Dottok_Dottok") { try Tokenizer.bundled() }
 case "overflow": try checkOverflowingPair(path: arguments[2])
 case "docs": try await runSnippets()
 default: fatalError("no check named \(arguments[1])")

@@ -1,60 +1,14 @@
-// The structs and functions of dottok_managed.h and src/glue.c.
+// The functions of dottok_managed.h and src/glue.c.
 
 import 'dart:ffi';
 
+import 'abi.dart' as abi;
 import 'locating.dart';
 
-final class NativeError extends Struct {
-  @Int32()
-  external int status;
-  @Int32()
-  external int kind;
-  @Uint32()
-  external int messageSize;
-  @Array(500)
-  external Array<Uint8> message;
-}
-
-final class NativeSettings extends Struct {
-  @Array(3)
-  external Array<Pointer<Void>> allocator;
-  @Size()
-  external int cacheSize;
-  @Uint32()
-  external int borrowsFile;
-}
-
-final class NativeRequest extends Struct {
-  @Uint32()
-  external int call;
-  @Uint32()
-  external int flags;
-  external Pointer<Uint16> text;
-  @Size()
-  external int textSize;
-  external Pointer<Uint32> textEnds;
-  @Size()
-  external int textCount;
-  external Pointer<Uint32> ids;
-  @Size()
-  external int idCount;
-  external Pointer<Uint32> words;
-  @Size()
-  external int wordCount;
-}
-
-final class NativeReply extends Struct {
-  external Pointer<Void> data;
-  @Size()
-  external int count;
-  @Size()
-  external int itemSize;
-  external Pointer<Uint32> words;
-  @Size()
-  external int wordCount;
-  external Pointer<Void> lease;
-}
-
+typedef NativeError = abi.Error;
+typedef NativeSettings = abi.Settings;
+typedef NativeRequest = abi.Request;
+typedef NativeReply = abi.Reply;
 typedef Address = Pointer<Void>;
 
 final _library = openLibrary();
@@ -77,6 +31,10 @@ final managedRelease = _library
       'dottok_managed_release',
       isLeaf: true,
     );
+
+final managedDropAddress = _library.lookup<NativeFinalizerFunction>('dottok_managed_drop');
+
+final managedDrop = managedDropAddress.asFunction<void Function(Address)>();
 
 final dartAllocate = _library.lookupFunction<Address Function(Size), Address Function(int)>('dottok_dart_allocate');
 

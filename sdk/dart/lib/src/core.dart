@@ -14,10 +14,32 @@ final class Reply {
   final int count;
   final Uint32List words;
 
+  Reply? get found => count == abi.none ? null : this;
   String get text => _data as String;
   Uint8List get bytes => _data as Uint8List;
   Uint32List get numbers => _data as Uint32List;
-  Int64List get matrices => _data as Int64List;
+  NativeObject get object => _data as NativeObject;
+}
+
+/// An object of the managed layer. It is freed when it is collected, or when its isolate ends.
+final class NativeObject implements Finalizable {
+  NativeObject._(this._address) {
+    _finalizer.attach(this, _address, detach: this, externalSize: _usualObjectSize);
+  }
+
+  static final _finalizer = NativeFinalizer(managedDropAddress);
+  Address _address;
+
+  void checkOpen() {
+    if (_address == nullptr) throw const TokException(TokErrorKind.closed, 'this object is closed: make another');
+  }
+
+  void close() {
+    if (_address == nullptr) return;
+    _finalizer.detach(this);
+    managedDrop(_address);
+    _address = nullptr;
+  }
 }
 
 /// An opened file in native memory, and the only way to it.
@@ -49,13 +71,11 @@ final class Core implements Finalizable {
 
   void close() => managedClose(_address);
 
-  int? setting(int key) {
-    final value = call(abi.callGet, words: [key]).count;
-    return value == abi.none ? null : value;
-  }
+  int? setting(int key) => call(abi.callGet, words: [key]).found?.count;
 
   /// dottok_managed.h says what each call takes. With [texts], [goesOn] has the
-  /// indices of those that are not the last word of their text.
+  /// indices of those that are not the last word of their text. What is not
+  /// found has a count of [abi.none].
   Reply call(
     int call, {
     int flags = 0,
@@ -64,24 +84,16 @@ final class Core implements Finalizable {
     List<int> goesOn = const [],
     List<int> ids = const [],
     List<int> words = const [],
-  }) => _call(call, flags, text, texts, goesOn, ids, words)!;
-
-  /// Null for what is not found.
-  Reply? find(int call, {String? text, List<int> words = const []}) =>
-      _call(call, 0, text, null, const [], const [], words);
-
-  Reply? _call(
-    int call,
-    int flags,
-    String? text,
-    List<String>? texts,
-    List<int> goesOn,
-    List<int> ids,
-    List<int> words,
-  ) {
+    Uint8List? tree,
+    TypedData? buffer,
+    NativeObject? object,
+    bool isUtf8 = false,
+  }) {
     // A caller's own kind of list might call back in while the block is in use.
     final each = text != null ? [text] : [...?texts];
-    final checkedIds = _checked(ids);
+    final checkedIds = ids.isEmpty ? _noWords : narrowIds(ids);
+    final state = buffer == null ? null : Uint8List.sublistView(buffer);
+    object?.checkOpen();
     var textSize = 0;
     for (final one in each) {
       textSize += one.length;
@@ -93,14 +105,15 @@ final class Core implements Finalizable {
 
     final exchange = _exchange;
     final wordCount = each.length + checkedIds.length + words.length;
-    final size = 4 * wordCount + 2 * textSize;
+    final bufferSize = state?.length ?? 0, treeSize = tree?.length ?? 0;
+    final size = bufferSize + 4 * wordCount + 2 * textSize + treeSize;
     final block = size <= _keptSize ? exchange.block : _allocate(size);
     try {
-      final ends = block.cast<Uint32>();
+      final ends = (block.cast<Uint8>() + bufferSize).cast<Uint32>();
       final request =
           exchange.request.ref
             ..call = call
-            ..flags = flags | abi.textUtf16
+            ..flags = isUtf8 ? flags : flags | abi.textUtf16
             ..text = text == null && texts == null ? nullptr : (ends + wordCount).cast()
             ..textSize = textSize
             ..textEnds = texts == null ? nullptr : ends
@@ -108,9 +121,16 @@ final class Core implements Finalizable {
             ..ids = ends + each.length
             ..idCount = checkedIds.length
             ..words = ends + each.length + checkedIds.length
-            ..wordCount = words.length;
+            ..wordCount = words.length
+            ..value = tree == null ? nullptr : (block.cast<Uint8>() + (size - treeSize)).cast()
+            ..valueSize = treeSize
+            ..buffer = state == null ? nullptr : block.cast()
+            ..bufferSize = bufferSize
+            ..handle = object?._address ?? nullptr;
+      if (tree != null) request.value.cast<Uint8>().asTypedList(treeSize).setRange(0, treeSize, tree);
+      if (state != null) request.buffer.cast<Uint8>().asTypedList(bufferSize).setRange(0, bufferSize, state);
       for (var index = 0, end = 0; index < each.length; index++) {
-        _putText(request.text + end, each[index]);
+        _putText(request.text.cast<Uint16>() + end, each[index]);
         ends[index] = end += each[index].length;
       }
       for (final index in goesOn) {
@@ -120,10 +140,11 @@ final class Core implements Finalizable {
       _putWords(request.words, words);
 
       final status = managedCall(_address, exchange.request, exchange.reply, exchange.error);
-      if (status == abi.notFound) return null;
+      if (status == abi.notFound) return Reply._(null, abi.none, _noWords);
       if (status != 0) throw _failure(exchange.error.ref);
       try {
-        return _copy(call, exchange.reply.ref);
+        state?.setRange(0, bufferSize, request.buffer.cast<Uint8>().asTypedList(bufferSize));
+        return _copy(exchange.reply.ref);
       } finally {
         managedRelease(exchange.reply);
       }
@@ -133,8 +154,8 @@ final class Core implements Finalizable {
   }
 }
 
-/// Roughly what the tables and a cache take. It only tells the garbage collector how much a tokenizer weighs.
-const _usualSize = 4 << 20;
+/// Roughly what a tokenizer and an object take. They only tell the garbage collector how much each weighs.
+const _usualSize = 4 << 20, _usualObjectSize = 256 << 10;
 
 /// Requests up to this size need no new memory. Untouched pages cost nothing.
 const _keptSize = 1 << 20;
@@ -156,7 +177,7 @@ final class _Exchange implements Finalizable {
     _finalizer.attach(this, memory.cast());
   }
 
-  static const _structSizeMax = 512;
+  static const _structSizeMax = 1024;
   static const size = 4 * _structSizeMax + _keptSize;
   static final _finalizer = NativeFinalizer(dartFreeAddress);
 
@@ -174,16 +195,6 @@ Address _allocate(int size) {
     throw const TokException(TokErrorKind.outOfMemory, 'out of memory: pass less at a time');
   }
   return block;
-}
-
-Uint32List _checked(List<int> ids) {
-  if (ids is Uint32List) return ids;
-  if (ids.isEmpty) return _noWords;
-  final checked = Uint32List(ids.length);
-  for (var index = 0; index < checked.length; index++) {
-    checked[index] = narrowId(ids[index]);
-  }
-  return checked;
 }
 
 /// Dart has no bulk copy out of a string, and unrolls no loop by itself.
@@ -204,13 +215,12 @@ void _putWords(Pointer<Uint32> place, List<int> words) {
   if (words.isNotEmpty) place.asTypedList(words.length).setRange(0, words.length, words);
 }
 
-Reply _copy(int call, NativeReply reply) {
-  final NativeReply(:data, :count, :itemSize, :words, :wordCount) = reply;
+Reply _copy(NativeReply reply) {
+  final NativeReply(:data, :count, :itemSize, :words, :wordCount, :handle) = reply;
   final Object? copy = switch (itemSize) {
-    0 => null,
+    0 => handle == nullptr ? null : NativeObject._(handle),
     1 => Uint8List.fromList(data.cast<Uint8>().asTypedList(count)),
     2 => String.fromCharCodes(data.cast<Uint16>().asTypedList(count)),
-    _ when call == abi.callModelInputs => Int64List.fromList(data.cast<Int64>().asTypedList(count)),
     _ => Uint32List.fromList(data.cast<Uint32>().asTypedList(count * itemSize ~/ 4)),
   };
   return Reply._(copy, count, wordCount == 0 ? _noWords : Uint32List.fromList(words.asTypedList(wordCount)));

@@ -16,50 +16,43 @@ enum Side {
 /// How far `Tokenizer.modelInputs` pads each row.
 enum PaddingStrategy {
   /// Not at all, so the rows must be equally long.
-  none,
-
-  /// As the source file said, or else to the longest row.
-  stored,
+  none(abi.padOff),
 
   /// To the longest row.
-  longest,
+  longest(abi.padLongest),
 
   /// To the maximum length.
-  maxLength,
+  maxLength(abi.padMaxLength);
+
+  const PaddingStrategy(this._code);
+  final int _code;
 }
 
 /// Which text `Tokenizer.modelInputs` cuts when a row is too long.
 enum TruncationStrategy {
   /// Neither.
-  none,
-
-  /// As the source file said, or else the longer.
-  stored,
+  none(abi.truncateOff),
 
   /// The longer of a pair.
-  longestFirst,
+  longestFirst(abi.truncateLongestFirst),
 
   /// The first of a pair.
-  onlyFirst,
+  onlyFirst(abi.truncateOnlyFirst),
 
   /// The second of a pair.
-  onlySecond,
+  onlySecond(abi.truncateOnlySecond);
+
+  const TruncationStrategy(this._code);
+  final int _code;
 }
+
+List<int> codesOf(PaddingStrategy padding, TruncationStrategy truncation) => [padding._code, truncation._code];
 
 /// Matrices of [shape], each flat, row after row.
 final class ModelInputs {
-  ModelInputs._(
-    this.rows,
-    this.width, {
-    required this.inputIds,
-    required this.tokenTypeIds,
-    required this.attentionMask,
-    required this.overflowToSampleMapping,
-    required this.offsetMapping,
-    required this.wordIds,
-    required this.sequenceIds,
-    required this.specialTokensMask,
-  });
+  ModelInputs._(this.rows, this.width, this._matrices);
+
+  final Map<int, Int64List> _matrices;
 
   /// The number of rows.
   final int rows;
@@ -68,28 +61,28 @@ final class ModelInputs {
   final int width;
 
   /// The ids.
-  final Int64List inputIds;
+  Int64List get inputIds => _matrices[abi.matrixInputIds]!;
 
   /// Each token's type, if the model takes them or they were asked for.
-  final Int64List? tokenTypeIds;
+  Int64List? get tokenTypeIds => _matrices[abi.matrixTokenTypeIds];
 
   /// 1 for a token, and 0 for padding.
-  final Int64List attentionMask;
+  Int64List get attentionMask => _matrices[abi.matrixAttentionMask]!;
 
   /// For each row, the index of its text; if overflowing tokens were asked for.
-  final Int64List? overflowToSampleMapping;
+  Int64List? get overflowToSampleMapping => _matrices[abi.matrixOverflowToSampleMapping];
 
   /// Each token's start and end in its text, if asked for.
-  final Int64List? offsetMapping;
+  Int64List? get offsetMapping => _matrices[abi.matrixOffsetMapping];
 
   /// The index of each token's word, or -1; if asked for.
-  final Int64List? wordIds;
+  Int64List? get wordIds => _matrices[abi.matrixWordIds];
 
   /// 0 for a token of the first text, 1 of the second, else -1; if asked for.
-  final Int64List? sequenceIds;
+  Int64List? get sequenceIds => _matrices[abi.matrixSequenceIds];
 
   /// 1 for padding and for a special token that was added, if asked for.
-  final Int64List? specialTokensMask;
+  Int64List? get specialTokensMask => _matrices[abi.matrixSpecialTokensMask];
 
   /// The rows and the width, as ONNX Runtime takes a shape.
   List<int> get shape => [rows, width];
@@ -102,18 +95,8 @@ final class ModelInputs {
   };
 }
 
-/// The places in a dottok_inputs of the fields that decide what it gives.
-const _overflow = 8, _offsets = 9, _rows = 12, _width = 13;
-
 /// [texts] and [pairs] hold strings, or else lists of words.
-ModelInputs modelInputsIn(
-  Core core,
-  List<Object> texts,
-  List<Object>? pairs,
-  int flags,
-  List<int> fields,
-  bool? withTypeIds,
-) {
+ModelInputs modelInputsIn(Core core, List<Object> texts, List<Object>? pairs, int flags, List<int> fields) {
   if (pairs != null && pairs.length != texts.length) {
     throw invalid('there are ${texts.length} texts, but ${pairs.length} pairs');
   }
@@ -133,28 +116,16 @@ ModelInputs modelInputsIn(
     }
   }
 
-  final Reply(:matrices, :words) = core.call(
+  final Reply(:numbers, :words) = core.call(
     abi.callModelInputs,
     flags: flags | (isSplit ? abi.splitIntoWords : 0),
     texts: flat,
     goesOn: goesOn,
     words: fields,
   );
-  final rows = words[_rows], cells = rows * words[_width];
-  var end = 0;
   // Copies, because a runtime may take a list's whole buffer.
-  Int64List next(int count) => matrices.sublist(end, end += count);
-  Int64List? keptIf(bool isWanted, Int64List matrix) => isWanted ? matrix : null;
-  return ModelInputs._(
-    rows,
-    words[_width],
-    inputIds: next(cells),
-    tokenTypeIds: keptIf(withTypeIds ?? core.setting(abi.usesTypeIds) == 1, next(cells)),
-    attentionMask: next(cells),
-    overflowToSampleMapping: keptIf(words[_overflow] != 0, next(rows)),
-    offsetMapping: words[_offsets] != 0 ? next(2 * cells) : null,
-    wordIds: flags & abi.wordIds != 0 ? next(cells) : null,
-    sequenceIds: flags & abi.sequenceIds != 0 ? next(cells) : null,
-    specialTokensMask: flags & abi.specialTokensMask != 0 ? next(cells) : null,
-  );
+  final data = numbers.buffer.asInt64List();
+  return ModelInputs._(words[0], words[1], {
+    for (var at = 2; at < words.length; at += 3) words[at]: data.sublist(words[at + 1], words[at + 2]),
+  });
 }

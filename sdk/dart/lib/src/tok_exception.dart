@@ -1,3 +1,5 @@
+import 'dart:typed_data';
+
 /// What went wrong, by what an app can do about it.
 enum TokErrorKind {
   /// An argument is out of range, or doesn't go with another.
@@ -52,3 +54,12 @@ int word(int value, String name, {int least = 0}) {
 
 /// An id that doesn't fit 32 bits becomes one that no vocabulary has.
 int narrowId(int id) => id >>> 32 == 0 ? id : 0xFFFFFFFF;
+
+Uint32List narrowIds(List<int> ids) {
+  if (ids is Uint32List) return ids;
+  final narrow = Uint32List(ids.length);
+  for (var index = 0; index < narrow.length; index++) {
+    narrow[index] = narrowId(ids[index]);
+  }
+  return narrow;
+}

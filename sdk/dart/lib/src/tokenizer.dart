@@ -6,10 +6,13 @@ import 'bundled_names.dart' as package;
 import 'chat.dart';
 import 'core.dart';
 import 'decode_stream.dart';
+import 'message.dart';
 import 'model_inputs.dart';
 import 'parts.dart';
 import 'sources.dart';
 import 'tok_exception.dart';
+import 'token_bytes.dart';
+import 'values.dart';
 
 /// Turns text into a model's ids, and back.
 ///
@@ -90,7 +93,8 @@ final class Tokenizer {
         maxLength == null
             ? _core.call(abi.callEncodeBatch, flags: flags, texts: texts)
             : _truncated(texts, flags, maxLength);
-    return _cut(reply.words, reply.numbers.sublist);
+    final Reply(:numbers, :words) = reply;
+    return [for (final (at, end) in words.indexed) numbers.sublist(at == 0 ? 0 : words[at - 1], end)];
   }
 
   /// The ids, each with its place in its own text. A special token that was
@@ -184,14 +188,18 @@ final class Tokenizer {
   }) {
     final flags =
         _encodeFlags(addSpecialTokens, splitSpecialTokens) |
+        switch (returnTokenTypeIds) {
+          null => 0,
+          true => abi.typeIds,
+          false => abi.noTypeIds,
+        } |
         (returnWordIds ? abi.wordIds : 0) |
         (returnSequenceIds ? abi.sequenceIds : 0) |
         (returnSpecialTokensMask ? abi.specialTokensMask : 0);
     // A dottok_inputs.
     final fields = [
       textPair == null ? 0 : 1,
-      padding.index,
-      truncation.index,
+      ...codesOf(padding, truncation),
       maxLength == null ? 0 : word(maxLength, 'maxLength', least: 1),
       word(stride ?? 0, 'stride'),
       paddingSide == null ? 0 : 1 + paddingSide.index,
@@ -202,7 +210,7 @@ final class Tokenizer {
       word(padTokenId ?? 0, 'padTokenId'),
       padTokenId == null ? 0 : 1,
     ];
-    return modelInputsIn(_core, texts, textPair, flags, fields, returnTokenTypeIds);
+    return modelInputsIn(_core, texts, textPair, flags, fields);
   }
 
   /// Encodes the [parts] as one text, adding no special tokens, and says where
@@ -222,32 +230,20 @@ final class Tokenizer {
     return _core.call(abi.callExpandMedia, ids: ids, words: words).numbers;
   }
 
-  /// The ids of a conversation, as the model's chat template writes it. No
-  /// message can forge a control token.
-  ///
-  /// Each of the [tools], and the [variables] that the template reads besides,
-  /// is a [Map] or a [Json]. [chatTemplate] names one of the file's templates.
-  /// [now] is for a template that writes the date; by default the clock's.
+  /// The ids of a conversation exactly as `transformers` gives them. The options
+  /// are those of [prepareChat], which suits an app better.
   Uint32List applyChatTemplate(
     List<Message> messages, {
     List<Object>? tools,
     bool addGenerationPrompt = false,
-    bool continueFinalMessage = false,
+    Object continueFinalMessage = false,
     Object? variables,
     String? chatTemplate,
     DateTime? now,
-  }) =>
-      chatIn(
-        _core,
-        abi.callChat,
-        messages,
-        tools,
-        addGenerationPrompt,
-        continueFinalMessage,
-        variables,
-        chatTemplate,
-        now,
-      ).numbers;
+  }) {
+    final value = chatRequest(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now);
+    return _core.call(abi.callChat, tree: treeOf(value)).numbers;
+  }
 
   /// The prompt of [applyChatTemplate] as text, to look at. Encoding it would
   /// trust what the messages say.
@@ -255,44 +251,27 @@ final class Tokenizer {
     List<Message> messages, {
     List<Object>? tools,
     bool addGenerationPrompt = false,
-    bool continueFinalMessage = false,
+    Object continueFinalMessage = false,
     Object? variables,
     String? chatTemplate,
     DateTime? now,
-  }) =>
-      chatIn(
-        _core,
-        abi.callChatText,
-        messages,
-        tools,
-        addGenerationPrompt,
-        continueFinalMessage,
-        variables,
-        chatTemplate,
-        now,
-      ).text;
+  }) {
+    final value = chatRequest(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now);
+    return _core.call(abi.callChatText, tree: treeOf({...value, 'tokenize': false})).text;
+  }
 
   /// The ids of [applyChatTemplate], and 1 for each that is the assistant's.
   ({Uint32List ids, Uint8List mask}) applyChatTemplateWithMask(
     List<Message> messages, {
     List<Object>? tools,
     bool addGenerationPrompt = false,
-    bool continueFinalMessage = false,
+    Object continueFinalMessage = false,
     Object? variables,
     String? chatTemplate,
     DateTime? now,
   }) {
-    final reply = chatIn(
-      _core,
-      abi.callChatMask,
-      messages,
-      tools,
-      addGenerationPrompt,
-      continueFinalMessage,
-      variables,
-      chatTemplate,
-      now,
-    );
+    final value = chatRequest(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now);
+    final reply = _core.call(abi.callChatMask, tree: treeOf({...value, 'return_assistant_tokens_mask': true}));
     return (ids: reply.numbers, mask: Uint8List.fromList(reply.words));
   }
 
@@ -314,10 +293,10 @@ final class Tokenizer {
   }) => startStream(_core, _decodeFlags(skipSpecialTokens, skipUnknownIds), promptIds, stop, stopIds);
 
   /// The id of a [token], named as in the source file; or null.
-  int? tokenToId(String token) => _core.find(abi.callTokenToId, text: token)?.count;
+  int? tokenToId(String token) => _core.call(abi.callTokenToId, text: token).found?.count;
 
   /// The name of an [id]; or null.
-  String? idToToken(int id) => _core.find(abi.callIdToToken, words: [narrowId(id)])?.text;
+  String? idToToken(int id) => _core.call(abi.callIdToToken, words: [narrowId(id)]).found?.text;
 
   /// The bytes that an [id] adds in the middle of a text. They need not be
   /// whole characters.
@@ -325,16 +304,13 @@ final class Tokenizer {
 
   /// [tokenBytes] of every id, as constrained decoding needs. A gap in the
   /// vocabulary has none.
-  List<Uint8List> allTokenBytes() {
+  TokenBytes allTokenBytes() {
     final reply = _core.call(abi.callTokenBytes, words: [0, vocabSize]);
-    return _cut(reply.words, reply.bytes.sublist);
+    return TokenBytes(reply.bytes, Uint32List(1 + reply.words.length)..setAll(1, reply.words));
   }
 
   /// The file's metadata, as the text of a JSON object.
-  String metadata() {
-    final json = _core.call(abi.callMetadata).text;
-    return json.isEmpty ? '{}' : json;
-  }
+  String metadata() => _core.call(abi.callMetadata).text;
 
   /// The highest id plus one.
   int get vocabSize => _core.setting(abi.vocabSize)!;
@@ -411,10 +387,6 @@ int _encodeFlags(bool adds, bool splits, [bool continues = false]) =>
 
 int _decodeFlags(bool skipsSpecial, bool skipsUnknown) =>
     (skipsSpecial ? abi.skipSpecialTokens : 0) | (skipsUnknown ? abi.skipUnknownIds : 0);
-
-List<T> _cut<T>(Uint32List ends, T Function(int start, int end) slice) => [
-  for (final (at, end) in ends.indexed) slice(at == 0 ? 0 : ends[at - 1], end),
-];
 
 /// From records of [size] numbers, each with a start and an end at [first].
 List<Span> _spans(Uint32List records, int first, int size) => [

@@ -10,18 +10,19 @@ import org.jetbrains.annotations.Nullable;
 import org.jspecify.annotations.NullMarked;
 
 /**
- * How to apply a chat template. {@link Message} says what a value may be. Each method changes this object and returns
- * it.
+ * How to apply a chat template. {@link ChatObject} says what a value may be. Each method changes this object and
+ * returns it.
  */
 @NullMarked
 public final class ChatOptions {
     /** Under the keys of dottok_chat_render. */
     private final Map<String, Object> fields = new LinkedHashMap<>();
+    private int[] cachedIds = {};
 
     /** The defaults. */
     public ChatOptions() {}
 
-    /** Whether to end with the start of the assistant's turn. The default is false. */
+    /** Whether to end with the start of the assistant's turn. By default only prepareChat does. */
     public ChatOptions addGenerationPrompt(boolean value) {
         return field("add_generation_prompt", value);
     }
@@ -31,7 +32,23 @@ public final class ChatOptions {
         return field("continue_final_message", value);
     }
 
-    /** The schemas of the tools that the model may call, each a {@link Json} or a Map. */
+    /** Leaves this field of the last message open, such as "reasoning_content". */
+    public ChatOptions continueFinalMessage(String field) {
+        return field("continue_final_message", field);
+    }
+
+    /** For {@link Tokenizer#prepareChat}: drops the oldest turns until the ids are at most this many. */
+    public ChatOptions maxTokens(int count) {
+        return field("max_tokens", count);
+    }
+
+    /** For {@link Tokenizer#prepareChat}: what the model has seen, which is the last prompt and its reply. */
+    public ChatOptions cachedIds(int[] ids) {
+        cachedIds = ids.clone();
+        return this;
+    }
+
+    /** The tools that the model may call, each a {@link Tool}, a {@link Json} or a Map. */
     public ChatOptions tools(@Nullable List<?> tools) {
         return field("tools", tools);
     }
@@ -65,7 +82,7 @@ public final class ChatOptions {
         if (!request.containsKey("now")) request.put("now", numbersOf(new GregorianCalendar()));
         if (call == Abi.CALL_CHAT_TEXT) request.put("tokenize", false);
         if (call == Abi.CALL_CHAT_MASK) request.put("return_assistant_tokens_mask", true);
-        return ValueWriter.request(call, request);
+        return new Request(call).value(request).ids(cachedIds);
     }
 
     private static int[] numbersOf(Calendar time) {

@@ -1,66 +1,61 @@
 package dottok;
 
-import java.lang.ref.PhantomReference;
-import java.lang.ref.Reference;
-import java.lang.ref.ReferenceQueue;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** An opened file in native memory, and the only way to it. The native methods are in jni/glue.c. */
 final class Core {
-    private static final int EXTRA_ERROR = 0;
-    private static final int EXTRA_WORDS = 1;
-    private static final int ERROR_KIND_AT = 4;
-    private static final int ERROR_MESSAGE_AT = 12;
+    /** For the calls that need no tokenizer. */
+    static final Core FILELESS = new Core();
+
+    private static final int EXTRA_WORDS = 0;
+    private static final int EXTRA_MESSAGE = 1;
+    /** The forms of a reply's data, each by the size of its items. The first is the count and the handle. */
+    private static final int AS_ANSWER = 0;
+    private static final int AS_BYTES = 1;
+    private static final int AS_TEXT = 2;
+    private static final int AS_INTS = 4;
+    private static final int AS_LONGS = 8;
     private static final int[] NO_WORDS = {};
 
     private final Memory memory;
 
+    private Core() {
+        memory = new Memory(this, 0, true);
+    }
+
     Core(byte[] file, int cacheSize) {
         NativeLibrary.load();
-        Memory.closeForgotten();
         Object[] extras = new Object[2];
         long address = nativeOpen(file, cacheSize, extras);
         if (address == 0) throw failure(extras);
-        memory = new Memory(this, address);
+        memory = new Memory(this, address, true);
     }
 
-    /**
-     * Gives a String, a byte[], a long[] or an int[], as the call has it; or null for what is not found. The request's
-     * words become those of the reply.
-     */
-    Object call(Request request) {
-        Object[] extras = new Object[2];
-        Object data;
-        memory.enter();
-        try {
-            data = nativeCall(memory.address, request.call, request.flags, request.text, request.textEnds, request.ids,
-                    request.words, extras);
-        } finally {
-            memory.leave();
-        }
-        if (data == null && !isNotFound(extras)) throw failure(extras);
-        request.words = extras[EXTRA_WORDS] == null ? NO_WORDS : (int[]) extras[EXTRA_WORDS];
-        return data;
-    }
-
-    int[] ints(Request request) {
-        return (int[]) call(request);
+    byte[] bytes(Request request) {
+        return (byte[]) call(request, AS_BYTES);
     }
 
     String text(Request request) {
-        return (String) call(request);
+        return (String) call(request, AS_TEXT);
     }
 
-    /** Null if it is not found, or not set. */
+    int[] ints(Request request) {
+        return (int[]) call(request, AS_INTS);
+    }
+
+    long[] longs(Request request) {
+        return (long[]) call(request, AS_LONGS);
+    }
+
+    /** The count. Null if it is not found, or not set. */
     Integer number(Request request) {
-        int[] found = ints(request);
-        return found == null || found[0] == Abi.NONE ? null : Integer.valueOf(found[0]);
+        long[] answer = (long[]) call(request, AS_ANSWER);
+        return answer == null || (int) answer[0] == Abi.NONE ? null : Integer.valueOf((int) answer[0]);
+    }
+
+    /** The object that the call makes. It is freed when the owner is collected, at the latest. */
+    Memory object(Request request, Object owner) {
+        return new Memory(owner, ((long[]) call(request, AS_ANSWER))[1], false);
     }
 
     Integer setting(int key) {
@@ -71,76 +66,37 @@ final class Core {
         memory.close();
     }
 
-    private static boolean isNotFound(Object[] extras) {
-        return extras[EXTRA_ERROR] != null && field((byte[]) extras[EXTRA_ERROR], 0) == Abi.NOT_FOUND;
+    /** Gives null for what is not found. The request's words become those of the reply. */
+    private Object call(Request request, int form) {
+        if (this == FILELESS) NativeLibrary.load();
+        Object[] extras = new Object[2];
+        Object data;
+        long address = memory.enter();
+        try {
+            data = nativeCall(address, request.handle, request.call, request.flags, form, request.text,
+                    request.textEnds, request.ids, request.words, request.value, request.buffer, extras);
+        } finally {
+            memory.leave();
+        }
+        request.words = extras[EXTRA_WORDS] == null ? NO_WORDS : (int[]) extras[EXTRA_WORDS];
+        if (data == null && (extras[EXTRA_MESSAGE] == null || request.words[0] != Abi.NOT_FOUND)) throw failure(extras);
+        return data;
     }
 
+    /** Its words are the status and the kind. */
     private static TokException failure(Object[] extras) {
-        byte[] error = (byte[]) extras[EXTRA_ERROR];
-        if (error == null) {
+        if (extras[EXTRA_MESSAGE] == null) {
             return new TokException(TokException.Kind.OUT_OF_MEMORY, "out of memory: pass less at a time");
         }
-        String message = new String(error, ERROR_MESSAGE_AT, error.length - ERROR_MESSAGE_AT, StandardCharsets.UTF_8);
-        return new TokException(TokException.Kind.values()[field(error, ERROR_KIND_AT)], message);
-    }
-
-    private static int field(byte[] error, int offset) {
-        return ByteBuffer.wrap(error).order(ByteOrder.nativeOrder()).getInt(offset);
+        String message = new String((byte[]) extras[EXTRA_MESSAGE], StandardCharsets.UTF_8);
+        return new TokException(TokException.Kind.values()[((int[]) extras[EXTRA_WORDS])[1]], message);
     }
 
     private static native long nativeOpen(byte[] file, int cacheSize, Object[] extras);
 
-    private static native void nativeFree(long address);
+    static native void nativeFree(long address, boolean isTokenizer);
 
     /** Not static, so that this object is reachable until the call ends. */
-    private native Object nativeCall(
-            long address, int call, int flags, String text, int[] textEnds, int[] ids, int[] words, Object[] extras);
-
-    /**
-     * Frees the tokenizer when it is closed and its last call has ended. Counting the calls here, and not only in the
-     * managed layer, leaves nothing for the garbage collector. (Android has no Cleaner before API level 33.)
-     */
-    private static final class Memory extends PhantomReference<Core> {
-        private static final ReferenceQueue<Core> FORGOTTEN = new ReferenceQueue<>();
-        /** A reference is queued only if it is reachable itself. */
-        private static final Set<Memory> OPEN = Collections.synchronizedSet(new HashSet<Memory>());
-        private static final int CLOSED_BIT = Integer.MIN_VALUE;
-
-        private final long address;
-        /** The bit, plus the number of calls under way. */
-        private final AtomicInteger state = new AtomicInteger();
-
-        Memory(Core owner, long address) {
-            super(owner, FORGOTTEN);
-            this.address = address;
-            OPEN.add(this);
-        }
-
-        static void closeForgotten() {
-            for (Reference<?> next = FORGOTTEN.poll(); next != null; next = FORGOTTEN.poll()) ((Memory) next).close();
-        }
-
-        void enter() {
-            int seen;
-            do {
-                seen = state.get();
-                if ((seen & CLOSED_BIT) != 0) {
-                    throw new TokException(TokException.Kind.CLOSED, "the tokenizer is closed: open another");
-                }
-            } while (!state.compareAndSet(seen, seen + 1));
-        }
-
-        void leave() {
-            if (state.decrementAndGet() == CLOSED_BIT) nativeFree(address);
-        }
-
-        void close() {
-            int seen;
-            do {
-                seen = state.get();
-            } while (!state.compareAndSet(seen, seen | CLOSED_BIT));
-            OPEN.remove(this);
-            if (seen == 0) nativeFree(address);
-        }
-    }
+    private native Object nativeCall(long address, long handle, int call, int flags, int form, String text,
+            int[] textEnds, int[] ids, int[] words, byte[] value, Object buffer, Object[] extras);
 }

@@ -1,31 +1,28 @@
 package dottok;
 
-import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.NullMarked;
 
 /** Turns ids into text as they come, in whole characters. It needs no closing. */
 @NullMarked
 public final class DecodeStream {
     private final Core core;
-    private final int flags;
-    private final List<String> stop;
-    /** A dottok_stream, and then the stop ids. */
-    private int[] words;
+    private final int[] state;
+    private boolean isStopped;
 
     DecodeStream(Core core, StreamOptions options) {
         this.core = core;
-        flags = options.decoding.flags();
-        stop = options.stop;
-        Request prompt = new Request(Abi.CALL_DECODE_STREAM, flags).ids(options.promptIds);
-        core.call(prompt);
-        words = Arrays.copyOf(prompt.words, Abi.STREAM_WORDS + options.stopIds.length);
-        System.arraycopy(options.stopIds, 0, words, Abi.STREAM_WORDS, options.stopIds.length);
+        Request request = new Request(Abi.CALL_START_STREAM, options.decoding.flags()).texts(options.stop);
+        state = core.ints(request.ids(options.promptIds).words(options.stopIds));
     }
 
     /** Takes an id, and gives the text that later ids can't change, which may be empty. */
     public String step(int id) {
         return feed(new int[] {id}, 0);
+    }
+
+    /** {@link #step} for several ids. */
+    public String extend(int[] ids) {
+        return feed(ids, 0);
     }
 
     /** Gives the text that was held back. Further ids start a new text. */
@@ -35,13 +32,13 @@ public final class DecodeStream {
 
     /** Whether a stop string or a stop id has come. After that the stream gives no text. */
     public synchronized boolean isStopped() {
-        return words[Abi.STREAM_STOPPED] != 0;
+        return isStopped;
     }
 
-    private synchronized String feed(int[] ids, int flush) {
-        Request request = new Request(Abi.CALL_DECODE_UNTIL, flags | flush).texts(stop).ids(ids).words(words);
+    private synchronized String feed(int[] ids, int flags) {
+        Request request = new Request(Abi.CALL_DECODE_STREAM, flags).ids(ids).buffer(state);
         String text = core.text(request);
-        words = request.words;
+        isStopped = request.words[0] != 0;
         return text;
     }
 }

@@ -6,16 +6,13 @@ import org.jspecify.annotations.NullMarked;
 /** What {@link Tokenizer#encodeWithOffsets} gives. */
 @NullMarked
 public final class Encoding {
-    /** The numbers in a dottok_token: the id, the start and the end. */
-    private static final int TOKEN_WORDS = 3;
-
     private final int[] ids;
     private final List<Span> offsets;
 
     Encoding(int[] tokens) {
-        ids = new int[tokens.length / TOKEN_WORDS];
-        for (int index = 0; index < ids.length; index++) ids[index] = tokens[TOKEN_WORDS * index];
-        offsets = Span.listOf(tokens, 1, TOKEN_WORDS);
+        ids = new int[tokens.length / Abi.TOKEN_WORDS];
+        for (int index = 0; index < ids.length; index++) ids[index] = tokens[Abi.TOKEN_WORDS * index];
+        offsets = Span.listOf(tokens, Abi.TOKEN_START_WORD, Abi.TOKEN_WORDS);
     }
 
     /** The ids. */

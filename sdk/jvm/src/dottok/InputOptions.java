@@ -11,25 +11,7 @@ import org.jspecify.annotations.NullMarked;
  */
 @NullMarked
 public final class InputOptions {
-    // The fields of a dottok_inputs.
-    static final int OVERFLOW = 8;
-    static final int OFFSETS = 9;
-    static final int ROWS = 12;
-    static final int WIDTH = 13;
-    private static final int PAIRS = 0;
-    private static final int PADDING = 1;
-    private static final int TRUNCATION = 2;
-    private static final int MAX_LENGTH = 3;
-    private static final int STRIDE = 4;
-    private static final int PADDING_SIDE = 5;
-    private static final int TRUNCATION_SIDE = 6;
-    private static final int PAD_TO_MULTIPLE_OF = 7;
-    private static final int PAD_ID = 10;
-    private static final int HAS_PAD_ID = 11;
-
-    /** Null if the model decides. */
-    Boolean returnsTokenTypeIds;
-    private final int[] fields = new int[WIDTH + 1];
+    private final int[] fields = new int[Abi.INPUTS_WORDS];
     private int flags;
 
     /** The defaults: no padding and no truncation. */
@@ -47,58 +29,58 @@ public final class InputOptions {
 
     /** How far to pad each row. */
     public InputOptions padding(Padding value) {
-        return field(PADDING, value.ordinal());
+        return field(Abi.INPUTS_PADDING_WORD, value.code);
     }
 
     /** Which text to cut. */
     public InputOptions truncation(Truncation value) {
-        return field(TRUNCATION, value.ordinal());
+        return field(Abi.INPUTS_TRUNCATION_WORD, value.code);
     }
 
     /** The length to truncate or pad to, in place of the file's. */
     public InputOptions maxLength(int value) {
-        return field(MAX_LENGTH, TokException.atLeast(1, value, "maxLength"));
+        return field(Abi.INPUTS_MAX_LENGTH_WORD, TokException.atLeast(1, value, "maxLength"));
     }
 
     /** How many tokens an overflowing row repeats from the row before. */
     public InputOptions stride(int value) {
-        return field(STRIDE, TokException.atLeast(0, value, "stride"));
+        return field(Abi.INPUTS_STRIDE_WORD, TokException.atLeast(0, value, "stride"));
     }
 
     /** The side to pad, in place of the file's. */
     public InputOptions paddingSide(Side value) {
-        return field(PADDING_SIDE, 1 + value.ordinal());
+        return field(Abi.INPUTS_PADDING_SIDE_WORD, 1 + value.ordinal());
     }
 
     /** The side to cut off, in place of the file's. */
     public InputOptions truncationSide(Side value) {
-        return field(TRUNCATION_SIDE, 1 + value.ordinal());
+        return field(Abi.INPUTS_TRUNCATION_SIDE_WORD, 1 + value.ordinal());
     }
 
     /** Rounds the padded width up to a multiple of this. */
     public InputOptions padToMultipleOf(int value) {
-        return field(PAD_TO_MULTIPLE_OF, TokException.atLeast(1, value, "padToMultipleOf"));
+        return field(Abi.INPUTS_PAD_TO_MULTIPLE_OF_WORD, TokException.atLeast(1, value, "padToMultipleOf"));
     }
 
     /** The id to pad with, in place of the file's. */
     public InputOptions padTokenId(int id) {
-        return field(PAD_ID, TokException.atLeast(0, id, "padTokenId")).field(HAS_PAD_ID, 1);
+        return field(Abi.INPUTS_PAD_ID_WORD, TokException.atLeast(0, id, "padTokenId"))
+                .field(Abi.INPUTS_HAS_PAD_ID_WORD, 1);
     }
 
     /** Whether what truncation cuts off goes into further rows. */
     public InputOptions returnOverflowingTokens(boolean value) {
-        return field(OVERFLOW, value ? 1 : 0);
+        return field(Abi.INPUTS_OVERFLOW_WORD, value ? 1 : 0);
     }
 
     /** Whether to give token type ids. By default, if the model takes them. */
     public InputOptions returnTokenTypeIds(boolean value) {
-        returnsTokenTypeIds = value;
-        return this;
+        return flag(Abi.TYPE_IDS, value).flag(Abi.NO_TYPE_IDS, !value);
     }
 
     /** Whether to give {@link ModelInputs#getOffsetMapping}. */
     public InputOptions returnOffsetsMapping(boolean value) {
-        return field(OFFSETS, value ? 1 : 0);
+        return field(Abi.INPUTS_OFFSETS_WORD, value ? 1 : 0);
     }
 
     /** Whether to give {@link ModelInputs#getWordIds}. */
@@ -138,7 +120,7 @@ public final class InputOptions {
 
     private Request request(int moreFlags, boolean hasPairs) {
         int[] words = fields.clone();
-        words[PAIRS] = hasPairs ? 1 : 0;
+        words[Abi.INPUTS_PAIRS_WORD] = hasPairs ? 1 : 0;
         return new Request(Abi.CALL_MODEL_INPUTS, flags | moreFlags).words(words);
     }
 

@@ -1,34 +1,23 @@
 package dottok;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jetbrains.annotations.Nullable;
 import org.jspecify.annotations.NullMarked;
 
-/**
- * One turn of a chat. Its methods give new messages, and never change it.
- *
- * <p>A value in a chat is null, a Boolean, a Number, a String, a {@link Trusted}, a {@link Json}, or a Map, a
- * Collection or an array of values. A template may ask whether there is any other object, such as an image, but not
- * print it. The order of a Map's keys shows in the prompt, so use one that keeps it: LinkedHashMap or Kotlin's mapOf,
- * not Map.of.
- */
+/** One turn of a chat. Its strings never give a control token, unless they are {@link Trusted}. */
 @NullMarked
-public final class Message {
-    /** A Map or a Json. */
-    final Object value;
-
+public final class Message extends ChatObject {
     /** The content is usually a String, or else a list of parts. */
     public Message(String role, @Nullable Object content) {
-        Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("role", Objects.requireNonNull(role, "role"));
-        fields.put("content", content);
-        value = fields;
+        super(plus(Values.fields("role", Objects.requireNonNull(role, "role")), "content", content));
     }
 
-    private Message(Object value) {
-        this.value = value;
+    Message(Object value) {
+        super(value);
     }
 
     /** The instructions for the model. */
@@ -51,37 +40,79 @@ public final class Message {
         return new Message("tool", content);
     }
 
-    /** A message with just these fields. */
-    public static Message fromMap(Map<String, ?> fields) {
-        return new Message(new LinkedHashMap<>(fields));
+    /** The answer to a call. A result that is not text goes in as its JSON. */
+    public static Message toolResult(ToolCall call, @Nullable Object result) {
+        Object content = result instanceof CharSequence || result instanceof Trusted ? result : Values.json(result);
+        return new Message(Values.fields(
+                "role", "tool", "name", call.getName(), "content", content, "tool_call_id", call.getId()));
     }
 
-    /** A message that is a JSON object. */
+    /** A message with just these fields. */
+    public static Message fromMap(Map<String, ?> fields) {
+        return new Message(fields);
+    }
+
+    /** Reads a JSON object. */
     public static Message fromJson(String json) {
         return new Message(new Json(json));
     }
 
-    /** This message with one more field, such as "tool_calls" or "name". */
+    /** Reads what {@link #listToJson} wrote, into a new list that may be added to. */
+    public static List<Message> listFromJson(String json) {
+        List<Message> messages = new ArrayList<>();
+        for (Object item : parseList(json)) messages.add(new Message(item));
+        return messages;
+    }
+
+    /** This message with one more field, such as "name". */
     public Message with(String key, @Nullable Object field) {
-        if (value instanceof Json)
-            throw TokException.invalid("a message from JSON is whole: put the field in the JSON");
-        Map<Object, Object> fields = new LinkedHashMap<Object, Object>((Map<?, ?>) value);
-        fields.put(Objects.requireNonNull(key, "key"), field);
-        return new Message(fields);
+        return new Message(plus(toMap(), Objects.requireNonNull(key, "key"), field));
     }
 
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Message && ((Message) other).value.equals(value);
+    /** This message with what the model thought before it answered. */
+    public Message withReasoningContent(String reasoning) {
+        return with("reasoning_content", reasoning);
     }
 
-    @Override
-    public int hashCode() {
-        return value.hashCode();
+    /** This message with the calls that the model asks for. */
+    public Message withToolCalls(List<ToolCall> calls) {
+        return with("tool_calls", calls);
     }
 
-    @Override
-    public String toString() {
-        return value.toString();
+    /** "system", "user", "assistant" or "tool", as a rule. */
+    public String getRole() {
+        return textOf(get("role"), "");
+    }
+
+    /** The text to show: the content, or its text parts joined. */
+    public String getContent() {
+        StringBuilder text = new StringBuilder(textOf(get("content"), ""));
+        for (Object part : listOf(get("content"))) text.append(textOf(mapOf(part).get("text"), ""));
+        return text.toString();
+    }
+
+    /** What the model thought before it answered. */
+    @Nullable
+    public String getReasoningContent() {
+        return textOf(get("reasoning_content"), null);
+    }
+
+    /** The calls that the model asks for. */
+    public List<ToolCall> getToolCalls() {
+        List<ToolCall> calls = new ArrayList<>();
+        for (Object call : listOf(get("tool_calls"))) calls.add(new ToolCall(call));
+        return calls;
+    }
+
+    /** The id of the call that a tool's message answers. */
+    @Nullable
+    public String getToolCallId() {
+        return textOf(get("tool_call_id"), null);
+    }
+
+    private static Map<String, Object> plus(Map<String, Object> fields, String key, Object field) {
+        Map<String, Object> more = new LinkedHashMap<>(fields);
+        more.put(key, field);
+        return more;
     }
 }

@@ -1,6 +1,7 @@
 package dottok;
 
 import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jetbrains.annotations.Nullable;
@@ -11,33 +12,17 @@ import org.jspecify.annotations.NullMarked;
 public final class ModelInputs {
     private final int rows;
     private final int width;
-    private final long[] inputIds;
-    private final long[] tokenTypeIds;
-    private final long[] attentionMask;
-    private final long[] overflowToSampleMapping;
-    private final long[] offsetMapping;
-    private final long[] wordIds;
-    private final long[] sequenceIds;
-    private final long[] specialTokensMask;
+    /** By Abi.MATRIX_... */
+    private final long[][] matrices = new long[Abi.MATRIX_SPECIAL_TOKENS_MASK + 1][];
 
-    ModelInputs(Core core, Request request, InputOptions options) {
-        LongBuffer output = LongBuffer.wrap((long[]) core.call(request));
-        boolean hasTypeIds = options.returnsTokenTypeIds != null
-                ? options.returnsTokenTypeIds
-                : Integer.valueOf(1).equals(core.setting(Abi.USES_TYPE_IDS));
-        rows = request.words[InputOptions.ROWS];
-        width = request.words[InputOptions.WIDTH];
-        int cells = rows * width;
-        inputIds = next(output, cells);
-        long[] typeIds = next(output, cells);
-        tokenTypeIds = hasTypeIds ? typeIds : null;
-        attentionMask = next(output, cells);
-        long[] samples = next(output, rows);
-        overflowToSampleMapping = request.words[InputOptions.OVERFLOW] != 0 ? samples : null;
-        offsetMapping = request.words[InputOptions.OFFSETS] != 0 ? next(output, 2 * cells) : null;
-        wordIds = (request.flags & Abi.WORD_IDS) != 0 ? next(output, cells) : null;
-        sequenceIds = (request.flags & Abi.SEQUENCE_IDS) != 0 ? next(output, cells) : null;
-        specialTokensMask = (request.flags & Abi.SPECIAL_TOKENS_MASK) != 0 ? next(output, cells) : null;
+    ModelInputs(Core core, Request request) {
+        long[] data = core.longs(request);
+        int[] layout = request.words;
+        rows = layout[0];
+        width = layout[1];
+        for (int at = 2; at < layout.length; at += 3) {
+            matrices[layout[at]] = Arrays.copyOfRange(data, layout[at + 1], layout[at + 2]);
+        }
     }
 
     /** The number of rows. */
@@ -61,61 +46,55 @@ public final class ModelInputs {
      */
     public Map<String, LongBuffer> getTensors() {
         Map<String, LongBuffer> tensors = new LinkedHashMap<>();
-        tensors.put("input_ids", LongBuffer.wrap(inputIds));
-        tensors.put("attention_mask", LongBuffer.wrap(attentionMask));
-        if (tokenTypeIds != null) tensors.put("token_type_ids", LongBuffer.wrap(tokenTypeIds));
+        tensors.put("input_ids", LongBuffer.wrap(getInputIds()));
+        tensors.put("attention_mask", LongBuffer.wrap(getAttentionMask()));
+        if (getTokenTypeIds() != null) tensors.put("token_type_ids", LongBuffer.wrap(getTokenTypeIds()));
         return tensors;
     }
 
     /** The ids. */
     public long[] getInputIds() {
-        return inputIds;
+        return matrices[Abi.MATRIX_INPUT_IDS];
     }
 
     /** 1 for a token, and 0 for padding. */
     public long[] getAttentionMask() {
-        return attentionMask;
+        return matrices[Abi.MATRIX_ATTENTION_MASK];
     }
 
     /** Each token's type, if the model takes them or they were asked for. */
     @Nullable
     public long[] getTokenTypeIds() {
-        return tokenTypeIds;
+        return matrices[Abi.MATRIX_TOKEN_TYPE_IDS];
     }
 
     /** For each row, the index of its text; if overflowing tokens were asked for. */
     @Nullable
     public long[] getOverflowToSampleMapping() {
-        return overflowToSampleMapping;
+        return matrices[Abi.MATRIX_OVERFLOW_TO_SAMPLE_MAPPING];
     }
 
     /** Each token's start and end in its text, if asked for. */
     @Nullable
     public long[] getOffsetMapping() {
-        return offsetMapping;
+        return matrices[Abi.MATRIX_OFFSET_MAPPING];
     }
 
     /** The index of each token's word, or -1; if asked for. */
     @Nullable
     public long[] getWordIds() {
-        return wordIds;
+        return matrices[Abi.MATRIX_WORD_IDS];
     }
 
     /** 0 for a token of the first text, 1 for one of the second, and otherwise -1; if asked for. */
     @Nullable
     public long[] getSequenceIds() {
-        return sequenceIds;
+        return matrices[Abi.MATRIX_SEQUENCE_IDS];
     }
 
     /** 1 for padding and for a special token that was added, if asked for. */
     @Nullable
     public long[] getSpecialTokensMask() {
-        return specialTokensMask;
-    }
-
-    private static long[] next(LongBuffer output, int count) {
-        long[] matrix = new long[count];
-        output.get(matrix);
-        return matrix;
+        return matrices[Abi.MATRIX_SPECIAL_TOKENS_MASK];
     }
 }

@@ -3,11 +3,15 @@ package dottok;
 /** How far {@link Tokenizer#modelInputs} pads each row. */
 public enum Padding {
     /** Not at all, so the rows must be equally long. */
-    NONE,
-    /** As the source file said, or else to the longest row. */
-    STORED,
+    NONE(Abi.PAD_OFF),
     /** To the longest row. */
-    LONGEST,
+    LONGEST(Abi.PAD_LONGEST),
     /** To the maximum length. */
-    MAX_LENGTH
+    MAX_LENGTH(Abi.PAD_MAX_LENGTH);
+
+    final int code;
+
+    Padding(int code) {
+        this.code = code;
+    }
 }

@@ -8,9 +8,6 @@ import org.jspecify.annotations.NullMarked;
 /** A piece of a prompt, for {@link Tokenizer#encodeParts}. */
 @NullMarked
 public final class Part {
-    /** The numbers in a dottok_part: the kind, the size, the id and the start. */
-    private static final int WORDS = 4;
-
     private final int kind;
     private final String text;
     private final int id;
@@ -40,12 +37,12 @@ public final class Part {
 
     static Request request(List<Part> parts) {
         List<String> texts = new ArrayList<>();
-        int[] words = new int[WORDS * parts.size()];
+        int[] words = new int[Abi.PART_WORDS * parts.size()];
         for (Part part : parts) {
-            int at = WORDS * texts.size();
-            words[at] = part.kind;
-            words[at + 1] = part.count;
-            words[at + 2] = part.id;
+            int at = Abi.PART_WORDS * texts.size();
+            words[at + Abi.PART_KIND_WORD] = part.kind;
+            words[at + Abi.PART_SIZE_WORD] = part.count;
+            words[at + Abi.PART_ID_WORD] = part.id;
             texts.add(part.text);
         }
         return new Request(Abi.CALL_ENCODE_PARTS).texts(texts).words(words);
@@ -53,8 +50,10 @@ public final class Part {
 
     static List<Span> runSpans(int[] words) {
         List<Span> spans = new ArrayList<>();
-        for (int at = 0; at < words.length; at += WORDS) {
-            if (words[at] == Abi.PART_RUN) spans.add(new Span(words[at + 3], words[at + 3] + words[at + 1]));
+        for (int at = 0; at < words.length; at += Abi.PART_WORDS) {
+            if (words[at + Abi.PART_KIND_WORD] != Abi.PART_RUN) continue;
+            int start = words[at + Abi.PART_START_WORD];
+            spans.add(new Span(start, start + words[at + Abi.PART_SIZE_WORD]));
         }
         return spans;
     }

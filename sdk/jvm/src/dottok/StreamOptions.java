@@ -30,7 +30,6 @@ public final class StreamOptions {
 
     /** The stream stops at the first of these strings, which it doesn't give. */
     public StreamOptions stop(List<String> strings) {
-        if (strings.contains("")) throw TokException.invalid("a stop string is empty: leave it out");
         stop = new ArrayList<>(strings);
         return this;
     }

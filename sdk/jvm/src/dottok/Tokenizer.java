@@ -219,9 +219,9 @@ public final class Tokenizer implements Closeable {
         return modelInputs(texts, null, options);
     }
 
-    /** The texts, each with the one at its index in {@code pairs}, as the tensors that a model takes. */
-    public ModelInputs modelInputs(List<String> texts, @Nullable List<String> pairs, InputOptions options) {
-        return new ModelInputs(core, options.ofTexts(texts, pairs), options);
+    /** The texts, each with the one at its index in {@code textPair}, as the tensors that a model takes. */
+    public ModelInputs modelInputs(List<String> texts, @Nullable List<String> textPair, InputOptions options) {
+        return new ModelInputs(core, options.ofTexts(texts, textPair));
     }
 
     /** As {@link #modelInputs(List, InputOptions)}, for texts that are split into words. */
@@ -231,8 +231,8 @@ public final class Tokenizer implements Closeable {
 
     /** As {@link #modelInputs(List, List, InputOptions)}, for texts that are split into words. */
     public ModelInputs modelInputsOfWords(
-            List<? extends List<String>> texts, @Nullable List<? extends List<String>> pairs, InputOptions options) {
-        return new ModelInputs(core, options.ofWords(texts, pairs), options);
+            List<? extends List<String>> texts, @Nullable List<? extends List<String>> textPair, InputOptions options) {
+        return new ModelInputs(core, options.ofWords(texts, textPair));
     }
 
     /** Encodes the parts as one text, adding no special tokens. No control token comes from untrusted text. */
@@ -318,26 +318,18 @@ public final class Tokenizer implements Closeable {
 
     /** The bytes that an id adds in the middle of a text. They need not be whole characters. */
     public byte[] tokenBytes(int id) {
-        return (byte[]) core.call(new Request(Abi.CALL_TOKEN_BYTES).words(id, 1));
+        return core.bytes(new Request(Abi.CALL_TOKEN_BYTES).words(id, 1));
     }
 
     /** {@link #tokenBytes} of every id, as constrained decoding needs. A gap in the vocabulary has none. */
-    public List<byte[]> allTokenBytes() {
+    public TokenBytes allTokenBytes() {
         Request request = new Request(Abi.CALL_TOKEN_BYTES).words(0, getVocabSize());
-        byte[] bytes = (byte[]) core.call(request);
-        List<byte[]> tokens = new ArrayList<>(request.words.length);
-        int start = 0;
-        for (int end : request.words) {
-            tokens.add(Arrays.copyOfRange(bytes, start, end));
-            start = end;
-        }
-        return tokens;
+        return new TokenBytes(core.bytes(request), request.words);
     }
 
     /** The file's metadata, as a JSON object. */
     public String metadata() {
-        String json = core.text(new Request(Abi.CALL_METADATA));
-        return json.isEmpty() ? "{}" : json;
+        return core.text(new Request(Abi.CALL_METADATA));
     }
 
     /** The highest id plus one. */

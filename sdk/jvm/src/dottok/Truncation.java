@@ -3,13 +3,17 @@ package dottok;
 /** Which text {@link Tokenizer#modelInputs} cuts when a row is over the maximum length. */
 public enum Truncation {
     /** Neither. */
-    NONE,
-    /** As the source file said, or else the longer. */
-    STORED,
+    NONE(Abi.TRUNCATE_OFF),
     /** The longer of a pair. */
-    LONGEST_FIRST,
+    LONGEST_FIRST(Abi.TRUNCATE_LONGEST_FIRST),
     /** The first of a pair. */
-    ONLY_FIRST,
+    ONLY_FIRST(Abi.TRUNCATE_ONLY_FIRST),
     /** The second of a pair. */
-    ONLY_SECOND
+    ONLY_SECOND(Abi.TRUNCATE_ONLY_SECOND);
+
+    final int code;
+
+    Truncation(int code) {
+        this.code = code;
+    }
 }

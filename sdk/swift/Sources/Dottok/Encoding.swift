@@ -31,9 +31,9 @@ extension Tokenizer {
         var flags = Flags.encoding(addSpecialTokens, splitSpecialTokens, continuation: continuation)
         let name = maxLength == nil ? DOTTOK_CALL_ENCODE : DOTTOK_CALL_ENCODE_TRUNCATED
         let words = try lengthWords(maxLength)
-        guard let pair else { return try handle.call(name, flags, text: text, words: words, read: \.ids) }
+        guard let pair else { return try core.call(name, flags, text: text, words: words, read: \.ids) }
         flags = flags.with(DOTTOK_PAIRS, if: maxLength != nil)
-        return try handle.call(name, flags, texts: Texts([text, pair]), words: words, read: \.ids)
+        return try core.call(name, flags, texts: Texts([text, pair]), words: words, read: \.ids)
     }
 
     /// The ids of each text, with the options of `encode`.
@@ -43,8 +43,8 @@ extension Tokenizer {
     ) throws -> [[Int]] {
         let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens, continuation: continuation)
         let name = maxLength == nil ? DOTTOK_CALL_ENCODE_BATCH : DOTTOK_CALL_ENCODE_TRUNCATED
-        return try handle.call(name, flags, texts: Texts(texts), words: lengthWords(maxLength)) { reply in
-            reply.rows(of: UInt32.self) { $0.map(Int.init) }
+        return try core.call(name, flags, texts: Texts(texts), words: lengthWords(maxLength)) { reply in
+            zip([0] + reply.words, reply.words).map { reply.data(of: UInt32.self, from: $0, to: $1).map(Int.init) }
         }
     }
 
@@ -60,8 +60,7 @@ extension Tokenizer {
             return Encoding(ids: inputs.inputIds.map(Int.init), offsets: inputs.offsetMapping ?? [])
         }
         var finder = IndexFinder(text)
-        return try handle.call(DOTTOK_CALL_ENCODE_OFFSETS, .encoding(addSpecialTokens, splitSpecialTokens), text: text)
-        {
+        return try core.call(DOTTOK_CALL_ENCODE_OFFSETS, .encoding(addSpecialTokens, splitSpecialTokens), text: text) {
             let tokens = $0.data(of: dottok_token.self)
             return Encoding(
                 ids: tokens.map { Int($0.id) }, offsets: tokens.map { finder.range(Int($0.start), Int($0.end)) })
@@ -74,7 +73,7 @@ extension Tokenizer {
     ) throws -> Int {
         let words = [try limit.map { try UInt32($0, named: "limit") } ?? .max]
         let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens)
-        return try handle.call(DOTTOK_CALL_COUNT, flags, text: text, words: words, read: \.count)
+        return try core.call(DOTTOK_CALL_COUNT, flags, text: text, words: words, read: \.count)
     }
 
     /// As much of the text as encodes to at most `maxTokens` ids. `side` is where the rest is cut off.
@@ -84,7 +83,7 @@ extension Tokenizer {
     ) throws -> String {
         let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens).with(DOTTOK_KEEP_END, if: side == .left)
         let words = [try UInt32(maxTokens, named: "maxTokens")]
-        let size = try handle.call(DOTTOK_CALL_TRUNCATE, flags, text: text, words: words, read: \.count)
+        let size = try core.call(DOTTOK_CALL_TRUNCATE, flags, text: text, words: words, read: \.count)
         return String(decoding: side == .left ? text.utf8.suffix(size) : text.utf8.prefix(size), as: UTF8.self)
     }
 
@@ -97,7 +96,7 @@ extension Tokenizer {
         let words = [try UInt32(maxTokens, named: "maxTokens"), try UInt32(overlap, named: "overlap")]
         let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens)
         var finder = IndexFinder(text)
-        return try handle.call(DOTTOK_CALL_CHUNKS, flags, text: text, words: words) { reply in
+        return try core.call(DOTTOK_CALL_CHUNKS, flags, text: text, words: words) { reply in
             reply.data(of: dottok_span.self).map { finder.range(Int($0.start), Int($0.end)) }
         }
     }

@@ -3,17 +3,13 @@ import Foundation
 
 /// The length that rows are padded to.
 public enum Padding: UInt32, Sendable {
-    /// What the source file says, or else the longest row's.
-    case stored = 1
-    case longest
+    case longest = 2
     case maxLength
 }
 
 /// Which text of a row is cut to fit.
 public enum Truncation: UInt32, Sendable {
-    /// What the source file says, or else the longer.
-    case stored = 1
-    case longestFirst
+    case longestFirst = 2
     case onlyFirst
     case onlySecond
 }
@@ -39,10 +35,8 @@ public struct InputTensor: Hashable, Sendable {
 
 /// A model's inputs. Each array is a matrix of ``shape``, row after row, unless it says otherwise.
 public struct ModelInputs: Hashable, Sendable {
-    /// One for each text, pair or overflow window.
-    public let rows: Int
-    /// The length of every row.
-    public let width: Int
+    /// Rows and width.
+    public let shape: [Int]
     /// The ids.
     public let inputIds: [Int64]
     /// 0 for padding, and 1 for the rest.
@@ -60,8 +54,10 @@ public struct ModelInputs: Hashable, Sendable {
     /// 1 for the template's tokens and for padding.
     public let specialTokensMask: [Int64]?
 
-    /// Rows and width.
-    public var shape: [Int] { [rows, width] }
+    /// One for each text, pair or overflow window.
+    public var rows: Int { shape[0] }
+    /// The length of every row.
+    public var width: Int { shape[1] }
 
     /// What the model takes, under the names that exported models give their inputs.
     public var tensors: [String: InputTensor] {
@@ -72,7 +68,6 @@ public struct ModelInputs: Hashable, Sendable {
 
 extension Tokenizer {
     /// A model's inputs for a batch. The options are those of `transformers`, but `maxLength` alone does not truncate.
-    /// Once padding or truncation is asked for, what is left out comes from the source file.
     public func modelInputs<Text: TextOrWords>(
         _ texts: [Text], textPair: [Text]? = nil, padding: Padding? = nil, truncation: Truncation? = nil,
         maxLength: Int? = nil, stride: Int = 0, paddingSide: Side? = nil, truncationSide: Side? = nil,
@@ -91,39 +86,40 @@ extension Tokenizer {
             overflow: returnOverflowingTokens ? 1 : 0, offsets: returnOffsetsMapping ? 1 : 0,
             pad_id: try UInt32(padTokenId ?? 0, named: "padTokenId"), has_pad_id: padTokenId == nil ? 0 : 1,
             rows: 0, width: 0)
-        // An offset becomes an index only with its string, which these two name.
-        let needsWordIds = returnWordIds || (returnOffsetsMapping && batch.isSplit)
-        let needsSequenceIds = returnSequenceIds || returnOffsetsMapping
-        let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens).with(
-            DOTTOK_SPLIT_INTO_WORDS, if: batch.isSplit
-        )
-        .with(DOTTOK_WORD_IDS, if: needsWordIds).with(DOTTOK_SEQUENCE_IDS, if: needsSequenceIds)
-        .with(DOTTOK_SPECIAL_TOKENS_MASK, if: returnSpecialTokensMask)
+        // An offset becomes an index only with its string, which these name. With no post-processor, the reference's
+        // sequence ids are wrong in overflow rows, and its type ids right.
+        let needsTypeIds = returnOffsetsMapping && !hasPostProcessor
+        let flags = Flags.encoding(addSpecialTokens, splitSpecialTokens)
+            .with(DOTTOK_SPLIT_INTO_WORDS, if: batch.isSplit)
+            .with(DOTTOK_WORD_IDS, if: returnWordIds || (returnOffsetsMapping && batch.isSplit))
+            .with(DOTTOK_SEQUENCE_IDS, if: returnSequenceIds || returnOffsetsMapping)
+            .with(DOTTOK_TYPE_IDS, if: returnTokenTypeIds == true || needsTypeIds)
+            .with(DOTTOK_NO_TYPE_IDS, if: returnTokenTypeIds == false && !needsTypeIds)
+            .with(DOTTOK_SPECIAL_TOKENS_MASK, if: returnSpecialTokensMask)
         let words = withUnsafeBytes(of: request) { Array($0.bindMemory(to: UInt32.self)) }
 
-        return try handle.call(DOTTOK_CALL_MODEL_INPUTS, flags, texts: batch.texts, words: words) { reply in
-            let done = UnsafeRawBufferPointer(reply.words).load(as: dottok_inputs.self)
-            let (rows, cells) = (Int(done.rows), Int(done.rows) * Int(done.width))
-            var rest = reply.data(of: Int64.self)[...]
-            func take(_ count: Int) -> [Int64] {
-                defer { rest = rest.dropFirst(count) }
-                return Array(UnsafeBufferPointer(rebasing: rest.prefix(count)))
+        return try core.call(DOTTOK_CALL_MODEL_INPUTS, flags, texts: batch.texts, words: words) { reply in
+            let layout = reply.words
+            func matrix(_ name: Int) -> [Int64]? {
+                Swift.stride(from: 2, to: layout.count, by: 3).first { layout[$0] == name }.map {
+                    Array(reply.data(of: Int64.self, from: layout[$0 + 1], to: layout[$0 + 2]))
+                }
             }
-            let (ids, typeIds, mask, samples) = (take(cells), take(cells), take(cells), take(rows))
-            let offsets = returnOffsetsMapping ? take(2 * cells) : nil
-            let wordIds = needsWordIds ? take(cells) : nil
-            let sequenceIds = needsSequenceIds ? take(cells) : []
-            // With no post-processor, the reference's sequence ids are wrong in overflow rows, and its type ids right.
-            let sequences = hasPostProcessor ? sequenceIds : zip(typeIds, mask).map { $0 * $1 }
+            let (rows, mask) = (Int(layout[0]), matrix(DOTTOK_MATRIX_ATTENTION_MASK) ?? [])
+            let (typeIds, wordIds) = (matrix(DOTTOK_MATRIX_TOKEN_TYPE_IDS), matrix(DOTTOK_MATRIX_WORD_IDS))
+            let samples = matrix(DOTTOK_MATRIX_OVERFLOW_TO_SAMPLE_MAPPING)
+            let sequenceIds = matrix(DOTTOK_MATRIX_SEQUENCE_IDS)
+            let offsets = matrix(DOTTOK_MATRIX_OFFSET_MAPPING).map {
+                let sequences = needsTypeIds ? zip(typeIds ?? [], mask).map(*) : sequenceIds ?? []
+                return batch.ranges(
+                    $0, samples: samples ?? Array(0..<Int64(rows)), sequences: sequences, words: wordIds)
+            }
             return ModelInputs(
-                rows: rows, width: Int(done.width), inputIds: ids, attentionMask: mask,
-                tokenTypeIds: returnTokenTypeIds ?? usesTypeIds ? typeIds : nil,
-                overflowToSampleMapping: returnOverflowingTokens ? samples : nil,
-                offsetMapping: offsets.map {
-                    batch.ranges($0, samples: samples, sequences: sequences, words: wordIds)
-                },
-                wordIds: returnWordIds ? wordIds : nil, sequenceIds: returnSequenceIds ? sequenceIds : nil,
-                specialTokensMask: returnSpecialTokensMask ? take(cells) : nil)
+                shape: [rows, Int(layout[1])], inputIds: matrix(DOTTOK_MATRIX_INPUT_IDS) ?? [], attentionMask: mask,
+                tokenTypeIds: needsTypeIds && !(returnTokenTypeIds ?? usesTypeIds) ? nil : typeIds,
+                overflowToSampleMapping: samples, offsetMapping: offsets, wordIds: returnWordIds ? wordIds : nil,
+                sequenceIds: returnSequenceIds ? sequenceIds : nil,
+                specialTokensMask: matrix(DOTTOK_MATRIX_SPECIAL_TOKENS_MASK))
         }
     }
 }

@@ -30,7 +30,7 @@ extension Tokenizer {
                 records += [UInt32(DOTTOK_PART_RUN), try UInt32(count, named: "a run's count"), UInt32(id: id), 0]
             }
         }
-        return try handle.call(DOTTOK_CALL_ENCODE_PARTS, texts: texts, words: records) { reply in
+        return try core.call(DOTTOK_CALL_ENCODE_PARTS, texts: texts, words: records) { reply in
             let runs = reply.words.withMemoryRebound(to: dottok_part.self) { $0.filter { $0.kind == DOTTOK_PART_RUN } }
             return (reply.ids, runs.map { Int($0.start)..<Int($0.start) + Int($0.size) })
         }
@@ -50,6 +50,6 @@ extension Tokenizer {
         let image = try UInt32(imageTokenId ?? 0, named: "imageTokenId")
         let media = [image, try UInt32(videoTokenId ?? 0, named: "videoTokenId"), 0, strict ? 1 : 0]
         let words = media + (try counts.map { try UInt32($0, named: "a count") })
-        return try handle.call(DOTTOK_CALL_EXPAND_MEDIA, ids: ids, words: words, read: \.ids)
+        return try core.call(DOTTOK_CALL_EXPAND_MEDIA, ids: ids, words: words, read: \.ids)
     }
 }

@@ -36,11 +36,10 @@ public struct TokError: Error, Hashable, Sendable, CustomStringConvertible, Loca
         (self.kind, self.message, status) = (kind, message, dottok_status(DOTTOK_BAD_ARGUMENT))
     }
 
-    init(_ error: dottok_error) {
-        kind = Kind(rawValue: error.kind) ?? .invalidArgument
-        message = withUnsafeBytes(of: error.message) {
-            String(decoding: $0.prefix(Int(error.message_size)), as: UTF8.self)
+    init(_ error: UnsafePointer<dottok_error>) {
+        message = withUnsafeBytes(of: error.pointee.message) {
+            String(decoding: $0.prefix(Int(error.pointee.message_size)), as: UTF8.self)
         }
-        status = error.status
+        (kind, status) = (Kind(rawValue: error.pointee.kind) ?? .invalidArgument, error.pointee.status)
     }
 }

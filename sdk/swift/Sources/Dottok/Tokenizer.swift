@@ -6,7 +6,7 @@ import Foundation
 ///     let tok = try Tokenizer.bundled()
 ///     let ids = try tok.encode("Hi")
 public final class Tokenizer: Sendable {
-    let handle: Handle
+    let core: Core
 
     /// The highest id plus one, added tokens included.
     public let vocabSize: Int
@@ -22,12 +22,12 @@ public final class Tokenizer: Sendable {
     ///   - data: The file's content.
     ///   - cacheSize: The bytes that each call running at one time may keep to recall words; 0 for the default.
     public init(data: Data, cacheSize: Int = 0) throws {
-        let handle = try Handle(file: data, cacheSize: cacheSize)
+        let core = try Core(file: data, cacheSize: cacheSize)
         func setting(_ key: Int) throws -> Int? {
-            let value = try handle.call(DOTTOK_CALL_GET, words: [UInt32(key)], read: \.count)
+            let value = try core.call(DOTTOK_CALL_GET, words: [UInt32(key)], read: \.count)
             return UInt32(truncatingIfNeeded: value) == .max ? nil : value
         }
-        self.handle = handle
+        self.core = core
         vocabSize = try setting(DOTTOK_VOCAB_SIZE) ?? 0
         modelMaxLength = try setting(DOTTOK_MODEL_MAX_LENGTH)
         bosTokenId = try setting(DOTTOK_BOS_ID)
@@ -62,19 +62,37 @@ public final class Tokenizer: Sendable {
             throw TokError(
                 .invalidArgument, "this package has no model named \(name.debugDescription): it has \(known)")
         }
-        guard let url = Bundle.module.url(forResource: name, withExtension: "tok", subdirectory: "Models") else {
-            throw TokError(.badFile, "\(name).tok is missing from \(Bundle.module.bundlePath): build the app again")
+        let url = resourceBundles.lazy.compactMap {
+            Bundle(url: $0)?.url(forResource: name, withExtension: "tok", subdirectory: "Models")
+        }
+        guard let url = url.first else {
+            let bundle = resourceBundles[0].lastPathComponent
+            throw TokError(.badFile, "\(name).tok is missing: ship \(bundle), from the build folder, with the program")
         }
         return try Tokenizer(contentsOf: url, cacheSize: cacheSize)
     }
 
+    /// Where an app, a framework, a command and a test have it. `Bundle.module` would crash if it is missing.
+    private static var resourceBundles: [URL] {
+        #if os(Linux)
+            let name = "Dottok_Dottok.resources"
+        #else
+            let name = "Dottok_Dottok.bundle"
+        #endif
+        let own = Bundle(for: Tokenizer.self)
+        let preview = ProcessInfo.processInfo.environment["PACKAGE_RESOURCE_BUNDLE_PATH"].map(
+            URL.init(fileURLWithPath:))
+        let folders = [
+            Bundle.main.resourceURL, own.resourceURL, Bundle.main.bundleURL, own.bundleURL.deletingLastPathComponent(),
+            preview,
+        ]
+        return folders.compactMap { $0?.appendingPathComponent(name) }
+    }
+
     /// Gives the memory back now, and not when the last reference goes. Calls that are under way finish, and later
     /// ones throw.
-    public func close() { handle.close() }
+    public func close() { core.close() }
 
     /// The file's metadata as JSON, with the sources of its chat templates.
-    public func metadata() throws -> String {
-        let json = try handle.call(DOTTOK_CALL_METADATA, read: \.text)
-        return json.isEmpty ? "{}" : json
-    }
+    public func metadata() throws -> String { try core.call(DOTTOK_CALL_METADATA, read: \.text) }
 }

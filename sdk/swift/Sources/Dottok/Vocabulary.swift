@@ -1,5 +1,17 @@
 import CDottok
 
+/// The bytes of every id, in one array. As a collection, it has each id's.
+public struct TokenBytes: RandomAccessCollection, Hashable, Sendable {
+    /// All ids' bytes, end to end.
+    public let bytes: [UInt8]
+    /// Where each id's start, and then where the last one's end.
+    public let starts: [UInt32]
+
+    public var startIndex: Int { 0 }
+    public var endIndex: Int { starts.count - 1 }
+    public subscript(id: Int) -> [UInt8] { Array(bytes[Int(starts[id])..<Int(starts[id + 1])]) }
+}
+
 extension Tokenizer {
     /// The name of ``bosTokenId``.
     public var bosToken: String? { get throws { try bosTokenId.flatMap(idToToken) } }
@@ -27,30 +39,28 @@ extension Tokenizer {
 
     /// The id of a token, named as in the source file.
     public func tokenToId(_ token: String) throws -> Int? {
-        try ifFound { try handle.call(DOTTOK_CALL_TOKEN_TO_ID, text: token, read: \.count) }
+        try ifFound { try core.call(DOTTOK_CALL_TOKEN_TO_ID, text: token, read: \.count) }
     }
 
     /// The name of an id, as in the source file.
     public func idToToken(_ id: Int) throws -> String? {
-        try ifFound { try handle.call(DOTTOK_CALL_ID_TO_TOKEN, words: [UInt32(id: id)], read: \.text) }
+        try ifFound { try core.call(DOTTOK_CALL_ID_TO_TOKEN, words: [UInt32(id: id)], read: \.text) }
     }
 
     /// The bytes that an id adds in the middle of a text. They may be only a part of a character.
     public func tokenBytes(_ id: Int) throws -> [UInt8] {
-        try bytes(from: UInt32(id: id), count: 1)[0]
+        try core.call(DOTTOK_CALL_TOKEN_BYTES, words: [UInt32(id: id), 1]) { Array($0.data(of: UInt8.self)) }
     }
 
     /// ``tokenBytes(_:)`` of every id below ``vocabSize``. A gap in the vocabulary has none.
-    public func allTokenBytes() throws -> [[UInt8]] {
-        try bytes(from: 0, count: vocabSize)
-    }
-
-    private func bytes(from first: UInt32, count: Int) throws -> [[UInt8]] {
-        try handle.call(DOTTOK_CALL_TOKEN_BYTES, words: [first, UInt32(count)]) { $0.rows(of: UInt8.self, Array.init) }
+    public func allTokenBytes() throws -> TokenBytes {
+        try core.call(DOTTOK_CALL_TOKEN_BYTES, words: [0, UInt32(vocabSize)]) {
+            TokenBytes(bytes: Array($0.data(of: UInt8.self)), starts: [0] + $0.words)
+        }
     }
 
     private func ids(of kind: Int) throws -> [Int] {
-        try handle.call(DOTTOK_CALL_TOKEN_IDS, words: [UInt32(kind)], read: \.ids)
+        try core.call(DOTTOK_CALL_TOKEN_IDS, words: [UInt32(kind)], read: \.ids)
     }
 
     private func ifFound<Value>(_ find: () throws -> Value) throws -> Value? {
