@@ -66,7 +66,7 @@ pub fn toUtf16(to: [*]u16, text: []const u8) usize {
         if (char.point <= 0xFFFF or char.size == 1) continue;
         to[count] = @truncate(0xD7C0 + (char.point >> 10));
         count += 1;
-        to[count] = @truncate(0xDC00 | char.point & 0x3FF);
+        to[count] = @truncate(0xDC00 | (char.point & 0x3FF));
     }
     return count;
 }
@@ -213,4 +213,10 @@ test "every form gives what the standard library does, character by character" {
         }
         try std.testing.expectEqual(0, found.len);
     }
+}
+
+test "toUtf16 gives what the standard library does" {
+    const text = "a\u{7FF}\u{FFFF}\u{10000}\u{1F469}\u{10FFFF}";
+    var units: [text.len]u16 = undefined;
+    try std.testing.expectEqualSlices(u16, std.unicode.utf8ToUtf16LeStringLiteral(text), units[0..toUtf16(&units, text)]);
 }
