@@ -6,10 +6,14 @@
 /// ```
 library;
 
+export 'src/chat.dart' show ChatFeatures, PreparedChat;
 export 'src/decode_stream.dart' show DecodeStream;
+export 'src/matcher.dart' show Matcher;
 export 'src/message.dart';
 export 'src/model_inputs.dart' show ModelInputs, PaddingStrategy, Side, TruncationStrategy;
 export 'src/parts.dart' show Part, Span;
+export 'src/reply_event.dart';
+export 'src/reply_stream.dart' show ReplyStream;
 export 'src/tok_exception.dart' show TokErrorKind, TokException;
 export 'src/token_bytes.dart';
 export 'src/tokenizer.dart';

@@ -29,8 +29,7 @@ public final class Conformance {
     private static void run(Object target, Map<?, ?> step, List<String> results) throws Exception {
         Object found;
         try {
-            found = step.containsKey("get") ? properties(target).get(step.get("get")).invoke(target)
-                                            : call(target, step);
+            found = step.get("get") instanceof String name ? getter(target, name).invoke(target) : call(target, step);
         } catch (InvocationTargetException error) {
             if (!(error.getCause() instanceof TokException failure)) throw error;
             results.add(written(Map.of("$error", failure.getKind())));
@@ -127,6 +126,12 @@ public final class Conformance {
                 yield type == Message.class ? Message.fromMap(converted) : converted;
             }
         };
+    }
+
+    /** A name such as isComplete is Java's too. */
+    private static Method getter(Object target, String name) throws Exception {
+        Method found = properties(target).get(name);
+        return found != null ? found : target.getClass().getMethod(name);
     }
 
     private static Map<String, Method> properties(Object target) {

@@ -59,6 +59,13 @@ extension Side: Readable {}
 extension Padding: Readable {}
 extension Truncation: Readable {}
 
+extension ToolChoice: Readable {
+    static func read(_ given: ChatValue) -> Any {
+        let name = given.string ?? given["function"]!["name"]!.string!
+        return [Self.auto, .none, .required].first { written($0) == given } ?? Self.tool(name)
+    }
+}
+
 extension RawRepresentable<UInt32> {
     static func read(_ given: ChatValue) -> Any { (0..<9).compactMap(Self.init).first { written($0) == given }! }
 }

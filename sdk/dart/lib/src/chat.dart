@@ -1,4 +1,26 @@
+import 'dart:convert';
+import 'dart:typed_data';
+
 import 'message.dart';
+
+/// A prompt's `ids`. The model may keep the first `reused` of its cache, and
+/// `dropped` messages were left out to fit the budget.
+typedef PreparedChat = ({Uint32List ids, int reused, int dropped});
+
+/// What a model's chat template can show.
+typedef ChatFeatures = ({bool tools, bool parallelCalls, bool reasoning, bool systemRole, bool images});
+
+ChatFeatures chatFeaturesOf(String json) {
+  final fields = jsonDecode(json) as Map<String, Object?>;
+  bool has(String key) => fields[key] == true;
+  return (
+    tools: has('tools'),
+    parallelCalls: has('parallel_calls'),
+    reasoning: has('reasoning'),
+    systemRole: has('system_role'),
+    images: has('images'),
+  );
+}
 
 Map<String, Object?> chatRequest(
   List<Message> messages,

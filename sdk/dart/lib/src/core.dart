@@ -157,8 +157,8 @@ final class Core implements Finalizable {
 /// Roughly what a tokenizer and an object take. They only tell the garbage collector how much each weighs.
 const _usualSize = 4 << 20, _usualObjectSize = 256 << 10;
 
-/// Requests up to this size need no new memory. Untouched pages cost nothing.
-const _keptSize = 1 << 20;
+/// Requests up to this size, such as any model's logits, need no new memory. Untouched pages cost nothing.
+const _keptSize = 2 << 20;
 
 final _noWords = Uint32List(0);
 

@@ -6,9 +6,11 @@ import 'bundled_names.dart' as package;
 import 'chat.dart';
 import 'core.dart';
 import 'decode_stream.dart';
+import 'matcher.dart';
 import 'message.dart';
 import 'model_inputs.dart';
 import 'parts.dart';
+import 'reply_stream.dart';
 import 'sources.dart';
 import 'tok_exception.dart';
 import 'token_bytes.dart';
@@ -228,6 +230,83 @@ final class Tokenizer {
       for (final count in counts) word(count, 'a count'),
     ];
     return _core.call(abi.callExpandMedia, ids: ids, words: words).numbers;
+  }
+
+  /// The prompt for an app's next turn. No message can forge a control token.
+  ///
+  /// Over [maxTokens], the oldest turns are dropped. [cachedIds] are those that
+  /// the model has seen: the last prompt and its reply. Each of the [tools] is a
+  /// [Tool], a [Json] or a map. The generation prompt is added unless
+  /// [continueFinalMessage] is true, or a field's name such as
+  /// `reasoning_content`. [variables] is what else the template reads, such as
+  /// `enable_thinking`. [chatTemplate] names one, where the file has several.
+  /// [now] is for a template that writes the date.
+  PreparedChat prepareChat(
+    List<Message> messages, {
+    int? maxTokens,
+    List<int> cachedIds = const [],
+    List<Object>? tools,
+    bool? addGenerationPrompt,
+    Object continueFinalMessage = false,
+    Object? variables,
+    String? chatTemplate,
+    DateTime? now,
+  }) {
+    final value = chatRequest(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now);
+    final reply = _core.call(abi.callPrepareChat, ids: cachedIds, tree: treeOf({...value, 'max_tokens': maxTokens}));
+    return (ids: reply.numbers, reused: reply.words[0], dropped: reply.words[1]);
+  }
+
+  /// What the model's chat template can show. With no template, it is nothing.
+  ChatFeatures get chatFeatures => chatFeaturesOf(_core.call(abi.callChatFeatures).text);
+
+  /// Reads the model's reply to the [promptIds] as its ids come. It ends at the
+  /// model's stop ids, or at one of the [stop] strings.
+  ///
+  /// The rest is for its mask. [toolChoice] is `auto`, `none`, `required`, or the
+  /// [Tool] to call, or its name. [jsonSchema] holds the content, and it and
+  /// [anyOrder] are as for [matcher].
+  ReplyStream replyStream(
+    List<int> promptIds, {
+    List<Object>? tools,
+    List<String> stop = const [],
+    Object toolChoice = 'auto',
+    Object? jsonSchema,
+    bool anyOrder = false,
+  }) {
+    final forMask = {'tool_choice': toolChoice, 'json_schema': schemaOf(jsonSchema), 'any_order': anyOrder};
+    return startReply(_core, promptIds, treeOf({'tools': tools, 'stop': stop, ...forMask}));
+  }
+
+  /// The message that a whole reply's [ids] hold. [prefix] is the prompt that they answer.
+  Message parseResponse(List<int> ids, {List<int> prefix = const [], List<Object>? tools}) {
+    final reply = replyStream(prefix, tools: tools);
+    try {
+      reply.extend(ids);
+      reply.finish();
+      return reply.message;
+    } finally {
+      reply.close();
+    }
+  }
+
+  /// Holds a model's output to exactly one of a [jsonSchema], as a map or as its
+  /// text, a [regex] and [choices].
+  ///
+  /// Keys come in the schema's order, unless [anyOrder]. [maxWhitespace] bounds
+  /// the whitespace between JSON's tokens. [stopIds] may end a complete output,
+  /// and are by default [stopTokenIds].
+  Matcher matcher({
+    Object? jsonSchema,
+    String? regex,
+    List<String>? choices,
+    bool anyOrder = false,
+    int? maxWhitespace,
+    List<int>? stopIds,
+  }) {
+    final constraint = {'json_schema': schemaOf(jsonSchema), 'regex': regex, 'choices': choices};
+    final options = {'any_order': anyOrder, 'max_whitespace': maxWhitespace, 'stop_ids': stopIds};
+    return makeMatcher(_core, abi.callMatcherNew, treeOf({...constraint, ...options}));
   }
 
   /// The ids of a conversation exactly as `transformers` gives them. The options

@@ -252,12 +252,58 @@ public final class Tokenizer implements Closeable {
         return core.ints(options.request(counts).ids(ids));
     }
 
-    /** The ids of a conversation, as the model's chat template writes it. No message can forge a control token. */
+    /** The prompt for an app's next turn. No message can forge a control token. */
+    public PreparedChat prepareChat(List<Message> messages) {
+        return prepareChat(messages, new ChatOptions());
+    }
+
+    /** The prompt for an app's next turn, within {@link ChatOptions#maxTokens}. */
+    public PreparedChat prepareChat(List<Message> messages, ChatOptions options) {
+        Request request = options.request(Abi.CALL_PREPARE_CHAT, messages);
+        int[] ids = core.ints(request);
+        return new PreparedChat(ids, request.words[0], request.words[1]);
+    }
+
+    /** What the model's chat template can show. With no template, it is nothing. */
+    public ChatFeatures getChatFeatures() {
+        return new ChatFeatures(core.text(new Request(Abi.CALL_CHAT_FEATURES)));
+    }
+
+    /** Reads the model's reply to a prompt as its ids come. */
+    public ReplyStream replyStream(int[] promptIds) {
+        return replyStream(promptIds, new ReplyOptions());
+    }
+
+    /** Reads the model's reply to a prompt as its ids come. */
+    public ReplyStream replyStream(int[] promptIds, ReplyOptions options) {
+        return new ReplyStream(core, promptIds, options);
+    }
+
+    /** The message that a whole reply's ids hold. {@code prefix} is the prompt that they answer. */
+    public Message parseResponse(int[] ids, int[] prefix) {
+        return parseResponse(ids, prefix, null);
+    }
+
+    /** The message that a whole reply's ids hold. The tools' schemas give the arguments their types. */
+    public Message parseResponse(int[] ids, int[] prefix, @Nullable List<?> tools) {
+        try (ReplyStream reply = replyStream(prefix, new ReplyOptions().tools(tools))) {
+            reply.extend(ids);
+            reply.finish();
+            return reply.getMessage();
+        }
+    }
+
+    /** Holds a model's output to a schema, a pattern or choices. */
+    public Matcher matcher(MatcherOptions options) {
+        return new Matcher(core, new Request(Abi.CALL_MATCHER_NEW).value(options.fields));
+    }
+
+    /** The ids of a conversation exactly as Transformers gives them. {@link #prepareChat} suits an app better. */
     public int[] applyChatTemplate(List<Message> messages) {
         return applyChatTemplate(messages, new ChatOptions());
     }
 
-    /** The ids of a conversation, as the model's chat template writes it. No message can forge a control token. */
+    /** The ids of a conversation exactly as Transformers gives them. {@link #prepareChat} suits an app better. */
     public int[] applyChatTemplate(List<Message> messages, ChatOptions options) {
         return core.ints(options.request(Abi.CALL_CHAT, messages));
     }

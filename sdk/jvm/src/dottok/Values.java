@@ -28,6 +28,11 @@ final class Values {
         return fields;
     }
 
+    /** A string is a schema's text. */
+    static Object schema(Object given) {
+        return given instanceof CharSequence ? new Json(given.toString()) : given;
+    }
+
     static Object parse(String json) {
         byte[] tree = Core.FILELESS.bytes(new Request(Abi.CALL_READ_JSON).text(json));
         return read(ByteBuffer.wrap(tree, 1, tree.length - 1).order(ByteOrder.LITTLE_ENDIAN));

@@ -8,9 +8,60 @@ extension Bool: BoolOrField {}
 
 extension String: BoolOrField {}
 
+/// The prompt for an app's next turn.
+public struct PreparedChat: Hashable, Sendable {
+    /// The whole prompt.
+    public let ids: [Int]
+    /// How many of the cached ids the model may keep. At least one id is left to feed.
+    public let reused: Int
+    /// How many messages were left out to fit the budget.
+    public let dropped: Int
+}
+
+/// What a model's chat template can show.
+public struct ChatFeatures: Hashable, Decodable, Sendable {
+    /// Whether the model has this.
+    public let tools, parallelCalls, reasoning, systemRole, images: Bool
+}
+
 extension Tokenizer {
+    /// What the model's chat template can show. With no template, it is nothing.
+    public var chatFeatures: ChatFeatures {
+        get throws {
+            let decoder = JSONDecoder()
+            decoder.keyDecodingStrategy = .convertFromSnakeCase
+            return try core.call(DOTTOK_CALL_CHAT_FEATURES) {
+                try decoder.decode(ChatFeatures.self, from: Data($0.text.utf8))
+            }
+        }
+    }
+
+    /// The prompt for an app's next turn. No message can forge a control token.
+    ///
+    /// - Parameters:
+    ///   - messages: The conversation so far.
+    ///   - tools: What the model may call.
+    ///   - maxTokens: Over this, the oldest turns are dropped.
+    ///   - cachedIds: What the model has seen: the last prompt and its reply.
+    ///   - addGenerationPrompt: Ends with the start of the assistant's turn; by default, unless a message is continued.
+    ///   - continueFinalMessage: Leaves the last message open, for the model to go on with.
+    ///   - variables: What else the template reads, such as `enable_thinking`.
+    ///   - chatTemplate: The name of the template, where the file has several.
+    ///   - now: The time for a template that writes the date.
+    public func prepareChat(
+        _ messages: [Message], tools: [Tool]? = nil, maxTokens: Int? = nil, cachedIds: [Int] = [],
+        addGenerationPrompt: Bool? = nil, continueFinalMessage: any BoolOrField = false, variables: ChatValue = [:],
+        chatTemplate: String? = nil, now: Date = Date()
+    ) throws -> PreparedChat {
+        let fields = request(messages, tools, addGenerationPrompt, continueFinalMessage, variables, chatTemplate, now)
+        let value = ChatValue.object(fields + [("max_tokens", ChatValue(any: maxTokens))])
+        return try core.call(DOTTOK_CALL_PREPARE_CHAT, ids: cachedIds, value: value) {
+            PreparedChat(ids: $0.ids, reused: Int($0.words[0]), dropped: Int($0.words[1]))
+        }
+    }
+
     /// The ids of a conversation exactly as `transformers` gives them. The options are those of `prepareChat`, which
-    /// suits an app better. For a ``Tool``, pass its `value`.
+    /// suits an app better.
     public func applyChatTemplate(
         _ messages: [Message], tools: [ChatValue]? = nil, addGenerationPrompt: Bool = false,
         continueFinalMessage: any BoolOrField = false, variables: ChatValue = [:], chatTemplate: String? = nil,
