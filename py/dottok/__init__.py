@@ -3,7 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from dottok.calls.constraints import Matcher
 from dottok.calls.decoding import DecodeStream
+from dottok.calls.logits_processor import LogitsProcessor
 from dottok.calls.replies import ReplyEvent, ReplyStream
 from dottok.errors import TokError
 from dottok.prompts import Run, Trusted
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 __all__ = [
     "CHAT_TOKENS",
     "DecodeStream",
+    "LogitsProcessor",
+    "Matcher",
     "ReplyEvent",
     "ReplyStream",
     "Run",

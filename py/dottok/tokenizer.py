@@ -416,9 +416,20 @@ class Tokenizer(Facts):
         *,
         tools: Iterable[Mapping[str, Any]] | None = None,
         stop: str | Iterable[str] | None = None,
+        tool_choice: str | Mapping[str, Any] | None = None,
+        json_schema: constraints.Schema | None = None,
+        any_order: bool = False,
     ) -> ReplyStream:
-        """Reads the model's answer to this prompt, id by id, into content, reasoning and tool calls."""
-        return ReplyStream(self._core, self._reply_file, prompt_ids, tools, stop)
+        """Reads the model's answer to this prompt, id by id, into content, reasoning and tool calls.
+
+        The last three options shape its masks. `tool_choice` is "auto", "none", "required" or a tool's name.
+        """
+        held = {
+            "tool_choice": tool_choice,
+            "json_schema": constraints.plain_schema(json_schema),
+            "any_order": any_order,
+        }
+        return ReplyStream(self._core, self._reply_file, prompt_ids, tools, stop, **held)
 
     def parse_response(
         self, ids: Ids, prefix: Ids = (), tools: Iterable[Mapping[str, Any]] | None = None

@@ -10,7 +10,6 @@ const Machine = @import("Machine.zig");
 const Shape = @import("Shape.zig");
 const containers = @import("containers.zig");
 const limits = @import("limits.zig");
-const names = @import("names.zig");
 const strings = @import("strings.zig");
 const Frame = Frames.Frame;
 const Id = Frames.Id;
@@ -31,7 +30,6 @@ pub const Flags = packed struct(u8) {
 };
 
 syntax: Syntax,
-stop_ids: []const u32,
 choice: Choice = .auto,
 /// Those that may be called.
 tools: []Tool = &.{},
@@ -120,6 +118,8 @@ fn leave(machine: *Machine, frame: *const Frame) Id {
     while (Syntax.nextEdge(&edges)) |edge| {
         const actions = edge.actions;
         if (edge.from != frame.phase or edge.put != 0 or actions.lenient or actions.quote or actions.nest or actions.unnest) continue;
+        // The parser would take the start of another call for a longer edge.
+        if (edge.size == 0 and before.has_called and !before.is_in_call) continue;
         const target = reply.syntax.kinds[edge.to];
         var items = edge.items();
         var next = frame.*;
@@ -130,7 +130,7 @@ fn leave(machine: *Machine, frame: *const Frame) Id {
             flags.is_in_call, flags.has_called = .{ false, true };
         }
         if (actions.open) {
-            if (flags.has_called and reply.choice == .named) continue;
+            if (reply.tools.len == 0 or (flags.has_called and reply.choice == .named)) continue;
             flags.is_in_call = true;
         }
         // Outside a call, whitespace at an edge's end is left to what follows.
@@ -173,18 +173,16 @@ pub noinline fn spell(machine: *Machine, items: []const u8, frame: *const Frame,
     while (is_peek and at < items.len and isSpace(items[at])) at += 1;
     if (at == items.len) return then;
     var symbol: Frames.Symbol = items[at];
-    var is_stop = symbol == item.end;
     if (symbol == item.marker) {
         at += 1;
         const markers = machine.reply.?.syntax.markers;
         if (at == items.len or items[at] >= markers.len) return dead;
         symbol = Frames.marker +% markers[items[at]];
-        is_stop = names.contains(machine.reply.?.stop_ids, markers[items[at]]);
-    } else if (is_stop) symbol = Frames.stop;
+    } else if (symbol == item.end) symbol = Frames.stop;
     const is_code = symbol > item.end and symbol < item.marker;
     var rest = if (is_peek) then else spell(machine, items[at + 1 ..], frame, then);
     if (is_peek and !is_code) rest = machine.after(machine.open(rest), symbol);
-    if (is_stop) rest = machine.after(machine.open(rest), Frames.stop);
+    if (symbol == Frames.stop) rest = machine.after(machine.open(rest), Frames.stop);
     if (!is_code) return machine.symbol(symbol, rest);
     return switch (code) {
         item.peek, item.lines => rest,

@@ -16,8 +16,6 @@ const requests = @import("requests.zig");
 const Error = Workshop.Error;
 const Node = Shape.Node;
 
-/// For a model without one: all is content.
-const plain_syntax = "\x09\x00" ++ "\x00\x00" ++ "\x00\x00\x00" ++ "\x03\x00\x01\x03";
 const key_pattern = guards.word ++ "{1,64}";
 /// What the reply parser may read as a number, a list or an object, where only the schema gives a value's type.
 const literal_pattern = "^\\s*(-?\\d[\\d.eE+-]*\\s*$|[[{(][^]*[\\]})]\\s*$)";
@@ -115,13 +113,13 @@ const Builder = struct {
 pub fn setUp(matcher: *Matcher, request: *const Value, section: []const u8, prompt: []const u32, room: [*]Frames.Symbol) Error!void {
     const shop = &matcher.shop;
     const machine = &matcher.machine;
-    const reply = try shop.create(Reply{ .syntax = undefined, .stop_ids = matcher.stop_ids });
+    const reply = try shop.create(Reply{ .syntax = undefined });
     const syntax = &reply.syntax;
     var builder: Builder = .{ .compiler = undefined, .reply = reply, .is_any_order = try requests.readOptions(matcher, request) };
     const compiler = &builder.compiler;
     const tools: *const Value = request.given("tools") orelse &.{ .kind = .list };
     shop.place = null;
-    syntax.read(if (section.len == 0) plain_syntax else section, tools.items.len != 0) catch return shop.refuse(.no_syntax);
+    syntax.read(section, tools.items.len != 0) catch return shop.refuse(.no_syntax);
     machine.reply = reply;
     matcher.markers = syntax.markers;
     var edges = syntax.edges;

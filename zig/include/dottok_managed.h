@@ -128,8 +128,8 @@ enum {
      * "max_whitespace" and "stop_ids". Handle given: a matcher. */
     DOTTOK_CALL_MATCHER_NEW = 29,
     /* [constraints] Ids: the prompt's. A value: a dict of any of "tools", "tool_choice", "json_schema" and
-     * "any_order". A buffer, if there is one, stands in for the file's reply syntax. Handle given: a matcher for the
-     * reply to that prompt. */
+     * "any_order". A buffer, if there is one, is a .tok whose reply syntax stands in for the tokenizer's. Handle
+     * given: a matcher for the reply to that prompt. */
     DOTTOK_CALL_REPLY_MATCHER_NEW = 30,
     /* [constraints] A matcher, and ids, of which it accepts those before the first that its mask doesn't allow.
      * Count: how many. Words given: 1 if the output is complete. */

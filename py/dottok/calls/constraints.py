@@ -16,11 +16,33 @@ from dottok.lib import abi
 Schema: TypeAlias = Mapping[str, Any] | bool | str | type
 
 
-class Matcher:
+class Masked:
+    """What has a mask for the next id."""
+
+    _core: Core
+
+    def _matcher(self) -> Handle:
+        raise NotImplementedError
+
+    def fill_mask(self, words: Any) -> None:
+        """Sets bit `id % 32` of `words[id // 32]` for each allowed id, and clears the others."""
+        buffer = _writable(words, "words", "iIlL", "32-bit integers")
+        self._core.call_object(abi.CALL_MATCHER_FILL_MASK, values.read_number, handle=self._matcher(), buffer=buffer)
+
+    def mask_logits(self, logits: Any) -> None:
+        """Makes the logit of each id that is not allowed minus infinity, in place."""
+        buffer = _writable(logits, "logits", "f", "float32")
+        self._core.call_object(abi.CALL_MATCHER_MASK_LOGITS, values.read_number, handle=self._matcher(), buffer=buffer)
+
+
+class Matcher(Masked):
     """Says which tokens may come next. Made by `Tokenizer.matcher`, for one thread at a time."""
 
     def __init__(self, core: Core, handle: Handle) -> None:
         self._core, self._handle = core, handle
+
+    def _matcher(self) -> Handle:
+        return self._handle
 
     @property
     def is_complete(self) -> bool:
@@ -31,16 +53,6 @@ class Matcher:
         """Moves past a token, if the mask allows it. Otherwise nothing changes."""
         ids = values.words(values.whole_number(id, "id"))
         return bool(self._core.call_object(abi.CALL_MATCHER_ACCEPT, values.read_number, handle=self._handle, ids=ids))
-
-    def fill_mask(self, words: Any) -> None:
-        """Sets bit `id % 32` of `words[id // 32]` for each allowed id, and clears the others."""
-        buffer = _writable(words, "words", "iIlL", "32-bit integers")
-        self._core.call_object(abi.CALL_MATCHER_FILL_MASK, values.read_number, handle=self._handle, buffer=buffer)
-
-    def mask_logits(self, logits: Any) -> None:
-        """Makes the logit of each id that is not allowed minus infinity, in place."""
-        buffer = _writable(logits, "logits", "f", "float32")
-        self._core.call_object(abi.CALL_MATCHER_MASK_LOGITS, values.read_number, handle=self._handle, buffer=buffer)
 
     def rollback(self, count: int = 1) -> None:
         """Takes back the last `count` accepted ids."""
@@ -53,16 +65,12 @@ class Matcher:
 
     def copy(self) -> Matcher:
         """Another matcher at the same place, which goes its own way."""
-        return Matcher(self._core, self._core.call_object(abi.CALL_MATCHER_COPY, _handle_of, handle=self._handle))
+        return Matcher(self._core, self._core.call_object(abi.CALL_MATCHER_COPY, handle_of, handle=self._handle))
 
     __copy__ = copy
 
     def __deepcopy__(self, memo: object) -> Matcher:
         return self.copy()
-
-    def _follow(self, ids: values.Ids) -> None:
-        given = values.u32_buffer(ids, "ids")
-        self._core.call_object(abi.CALL_MATCHER_FOLLOW, values.read_number, handle=self._handle, ids=given)
 
 
 def matcher(
@@ -78,7 +86,7 @@ def matcher(
     if choices is not None:
         options["choices"] = values.as_list(choices, "choices")
     request = _json({"json_schema": plain_schema(json_schema), "regex": regex, **options})
-    return Matcher(core, core.call_object(abi.CALL_MATCHER_NEW, _handle_of, text=request))
+    return Matcher(core, core.call_object(abi.CALL_MATCHER_NEW, handle_of, text=request))
 
 
 def plain_schema(schema: Schema | None) -> object:
@@ -126,5 +134,5 @@ def _first_word(reply: Reply) -> int:
     return reply.words[0]
 
 
-def _handle_of(reply: Reply) -> Handle:
+def handle_of(reply: Reply) -> Handle:
     return reply.handle

@@ -7,10 +7,11 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from typing import Any, Literal, NamedTuple, SupportsIndex, overload
 
 from dottok.calls.chat.value_tree import tree_bytes
+from dottok.calls.constraints import Masked, handle_of
 from dottok.calls.decoding import stop_strings
 from dottok.engine import values
 from dottok.engine.core import Core
-from dottok.engine.worker import Reply, Request
+from dottok.engine.worker import Handle, Reply, Request
 from dottok.lib import abi
 
 EventType = Literal["content", "reasoning", "tool_call_start", "tool_call_delta", "tool_call_end"]
@@ -37,7 +38,7 @@ class ReplyEvent(NamedTuple):
     complete: bool = False
 
 
-class ReplyStream:
+class ReplyStream(Masked):
     """Turns a model's ids into events and a message. Made by `Tokenizer.reply_stream`, for one thread at a time."""
 
     def __init__(
@@ -47,18 +48,20 @@ class ReplyStream:
         prompt_ids: values.Ids,
         tools: object = None,
         stop: str | Iterable[str] | None = None,
+        **constraint: object,
     ) -> None:
         """`file` has the reply syntax, if the tokenizer's own lacks it."""
-        self._core, self._idle, self._file = core, core.idle, file
-        self._prompt_ids = bytes(values.u32_buffer(prompt_ids, "prompt_ids"))
-        self._tools = None if tools is None else values.as_list(tools, "tools")
-        request: Request = {
-            "ids": self._prompt_ids,
-            "value": tree_bytes({"tools": self._tools, "stop": stop_strings(stop)}),
+        self._core, self._idle = core, core.idle
+        tools = None if tools is None else values.as_list(tools, "tools")
+        self._request: Request = {
+            "ids": bytes(values.u32_buffer(prompt_ids, "prompt_ids")),
+            "value": tree_bytes({"tools": tools, "stop": stop_strings(stop), **constraint}),
         }
         if file is not None:
-            request["buffer"] = file
-        self._handle = core.call_object(abi.CALL_REPLY_NEW, lambda reply: reply.handle, **request)
+            self._request["buffer"] = file
+        self._handle = core.call_object(abi.CALL_REPLY_NEW, handle_of, **self._request)
+        self._masks: Handle | None = None
+        self._masked_count = 0
         self._call = ReplyEvent("tool_call_start")
         #: The ids that it was given, up to the one that ended it.
         self.ids: list[int] = []
@@ -138,6 +141,16 @@ class ReplyStream:
     def broken_calls(self) -> list[str]:
         """The raw text of each call that was cut or malformed."""
         return self._result()["broken_calls"]  # type: ignore[no-any-return]
+
+    def _matcher(self) -> Handle:
+        """It is made for the first mask, and catches up with the ids before each."""
+        if self._masks is None:
+            self._masks = self._core.call_object(abi.CALL_REPLY_MATCHER_NEW, handle_of, **self._request)
+        ids = values.u32_buffer(self.ids[self._masked_count :], "ids")
+        self._masked_count += self._core.call_object(
+            abi.CALL_MATCHER_FOLLOW, values.read_number, handle=self._masks, ids=ids
+        )
+        return self._masks
 
     def _result(self) -> Any:
         text = self._core.call_object(abi.CALL_REPLY_MESSAGE, values.read_text, handle=self._handle)

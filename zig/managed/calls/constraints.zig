@@ -31,7 +31,7 @@ pub fn matcher_new(call: *Call) Call.Error!void {
 }
 
 /// Ids: the prompt's. A value: a dict of any of "tools", "tool_choice", "json_schema" and "any_order". A buffer, if there
-/// is one, stands in for the file's reply syntax. Handle given: a matcher for the reply to that prompt.
+/// is one, is a .tok whose reply syntax stands in for the tokenizer's. Handle given: a matcher for the reply to that prompt.
 pub fn reply_matcher_new(call: *Call) Call.Error!void {
     _ = try create(call, try values.bytes(call), true);
 }
@@ -42,7 +42,7 @@ noinline fn create(call: *Call, tree: []const u8, is_reply: bool) Call.Error!*Ma
     const matcher = &state.matcher;
     matcher.init(Object.of(state).allocator(), vocabulary);
     var section: []const u8 = "";
-    if (is_reply) section = if (call.request.buffer != null) call.buffer(u8) else files.section(try files.of(call), Syntax.section_kind);
+    if (is_reply) section = files.section(try files.of(call), Syntax.section_kind);
     const kept = matcher.shop.alloc(u8, tree.len + section.len) catch return error.OutOfMemory;
     @memcpy(kept.ptr, tree);
     @memcpy(kept[tree.len..], section);
