@@ -39,10 +39,7 @@ def size_blocks(report: Report) -> dict[str, str]:
     platforms = (
         [f"`{name}`", f"`{triple}`", *kilobytes(report, f"platform/{name}")] for name, triple in zig.platforms().items()
     )
-    entries = (
-        [" and ".join(f"`{entry}`" for entry in imports), *kilobytes(report, f"npm/{name}")]
-        for name, imports in npm.IMPORTS.items()
-    )
+    entries = ([row.title(), *kilobytes(report, f"npm/{name}")] for name, row in npm.ROWS.items())
     return {
         "npm": table(["imports", "raw", "gzipped"], entries),
         "presets": table(["preset", *head, "`.tok`, raw", "`.tok`"], presets),

@@ -41,13 +41,13 @@ BUDGETS = {
 }
 
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
-ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000)}
+ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000), **npm.ADDITION_BUDGETS}
 
 #: These flags only extend another, and link nothing without it.
 FLAG_BASES = {"regex": "split", "scan_ascii_case": "scan_cl100k", "fast": "bpe"}
 
 MODELS = (*downloads.MODELS, "mbert", "roberta")
-NPM_ROWS = [f"npm/{name}" for name in npm.IMPORTS]
+NPM_ROWS = [f"npm/{name}" for name in npm.ROWS]
 HOSTS = {"wasm": None, "native": NATIVE_TARGET}
 
 

@@ -92,7 +92,7 @@ def test_source_and_a_file_without_a_program_name_the_command(project):
 
 
 def test_only_those_who_import_a_module_download_it(project, tmp_path):
-    entries = {"dottok": "dottok.js", "dottok/chat": "dottok-chat.js"}
+    entries = {"dottok": "dottok.js", "dottok/chat": "dottok-chat.js", "dottok/constraints": "dottok-constraints.js"}
     for entry, own in entries.items():
         script = bundle(project, entry, tmp_path / own, "--format=esm").read_text()
         assert [name for name in entries.values() if f"dist/{name}" in script] == [own]

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from tokenizers import Tokenizer
 
 from support import packages, zoo
 from web.servers import ask_workerd, static_site
@@ -37,27 +38,30 @@ def test_a_page_built_by_plain_vite_shows_ids_or_the_error(project, examples, na
 
 
 def test_the_cloudflare_worker_counts_tokens(examples, tmp_path):
-    text = "Hello world, 你好 👋"
+    text = "Hello world, 你好 👋 <|endoftext|>"
     answer = ask_workerd(examples, "cloudflare-worker/worker.js", tmp_path, text.encode())
-    assert json.loads(answer) == {"tokens": len(zoo.reference("gpt2").encode(text).ids)}
+    reference = Tokenizer.from_str(zoo.reference("gpt2").to_str())
+    reference.encode_special_tokens = True
+    assert json.loads(answer) == {"tokens": len(reference.encode(text).ids)}
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if page.exists() and JS_BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_documentations_blocks_run_in_order(project, page):
-    """They run in Node, beside a .tok of each zoo model that they name and a module called custom.wasm.
+    """They run in Node, beside a .tok of each zoo model that they name.
 
-    The package "tokenizer" is what `dottok package` writes for SmolLM2.
+    The package "tokenizer" is what `dottok package` writes for SmolLM2, and wasm/test/app.js has the rest of an app.
     """
     script = "\n".join(JS_BLOCK.findall(page.read_text("utf-8")))
     folder = project / f"docs-{page.stem}"
     folder.mkdir()
     for name in re.findall(r"([\w.-]+)\.tok\b", script):
         shutil.copy(zoo.tok_path(name if name in zoo.JSON_NAMES else "gpt2"), folder / f"{name}.tok")
-    shutil.copy(project / "node_modules" / "dottok" / "dist" / "dottok.wasm", folder / "custom.wasm")
     if 'from "tokenizer"' in script:
         written = packages.package("npm", models=["smollm2"], options=["--name", "tokenizer"])
         shutil.copytree(written, folder / "node_modules" / "tokenizer")
+    if "model.generate" in script:
+        script = f'import "../app.js";\n{script}'
     (folder / "page.js").write_text(PRELUDE + SHOWN_VALUE.sub(r"shows(\1, \3, \2);", script), "utf-8")
     run("node", "page.js", cwd=folder)

@@ -1,13 +1,14 @@
 """The tarball itself, and the tests that are written in JavaScript."""
 
-import gzip
 import json
 import os
+import shutil
 import subprocess
 
 from dottok.building import zig
+from support import zoo
 from web.packing import fresh_checkout
-from web.tools import PACKAGE, REPOSITORY, bundle, program, run
+from web.tools import PACKAGE, REPOSITORY, program, run
 
 
 def test_installing_brings_nothing_else_and_runs_nothing(project):
@@ -35,12 +36,6 @@ def test_the_manifest_leads_to_the_entries():
     assert json.dumps({name: manifest[name] for name in expected}) == json.dumps(expected)
 
 
-def test_the_runtime_is_at_most_5500_bytes(project, tmp_path):
-    script = bundle(project, "dottok/core", tmp_path / "bundle.js", "--minify", "--format=esm").read_bytes()
-    assert b"encodeParts" in script
-    assert len(gzip.compress(script, 9)) <= 5500
-
-
 def test_the_stand_ins_for_what_a_host_lacks():
     run(program("node"), "test/portable.test.js", cwd=PACKAGE)
 
@@ -56,3 +51,8 @@ def test_loading(project):
 
 def test_memory(project):
     run("node", "--wasm-max-mem-pages=1024", "memory.test.js", cwd=project)
+
+
+def test_replies_and_matchers(project):
+    shutil.copy(zoo.tok_path("qwen3"), project / "qwen3.tok")
+    run("node", "replies.test.js", cwd=project)

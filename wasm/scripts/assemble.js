@@ -98,7 +98,7 @@ export function assemble(order) {
   writeModels(order);
   writeManifests(order, description);
 
-  const chat = order.entries.includes("./chat") ? `import { applyChatTemplate } from "${name}/chat";\n` : "";
+  const chat = order.entries.includes("./chat") ? `import { prepareChat, replyStream } from "${name}/chat";\n` : "";
   const usage = `import { bundled } from "${name}";\n${chat}\nconst tok = await bundled();\nconst ids = tok.encode("Hi");\n`;
   const readme = `# ${name}\n\n${description}. \`dottok package\` wrote this folder.\n\n\`\`\`js\n${usage}\`\`\`\n`;
   write(join(root, "README.md"), readme);

@@ -2,7 +2,8 @@
 //
 //   --only esm,node     just these forms
 //   --out FOLDER        in a copy of the package
-//   --downloads JSON    for each name, bundles its list of imports as downloads/NAME, for the size report
+//   --features LIST     the main module's, in place of all
+//   --downloads JSON    for the size report: bundles each name's { source, hasModules } as downloads/NAME
 
 import { copyFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -15,7 +16,7 @@ import { REPOSITORY, zigBuild } from "./zig.js";
 /** @type {{ type: "string" }} */
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { only: text, out: text, downloads: text },
+  options: { only: text, out: text, features: text, downloads: text },
 });
 
 /** @type {(...zigOptions: string[]) => () => Uint8Array} */
@@ -41,7 +42,7 @@ await reportingFailure(async () => {
     cache: join(REPOSITORY, ".cache", "npm"),
     sources: [...new Set(Object.values(ENTRIES)), BUNDLED].map(({ source }) => source),
     modules: [
-      moduleOf("dottok", "wasm", "all,-chat,-constraints"),
+      moduleOf("dottok", "wasm", options.features ?? "all,-chat,-constraints"),
       moduleOf("dottok-chat", "chat-wasm", "all"),
       moduleOf("dottok-constraints", "constraints-wasm", "all"),
     ],
@@ -54,8 +55,9 @@ await reportingFailure(async () => {
   }
   copyFileSync(join(REPOSITORY, "LICENSE"), join(root, "dist", "LICENSE"));
   if (options.downloads) {
-    for (const [name, imports] of Object.entries(JSON.parse(options.downloads))) {
-      write(join(root, "downloads", name), await download(build, imports));
+    for (const [name, { source, hasModules }] of Object.entries(JSON.parse(options.downloads))) {
+      const leftOut = hasModules ? [] : build.modules.map((module) => `*/${module.name}.js`);
+      write(join(root, "downloads", name), await download(build, source, "module", leftOut));
     }
   }
 });

@@ -15,6 +15,7 @@ export const ENTRIES = {
   "./core": { source: "core.js", types: "core.d.ts", modules: [] },
   "./chat": CHAT,
   "./chat/core": CHAT,
+  "./constraints": { source: "constraints/index.js", types: "constraints.d.ts", modules: ["dottok-constraints"] },
   "./transformers": { source: "transformers.js", types: "transformers.d.ts", modules: ["dottok-chat"] },
 };
 

@@ -139,18 +139,17 @@ export async function writeForm(form, build) {
 }
 
 /**
- * What a bundler makes of these imports of the built package, minified, without any model.
- * @type {(build: Build, imports: string[], condition?: string) => Promise<Uint8Array>}
+ * What a bundler makes of a script that imports the built package, minified, without any model.
+ * @type {(build: Build, contents: string, condition: string, leftOut?: string[]) => Promise<Uint8Array>}
  */
-export async function download(build, imports, condition = "module") {
-  const contents = imports.map((path) => `export * from "${path}";`).join("\n");
+export async function download(build, contents, condition, leftOut = []) {
   const { outputFiles } = await esbuildOf(build).build({
     stdin: { contents, resolveDir: build.root },
     bundle: true,
     format: "esm",
     minify: true,
     conditions: [condition],
-    external: ["*/models.js", "react-native"],
+    external: ["*/models.js", "react-native", ...leftOut],
     write: false,
     logLevel: "error",
   });

@@ -17,7 +17,7 @@ import { reportingFailure } from "./tools.js";
 
 /** @type {(job: Omit<import("./assemble.js").Order, "entries"> & Modules) => Promise<object>} */
 async function writePackage(job) {
-  const entries = ["./chat", "./transformers"].filter((path) =>
+  const entries = ["./chat", "./constraints", "./transformers"].filter((path) =>
     ENTRIES[path].modules.every((name) => job.modules[name]),
   );
   const modules = Object.entries(job.modules).map(([name, { file, plainFile }]) => ({
@@ -31,10 +31,11 @@ async function writePackage(job) {
   for (const form of Object.values(FORMS)) if (job.isNative || form != FORMS.native) await writeForm(form, build);
   const usage = assemble({ ...job, entries });
 
-  const imports = [".", ...entries.filter((path) => path != "./transformers")].map((path) => job.name + path.slice(1));
+  const used = [".", ...entries.filter((path) => path != "./transformers")];
+  const app = used.map((path) => `export * from "${job.name}${path.slice(1)}";`).join("\n");
   /** @type {(condition: string) => Promise<string>} */
   const codeFor = async (condition) =>
-    Buffer.from(await download({ ...build, root: job.root }, imports, condition)).toString();
+    Buffer.from(await download({ ...build, root: job.root }, app, condition)).toString();
   return { usage, pageCode: await codeFor("module"), nativeCode: await codeFor("react-native") };
 }
 

@@ -10,6 +10,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +70,17 @@ def write(job: Job, draft: Path, *, is_native: bool = False) -> Summary:
     return Summary(usage=f"npm install {quoted}\n\n{written['usage']}", code=code)
 
 
+def main_features(features: Iterable[str]) -> set[str]:
+    """Those of the main module, which has what the add-ons ask of it, but not the add-ons."""
+    return {need for name in features for need in zig.with_needs(name)} - {*_ADD_ONS}
+
+
 def _compile(job: Job) -> dict[str, tuple[bytes, bytes]]:
     """Each module by its name, and the same without SIMD, for translating."""
     add_ons = [name for name in _ADD_ONS if name in job.features]
-    needs = {need for name in add_ons for need in zig.with_needs(name)}
-    builds = {"dottok": ("wasm", {*job.features, *needs} - {*add_ons})}
+    builds = {"dottok": ("wasm", main_features(job.features))}
     builds |= {f"dottok-{name}": (f"{name}-wasm", {*zig.all_features()}) for name in add_ons}
-    modules = {}
+    modules: dict[str, tuple[bytes, bytes]] = {}
     for name, (step, features) in builds.items():
         job.report(f"Compiling {name}.wasm", 0.6 * len(modules) / len(builds))
         modules[name] = (

@@ -176,6 +176,8 @@ jsi::Value unpack(jsi::Runtime &runtime, Arguments arguments) {
     return buffer;
 }
 
+jsi::Value abiVersion(jsi::Runtime &, Arguments) { return int(dottok_abi_version()); }
+
 template <auto function>
 jsi::Value method(jsi::Runtime &runtime, TurboModule &, const jsi::Value *arguments, size_t count) {
     return function(runtime, {arguments, count});
@@ -187,8 +189,7 @@ DottokModule::DottokModule(std::shared_ptr<CallInvoker> invoker) : TurboModule(k
     methodMap_["open"] = {2, method<open>};
     methodMap_["drop"] = {1, method<drop>};
     methodMap_["unpack"] = {2, method<unpack>};
-    methodMap_["abiVersion"] = {
-        0, method<+[](jsi::Runtime &, Arguments) { return jsi::Value(int(dottok_abi_version())); }>};
+    methodMap_["abiVersion"] = {0, method<abiVersion>};
 }
 
 } // namespace facebook::react

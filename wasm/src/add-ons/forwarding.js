@@ -15,12 +15,7 @@ export function forward({ wasm, worker }, tokenizer, requestAt, replyAt, errorAt
 
   /** An array's address is followed by its length. @type {(offset: number, View: any) => any} */
   const arrayAt = (offset, View) =>
-    fields[offset / 4] ? new View(wasm.memory.buffer, fields[offset / 4], fields[offset / 4 + 1]) : undefined;
-
-  /** @type {(offset: number, value: number) => void} */
-  const setField = (offset, value) => {
-    wordsAt(replyAt)[offset / 4] = value;
-  };
+    fields[offset >> 2] ? new View(wasm.memory.buffer, fields[offset >> 2], fields[(offset + 4) >> 2]) : undefined;
 
   /** @type {(array: Uint8Array<ArrayBuffer> | Uint32Array<ArrayBuffer>) => number} */
   const copiedIn = (array) => {
@@ -29,35 +24,34 @@ export function forward({ wasm, worker }, tokenizer, requestAt, replyAt, errorAt
     return address;
   };
 
-  /** @type {(failure: { status?: number, detail?: number, message?: string }) => number} */
-  const failed = ({ status = abi.OUT_OF_MEMORY, detail = 0, message = "" }) => {
+  /** @type {(failure: any) => number} A failed reply, or an exception. */
+  const failed = ({ status = abi.OUT_OF_MEMORY, detail, message }) => {
     const error = wordsAt(errorAt);
-    error[abi.ERROR_STATUS_AT / 4] = status;
-    error[abi.ERROR_DETAIL_AT / 4] = detail;
+    error[abi.ERROR_STATUS_AT >> 2] = status;
+    error[abi.ERROR_DETAIL_AT >> 2] = detail;
     const room = new Uint8Array(wasm.memory.buffer, errorAt >>> 0, abi.SIZEOF_ERROR - 1);
-    error[abi.ERROR_MESSAGE_SIZE_AT / 4] = writeText(message, room, abi.ERROR_MESSAGE_AT);
+    error[abi.ERROR_MESSAGE_SIZE_AT >> 2] = writeText(message, room, abi.ERROR_MESSAGE_AT);
     return status;
   };
 
   try {
     const request = {
-      flags: fields[abi.REQUEST_FLAGS_AT / 4],
+      flags: fields[abi.REQUEST_FLAGS_AT >> 2],
       text: arrayAt(abi.REQUEST_TEXT_AT, Uint8Array),
       textEnds: arrayAt(abi.REQUEST_TEXT_ENDS_AT, Uint32Array),
       ids: arrayAt(abi.REQUEST_IDS_AT, Uint32Array),
       words: arrayAt(abi.REQUEST_WORDS_AT, Uint32Array),
       buffer: arrayAt(abi.REQUEST_BUFFER_AT, Uint8Array),
     };
-    const reply = tokenizer.attempt(fields[abi.REQUEST_CALL_AT / 4], request, Uint8Array);
+    const reply = tokenizer.attempt(fields[abi.REQUEST_CALL_AT >> 2], request, Uint8Array);
     if (reply.status) return failed(reply);
-    setField(abi.REPLY_DATA_AT, copiedIn(reply.data));
-    setField(abi.REPLY_COUNT_AT, reply.count);
-    setField(abi.REPLY_ITEM_SIZE_AT, reply.count && reply.data.length / reply.count);
-    setField(abi.REPLY_WORDS_AT, copiedIn(reply.words));
-    setField(abi.REPLY_WORD_COUNT_AT, reply.words.length);
+    const { data, count, words } = reply;
+    // In the order of dottok_reply's fields.
+    const answer = [copiedIn(data), count, count && data.length / count, copiedIn(words), words.length];
+    wordsAt(replyAt).set(answer);
     return abi.OK;
-  } catch (/** @type {any} */ error) {
+  } catch (error) {
     // Only memory can fail here. An exception must not pass through the module, whose stack would stay as it is.
-    return failed({ message: error.message });
+    return failed(error);
   }
 }

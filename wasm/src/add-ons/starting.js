@@ -20,8 +20,7 @@ export function addOn(code) {
   /** @type {(main: Engine) => WebAssembly.Imports} */
   const importsFor = (main) => ({
     dottok: {
-      forward: (/** @type {number} */ request, /** @type {number} */ reply, /** @type {number} */ error) =>
-        forward(engines.get(main), main, request, reply, error),
+      forward: (/** @type {[number, number, number]} */ ...records) => forward(engines.get(main), main, ...records),
     },
   });
 

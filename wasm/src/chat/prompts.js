@@ -2,7 +2,7 @@
 
 import * as abi from "../abi.js";
 import { optionsTree } from "../add-ons/value-tree.js";
-import { checkNames, isOn, refuse } from "../arguments.js";
+import { checkNames, integers, isOn, refuse } from "../arguments.js";
 import { checked } from "../engine.js";
 
 /** @import { Engine, Reply } from "../engine.js" */
@@ -50,4 +50,19 @@ export function inspect(engine, messages, options = {}) {
     mask: new Uint8Array(columns(IS_ASSISTANT)),
     trusted: new Uint8Array(columns(IS_TRUSTED)),
   };
+}
+
+/** @type {(engine: Engine, messages: Chat.Messages, options?: Chat.PrepareOptions) => Chat.PreparedChat} */
+export function prepare(engine, messages, options = {}) {
+  checkNames(options, [...OPTIONS, "maxTokens", "cachedIds"]);
+  const { cachedIds, ...rest } = options;
+  const request = { value: requestTree(messages, rest), ids: integers(cachedIds ?? [], "cachedIds") };
+  const { data, words } = engine.call(abi.CALL_PREPARE_CHAT, request, Uint32Array);
+  return { ids: data, reused: words[0], dropped: words[1] };
+}
+
+/** @type {(engine: Engine) => Chat.ChatFeatures} */
+export function features(engine) {
+  const { parallel_calls, system_role, ...rest } = JSON.parse(engine.call(abi.CALL_CHAT_FEATURES, {}, String).data);
+  return { ...rest, parallelCalls: parallel_calls, systemRole: system_role };
 }

@@ -3,6 +3,6 @@
 import { conform } from "./run.js";
 import suite from "./suite.js";
 
-const entries = await Promise.all(["", "/chat"].map((path) => import(process.argv[2] + path)));
+const entries = await Promise.all(["", "/chat", "/constraints"].map((path) => import(process.argv[2] + path)));
 const api = Object.assign({}, ...entries);
 console.log(await conform(suite, (name) => api.load(`${name}.tok`), api));

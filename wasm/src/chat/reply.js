@@ -1,0 +1,125 @@
+// From a model's ids back to a message.
+
+import * as abi from "../abi.js";
+import { createHandle } from "../add-ons/handles.js";
+import { optionsTree } from "../add-ons/value-tree.js";
+import { checkNames, integer, integers } from "../arguments.js";
+import { fail, shared } from "../error.js";
+import { toText } from "../text.js";
+
+/** @import { Engine, Reply } from "../engine.js" */
+/** @import { Matcher } from "../../types/constraints.js" */
+/** @import { FinishReason, ReplyEvent, ReplyOptions, ReplyStream } from "../../types/chat.js" */
+/** @import { Integers, Tokenizer } from "../../types/tokenizer.js" */
+
+/** @type {(FinishReason | null)[]} */
+const FINISH_REASONS = [null, "stop", "tool_calls", "length", "malformed"];
+const EVENT_TYPES = ["content", "reasoning", "tool_call_start", "tool_call_delta", "tool_call_end"];
+/** A step's words are the finish reason, the number of ids taken, and then the events. */
+const [FIRST_EVENT_AT, EVENT_WORDS] = [2, 6];
+
+/** @type {(step: Reply<Uint8Array>) => ReplyEvent[]} */
+function eventsOf({ data, words }) {
+  /** @type {any[]} */
+  const events = [];
+  let start = 0;
+  /** @type {(end: number) => string} */
+  const textUpTo = (end) => {
+    const text = end > start ? toText(data.subarray(start, end)) : "";
+    start = end;
+    return text;
+  };
+  for (let at = FIRST_EVENT_AT; at < words.length; at += EVENT_WORDS) {
+    const type = EVENT_TYPES[words[at]];
+    const text = textUpTo(words[at + 3]);
+    const call = { index: words[at + 1], name: textUpTo(words[at + 4]), id: textUpTo(words[at + 5]) };
+    events.push({ type, text, ...(type.startsWith("tool") && { ...call, complete: words[at + 2] > 0 }) });
+  }
+  return events;
+}
+
+/** @type {(engine: Engine, tokenizer: Tokenizer, promptIds: Integers, options?: ReplyOptions) => ReplyStream} */
+export function createReply(engine, tokenizer, promptIds, options = {}) {
+  checkNames(options, ["tools", "stop", "toolChoice", "jsonSchema", "anyOrder"]);
+  const { tools, stop, ...constraint } = options;
+  const prompt = integers(promptIds, "promptIds").slice();
+  const value = optionsTree({ tools, stop });
+  /** @type {number[]} */
+  const ids = [];
+  /** @type {FinishReason | null} */
+  let finishReason = null;
+  /** @type {string | undefined} The result as JSON, once `finish` has been called. */
+  let finalResult;
+  /** @type {Pick<Matcher, "fillMask" | "maskLogits"> | undefined} */
+  let masks;
+
+  const handle = createHandle(engine, () => {
+    const made = engine.call(abi.CALL_REPLY_NEW, { ids: prompt, value }).handle;
+    if (ids.length) engine.call(abi.CALL_REPLY_STEP, { handle: made, ids: integers(ids) });
+    return made;
+  });
+
+  /** @type {(given: Uint32Array, flags?: number) => ReplyEvent[]} */
+  const feed = (given, flags) => {
+    if (finalResult) return [];
+    const step = engine.call(abi.CALL_REPLY_STEP, { handle: handle.use(), ids: given, flags }, Uint8Array);
+    finishReason = FINISH_REASONS[step.words[0]];
+    for (let index = 0; index < step.words[1]; index++) ids.push(given[index]);
+    return eventsOf(step);
+  };
+  const result = () => finalResult ?? engine.call(abi.CALL_REPLY_MESSAGE, { handle: handle.use() }, String).data;
+  const masker = () =>
+    (masks ??=
+      shared.replyMasks?.(tokenizer, prompt, { tools, ...constraint }, ids) ??
+      fail('masks need their module: add import "dottok/constraints", or the like for your package'));
+
+  /** @type {ReplyStream} */
+  const reply = {
+    step: (id) => feed(Uint32Array.of(integer(id, "id"))),
+    extend: (more) => feed(integers(more)),
+    finish() {
+      const events = feed(new Uint32Array(), abi.FLUSH);
+      finalResult = result();
+      handle.drop();
+      return events;
+    },
+    events: (/** @type {any} */ source) =>
+      /** @type {any} */ (source?.[Symbol.asyncIterator] ? awaitEvents(reply, source) : iterateEvents(reply, source)),
+    fillMask: (words) => masker().fillMask(words),
+    maskLogits: (logits) => masker().maskLogits(logits),
+    get finished() {
+      return finishReason != null;
+    },
+    get finishReason() {
+      return finishReason;
+    },
+    get ids() {
+      return integers(ids);
+    },
+    get message() {
+      return JSON.parse(result()).message;
+    },
+    get brokenCalls() {
+      return JSON.parse(result()).broken_calls;
+    },
+  };
+  return reply;
+}
+
+/** @type {(reply: ReplyStream, ids: Iterable<number | bigint>) => Generator<ReplyEvent>} */
+function* iterateEvents(reply, ids) {
+  for (const id of ids) {
+    yield* reply.step(id);
+    if (reply.finished) break;
+  }
+  yield* reply.finish();
+}
+
+/** @type {(reply: ReplyStream, ids: AsyncIterable<number | bigint>) => AsyncGenerator<ReplyEvent>} */
+async function* awaitEvents(reply, ids) {
+  for await (const id of ids) {
+    yield* reply.step(id);
+    if (reply.finished) break;
+  }
+  yield* reply.finish();
+}

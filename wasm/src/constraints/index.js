@@ -1,0 +1,21 @@
+// `dottok/constraints`, documented in types/constraints.d.ts.
+
+import code from "../../dist/dottok-constraints.js";
+import { addOn } from "../add-ons/starting.js";
+import { shared } from "../error.js";
+import { createMatcher, createReplyMasks } from "./matcher.js";
+
+export { logitsProcessor } from "./logits-processor.js";
+
+/** @import { Tokenizer } from "../../types/tokenizer.js" */
+
+const engineOf = addOn(code);
+
+/** @type {typeof import("../../types/constraints.js").matcher} */
+export const matcher = (tokenizer, options) => createMatcher(engineOf(tokenizer), options);
+
+/**
+ * A reply finds its masks here, so that `dottok/chat` carries none of this module.
+ * @type {(tokenizer: Tokenizer, prompt: Uint32Array, options: object, ids: number[]) => unknown}
+ */
+shared.replyMasks = (tokenizer, prompt, options, ids) => createReplyMasks(engineOf(tokenizer), prompt, options, ids);
