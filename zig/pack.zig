@@ -1,8 +1,10 @@
-//! A build step: `pack IN OUT` rewrites a stripped WASM module so that it compresses about 4% better. It changes the
+//! A build step: `pack IN OUT` rewrites a stripped WASM module so that it compresses about 8% better. It changes the
 //! order of functions and of their locals, and how a few things are spelled, so the module does what it did.
 
 const std = @import("std");
 const Module = @import("packing/Module.zig");
+const numbering = @import("packing/numbering.zig");
+const spelling = @import("packing/spelling.zig");
 const ordering = @import("packing/ordering.zig");
 
 pub fn main(init: std.process.Init) !void {
@@ -11,10 +13,11 @@ pub fn main(init: std.process.Init) !void {
     const folder = std.Io.Dir.cwd();
     const module: Module = try .read(arena, try folder.readFileAlloc(init.io, paths[1], arena, .unlimited));
     for (module.functions) |*function| {
-        try function.dropFirstZeros(arena);
-        try function.sortLocals(arena);
-        function.restoreIfs();
+        try spelling.dropFirstZeros(function, arena);
+        spelling.restoreIfs(function);
     }
+    try numbering.renumberLocals(arena, module.functions);
+    for (module.functions) |*function| spelling.joinAccesses(function);
     const order = try ordering.bySimilarity(arena, module.functions);
     try folder.writeFile(init.io, .{ .sub_path = paths[2], .data = try module.write(arena, order) });
 }

@@ -19,7 +19,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
     var reader: Reader = .fixed(bytes[header.len..]);
     var sections: std.ArrayList(Section) = .empty;
     var functions: std.ArrayList(Function) = .empty;
-    var parameter_counts: std.ArrayList(u32) = .empty;
+    var parameters: std.ArrayList([]const u8) = .empty;
     var type_indexes: std.ArrayList(u32) = .empty;
     var import_count: u32 = 0;
     while (reader.bufferedLen() != 0) {
@@ -29,7 +29,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
         for (0..try items.takeLeb128(u32)) |index| switch (section.id) {
             .type => {
                 _ = try items.takeByte();
-                try parameter_counts.append(arena, @intCast((try takeSized(&items)).len));
+                try parameters.append(arena, try takeSized(&items));
                 _ = try takeSized(&items);
             },
             .import => import_count += 1,
@@ -37,7 +37,7 @@ pub fn read(arena: Allocator, bytes: []const u8) !Module {
             .code => {
                 const type_index = type_indexes.items[index];
                 const body = try takeSized(&items);
-                try functions.append(arena, try .read(arena, body, type_index, parameter_counts.items[type_index]));
+                try functions.append(arena, try .read(arena, body, type_index, parameters.items[type_index]));
             },
             .table, .memory, .global, .@"export", .element, .data, .data_count => break,
             else => return error.UnknownSection,
