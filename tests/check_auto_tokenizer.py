@@ -14,7 +14,7 @@ def main(sources):
     failed = False
     for source in sources or pinned:
         try:
-            print(f"{source}: ok; {check_model(source, pinned.get(source))[:150] or 'no warning'}", flush=True)
+            print(f"{source}: ok; {check_model(source, pinned.get(source))[:150] or 'no note'}", flush=True)
         except AssertionError as error:
             print(f"{source}: FAILED; {error}"[:400], flush=True)
             failed = True

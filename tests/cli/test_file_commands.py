@@ -63,10 +63,12 @@ def test_special_and_control_options(tmp_path):
 
 
 def test_a_warning_is_one_line(tmp_path):
-    write_files(tmp_path, small.vocab_json_files())
+    document = small.byte_level_document()
+    document["model"]["dropout"] = 0.1
+    write_files(tmp_path, {"tokenizer.json": document})
     status, _, err = run("convert", ".", "-o", "x.tok")
     assert (status, err.count("\n")) == (0, 1)
-    assert err.startswith("dottok: warning: no tokenizer_config.json")
+    assert err.startswith("dottok: warning: BPE dropout")
 
 
 def test_info():

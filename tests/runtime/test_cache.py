@@ -99,13 +99,12 @@ def test_a_tok_is_opened_as_it_is(model, entries, conversions, tmp_path):
     assert cache.convert(tmp_path / "x.tok.gz") == cache.convert(tmp_path / "x.tok")
 
 
-def test_files_that_are_as_they_were_are_not_read_again_but_still_warn(model, entries, monkeypatch):
-    (model / "tokenizer_config.json").write_text(json.dumps({"split_special_tokens": True}))
+def test_files_that_are_as_they_were_are_not_read_again(model, entries, monkeypatch):
+    (model / "tokenizer_config.json").write_text(json.dumps({}))
     later = time.time_ns() + 10**10
     monkeypatch.setattr(time, "time_ns", lambda: later)
-    with pytest.warns(UserWarning, match="split_special_tokens"):
-        assert encode(model) == [3]
-    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="split_special_tokens"):
+    assert encode(model) == [3]
+    with monkeypatch.context() as patch:
         patch.setattr(cache, "load_source", None)
         assert encode(model) == [3]
     (model / "tokenizer_config.json").unlink()

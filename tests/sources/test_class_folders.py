@@ -7,7 +7,7 @@ from sentencepiece import SentencePieceProcessor
 
 from dottok import Tokenizer, TokError, convert
 from support import command, texts
-from support.auto_tokenizer import auto_tokenizer, differing, our_settings, their_settings, with_warnings
+from support.auto_tokenizer import auto_tokenizer, differing, our_settings, their_settings, with_notes
 from support.downloads import hub_file
 from support.small_sources import corpus, sentencepiece_model, write_files
 
@@ -24,12 +24,12 @@ TEXTS = [
 ]
 
 
-def check(folder, samples=TEXTS, warns_of=None):
+def check(folder, samples=TEXTS, noted=None):
     reference = auto_tokenizer(folder)
     for follow in (None, "transformers"):
-        tokenizer, warning = with_warnings(folder, follow=follow)
+        tokenizer, note = with_notes(folder, follow=follow)
         assert differing(tokenizer, reference, [*samples, *corpus()[::20]]) == []
-        assert warns_of in warning if warns_of else warning == ""
+        assert noted in note if noted else note == ""
         assert our_settings(tokenizer) == their_settings(reference)
     return tokenizer, reference
 
@@ -66,7 +66,7 @@ def test_the_advice_to_follow_works(tmp_path, name):
     write_files(tmp_path, {file: model, CONFIG: {"tokenizer_class": f"{name}Tokenizer"}})
     with pytest.raises(TokError, match="--follow transformers"):
         convert(tmp_path)
-    assert differing(with_warnings(tmp_path, follow="transformers")[0], auto_tokenizer(tmp_path), TEXTS) == []
+    assert differing(with_notes(tmp_path, follow="transformers")[0], auto_tokenizer(tmp_path), TEXTS) == []
 
 
 def test_a_class_in_python_without_a_reader_is_not_told_to_follow(tmp_path):

@@ -9,8 +9,9 @@ import pytest
 from dottok import Tokenizer, TokError, convert
 from dottok.converter.sources.gguf_header import read_header
 from dottok.format import Container, Kind
+from support import zoo
 from support.gguf_files import byte_level_fields, gguf_bytes
-from support.small_sources import write_files
+from support.small_sources import byte_level_document, write_files
 
 HI, SPACE_HI, END = 256, 257, 258
 
@@ -91,11 +92,67 @@ def test_the_model_is_not_overwritten(tmp_path):
         convert(path, path)
 
 
-def test_a_missing_pre_warns(tmp_path):
-    fields = byte_level_fields()
+@pytest.mark.parametrize("pre", [{}, {"pre": "default"}])
+def test_a_split_that_is_not_stated_must_be_chosen(tmp_path, pre):
+    fields = byte_level_fields(merges=["1 2", "3 4"])
     del fields["pre"]
-    with pytest.warns(UserWarning, match=r"no tokenizer\.ggml\.pre"):
-        converted(tmp_path, fields)
+    path = write_files(tmp_path, {"model.gguf": gguf_bytes(fields | pre)})
+    with pytest.raises(TokError, match="--pattern"):
+        convert(path)
+    chosen = {name: Tokenizer(convert(path, pattern=name)).encode("1234") for name in ("gpt2", "qwen2", "default")}
+    assert chosen == {"gpt2": [256, 257], "qwen2": [*b"1234"], "default": [256, *b"34"]}
+    with pytest.raises(TokError, match="llama-bpe"):
+        convert(path, pattern="nope")
+
+
+@pytest.mark.parametrize(
+    ("architecture", "stated", "meant"),
+    [
+        *[("gptoss", "default", "gpt-4o"), ("mistral3", "", "tekken"), ("llama", "default", "llama-bpe")],
+        *[("lfm2", "gpt-2", "lfm2"), ("glmocr", "gpt-2", "chatglm-bpe"), ("glm4moelite", "gpt-2", "glm4")],
+        *[("qwen3", "default", "qwen2"), ("mistral3", "gpt-2", "gpt-2")],
+    ],
+)
+def test_ollamas_corrections(tmp_path, architecture, stated, meant):
+    special = ["<|begin_of_text|>", "<|start_header_id|>", "<|eot_id|>"]
+    blob = byte_level_fields(special, pre=stated) | {"general.architecture": architecture}
+    assert converted(tmp_path, blob).to_bytes() == converted(tmp_path, byte_level_fields(special, pre=meant)).to_bytes()
+
+
+def unigram_fields(**more):
+    tokens = {"tokens": ["<s>", "<pad>", "</s>", "<unk>", "▁a", "▁b"], "token_type": [3, 3, 3, 2, 1, 1]}
+    roles = {"bos_token_id": 0, "eos_token_id": 2, "unknown_token_id": 3, "add_bos_token": True, "add_eos_token": True}
+    return {"general.architecture": "bert", "model": "t5", "add_space_prefix": True} | tokens | roles | more
+
+
+def test_a_charsmap_in_base64_characters(tmp_path):
+    spelled = json.loads(zoo.source_path("t5").read_bytes())["normalizer"]["precompiled_charsmap"]
+    assert converted(tmp_path, unigram_fields(precompiled_charsmap=[*spelled])).encode("\uff41") == [0, 4, 2]
+
+
+def test_a_pair_of_robertas_kind(tmp_path):
+    roberta = byte_level_fields(["<s>", "</s>"], pre="roberta-bpe", add_bos_token=True, add_eos_token=True)
+    expected = zoo.reference("roberta").encode("a", "b")
+    for fields in (unigram_fields(), roberta | {"eos_token_id": END + 1}):
+        tokenizer = converted(tmp_path, fields)
+        pair = tokenizer("a", "b", return_token_type_ids=True)
+        assert [tokenizer.id_to_token(id).strip("▁") for id in pair["input_ids"][0]] == expected.tokens
+        assert pair["token_type_ids"].tolist() == [expected.type_ids]
+
+
+@pytest.mark.parametrize(
+    ("fields", "text", "expected"),
+    [
+        ({"pre": "mmbert"}, "a  a\n\na", "▁a|▁|▁a|\n\n|▁a"),
+        ({"pre": "domyn-small"}, "a  a", "a|▁▁|a"),
+        ({"pre": "domyn-small", "tokenizer.ggml.metaspace.prepend_scheme": "first"}, "a<unk>a", "▁a|<unk>|a"),
+        ({"pre": "soprano", "unknown_token_id": 0}, "A\t\n a☃☃", "a| |a|<unk>|<unk>"),
+    ],
+)
+def test_models_over_characters(tmp_path, fields, text, expected):
+    tokens = {"tokens": ["<unk>", *"a▁\n ", "▁▁", "▁a", "\n\n"], "token_type": [2, *[1] * 7]}
+    tokenizer = converted(tmp_path, {"model": "gpt2", "merges": ["▁ ▁", "▁ a", "\n \n"]} | tokens | fields)
+    assert "|".join(map(tokenizer.id_to_token, tokenizer.encode(text))) == expected
 
 
 @pytest.mark.parametrize(
@@ -116,6 +173,7 @@ def test_bos_and_eos(tmp_path, change, expected):
     [
         (["<x>", "<y>", "<|im_end|>", "<z>"], {"eot_token_id": END + 1}, ["<x>", "<y>", "<|im_end|>"]),
         (["<|return|>", "<|end|>", "<|call|>"], {}, ["<|return|>", "<|call|>"]),
+        (["<x>", "<y>", "<|eot|>", "<z>"], {"eos_token_ids": [END + 3]}, ["<x>", "<|eot|>", "<z>"]),
         (["<eos>", "</s>", "<|tool_response>"], {}, ["<eos>", "<|tool_response>"]),
     ],
 )
@@ -173,6 +231,20 @@ def store(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["tiny", "tiny:latest", "library/Tiny", "me/own:1b", "hf.co/org/repo-gguf:q4_k_m"])
 def test_ollama_names(store, name):
     assert Tokenizer.from_pretrained(f"ollama:{name}").encode("hi hi") == [HI, SPACE_HI]
+
+
+def test_an_ollama_model_in_safetensors(store, tmp_path_factory):
+    files = {
+        "tokenizer.json": byte_level_document(),
+        "tokenizer_config.json": {"chat_template": "a", "pad_token": "<p>"},
+    }
+    digests = {name: str(number) * 64 for number, name in enumerate(files)}
+    kind = {"mediaType": "application/vnd.ollama.image.json"}
+    manifest = {"layers": [kind | {"name": name, "digest": f"sha256:{digest}"} for name, digest in digests.items()]}
+    write_files(store, {f"blobs/sha256-{digests[name]}": content for name, content in files.items()})
+    write_files(store, {"manifests/registry.ollama.ai/library/own/latest": manifest})
+    write_files(folder := tmp_path_factory.mktemp("model"), files)
+    assert Tokenizer.from_pretrained("ollama:own").to_bytes() == convert(folder)
 
 
 def test_ollama_failures(store):

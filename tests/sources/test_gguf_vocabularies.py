@@ -1,17 +1,23 @@
 """llama.cpp's own vocabularies and test vectors, and the tables in its source."""
 
+import json
 import random
 import re
+import struct
 
 import pytest
 
 from dottok import Tokenizer, convert
 from dottok.converter.readers.gguf import characters, splits
+from dottok.converter.readers.gguf.fields import Fields
 from dottok.converter.readers.gguf.models import MODELS, REFUSED_MODELS
 from dottok.converter.readers.gguf.splits import PRES
+from dottok.converter.readers.known_vocabularies import family_of
+from dottok.converter.sources import load_source
 from dottok.editing.describe import describe
 from dottok.format.alphabets import bytes_to_chars
 from dottok.format.tables import CharTable
+from support import zoo
 from support.gguf_files import byte_level_fields, gguf_bytes, llama_cpp_folder
 from support.sweeps import sampled
 
@@ -34,7 +40,7 @@ def test_every_vocabulary_with_vectors_is_listed():
     )
 
 
-@pytest.mark.filterwarnings("error", "ignore:in '>>TITLE")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", sampled(NAMES, "bert-bge", "gpt-2", "llama-spm", "llama-bpe"))
 def test_vectors(name):
     path = llama_cpp_folder() / f"ggml-vocab-{name}.gguf"
@@ -47,6 +53,34 @@ def test_vectors(name):
         assert tokenizer.encode_batch(texts, add_special_tokens=False, split_special_tokens=True) == expected
     if name not in ("bert-bge", "deepseek-coder"):  # These lose letter case, and the bytes of added tokens.
         assert [tokenizer.decode(ids) for ids in expected] == texts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted({*NAMES} - {"bert-bge", "gemma-4", "llama-spm", "phi-3", "qwen35"}))
+def test_a_vocabulary_tells_its_split(name):
+    fields = Fields(load_source(llama_cpp_folder() / f"ggml-vocab-{name}.gguf").data)
+    assert family_of(dict(enumerate(fields.texts("tokens")))) == fields.text("pre")
+
+
+@pytest.mark.slow
+def test_ollamas_gpt_oss(tmp_path):
+    model = json.loads(zoo.source_path("gpt-oss").read_bytes())["model"]
+    tokens = {"tokens": sorted(model["vocab"], key=model["vocab"].get), "merges": [*map(" ".join, model["merges"])]}
+    blob = {"general.architecture": "gptoss", "model": "gpt2", "pre": "default"} | tokens
+    (tmp_path / "x.gguf").write_bytes(gguf_bytes(blob))
+    text = " don't नमस्ते 12345"
+    assert Tokenizer(convert(tmp_path / "x.gguf")).encode(text) == zoo.reference("gpt-oss").encode(text).ids
+    assert family_of(dict(enumerate(tokens["tokens"]))) == "gpt-4o"
+
+
+@pytest.mark.slow
+def test_ollamas_gemma_4(tmp_path):
+    path = llama_cpp_folder() / "ggml-vocab-gemma-4.gguf"
+    stated, wrong = (struct.pack("<IQ", 8, len(name)) + name for name in (b"gemma4", b"llama"))
+    blob = path.read_bytes().replace(b"ggml.model" + stated, b"ggml.model" + wrong)
+    (tmp_path / "x.gguf").write_bytes(blob)
+    assert Fields(load_source(tmp_path / "x.gguf").data).text("model") == "llama"
+    assert convert(tmp_path / "x.gguf") == convert(path)
 
 
 def test_every_name_that_llama_cpp_knows_is_supported_or_has_its_reason():
@@ -64,7 +98,7 @@ def test_every_split_compiles_and_loses_no_text(name, tmp_path):
     assert tokenizer.decode(tokenizer.encode(text, add_special_tokens=False)) == text
 
 
-@pytest.mark.parametrize("name", ["llama-bpe", "qwen2", "gpt-4o", "tekken", "granite-embed-multi-97m"])
+@pytest.mark.parametrize("name", ["llama-bpe", "qwen2", "gpt-4o", "tekken", "pixtral"])
 def test_a_scanner_cuts_as_its_regex_does(name, tmp_path, monkeypatch):
     """Any two of the characters merge, so a cut that moves changes the ids."""
     chars = "'sSſlL aB\n1²éÉ\u0301中!/\u3000\u1c89"

@@ -28,7 +28,10 @@ def id_of(name):
     [
         ({CONFIG: {"chat_template": "config"}}, "config"),
         ({CONFIG: {"chat_template": "config"}, "chat_template.jinja": "file"}, "file"),
-        ({CONFIG: {"chat_template": "config"}, "chat_template.json": {"chat_template": "processor"}}, "config"),
+        ({CONFIG: {"chat_template": "config"}, "chat_template.json": {"chat_template": "processor"}}, "processor"),
+        ({"chat_template.jinja": "file", "chat_template.json": {"chat_template": "processor"}}, "processor"),
+        ({"processor_config.json": {"chat_template": "own"}, "chat_template.json": {"chat_template": "old"}}, "own"),
+        ({"processor_config.json": {"chat_template": None}, CONFIG: {"chat_template": "config"}}, "config"),
         ({CONFIG: {"chat_template": None}, "chat_template.json": {"chat_template": "processor"}}, "processor"),
         ({}, None),
     ],
@@ -77,9 +80,9 @@ def test_sides_and_length(tmp_path):
     assert ids.tolist() == [[0, 0, id_of("1")], [*map(id_of, "2!3")]]
 
 
-def test_a_length_that_means_no_limit_is_not_stored(tmp_path):
-    tokenizer = converted(tmp_path, {CONFIG: {"model_max_length": int(1e30)}})
-    assert "truncate_length" not in describe(tokenizer.to_bytes())["settings"]
+@pytest.mark.parametrize(("stated", "length"), [(int(1e30), None), ("1e30", None), ("2048", 2048), (512.0, 512)])
+def test_the_models_length(tmp_path, stated, length):
+    assert converted(tmp_path, {CONFIG: {"model_max_length": stated}}).model_max_length == length
 
 
 @pytest.mark.parametrize(
@@ -106,9 +109,9 @@ def test_control_names(tmp_path):
         converted(tmp_path, {}, control=["<nope>"])
 
 
-def test_tokens_that_only_the_config_lists_are_reported(tmp_path):
-    with pytest.warns(UserWarning, match="<late>"):
-        converted(tmp_path, {CONFIG: {"added_tokens_decoder": {"600": {"content": "<late>"}}}})
+def test_tokens_that_only_the_config_lists(tmp_path):
+    tokenizer = converted(tmp_path, {CONFIG: {"added_tokens_decoder": {"600": {"content": "<late>"}}}})
+    assert tokenizer.encode("<late>") == [600]
 
 
 @pytest.mark.parametrize("config", [{"padding_side": "up"}, {"chat_template": 5}, {"eos_token": {"content": 5}}, []])

@@ -47,8 +47,7 @@ def test_a_model_by_name(fill_cache):
 def test_harmony_whose_two_names_share_an_id(fill_cache, monkeypatch):
     """With its own pattern and special tokens, over a few ranks."""
     monkeypatch.setattr("tiktoken_ext.openai_public.load_tiktoken_bpe", lambda *_, **__: ranks())
-    with pytest.warns(UserWarning, match="reserved_200018"):
-        tokenizer = Tokenizer.from_bytes(convert("openai:o200k_harmony"))
+    tokenizer = Tokenizer.from_bytes(convert("openai:o200k_harmony"))
     check(tokenizer, tiktoken.get_encoding("o200k_harmony"), "<|start|>a<|endofprompt|><|reserved_200019|>")
 
 

@@ -191,15 +191,19 @@ def test_llama_folder_has_its_bos_and_added_tokens(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "config", [{"tokenizer_class": "XLMRobertaTokenizer"}, {"added_tokens_decoder": {"0": {"content": "<s>"}}}]
+    "config",
+    [
+        {"auto_map": {"AutoTokenizer": ["own.Own", None]}},
+        {"tokenizer_class": "XLMRobertaTokenizer"},
+        {"added_tokens_decoder": {"0": {"content": "<s>"}}},
+    ],
 )
 def test_a_model_that_renumbers_is_refused_but_its_file_converts(tmp_path, config):
     data = sentencepiece_model(model_type="bpe", **OPTIONS["llama"])
     path = write_files(tmp_path, {"sentencepiece.bpe.model": data, "tokenizer_config.json": config})
     with pytest.raises(TokError, match="name this one file"):
         convert(tmp_path)
-    with pytest.warns(UserWarning, match="this file alone"):
-        tokenizer = Tokenizer.from_bytes(convert(path))
+    tokenizer = Tokenizer.from_bytes(convert(path))
     assert tokenizer.encode("all human") == SentencePieceProcessor(model_proto=data).encode("all human")
 
 

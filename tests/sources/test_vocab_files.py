@@ -104,10 +104,19 @@ def test_clip(tmp_path):
 @pytest.mark.slow
 def test_bare_files_equal_the_models_tokenizer_json(tmp_path, name):
     zoo.reference(name).model.save(str(tmp_path))
-    with pytest.warns(UserWarning, match="(?i)read as " + name):
-        tokenizer = Tokenizer.from_bytes(convert(tmp_path / "vocab.json"))
+    tokenizer = Tokenizer.from_bytes(convert(tmp_path / "vocab.json"))
     for text in [*texts.hard_texts(), "a <mask> b"]:
         assert tokenizer.encode(text) == zoo.reference(name).encode(text).ids
+
+
+def test_a_bare_vocabulary_that_is_not_known_needs_a_choice(tmp_path):
+    write_files(tmp_path, vocab_json_files())
+    with pytest.raises(TokError, match="--pattern"):
+        convert(tmp_path)
+    for name in ("GPT2", "Qwen2"):
+        theirs = getattr(transformers, f"{name}Tokenizer").from_pretrained(tmp_path)
+        text = "It's e\u0301 (all human)\n\n 12"
+        assert Tokenizer(convert(tmp_path, pattern=name)).encode(text) == theirs.encode(text)
 
 
 def test_added_tokens_json(tmp_path):

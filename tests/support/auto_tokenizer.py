@@ -2,14 +2,12 @@
 
 import re
 import warnings
-from pathlib import Path
 
-import dottok
 from dottok import Tokenizer, convert
+from dottok.editing.describe import describe
 from dottok.format import Container, Kind, Setting
 from support import texts
 
-PACKAGE = Path(dottok.__file__).parent
 ROLES = ("bos", "eos", "pad", "unk", "cls", "sep", "mask")
 TEXTS = [
     "",
@@ -28,13 +26,22 @@ def auto_tokenizer(source, **options):
     return transformers.AutoTokenizer.from_pretrained(str(source), **options)
 
 
-def with_warnings(source, **options):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+def with_notes(source, **options):
+    """The tokenizer, and what `dottok info` says of other libraries' ids. Converting must not warn."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", module="dottok")
         data = convert(source, **options)
-    return Tokenizer.from_bytes(data), " | ".join(
-        str(one.message) for one in caught if Path(one.filename).is_relative_to(PACKAGE)
-    )
+    return Tokenizer.from_bytes(data), " | ".join(describe(data)["notes"])
+
+
+def bare_file(path):
+    """A tokenizer.json as `tokenizers` reads it, called as a tokenizer of transformers is."""
+    import tokenizers
+
+    loaded = tokenizers.Tokenizer.from_file(str(path))
+    loaded.no_padding()
+    loaded.no_truncation()
+    return lambda *texts, verbose: {"input_ids": loaded.encode(*texts).ids}
 
 
 def stored(tokenizer, name):
@@ -65,15 +72,15 @@ def differing(tokenizer, reference, texts):
 
 
 def check_model(source, revision=None):
-    """Followed, it is exact. By default it warns exactly if some text differs. Gives that warning."""
+    """Followed, it is exact. By default a note says so exactly if some text differs. Gives that note."""
     reference = auto_tokenizer(source, revision=revision)
     samples = [*(text for text in texts.hard_texts() if len(text) < 2000), *TEXTS, *reference.all_special_tokens]
-    followed, _ = with_warnings(source, revision=revision, follow="transformers")
-    plain, warning = with_warnings(source, revision=revision)
+    followed, _ = with_notes(source, revision=revision, follow="transformers")
+    plain, note = with_notes(source, revision=revision)
     wrong = differing(followed, reference, samples)
     assert not wrong, f"followed, it differs on {wrong[0]!a}"
     settings = [our_settings(followed), our_settings(plain), their_settings(reference)]
     assert settings[0] == settings[1] == settings[2], f"the settings differ: {settings}"
-    wrong = differing(plain, reference, [*samples, *re.findall(r"texts such as '(.+?)'", warning)])
-    assert bool(wrong) == bool(warning), f"it differs on {wrong[:1]!a}, and warns {warning!r}"
-    return warning
+    wrong = differing(plain, reference, [*samples, *re.findall(r"texts such as '(.+?)'", note)])
+    assert bool(wrong) == bool(note), f"it differs on {wrong[:1]!a}, and notes {note!r}"
+    return note

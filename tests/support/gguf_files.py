@@ -7,7 +7,7 @@ import tarfile
 from dottok.format.alphabets import bytes_to_chars
 from support.downloads import cached_folder, fetch_with
 
-LLAMA_CPP = "llama-cpp-python==0.3.36"
+LLAMA_CPP = "llama-cpp-python==0.3.38"
 _KEPT = ("/models/ggml-vocab-", "/src/llama-vocab.cpp", "/src/unicode-data.cpp")
 #: For a value of each Python type, its GGUF type and how it is packed.
 _TYPES = {bool: (7, "?"), int: (4, "I"), float: (6, "f"), str: (8, "")}

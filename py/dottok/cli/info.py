@@ -59,8 +59,12 @@ def info(arguments: Namespace) -> None:
             escaped(value), _LINE_WIDTH - _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False
         )
         print(f"{label:<{_LABEL_WIDTH}}" + f"\n{'':<{_LABEL_WIDTH}}".join(lines or ["none"]))
-    for warning in facts["warnings"]:
-        print(f"warning: {escaped(warning)}")
+    print_notes(facts)
+
+
+def print_notes(facts: dict[str, Any]) -> None:
+    for note in facts["notes"]:
+        print(f"note: {escaped(note)}")
 
 
 def _chat_templates(facts: dict[str, Any]) -> str:

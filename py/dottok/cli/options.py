@@ -9,9 +9,13 @@ TOKENIZER = f"a .tok, {SOURCE} (default: $DOTTOK_TOKENIZER, or else the embedded
 
 def add_source_options(command: ArgumentParser) -> None:
     command.add_argument("--revision", help="a Hub branch, tag or commit")
-    command.add_argument("--pattern", help="for a tiktoken rank file: a family (cl100k, o200k, llama3, ...) or a regex")
+    command.add_argument(
+        "--pattern", help="how text is split, if the source doesn't say: gpt2, llama3, qwen, o200k, ..."
+    )
     command.add_argument("--subfolder", help="where in the model its tokenizer is, such as tokenizer_2")
-    command.add_argument("--follow", choices=["transformers"], help="give AutoTokenizer's ids, not tokenizer.json's")
+    command.add_argument(
+        "--follow", choices=["transformers"], help="give AutoTokenizer's ids, where its class rebuilds the steps"
+    )
 
 
 def source_options(arguments: Namespace) -> dict[str, Any]:

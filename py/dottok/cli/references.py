@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import shutil
+import struct
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -14,7 +15,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from dottok.converter.readers.auto_tokenizer.classes import class_of, own_code
 from dottok.converter.readers.auto_tokenizer.followed import load_auto_tokenizer
-from dottok.converter.readers.gguf.fields import Fields
+from dottok.converter.readers.auto_tokenizer.published import read_published, splits_special_tokens
+from dottok.converter.readers.gguf.corrections import correct
+from dottok.converter.readers.gguf.fields import PREFIX, Fields
 from dottok.converter.readers.model_folder import ModelFolder
 from dottok.converter.readers.rank_file import parse_ranks, split_regex
 from dottok.converter.readers.recognition import Recognized, SourceKind, recognize
@@ -26,7 +29,7 @@ from dottok.errors import TokError
 
 T = TypeVar("T")
 
-_GGUF_PADDING = 4096
+_GGUF_PADDING, _GGUF_STRING = 4096, 8
 _TOKENIZERS = "'tokenizers>=0.23.3,<1'"
 
 
@@ -76,11 +79,11 @@ def _load(source: Source, pattern: str | None) -> Reference:
         ):
             return _auto_tokenizer(source)
         case SourceKind.GGUF:
-            return _llama_cpp(found.content)
+            return _llama_cpp(found.content, pattern)
         case SourceKind.RWKV_VOCAB:
             return _longest_match({token: id for id, token in parse_rwkv_vocab(found.content).items()})
         case SourceKind.TOKENIZER_JSON:
-            return _tokenizers(found)
+            return _tokenizers(found, folder)
         case SourceKind.SENTENCEPIECE:
             processor = _library("sentencepiece", "sentencepiece").SentencePieceProcessor(model_proto=found.content)
             return Reference("sentencepiece", processor.encode, processor.vocab_size(), plain_text=True)
@@ -95,9 +98,9 @@ def _load(source: Source, pattern: str | None) -> Reference:
         case SourceKind.LENGTH_MAX:
             return _greedy_matcher(found.document)
         case SourceKind.VOCAB_TXT:
-            return _transformers(wordpiece_family(folder), "vocab.txt", found.content, folder)
+            return _transformers(wordpiece_family(found.content, folder), "vocab.txt", found.content, folder)
         case SourceKind.VOCAB_JSON:
-            return _transformers(bpe_family(found.document, folder), "vocab.json", found.content, folder)
+            return _transformers(bpe_family(found.document, folder, pattern), "vocab.json", found.content, folder)
 
 
 def _auto_tokenizer(source: Source) -> Reference:
@@ -105,13 +108,16 @@ def _auto_tokenizer(source: Source) -> Reference:
     return Reference("AutoTokenizer", lambda text: tokenizer.encode(text, verbose=False), len(tokenizer))
 
 
-def _llama_cpp(header: bytes) -> Reference:
+def _llama_cpp(header: bytes, pattern: str | None) -> Reference:
     program = shutil.which("llama-tokenize")
     if program is None:
         raise TokError("comparing with a GGUF needs llama.cpp's `llama-tokenize` on the PATH; install llama.cpp")
     directory = tempfile.TemporaryDirectory()
+    fields = Fields(header)
+    correct(fields, pattern)
     # The header as a whole file: it counts no tensors, and is padded to where they would start.
-    Path(directory.name, "model.gguf").write_bytes(header[:8] + bytes(8) + header[16:] + bytes(_GGUF_PADDING))
+    whole = header[:8] + bytes(8) + header[16:] + bytes(_GGUF_PADDING)
+    Path(directory.name, "model.gguf").write_bytes(_with_texts(whole, Fields(header), fields))
 
     def encode(text: str) -> list[int]:
         command = [program, "--model", "model.gguf", "--stdin", "--no-escape", "--ids", "--log-disable"]
@@ -119,7 +125,20 @@ def _llama_cpp(header: bytes) -> Reference:
         ids: list[int] = json.loads(done.stdout)
         return ids
 
-    return Reference("llama.cpp", encode, len(Fields(header).texts("tokens")))
+    return Reference("llama.cpp", encode, len(fields.texts("tokens")))
+
+
+def _with_texts(file: bytes, stated: Fields, corrected: Fields) -> bytes:
+    """The corrected values come first, and the keys of the stated ones are spoiled in place."""
+    order = ">" if file[4:6] == b"\0\0" else "<"
+    [count], added = struct.unpack_from(order + "Q", file, 16), b""
+    for name in ("model", "pre"):
+        if (value := corrected.blob(name)) != stated.blob(name):
+            key = struct.pack(order + "Q", len(PREFIX + name)) + (PREFIX + name).encode()
+            file = file.replace(key, key[:-1] + b"_", 1)
+            added += key + struct.pack(order + "IQ", _GGUF_STRING, len(value)) + value
+            count += 1
+    return file[:16] + struct.pack(order + "Q", count) + added + file[24:]
 
 
 def _longest_match(ids: dict[bytes, int]) -> Reference:
@@ -137,13 +156,17 @@ def _longest_match(ids: dict[bytes, int]) -> Reference:
     return Reference("a plain greedy matcher", encode, max(ids.values()) + 1, plain_text=True)
 
 
-def _tokenizers(found: Recognized) -> Reference:
+def _tokenizers(found: Recognized, folder: ModelFolder) -> Reference:
+    """The file, with what the model's publisher set beside it."""
     if found.document.get("version") == "2.0":
         raise TokError('tokenizers 0.23 cannot read the "2.0" dialect; compare with the file that it was saved from')
     tokenizers = _library("tokenizers", _TOKENIZERS)
     if not tokenizers.__version__.startswith("0."):
         raise TokError(f"tokenizers {tokenizers.__version__} is not the reference: pip install {_TOKENIZERS}")
-    tokenizer = tokenizers.Tokenizer.from_str(found.content)
+    cls = class_of(folder, is_byte_level='"ByteLevel"' in found.content)
+    changes = read_published(found.document, cls, folder)[1]
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(found.document | changes) if changes else found.content)
+    tokenizer.encode_special_tokens = splits_special_tokens(folder)
     tokenizer.no_padding()
     tokenizer.no_truncation()
     if getattr(tokenizer.model, "dropout", None):

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from dottok import Tokenizer
 from dottok.building.sample_texts import sample_texts
 from dottok.cli.chat_verifying import verify_chat
+from dottok.cli.info import print_notes
 from dottok.cli.loading import open_tokenizer
 from dottok.cli.options import SOURCE, add_file_options, add_source_options, source_options
 from dottok.cli.terminal import escaped
 from dottok.cli.text_input import TextReader, label_of
+from dottok.editing.describe import describe
 from dottok.errors import TokError
 from dottok.system.progress import progress_bar
 
@@ -63,6 +65,7 @@ def verify(arguments: Namespace) -> int:
         raise TokError(f"{len(differences):,} of {len(texts):,} texts differ; is this the file's own source?")
     *others, last = ["native", *(name for name, _, _ in comparisons)]
     print(f"ok: {', '.join(others)} and {last} give the same ids on {len(texts):,} texts")
+    print_notes(describe(native.to_bytes()))
     if arguments.against is None:
         print("To compare with the source's own library too, add --against SOURCE.")
     else:

@@ -8,7 +8,6 @@ without reading: a Hub commit, or what the file system says of each file.
 """
 
 import hashlib
-import json
 import os
 import warnings
 from collections.abc import Callable
@@ -44,10 +43,7 @@ def open_converted(
     if shortcut:
         # A missing or damaged shortcut or entry is made again.
         with suppress(OSError, ValueError, TypeError):
-            name, messages = json.loads(shortcut.read_bytes())
-            opened = open_bytes((folder / name).read_bytes())
-            _repeat(messages)
-            return opened
+            return open_bytes((folder / shortcut.read_text("ascii")).read_bytes())
 
     loaded = load_source(source, revision, subfolder)
     if holds_tok(loaded.data) and follow is None and pattern is None:
@@ -57,25 +53,13 @@ def open_converted(
     entry = folder / f"{hashlib.sha256(key).hexdigest()}.tok"
     try:
         data = entry.read_bytes()
-        messages = _stored_warnings(data)
-        _repeat(messages)
+        Container.from_bytes(data, only=[Kind.MODEL])
     except (OSError, TokError):
         data = convert(loaded, follow=follow, pattern=pattern)
-        messages = _stored_warnings(data)
         _keep(folder, entry, data)
-    if shortcut and not loaded.warnings:
-        _keep(folder, shortcut, json.dumps([entry.name, messages]).encode())
+    if shortcut and not loaded.may_lack_files:
+        _keep(folder, shortcut, entry.name.encode())
     return open_bytes(data)
-
-
-def _stored_warnings(data: bytes) -> list[str]:
-    messages: list[str] = json.loads(bytes(Container.from_bytes(data)[Kind.METADATA])).get("warnings", [])
-    return messages
-
-
-def _repeat(messages: list[str]) -> None:
-    for message in messages:
-        warnings.warn(message, stacklevel=1)
 
 
 def _keep(folder: Path, path: Path, data: bytes) -> None:

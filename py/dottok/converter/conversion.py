@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 
 from dottok.converter.chat import check_source
@@ -39,8 +38,8 @@ def convert(
     The source is a tokenizer file, a GGUF, a model folder, a Hub id, `ollama:NAME` or `openai:NAME`. `subfolder` is
     where in a model its tokenizer is. With `follow="transformers"` the ids are those of `AutoTokenizer`.
     `control` names further tokens that untrusted text must never produce. `revision` is a Hub branch, tag or commit.
-    A tiktoken rank file needs `pattern`, a family's name or a regex, and takes `special_tokens`: names with their ids,
-    or names alone, which follow the highest id in order.
+    `pattern` says how text is split where the source doesn't: a family's name, or for a rank file also a regex.
+    A rank file takes `special_tokens`: names with their ids, or names alone, which follow the highest id in order.
     `chat_template` is Jinja source to store in place of the model's own templates.
     """
     texts = {"pattern": pattern, "revision": revision, "subfolder": subfolder, "follow": follow}
@@ -52,7 +51,9 @@ def convert(
     if follow not in (None, FOLLOWED):
         raise TokError(f"follow={follow!r} is not known; give {FOLLOWED!r}, or leave it out")
     if follow and (pattern is not None or special_tokens):
-        raise TokError("--pattern and --special are for tiktoken rank files; with --follow, transformers decides")
+        raise TokError(
+            "--pattern and --special are for sources that leave them open; with --follow, transformers decides"
+        )
     control_names = token_names(control, "control")
     given_ids = special_tokens if isinstance(special_tokens, Mapping) else {}
     special_ids = {
@@ -75,15 +76,12 @@ def convert(
                 data = rewrite(unpacked(source.data), chat_template)
             else:
                 spec, check = read_followed(source) if follow else (read_source(source, pattern, special_ids), None)
-                spec.warnings[:0] = source.warnings
                 spec.control += control_names
                 if chat_template is not None:
                     spec.chat_templates = {"default": chat_template}
                 data = write(spec, report)
                 if check:
                     check(data)
-                for message in spec.warnings:
-                    warnings.warn(message, stacklevel=1)
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:

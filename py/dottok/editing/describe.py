@@ -39,6 +39,7 @@ def describe(data: bytes) -> dict[str, Any]:
     metadata = bytes(container[Kind.METADATA])
     checked = parse_metadata(metadata)
     document = json.loads(metadata or b"{}")
+    notes = document.get("notes") or document.get("warnings")
     return {
         "format_version": container.version,
         "size_bytes": len(data),
@@ -63,7 +64,7 @@ def describe(data: bytes) -> dict[str, Any]:
         "chat_templates": sorted(checked["chat_templates"]),
         **_chat(container, checked),
         "chat_features": tokenizer.chat_features._asdict(),
-        "warnings": list(map(str, warnings)) if isinstance(warnings := document.get("warnings"), list) else [],
+        "notes": list(map(str, notes)) if isinstance(notes, list) else [],
         "encode_features": feature_names(record[Field.ENCODE_FEATURES]),
         "decode_features": feature_names(record[Field.DECODE_FEATURES]),
         "control_tokens": {entry.name: entry.id for entry in entries if entry.flags & AddedFlag.CONTROL},

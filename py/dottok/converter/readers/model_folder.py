@@ -22,7 +22,7 @@ class ModelFolder:
         self._files = source.companions
         self.whole_model = source.whole_model
         self.hub_id = source.hub_id
-        self.warnings: list[str] = []
+        self.notes: list[str] = []
 
     def names(self) -> list[str]:
         return sorted(self._files)
@@ -138,11 +138,12 @@ class ModelFolder:
             else:
                 own.control |= token.special
 
-    def disagree(self, problem: str) -> None:
+    def disagree(self, problem: str, *, can_follow: bool = True) -> None:
         """Whoever names a model expects the model's ids, and whoever names a file expects the file's."""
         if self.whole_model:
-            raise TokError(f"{problem}; convert with --follow transformers, or name this one file")
-        self.warnings.append(f"{problem}; the ids are those of this file alone")
+            cure = "convert with --follow transformers, or" if can_follow else "for the ids of its library,"
+            raise TokError(f"{problem}; {cure} name this one file")
+        self.notes.append(f"{problem}; the ids are those of this file alone")
 
 
 @contextmanager

@@ -104,15 +104,16 @@ def _stop_ids(folder: ModelFolder) -> list[int]:
 
 
 def _chat_templates(folder: ModelFolder) -> dict[str, str]:
-    """Files of their own win over tokenizer_config.json, and that over a processor's chat_template.json."""
+    """Those that AutoProcessor would run, and else the tokenizer's, for which files win over tokenizer_config.json."""
+    node = folder.json("processor_config.json")["chat_template"] or folder.json("chat_template.json")["chat_template"]
     templates = {}
     for name in folder.names():
-        if name.endswith(".jinja"):
+        if name.endswith(".jinja") and ("/" in name or not node.value):
             key = name.removeprefix(f"{TEMPLATE_FOLDER}/").removesuffix(".jinja") if "/" in name else "default"
             templates[key] = folder.text(name) or ""
     if "default" in templates:
         return templates
-    node = folder.config["chat_template"] or folder.json("chat_template.json")["chat_template"]
+    node = node if node.value else folder.config["chat_template"]
     if isinstance(node.value, list):
         return {item["name"].text(): item["template"].text() for item in node.items()} | templates
     if isinstance(node.value, dict):

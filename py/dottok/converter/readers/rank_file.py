@@ -52,7 +52,7 @@ def read_encoding(text: str, settings: Node) -> spec.Spec:
     if _END_OF_TEXT in ids:
         result.special_tokens["eos_token"] = _END_OF_TEXT
     result.stop_ids = [ids[name] for name in _HARMONY_STOPS if name in ids]
-    result.warnings += [
+    result.notes += [
         f"tiktoken also gives {name} the id of {names[id]}; a token has one name here, so the first is plain text"
         for name, id in ids.items()
         if names[id] != name

@@ -7,7 +7,12 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from dottok.converter.readers.auto_tokenizer.classes import class_of
-from dottok.converter.readers.auto_tokenizer.differences import FOLLOW, find_differences, splitting_difference
+from dottok.converter.readers.auto_tokenizer.differences import find_differences
+from dottok.converter.readers.auto_tokenizer.published import (
+    read_published,
+    splits_special_tokens,
+    stop_matching_special_tokens,
+)
 from dottok.converter.readers.auto_tokenizer.python_classes import read_wav2vec2
 from dottok.converter.readers.auto_tokenizer.sentencepiece_folders import read_sentencepiece_folder
 from dottok.converter.readers.file_content import json_of, refuse_web_page, text_of, unpack
@@ -20,7 +25,6 @@ from dottok.converter.readers.rank_file import is_rank_file, read_encoding, read
 from dottok.converter.readers.rwkv_vocab import is_rwkv_vocab, read_rwkv_vocab
 from dottok.converter.readers.sentencepiece_model import is_sentencepiece
 from dottok.converter.readers.tekken import read_tekken
-from dottok.converter.readers.tokenizer_json import read_tokenizer_json
 from dottok.converter.readers.vocab_files import is_vocab_txt, read_vocab_json, read_vocab_txt
 from dottok.converter.sources import Source, gguf_header
 from dottok.converter.sources.openai import ENCODING
@@ -55,6 +59,7 @@ class SourceKind(Enum):
     ENCODING = auto()
 
 
+_TAKE_A_PATTERN = (SourceKind.RANK_FILE, SourceKind.VOCAB_JSON, SourceKind.GGUF)
 _READ_BY_CLASSES = (SourceKind.TOKENIZER_JSON, SourceKind.SENTENCEPIECE, SourceKind.VOCAB_TXT, SourceKind.VOCAB_JSON)
 
 
@@ -69,16 +74,18 @@ class Recognized(NamedTuple):
 def read_source(source: Source, pattern: str | None, special_tokens: Mapping[str, int | None]) -> Spec:
     folder = ModelFolder(source)
     kind, content, document = recognize(source.data, folder)
-    if kind != SourceKind.RANK_FILE and (pattern is not None or special_tokens):
-        raise TokError("--pattern and --special are for tiktoken rank files; this source states its own")
+    if (special_tokens and kind != SourceKind.RANK_FILE) or (pattern is not None and kind not in _TAKE_A_PATTERN):
+        option = "--special is" if pattern is None else "--pattern and --special are"
+        raise TokError(f"{option} for tiktoken rank files and their like; this source states its own")
     cls = class_of(folder, is_byte_level=kind == SourceKind.TOKENIZER_JSON and '"ByteLevel"' in content)
     match kind:
         case SourceKind.GGUF:
-            return read_gguf(content)
+            return read_gguf(content, pattern)
         case SourceKind.ENCODING:
             return read_encoding(content, folder.json(ENCODING))
         case SourceKind.TOKENIZER_JSON:
-            spec = read_tokenizer_json(document)
+            spec, changes = read_published(document, cls, folder)
+            document |= changes
         case SourceKind.SENTENCEPIECE:
             spec = read_sentencepiece_folder(content, cls, folder)
         case SourceKind.RANK_FILE:
@@ -93,19 +100,19 @@ def read_source(source: Source, pattern: str | None, special_tokens: Mapping[str
         case SourceKind.VOCAB_JSON if cls and cls.name == "Wav2Vec2CTC":
             spec = read_wav2vec2(Node(document), cls, folder)
         case SourceKind.VOCAB_JSON:
-            spec = read_vocab_json(document, folder)
+            spec = read_vocab_json(document, folder, pattern)
         case SourceKind.RWKV_VOCAB:
             spec = read_rwkv_vocab(content)
             folder.add_listed_tokens(spec)
     add_model_settings(spec, folder, cls if kind in _READ_BY_CLASSES else None)
     if kind == SourceKind.TOKENIZER_JSON:
-        spec.warnings += find_differences(spec, document, cls, folder)
+        spec.notes += find_differences(spec, document, cls, folder)
         add_role_tokens(spec, folder, cls)
         if cls and cls.name == "CLIP":
             add_word_ends(spec)
-    elif kind in _READ_BY_CLASSES:
-        spec.warnings += [f"{difference}; {FOLLOW}" for difference in splitting_difference(spec, folder)]
-    spec.warnings += folder.warnings
+    if kind in _READ_BY_CLASSES and splits_special_tokens(folder):
+        stop_matching_special_tokens(spec)
+    spec.notes += folder.notes
     return spec
 
 

@@ -21,11 +21,11 @@ from dottok.format import Setting
 _SIDES = {"Right": 0, "Left": 1}
 
 
-def read_tokenizer_json(document: Any, *, exact_scores: bool = False) -> Spec:
-    """`document` is parsed JSON, with `JsonFloat` for numbers that came from a file."""
+def read_tokenizer_json(document: Any, *, exact_scores: bool = False, model: Model | None = None) -> Spec:
+    """`document` is parsed JSON, with `JsonFloat` for numbers that came from a file. `model` may be read already."""
     root = Node(document)
     is_version_2 = root["version"].choice({"1.0": False, "2.0": True}, "1.0")
-    model = read_model(root["model"], exact_scores=exact_scores or is_version_2)
+    model = model or read_model(root["model"], exact_scores=exact_scores or is_version_2)
     spec = Spec(
         source="tokenizer.json",
         model=model,

@@ -10,6 +10,7 @@ from dottok.converter.readers.auto_tokenizer.classes import class_of, own_code
 from dottok.converter.readers.auto_tokenizer.differences import FOLLOW
 from dottok.converter.readers.json_templates import read_post_processor
 from dottok.converter.readers.json_values import Node
+from dottok.converter.readers.known_vocabularies import family_of
 from dottok.converter.readers.model_folder import ModelFolder
 from dottok.converter.readers.token_templates import add_bos_and_eos, token_ids
 from dottok.converter.readers.tokenizer_json import read_tokenizer_json
@@ -30,6 +31,9 @@ _BPE_FAMILIES = {
     "Qwen2": "qwen2 qwen2moe qwen3 qwen3moe",
     "CLIP": "clip cliptextmodel",
 }
+#: By the name that the user gives, or that of a known vocabulary.
+_CHOICES: dict[str | None, str] = {family.lower(): family for family in _BPE_FAMILIES}
+_CHOICES |= {"gpt-2": "GPT2", "roberta-bpe": "Roberta", "qwen": "Qwen2"}
 _END_OF_TEXT = "<|endoftext|>"
 _FAIRSEQ_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "sep": "</s>", "pad": "<pad>", "cls": "<s>"}
 _DEFAULT_ROLES = {
@@ -56,7 +60,7 @@ def vocab_lines(text: str) -> list[str]:
 
 
 def read_vocab_txt(text: str, folder: ModelFolder) -> Spec:
-    family = wordpiece_family(folder)
+    family = wordpiece_family(text, folder)
     config = folder.config
     if not config["do_basic_tokenize"].flag(True) or config["never_split"].value:
         config.fail(
@@ -87,13 +91,13 @@ def read_vocab_txt(text: str, folder: ModelFolder) -> Spec:
     return spec
 
 
-def read_vocab_json(ids: dict[str, int], folder: ModelFolder) -> Spec:
+def read_vocab_json(ids: dict[str, int], folder: ModelFolder, pattern: str | None) -> Spec:
     merges = folder.text(MERGES)
     if merges is None:
         # A class that has no merges at all, such as Wav2Vec2's, is refused by its name.
         _stated_family(_BPE_FAMILIES, folder)
         raise TokError("a vocab.json needs its merges.txt beside it; add that, or give the model's tokenizer.json")
-    family = bpe_family(ids, folder)
+    family = bpe_family(ids, folder, pattern)
     prefix_space = family != "CLIP" and folder.config["add_prefix_space"].flag(False)
     byte_level = {"type": "ByteLevel", "add_prefix_space": prefix_space, "trim_offsets": True, "use_regex": True}
     model = {"type": "BPE", "vocab": ids, "merges": merge_lines(merges)}
@@ -123,25 +127,27 @@ def merge_lines(text: str) -> list[str]:
     return [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
 
 
-def wordpiece_family(folder: ModelFolder) -> str:
-    return _stated_family(_WORDPIECE_FAMILIES, folder) or "Bert"
+def wordpiece_family(text: str, folder: ModelFolder) -> str:
+    return _stated_family(_WORDPIECE_FAMILIES, folder) or ("MPNet" if text.startswith("<s>\n<pad>\n</s>\n") else "Bert")
 
 
-def bpe_family(ids: dict[str, int], folder: ModelFolder) -> str:
+def bpe_family(ids: dict[str, int], folder: ModelFolder, pattern: str | None) -> str:
+    if pattern is not None:
+        if pattern.lower() not in _CHOICES:
+            raise TokError(f"for a vocab.json, --pattern is one of gpt2, roberta, qwen2 and clip, not {brief(pattern)}")
+        return _CHOICES[pattern.lower()]
     if stated := _stated_family(_BPE_FAMILIES, folder):
         return stated
     if f"!{_WORD_END}" in ids and "<|startoftext|>" in ids:
-        family = "CLIP"
-    elif "Ġ" not in ids:
+        return "CLIP"
+    if "Ġ" not in ids:
         raise TokError("this vocab.json is not byte-level BPE, and does not say what it is; give a tokenizer.json")
-    elif all(name in ids for name in _FAIRSEQ_ROLES.values()):
-        family = "Roberta"
-    else:
-        family = "GPT2"
-    folder.warnings.append(
-        f"no tokenizer_config.json names a tokenizer_class; from its tokens, this is read as {family}Tokenizer"
+    if (known := family_of({id: name for name, id in ids.items()})) in _CHOICES:
+        return _CHOICES[known]
+    raise TokError(
+        "no tokenizer_config.json names a tokenizer_class, and this vocab.json does not tell how it splits text; give a"
+        " tokenizer.json, or choose with --pattern (pattern=): gpt2, roberta, qwen2 or clip"
     )
-    return family
 
 
 def _stated_family(families: dict[str, str], folder: ModelFolder) -> str | None:
@@ -214,7 +220,7 @@ def _add_tokens_and_template(spec: Spec, family: str, folder: ModelFolder) -> No
             ids[token.name], next_id = next_id, next_id + 1
         lstrip = token.lstrip or token.name == "<mask>"
         if lstrip and not token.lstrip and token.name not in added and family == "Roberta" and folder.family:
-            folder.warnings.append(f"mask_token: as published, <mask> takes in the space before it; {FOLLOW}")
+            folder.notes.append(f"mask_token: as published, <mask> takes in the space before it; {FOLLOW}")
         added.setdefault(token.name, replace(token, id=ids[token.name], lstrip=lstrip)).special = True
     spec.added_tokens = list(added.values())
 

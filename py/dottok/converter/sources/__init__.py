@@ -79,11 +79,11 @@ def _inner_path(subfolder: str | None) -> str:
 
 
 def _load_named(name: str) -> Source:
-    from dottok.converter.sources.ollama import model_path
+    from dottok.converter.sources.ollama import load_ollama_model
     from dottok.converter.sources.openai import load_encoding
 
     rest = name.partition(":")[2]
-    return load_file(model_path(rest), name) if name.lower().startswith(OLLAMA) else load_encoding(rest, name)
+    return load_ollama_model(rest, name) if name.lower().startswith(OLLAMA) else load_encoding(rest, name)
 
 
 def _load_from_hub(model_id: str, revision: str | None, subfolder: str) -> Source:

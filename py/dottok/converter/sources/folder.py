@@ -54,7 +54,7 @@ _CHUNK_SIZE = 16 << 20
 
 
 def load_file(path: Path, label: str) -> Source:
-    data = _read(path)
+    data = read_file(path)
     is_whole = data.startswith(gguf_header.MAGIC)
     return Source(label, data, {} if is_whole else _read_companions(path), whole_model=False)
 
@@ -118,16 +118,16 @@ def _read_companions(path: Path) -> dict[str, bytes]:
     for pattern in (*SETTINGS_NAMES, *[VOCAB] * is_sentencepiece):
         for found in [*sorted(folder.glob(f"{pattern}.gz")), *sorted(folder.glob(pattern))]:
             if not found.is_dir() and not found.name.startswith("."):
-                companions[found.relative_to(folder).as_posix().removesuffix(".gz")] = _read(found)
+                companions[found.relative_to(folder).as_posix().removesuffix(".gz")] = read_file(found)
     if path.name != TOKENIZER_NAMES[0]:
         own_merges = path.name.partition("vocab")[0] + MERGES
         candidates = (folder / (name + suffix) for name in (own_merges, MERGES, "vocab.bpe") for suffix in ("", ".gz"))
         if merges := next((candidate for candidate in candidates if candidate.is_file()), None):
-            companions[MERGES] = _read(merges)
+            companions[MERGES] = read_file(merges)
     return companions
 
 
-def _read(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     """The whole file, or the header of a GGUF."""
     size = path.stat().st_size
     with path.open("rb") as file:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,8 +24,9 @@ from dottok.converter.sources.source import Place, Source
 from dottok.errors import TokError
 
 _ASKED_FOR = [name for name in (TOKENIZER_NAMES[0], *SETTINGS_NAMES) if "*" not in name]
-#: AutoTokenizer never asks for these, so a cache that it filled says nothing of them. No id depends on them.
-_MINOR = {"generation_config.json": "some stop ids", "chat_template.json": "a chat template"}
+#: AutoTokenizer never asks for these, so a cache that it filled says nothing of them. No id of a text depends on them.
+_STOPS = "generation_config.json"
+_PROCESSORS = ("chat_template.json", "processor_config.json")
 
 
 def load_hub_model(model_id: str, revision: str | None, subfolder: str) -> Source:
@@ -79,19 +81,20 @@ def _is_unknown(place: Place, path: str) -> bool:
 
 def _load_without_listing(snapshot: Path, place: Place, prefix: str) -> Source:
     unknown = [name for name in _ASKED_FOR if _is_unknown(place, prefix + name)]
-    if needed := [name for name in unknown if name not in _MINOR]:
+    if needed := [name for name in unknown if name not in (_STOPS, *_PROCESSORS)]:
         raise _not_cached(place.name, snapshot, needed)
     source = load_folder(snapshot, place.name, place)
-    has_template = "chat_template.jinja" in source.companions or b'"chat_template"' in source.companions.get(
-        "tokenizer_config.json", b""
-    )
-    warnings = [
-        f"the Hub can't be reached, and the cache does not say whether the model has a {name}, so {_MINOR[name]} may"
-        " be missing; convert it once with the Hub in reach"
-        for name in unknown
-        if not (has_template and name == "chat_template.json")
-    ]
-    return replace(source, warnings=tuple(warnings))
+    configs = b"".join(source.companions.get(name, b"") for name in ("tokenizer_config.json", "config.json"))
+    has_processor = any(key in configs for key in (b'"processor_class"', b'"vision_config"', b'"audio_config"'))
+    if has_processor and (needed := [name for name in unknown if name in _PROCESSORS]):
+        raise _not_cached(place.name, snapshot, needed)
+    if _STOPS in unknown:
+        warnings.warn(
+            f"the Hub can't be reached, and the cache does not say whether the model has a {_STOPS}, so stop ids that"
+            " only it names may be missing; convert it once with the Hub in reach",
+            stacklevel=1,
+        )
+    return replace(source, may_lack_files=bool(unknown))
 
 
 def _not_cached(model_id: str, snapshot: Path, names: list[str]) -> TokError:

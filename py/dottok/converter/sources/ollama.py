@@ -1,4 +1,4 @@
-"""Finds a model's GGUF in Ollama's local store, where it is the blob of one layer of a manifest."""
+"""Finds a model's GGUF, or its tokenizer's files, in Ollama's local store: each is the blob of a manifest's layer."""
 
 from __future__ import annotations
 
@@ -7,16 +7,28 @@ import os
 import re
 from pathlib import Path
 
+from dottok.converter.sources.folder import SETTINGS_NAMES, read_file
+from dottok.converter.sources.source import Source
 from dottok.errors import TokError
 
 _DEFAULT_PARTS = ("registry.ollama.ai", "library")
 _MODEL_LAYER = "application/vnd.ollama.image.model"
+#: A model in safetensors has one of these for each of its JSON files.
+_JSON_LAYER = "application/vnd.ollama.image.json"
+_GGUF, _TOKENIZER = "model.gguf", "tokenizer.json"
 #: Where the Linux service, which runs as a user of its own, keeps its models.
 _SERVICE_STORES = ("/usr/share/ollama/.ollama/models", "/var/lib/ollama/.ollama/models")
 _NAMES_SHOWN = 12
 
 
-def model_path(name: str) -> Path:
+def load_ollama_model(name: str, label: str) -> Source:
+    files = {key: read_file(path) for key, path in model_files(name).items()}
+    if _GGUF in files:
+        return Source(label, files[_GGUF], {}, whole_model=False)
+    return Source(label, files.pop(_TOKENIZER), files, whole_model=True)
+
+
+def model_files(name: str) -> dict[str, Path]:
     """`name` is `[HOST/][OWNER/]MODEL[:TAG]`, in any letter case."""
     *owners, last = name.split("/")
     model, _, tag = last.partition(":")
@@ -26,7 +38,7 @@ def model_path(name: str) -> Path:
     for store in _stores():
         for manifest in sorted(store.glob("manifests/*/*/*/*")):
             if [part.lower() for part in manifest.parts[-4:]] == wanted:
-                return _model_blob(store, manifest, name)
+                return _blobs(store, manifest, name)
             host, owner, model, tag = manifest.parts[-4:]
             present.append(
                 f"{host}/{owner}/{model}:{tag}".removeprefix(f"{_DEFAULT_PARTS[0]}/").removeprefix("library/")
@@ -43,20 +55,32 @@ def _stores() -> list[Path]:
     return [Path(os.path.expanduser("~/.ollama/models")), *map(Path, filter(os.path.isdir, _SERVICE_STORES))]
 
 
-def _model_blob(store: Path, manifest: Path, name: str) -> Path:
+def _blobs(store: Path, manifest: Path, name: str) -> dict[str, Path]:
     again = f"run `ollama pull {name}` again"
     try:
         layers = json.loads(manifest.read_bytes())["layers"] or []
-        digests = [
-            re.fullmatch("sha256[:-]([0-9a-f]{64})", x["digest"]) for x in layers if x["mediaType"] == _MODEL_LAYER
-        ]
+        models = [layer["digest"] for layer in layers if layer["mediaType"] == _MODEL_LAYER]
+        digests = (
+            {_GGUF: models[0]}
+            if models
+            else {
+                layer["name"]: layer["digest"]
+                for layer in layers
+                if layer["mediaType"] == _JSON_LAYER and layer.get("name") in (_TOKENIZER, *SETTINGS_NAMES)
+            }
+        )
+        blobs = {key: store / "blobs" / _blob_name(digest) for key, digest in digests.items()}
     except (ValueError, LookupError, TypeError, RecursionError):
-        digests = [None]
-    if not digests:
-        raise TokError(f"Ollama's {name} has no GGUF here, as with a cloud model; convert the model's Hub id")
-    if digests[0] is None:
-        raise TokError(f"Ollama's manifest {manifest} is damaged; {again}")
-    blob = store / "blobs" / f"sha256-{digests[0][1]}"
-    if not blob.is_file():
-        raise TokError(f"Ollama's {name} lacks its file {blob}; {again}")
-    return blob
+        raise TokError(f"Ollama's manifest {manifest} is damaged; {again}") from None
+    if _GGUF not in blobs and _TOKENIZER not in blobs:
+        raise TokError(f"Ollama's {name} has no tokenizer here, as with a cloud model; convert the model's Hub id")
+    for blob in blobs.values():
+        if not blob.is_file():
+            raise TokError(f"Ollama's {name} lacks its file {blob}; {again}")
+    return blobs
+
+
+def _blob_name(digest: str) -> str:
+    if not re.fullmatch("sha256[:-][0-9a-f]{64}", digest):
+        raise ValueError(digest)
+    return digest.replace(":", "-")

@@ -32,8 +32,8 @@ class Source:
     #: The caller named a model, and not one of its files.
     whole_model: bool
     place: Place | None = None
-    #: What the user should know of how the files were found.
-    warnings: tuple[str, ...] = ()
+    #: Offline, the cache could not say whether the model has more files.
+    may_lack_files: bool = False
 
     @property
     def hub_id(self) -> str:
@@ -42,7 +42,7 @@ class Source:
 
     def digest(self) -> str:
         """A hash of everything here that can change the conversion."""
-        parts = [repr((self.whole_model, self.hub_id, self.warnings)).encode(), self.data]
+        parts = [repr((self.whole_model, self.hub_id)).encode(), self.data]
         for name, data in sorted(self.companions.items()):
             parts += [os.fsencode(name), data]
         total = hashlib.sha256()

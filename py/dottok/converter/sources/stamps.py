@@ -17,7 +17,7 @@ from importlib.util import find_spec
 
 from dottok.converter.sources import OLLAMA, OPENAI
 from dottok.converter.sources.folder import TEMPLATE_FOLDER
-from dottok.converter.sources.ollama import model_path
+from dottok.converter.sources.ollama import model_files
 from dottok.errors import TokError
 from dottok.system import bundled
 
@@ -55,7 +55,8 @@ def _state(source: str | os.PathLike[str], revision: object, subfolder: object) 
     if not isinstance(source, str):
         return None
     if name.startswith(OLLAMA):
-        return _local_state(str(model_path(name.removeprefix(OLLAMA))), "")
+        states = {key: _local_state(str(path), "") for key, path in model_files(name.removeprefix(OLLAMA)).items()}
+        return all(states.values()) and states
     if name.startswith(OPENAI):
         return name, library_stamp("tiktoken")
     return (name, os.environ.get("HF_ENDPOINT")) if isinstance(revision, str) and _COMMIT.fullmatch(revision) else None

@@ -272,5 +272,5 @@ class Spec:
     model_input_names: list[str] | None = None
     #: The special tokens that the configs list without a role. None if there is no config.
     extra_special_tokens: list[str] | None = None
-    #: Where the ids may differ from what the source's users expect. The file keeps them, for `dottok info`.
-    warnings: list[str] = field(default_factory=list)
+    #: Where another library gives other ids for this source, and why. The file keeps them, for `dottok info`.
+    notes: list[str] = field(default_factory=list)

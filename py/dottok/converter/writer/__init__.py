@@ -134,7 +134,7 @@ def _metadata(spec: Spec) -> bytes:
         "source": spec.source,
         "model_vocab_size": len(spec.model.tokens),
     }
-    fields["warnings"] = spec.warnings
+    fields["notes"] = spec.notes
     present = {key: value for key, value in fields.items() if value}
     if spec.extra_special_tokens is not None:
         present["extra_special_tokens"] = spec.extra_special_tokens

@@ -1,4 +1,4 @@
-"""Finds where AutoTokenizer would give other ids than a tokenizer.json does, without loading transformers."""
+"""Finds where AutoTokenizer 5 would give other ids than a tokenizer has here, without loading transformers."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from dottok.converter import regex
 from dottok.converter.passes.lowering import lower_encoder
 from dottok.converter.passes.simplify import simplify
 from dottok.converter.passes.steps import Step
@@ -25,56 +24,34 @@ from dottok.converter.readers.auto_tokenizer.rebuilding import (
 from dottok.converter.readers.auto_tokenizer.ties import text_that_ties
 from dottok.converter.readers.model_folder import ModelFolder
 from dottok.converter.readers.token_templates import token_ids
-from dottok.converter.spec import AddedToken, Bpe, BytesToChars, Regex, Spec, Split, Unigram, WordPiece
+from dottok.converter.spec import AddedToken, Bpe, BytesToChars, Spec, Unigram, WordPiece
 from dottok.errors import brief
 from dottok.format.alphabets import bytes_to_chars
 
 FOLLOW = 'for the ids of AutoTokenizer, convert with --follow transformers (follow="transformers")'
 
-_MISTRAL_TYPES = ("mistral", "mistral3", "voxtral", "ministral", "pixtral")
-_MISTRAL_IDS_MIN = 100_000
 _TEMPLATE_SETTINGS = ("src_lang", "legacy_behaviour", "language", "task", "predict_timestamps")
 _UNKNOWN_ID_OTHERWISE = {"DebertaV2": 1}
 _UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
 def find_differences(spec: Spec, document: Any, cls: TokenizerClass | None, folder: ModelFolder) -> list[str]:
-    """A warning for each. `document` is the tokenizer.json that `spec` was read from."""
+    """A note for each. `document` is the tokenizer.json that `spec` was read from."""
     tokens = class_tokens(spec, cls, folder)
-    found = [*_token_differences(spec, tokens, cls, folder), *splitting_difference(spec, folder)]
+    found = [*_token_differences(spec, tokens, cls, folder)]
     if cls and cls.variants:
         found += _pipeline_differences(
             spec, document, cls, folder, token_ids(spec) | {n: t.id for n, t in tokens.items()}
         )
-    warnings = [f"{difference}; the ids here are the file's; {FOLLOW}" for difference in found]
+    cure = FOLLOW if folder.whole_model else f"convert the folder; {FOLLOW}"
+    notes = [f"{difference}; the ids here are the file's; {cure}" for difference in found]
     if code := own_code(folder):
-        warnings.append(
-            f"auto_map: the model has a tokenizer class of its own, {brief(code)}, which dottok never runs;"
-            " compare some texts with it"
+        notes.append(
+            f"auto_map: the model also has a tokenizer class of its own, {brief(code)}, which dottok never runs"
         )
     elif cls and cls.in_python:
-        warnings.append(f"tokenizer_class: {cls} has its rules in Python code, and ignores tokenizer.json; {FOLLOW}")
-    return warnings + mistral_warnings(spec, folder)
-
-
-def splitting_difference(spec: Spec, folder: ModelFolder) -> Iterator[str]:
-    if folder.config["split_special_tokens"].value and any(token.special for token in spec.added_tokens):
-        yield "split_special_tokens is true, so transformers reads a special token in a text as plain text"
-
-
-def mistral_warnings(spec: Spec, folder: ModelFolder) -> list[str]:
-    """Some of Mistral's models were published with Llama 3's regex in place of their own."""
-    version = str(folder.model_config["transformers_version"].value or "0").partition(".")[0]
-    is_suspect = folder.model_config["model_type"].value in _MISTRAL_TYPES and version in ("0", "2", "3", "4")
-    if not (is_suspect and spec.pre_tokenizer and len(spec.model.tokens) > _MISTRAL_IDS_MIN):
-        return []
-    if lower_encoder(spec.pre_tokenizer[:1]) == lower_encoder([Split(Regex(regex.NAMED_PATTERNS["tekken"]))]):
-        return []
-    return [
-        "tokenizer.json has the regex that transformers warns of in Mistral's models; for the ids that the model was"
-        ' trained on, convert its tekken.json, or set "fix_mistral_regex": true in tokenizer_config.json and convert'
-        " with --follow transformers"
-    ]
+        notes.append(f"tokenizer_class: {cls} has its rules in Python code, and ignores tokenizer.json; {cure}")
+    return notes
 
 
 def _token_differences(

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dottok.converter.readers.auto_tokenizer.differences import mistral_warnings
+from dottok.converter.readers.auto_tokenizer.mistral import has_wrong_regex
+from dottok.converter.readers.auto_tokenizer.published import KNOWN_IN_PYTHON, stop_matching_special_tokens
 from dottok.converter.readers.file_content import json_of
 from dottok.converter.readers.model_folder import ModelFolder
 from dottok.converter.readers.model_settings import LENGTH_MAX, add_model_settings, add_word_ends
@@ -23,8 +24,6 @@ from dottok.format import Setting
 
 FOLLOWED = "transformers"
 
-#: Of the classes whose rules are Python code, those that have a reader of their own.
-_KNOWN_IN_PYTHON = ("M2M100", "Marian", "Siglip", "SpeechT5", "Wav2Vec2CTC")
 #: Some classes do more in Python than their pipeline says. These texts catch that.
 _PROBES = ("Hello, world!", " It's 2024:\n\tnaïve  CAFÉ, 東京 🙂 ", "")
 _ROLE_IDS = (Setting.BOS_ID, Setting.EOS_ID, Setting.PAD_ID, Setting.UNK_ID)
@@ -62,7 +61,7 @@ def read_followed(source: Source) -> tuple[Spec, Callable[[bytes], None]]:
         spec = _read_backend(tokenizer, ModelFolder(source))
     elif name == "MistralCommonBackend":
         spec = read_source(load_file(tokenizer._tokenizer_path, source.label), None, {})
-    elif name.removesuffix("Tokenizer") in _KNOWN_IN_PYTHON:
+    elif name.removesuffix("Tokenizer") in KNOWN_IN_PYTHON:
         # These classes ignore a tokenizer.json, if the model has one.
         path = getattr(tokenizer, "spm_file", None) or getattr(tokenizer, "vocab_file", None)
         own = replace(load_file(Path(path), source.label), whole_model=True) if path else source
@@ -80,8 +79,7 @@ def read_followed(source: Source) -> tuple[Spec, Callable[[bytes], None]]:
     spec.model_input_names = list(tokenizer.model_input_names)
     spec.settings[Setting.PAD_SIDE] = int(tokenizer.padding_side == "left")
     if getattr(tokenizer, "split_special_tokens", False) or name == "MistralCommonBackend":
-        for token in spec.added_tokens:
-            token.pattern = "" if token.special else token.pattern
+        stop_matching_special_tokens(spec)
     return spec, partial(_check, tokenizer)
 
 
@@ -99,9 +97,12 @@ def _read_backend(tokenizer: Any, folder: ModelFolder) -> Spec:
     add_model_settings(spec, folder, None)
     if type(tokenizer).__name__ == "CLIPTokenizer":
         add_word_ends(spec)
-    spec.warnings += mistral_warnings(spec, folder)
+    if has_wrong_regex(spec, folder):
+        spec.notes.append(
+            "AutoTokenizer keeps a regex that this model of Mistral's was not trained with; leave out --follow"
+        )
     if fill := getattr(tokenizer, "fill_token", None):
-        spec.warnings.append(f"fill_token: transformers rearranges a text that has {brief(fill)}, which no .tok can")
+        spec.notes.append(f"fill_token: transformers rearranges a text that has {brief(fill)}, which no .tok can")
     return spec
 
 

@@ -35,9 +35,7 @@ def _marian(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
     codes = [AddedToken(id, name) for id, name in result.model.tokens.items() if name[:2] + name[-2:] == ">><<"]
     if codes:
         result.added_tokens += codes
-        result.warnings.append(
-            f"{cls} takes a language such as {codes[0].name} only at the start; dottok does anywhere"
-        )
+        result.notes.append(f"{cls} takes a language such as {codes[0].name} only at the start; dottok does anywhere")
     _add_tokens(result, cls, folder)
     _enclose(result, None, _role_id(result, "eos_token"))
     return result
@@ -75,7 +73,7 @@ def _siglip(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
         token.pattern = ""
     _add_tokens(plain, cls, folder, strips=True)
     surround(plain, None, _role_id(plain, "eos_token"))
-    plain.warnings.append(
+    plain.notes.append(
         f"{cls} adds a hidden token's score to each sum, so in a long run such as '00000000000000000' the same pieces"
         " may come in another order"
     )
@@ -178,7 +176,7 @@ def _renumbered(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
         other = "[^" + "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in known.ranges()) + "]"
         result.normalizer.append(spec.Replace(spec.Regex(f"{other}(?={other})|(?<={other}){other}"), NO_CHARACTER))
     if example := next((name for name in strangers if name[1:]), None):
-        result.warnings.append(
+        result.notes.append(
             f"{cls} gives {brief(example)}, in a script that the source language's model lacks, an id of its own;"
             " dottok gives such a stretch the unknown id"
         )

@@ -64,9 +64,17 @@ def roles_of(cls: TokenizerClass | None, folder: ModelFolder) -> dict[str, Added
 
 
 def class_tokens(
-    spec: Spec, cls: TokenizerClass | None, folder: ModelFolder, more: Iterable[AddedToken] = ()
+    spec: Spec,
+    cls: TokenizerClass | None,
+    folder: ModelFolder,
+    more: Iterable[AddedToken] = (),
+    *,
+    keeps_files: bool = False,
 ) -> dict[str, AddedToken]:
-    """The added tokens that the class ends up with, by name. `more` stands in for a list that the config lacks."""
+    """The added tokens that the class ends up with, by name. `more` stands in for a list that the config lacks.
+
+    In version 5, a class that rebuilds the pipeline forgets the file's own tokens, unless `keeps_files` says otherwise.
+    """
     in_file = {token.name: token for token in spec.added_tokens}
     listed = {token.id: token for token in folder.listed_tokens()}
     if not folder.lists_tokens:
@@ -75,7 +83,7 @@ def class_tokens(
     if not extra and cls and not folder.config["extra_ids"]:
         extra = list(more) or [AddedToken(0, name, special=True) for name in cls.extra_tokens.split()]
 
-    tokens = {} if cls and cls.variants else dict(in_file)
+    tokens = {} if cls and cls.variants and not keeps_files else dict(in_file)
     ids = {name: id for id, name in spec.model.tokens.items()} | {name: token.id for name, token in tokens.items()}
     next_id = max(ids.values(), default=-1) + 1
     named = [*roles_of(cls, folder).values(), *extra]

@@ -55,11 +55,12 @@ def _as_the_library(data: bytes, cls: TokenizerClass | None, folder: ModelFolder
         folder.disagree(f"{cls} does not give this SentencePiece model's own ids")
         return spec
     if code:
-        spec.warnings.append(f"auto_map: the ids are sentencepiece's; the model's own {brief(code)} may give others")
-    elif cls and cls.name != "SpeechT5":
-        spec.warnings.append(
-            f"the ids are sentencepiece's, and {cls} differs on some texts; for its ids give the folder"
+        folder.disagree(
+            f"auto_map: the model's own {brief(code)} is code that dottok never runs, and may give other ids",
+            can_follow=False,
         )
+    elif cls and cls.name != "SpeechT5":
+        spec.notes.append(f"the ids are sentencepiece's, and {cls} differs on some texts; for its ids give the folder")
     folder.add_listed_tokens(spec)
     if folder.whole_model and "<extra_id_0>" not in (ids := token_ids(spec)):
         sentinels = enumerate(_sentinels(folder, 0), max(ids.values()) + 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dottok.converter.readers.gguf.corrections import correct
 from dottok.converter.readers.gguf.fields import Fields
 from dottok.converter.readers.gguf.models import MODELS, REFUSED_MODELS
 from dottok.converter.readers.gguf.overlaps import match_longest_first
@@ -20,8 +21,9 @@ _ROLES = {
 }
 
 
-def read_gguf(header: bytes) -> Spec:
+def read_gguf(header: bytes, pattern: str | None) -> Spec:
     fields = Fields(header)
+    correct(fields, pattern)
     name = fields.text("model")
     if not name and fields.number("split.no"):
         raise TokError(
@@ -38,7 +40,7 @@ def read_gguf(header: bytes) -> Spec:
     tokens = Tokens(fields, model.default_ids)
     spec = model.build(tokens)
     spec.added_tokens += tokens.added(model.output)
-    spec.warnings += match_longest_first(spec)
+    spec.notes += match_longest_first(spec)
     spec.strips_ascii_only = True
     spec.stop_ids = sorted(tokens.stop_ids)
     spec.special_tokens = {role: tokens.names[tokens.roles[key]] for key, role in _ROLES.items() if key in tokens.roles}

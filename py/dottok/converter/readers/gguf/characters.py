@@ -59,11 +59,11 @@ def with_older_classes(splits: Sequence[spec.Split]) -> list[spec.PreTokenizer]:
     return [change(step) for step in lower_encoder(splits)]
 
 
-def scan(family: int, digits: int, options: int, *, with_marks: bool = False) -> steps.Scan:
-    """For o200k every letter outside ASCII has both cases. A scanner takes ASCII's classes from no table."""
+def scan(family: int, digits: int, options: int) -> steps.Scan:
+    """For o200k every letter or mark outside ASCII has both cases. A scanner takes ASCII's classes from no table."""
     bits = [(known("L"), _LETTER), (known("N"), _NUMBER), (unicode.whitespace(), _SPACE)]
     if family == O200K:
-        bits.append((known("L", *["M"] * with_marks), _BOTH_CASES))
+        bits.append((known("L", "M"), _BOTH_CASES))
     return steps.Scan(family, CharTable.from_bits(bits), digits, options)
 
 

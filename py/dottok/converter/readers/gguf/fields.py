@@ -23,6 +23,12 @@ class Fields:
     def has(self, key: str) -> bool:
         return _in_full(key) in self._values
 
+    def set(self, key: str, value: str | bytes) -> None:
+        self._values[_in_full(key)] = value.encode() if isinstance(value, str) else value
+
+    def is_list(self, key: str) -> bool:
+        return isinstance(self._values.get(_in_full(key)), list)
+
     def text(self, key: str) -> str:
         return self._decoded(key, [self.blob(key)])[0]
 
@@ -48,6 +54,9 @@ class Fields:
         if len(numbers) < count:
             raise TokError(f"{_in_full(key)} has {len(numbers):,} numbers for {count:,} tokens; the GGUF is damaged")
         return numbers[:count]
+
+    def ids(self, key: str) -> list[int]:
+        return [id for id in self._get(key, tuple[float, ...]()) if isinstance(id, int)]
 
     def _get(self, key: str, default: T) -> T:
         value = self._values.get(_in_full(key), default)

@@ -21,7 +21,9 @@ from dottok.format.tables import CodePointSet
 
 SOURCE = "gguf"
 REFUSED_MODELS = {
-    "plamo2": "it sums whole-number scores from the right, which no model of the core does",
+    **dict.fromkeys(
+        ("plamo2", "plamo3"), "it sums whole-number scores from the right, which no model of the core does"
+    ),
     "hybriddna": "it cuts DNA into k-mers between tags, which no step of the core does",
     "test": "it hashes the text, and has no vocabulary",
 }
@@ -31,6 +33,11 @@ _SCORE_MAX = 3e38
 _MARK_SPACES = spec.Replace(" ", SPACE_MARK)
 _FIRST_SPACE = spec.Scoped(Scope.FIRST, spec.Strip(1, 0, SPACE_MARK))
 _UNMARK_SPACES = spec.Replace(SPACE_MARK, " ")
+#: Each line starts with a mark, and each mark starts a word.
+_WORDS_OF_LINES: list[spec.PreTokenizer] = [
+    spec.Replace(spec.Regex(rf"\A(?=[^\n{SPACE_MARK}])"), SPACE_MARK),
+    spec.Split(SPACE_MARK, Behavior.MERGED_WITH_NEXT),
+]
 _ORIGINAL = "convert the model that the GGUF was made from"
 #: The first bytes that UTF-8 has, each with the code points that start with it.
 _LEAD_BYTES = {
@@ -110,7 +117,7 @@ class Bpe(Model):
             self.default_ids = {role: id for role, id in self.default_ids.items() if role != "bos"}
 
     def build(self, tokens: Tokens) -> spec.Spec:
-        byte_ids = {} if self.pre.on_bytes else _byte_ids(tokens)
+        byte_ids = {} if self.pre.on_bytes or self.pre_name == "soprano" else _byte_ids(tokens)
         merges = self._merges(tokens, set(byte_ids.values()))
         model = spec.Bpe(
             tokens=dict(enumerate(tokens.names)), merges=merges, byte_ids=byte_ids, ignore_merges=self.pre.ignore_merges
@@ -125,15 +132,31 @@ class Bpe(Model):
             result.decoder = [spec.CharsToBytes(), spec.Fuse()]
         else:
             self._add_character_steps(result, tokens, merges, byte_ids)
-        if not self.pre_name:
-            result.warnings.append(
-                f"the GGUF has no {PREFIX}pre, so the text is split by llama.cpp's default, which may not be how the"
-                f" model was trained; for its own ids, {_ORIGINAL}"
-            )
+        self._add_rewrites(result, tokens)
         return result
 
     def output(self, text: str) -> str:
         return bytes_to_chars(text.encode()) if self.pre.on_bytes else text
+
+    def add_template(self, result: spec.Spec, tokens: Tokens) -> None:
+        super().add_template(result, tokens)
+        _join_pair_as_encoders_do(result, tokens)
+
+    def _add_rewrites(self, result: spec.Spec, tokens: Tokens) -> None:
+        """What llama.cpp does to the text for one model or another, apart from splitting it."""
+        scheme = self.fields.text(f"{PREFIX}metaspace.prepend_scheme") or "never"
+        if scheme not in ("first", "never"):
+            raise TokError(f"{PREFIX}metaspace.prepend_scheme: llama.cpp refuses {brief(scheme)} for BPE; {_ORIGINAL}")
+        if scheme == "first":
+            result.normalizer.append(spec.Prepend(SPACE_MARK, unless_present=True, first_only=True))
+            result.decoder[:0] = [_FIRST_SPACE] * self.pre.marks_spaces
+        match self.pre_name:
+            case "nemotron-3.5-embed":
+                result.normalizer += [spec.Replace(f"{bracket}\u200c", bracket) for bracket in "[<"]
+            case "soprano":
+                one_space = spec.Replace(spec.Regex(r"\s+"), " ")
+                result.normalizer += [one_space, spec.Replace("\u0130", "i\u0307"), characters.lowercase()]
+                result.model.unknown_id = tokens.needed("unknown")
 
     def _merges(self, tokens: Tokens, fallbacks: set[int]) -> list[Merge]:
         ids = tokens.ids
@@ -160,14 +183,18 @@ class Bpe(Model):
         if self.pre.marks_spaces:
             result.normalizer = [_MARK_SPACES]
             result.decoder = [_UNMARK_SPACES, spec.ByteFallback(keep_valid=True)]
+            if self.pre_name == "mmbert":
+                result.pre_tokenizer += _WORDS_OF_LINES
             # A cut between line feeds and the rest matters only if some merge would cross it.
-            if not any((names[left][-1] == "\n") != (names[right][0] == "\n") for left, right, _ in merges):
+            elif not any((names[left][-1] == "\n") != (names[right][0] == "\n") for left, right, _ in merges):
                 result.pre_tokenizer = []
-        if not byte_ids:
+        if not byte_ids and self.pre_name != "soprano":
             # A character without a token is dropped, but only after it has kept its neighbours apart.
             result.pre_tokenizer.append(characters.only(CodePointSet.of(ord(name) for name in names if len(name) == 1)))
-        if self.pre.always_adds_bos and (run := _unmerged_line_feeds(tokens, merges)):
-            result.warnings.append(f"llama.cpp gives exactly {run} line feeds their one token, and dottok merges them")
+        if self.pre.keeps_line_feeds and (run := _unmerged_line_feeds(tokens, merges)):
+            result.notes.append(
+                f"llama.cpp gives exactly {run} line feeds their one token, and dottok merges them, as tokenizers does"
+            )
 
 
 class Gemma4(Bpe):
@@ -211,6 +238,7 @@ class WordPiece(Model):
         first, separator = tokens.needed("bos"), tokens.needed("seperator")
         surround(result, first, separator)
         result.pair_template = [*result.single_template, ("B", 1), (separator, 1)]
+        _join_pair_as_encoders_do(result, tokens)
         result.special_tokens["cls_token"] = tokens.names[first]
 
 
@@ -231,6 +259,8 @@ class Unigram(Model):
         )
         has_prefix = self.fields.flag("add_space_prefix", False)
         normalizer: list[spec.Rewrite] = []
+        if self.fields.flag(f"{PREFIX}normalizer.nfc", False):
+            normalizer.append(spec.UnicodeForm("NFC"))
         if blob := self.fields.blob("precompiled_charsmap"):
             normalizer.append(spec.Charsmap(blob, by_grapheme=False))
         if self.fields.flag("remove_extra_whitespaces", False):
@@ -247,6 +277,10 @@ class Unigram(Model):
             normalizer=[*normalizer, _MARK_SPACES],
             decoder=[*[_FIRST_SPACE] * has_prefix, _UNMARK_SPACES],
         )
+
+    def add_template(self, result: spec.Spec, tokens: Tokens) -> None:
+        super().add_template(result, tokens)
+        _join_pair_as_encoders_do(result, tokens)
 
 
 class Rwkv(Model):
@@ -285,6 +319,16 @@ MODELS: dict[str, type[Model]] = {
     "rwkv": Rwkv,
     "whitespace": WhitespaceBpe,
 }
+
+
+def _join_pair_as_encoders_do(result: spec.Spec, tokens: Tokens) -> None:
+    """A header has no template for a pair. The tokens around one text tell whose kind of encoder it is."""
+    single = result.single_template
+    names = [tokens.names[item] if isinstance(item, int) else item for item, _ in single]
+    if names == ["<s>", "A", "</s>"]:
+        result.pair_template = [*single, single[-1], ("B", 0), single[-1]]
+    elif names in (["[CLS]", "A", "[SEP]"], ["<bos>", "A", "<eos>"]):
+        result.pair_template = [*single, ("B", 1), (single[-1][0], 1)]
 
 
 def _float32(*numbers: float) -> tuple[float, ...]:

@@ -14,7 +14,7 @@ _OVERLAP_CHARS_MAX = 64
 
 
 def match_longest_first(spec: Spec) -> list[str]:
-    """Moves the shorter tokens to the second round of matching, where that helps. Warns of what still overlaps."""
+    """Moves the shorter tokens to the second round of matching, where that helps. Tells of what still overlaps."""
     tokens = [token for token in spec.added_tokens if token.pattern is None]
     size_max = max((len(shorter.encode()) for shorter, _ in _overlaps(tokens)), default=0)
     if not spec.normalizer:
@@ -22,7 +22,7 @@ def match_longest_first(spec: Spec) -> list[str]:
             token.normalized = len(token.name.encode()) <= size_max
     for is_second in (False, True):
         for _, text in _overlaps([token for token in tokens if token.normalized == is_second]):
-            return [f"in {brief(text)} two added tokens overlap; llama.cpp takes the longer, and dottok the first"]
+            return [f"in {brief(text)} two added tokens overlap; llama.cpp takes the longer, dottok the first"]
     return []
 
 

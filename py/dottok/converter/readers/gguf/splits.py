@@ -28,6 +28,8 @@ class Pre(NamedTuple):
     has_default_bos: bool = True
     on_bytes: bool = True
     marks_spaces: bool = False
+    #: A run of line feeds that is a token gets that token, whatever the merges say.
+    keeps_line_feeds: bool = False
 
 
 _CONTRACTIONS = "(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])"
@@ -82,14 +84,13 @@ def _o200k(digits: str, letters: str, ending: str = _CONTRACTIONS + "?", *, by_c
 
 
 _LLAMA3, _QWEN2 = _cl100k(_THREE_DIGITS), _cl100k(_DIGIT)
-_GPT4O, _TEKKEN = _o200k(_THREE_DIGITS, r"\p{L}"), _o200k(_DIGIT, r"\p{L}", ending="")
-_GRANITE = _o200k(_THREE_DIGITS, r"\p{L}\p{M}")
+_LETTERS = r"\p{L}\p{M}"
+_GPT4O, _TEKKEN = _o200k(_THREE_DIGITS, _LETTERS), _o200k(_DIGIT, _LETTERS, ending="")
 #: The patterns that a scanner can stand in for.
 _SCANNERS = {
     _LLAMA3: partial(scan, CL100K, 3, ASCII_CASE),
     _QWEN2: partial(scan, CL100K, 1, ASCII_CASE),
     _GPT4O: partial(scan, O200K, 3, ASCII_CASE),
-    _GRANITE: partial(scan, O200K, 3, ASCII_CASE, with_marks=True),
     _TEKKEN: partial(scan, O200K, 1, NO_CONTRACTIONS),
 }
 _KIMI = "|".join(
@@ -111,7 +112,7 @@ _PRES = {
         ("<sentinel:[0-9]+>", "IMGIMG[A-I]{1,4}Z", r"[\t\n]| {4}| {2}", _DIGIT, rf"[\p{{P}}{_ASCII_SIGNS}]", _GPT2),
         adds_bos=True,
     ),
-    "llama3 llama-v3 llama-bpe falcon3 falcon-h1 pixtral midm-2.0 lfm2 jina-v5-nano": Pre(
+    "llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 lfm2 jina-v5-nano": Pre(
         (_LLAMA3,), ignore_merges=True, adds_bos=True
     ),
     "dbrx smaug-bpe": Pre((_LLAMA3,)),
@@ -120,17 +121,27 @@ _PRES = {
     "jais-2": Pre((_cl100k(_THREE_DIGITS, spaces=_JAIS_SPACES),)),
     "minicpm5": Pre((_THREE_DIGITS, _cl100k(_DIGITS)), ignore_merges=True),
     "qwen2 deepseek-r1-qwen kormo f2llmv2 megrez stablelm2 hunyuan solar-open grok-2 bailingmoe bailingmoe2"
-    " llada-moe": Pre((_QWEN2,)),
+    " llada-moe domyn-edge": Pre((_QWEN2,)),
     "qwen35": Pre((_cl100k(_DIGIT, r"[\p{L}\p{M}]+", r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*"),)),
     "seed-coder": Pre((_cl100k(_DIGIT, signs=_SIGNS),)),
     "ufakzeka": Pre((_QWEN2.removeprefix(_CONTRACTIONS + "|"),)),
     "laguna": Pre((_LINES, _QWEN2)),
     "exaone-moe": Pre((_cl100k(_DIGIT, r"(?:\p{L}\p{M}*(?: \p{L}\p{M}*)*)+", _SIGNS + r"[\r\n/]?"),)),
     "gpt-4o llama4 kanana2 talkie minimax-m2": Pre((_GPT4O,)),
-    "tekken": Pre((_TEKKEN,), ignore_merges=True, adds_bos=True),
-    "granite-embed-multi-97m": Pre((_GRANITE,), ignore_merges=True),
-    "tiny_aya cohere2moe": Pre((_THOUSANDS, _o200k(_THREE_DIGITS, r"\p{L}\p{M}", by_case=False))),
-    "youtu": Pre((_YOUTU_SCRIPTS, _o200k(_DIGIT, r"\p{L}\p{M}", by_case=False)), ignore_merges=True),
+    "tekken pixtral nemotron-3.5-embed": Pre((_TEKKEN,), ignore_merges=True, adds_bos=True),
+    "tekken-num3": Pre(
+        (_o200k(rf"{_THOUSANDS[0]}|\p{{N}}{{1,2}}", _LETTERS, ending=""),), ignore_merges=True, adds_bos=True
+    ),
+    "k2-horizon": Pre((_cl100k(_THREE_DIGITS, r"[\p{L}\p{M}\u200c\u200d]+").replace("[sS]", "[sS\u017f]"),)),
+    "flint": Pre(
+        (_THREE_DIGITS, _KANA_AND_HAN, rf"{_LEAD}[{_LETTERS}]+{_CONTRACTIONS}?| ?[\p{{P}}\p{{S}}]+[\r\n]*|{_SPACES}")
+    ),
+    "zonos3": Pre((r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)",)),
+    "soprano": Pre((_DIGIT, r"\s+|[\p{L}\p{N}_]+|[^\p{L}\p{N}_\s]+"), on_bytes=False),
+    "granite-embed-multi-97m": Pre((_GPT4O,), ignore_merges=True),
+    "inkling2": Pre((_GPT4O,), ignore_merges=True, has_default_bos=False),
+    "tiny_aya cohere2moe": Pre((_THOUSANDS, _o200k(_THREE_DIGITS, _LETTERS, by_case=False))),
+    "youtu": Pre((_YOUTU_SCRIPTS, _o200k(_DIGIT, _LETTERS, by_case=False)), ignore_merges=True),
     "kimi-k2": Pre((_KIMI,)),
     "deepseek-llm": Pre(
         (
@@ -151,8 +162,11 @@ _PRES = {
     "poro-chat bloom gpt3-finnish": Pre((_BLOOM,)),
     "viking": Pre((_BLOOM, _DIGIT)),
     "superbpe": Pre((_DIGITS, ("[0-9]{3}(?=(?:[0-9]{3})*(?![0-9]))", Behavior.MERGED_WITH_NEXT))),
-    "gemma4 granite-embed-multi-311m": Pre((_LINES,), always_adds_bos=True, on_bytes=False, marks_spaces=True),
-    "sarvam-moe": Pre((_LINES,), on_bytes=False, marks_spaces=True),
+    "gemma4 granite-embed-multi-311m": Pre(
+        (_LINES,), always_adds_bos=True, on_bytes=False, marks_spaces=True, keeps_line_feeds=True
+    ),
+    "mmbert": Pre((_LINES,), on_bytes=False, marks_spaces=True, keeps_line_feeds=True),
+    "sarvam-moe domyn-small": Pre((_LINES,), on_bytes=False, marks_spaces=True),
     "whitespace": Pre((r"\S+",), on_bytes=False),
 }
 PRES = {name: pre for names, pre in _PRES.items() for name in names.split()}

@@ -24,12 +24,15 @@ class Type(IntEnum):
 _SPECIAL = (Type.UNKNOWN, Type.CONTROL)
 #: Roles that a token gets by its name where no key gives them.
 _NAMED_ROLES = {
-    "fim_pre": "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|>",
-    "fim_suf": "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|>",
-    "fim_mid": "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> <|middle|>",
+    "fim_pre": "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|>"
+    " <|plamo:fim_prefix|>",
+    "fim_suf": "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|>"
+    " <|plamo:fim_suffix|>",
+    "fim_mid": "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> <|middle|>"
+    " <|plamo:fim_middle|>",
     "fim_pad": "<|fim_pad|> <fim-pad> <fim_pad> <PAD> [PAD]",
     "fim_rep": "<|fim_repo|> <|repo_name|> <fim-repo> <REPO> <reponame>",
-    "fim_sep": "<|file_sep|>",
+    "fim_sep": "<|file_sep|> <|plamo:file_separator|>",
 }
 _OLD_KEYS = {"prefix": "fim_pre", "suffix": "fim_suf", "middle": "fim_mid"}
 _KEYS = ("bos", "eos", "eot", "eom", "unknown", "seperator", "padding", "mask", *_NAMED_ROLES, *_OLD_KEYS)
@@ -38,7 +41,9 @@ _STOP_NAMES = (
     *("<|eot_id|>", "<|eom_id|>", "<|im_end|>", "<|end|>", "<|return|>", "<|call|>", "<|calls|>", "<|flush|>"),
     *("<end_of_turn>", "<end_of_utterance>", "<|endoftext|>", "<|end_of_text|>", "<｜end▁of▁sentence｜>", "</s>"),
     *("<EOT>", "_<EOT>", "[EOT]", "[EOS]", "<eos>", "<turn|>", "<|tool_response>", "[e~["),
+    *("<|eot|>", "<|ifm|im_end|>"),
 )
+_FLINT_STOP_NAMES = ("<|user|>", "<|observation|>")
 #: Harmony's markers inside a turn, which a reader of the output must see.
 _ALWAYS_SHOWN = ("<|channel|>", "<|message|>", "<|start|>", "<|constrain|>")
 
@@ -60,6 +65,8 @@ class Tokens:
         self._always_matched = {id for id, kind in enumerate(self.types) if kind == Type.USER_DEFINED}
         self.stop_ids: set[int] = set()
         self._correct_by_name()
+        # Ollama keeps the generation config's list.
+        self.stop_ids.update(fields.ids("eos_token_ids"))
 
     def needed(self, role: str) -> int:
         if role not in self.roles:
@@ -95,8 +102,9 @@ class Tokens:
             if role not in self.roles and (found := self._among(*names.split())):
                 self.roles[role] = min(found)
                 self._special.add(min(found))
-        self._special |= self._among(*_STOP_NAMES)
-        self.stop_ids = self._among(*_STOP_NAMES) | {self.roles[role] for role in _STOP_ROLES if role in self.roles}
+        named = self._among(*_STOP_NAMES, *_FLINT_STOP_NAMES * (self._fields.text("pre") == "flint"))
+        self._special |= named
+        self.stop_ids = named | {self.roles[role] for role in _STOP_ROLES if role in self.roles}
         shown = self._among(*_ALWAYS_SHOWN)
         if self._among("<|call|>", "<|calls|>") and self._among("<|return|>", "<|flush|>"):
             # Here it ends a message, and the turn goes on.
@@ -104,7 +112,7 @@ class Tokens:
             self.stop_ids -= self._among("<|end|>")
         self._special -= shown
         self._always_matched |= shown
-        if self.stop_ids & self._among("<|tool_response>", "<|plamo:eos|>"):
+        if self.stop_ids & self._among("<|tool_response>", "<|plamo:eos|>") or self._among('<rfl:parameter name="'):
             # Here it is HTML's closing tag.
             for ids in (self.stop_ids, self._special, self._always_matched):
                 ids -= self._among("</s>")
@@ -116,7 +124,7 @@ class Tokens:
         """The names that take in the whitespace on their left, and the ids that do so on their right."""
         pre, architecture = self._fields.text("pre"), self._fields.text("general.architecture")
         model = self._fields.blob("general.name").lower()
-        if any(part in pre for part in ("jina-v2-de", "jina-v2-es", "jina-v2-code")) or any(
+        if any(part in pre for part in ("jina-v2-de", "jina-v2-es", "jina-v2-code", "mmbert")) or any(
             part in architecture for part in ("nomic-bert-moe", "jina-bert-v3")
         ):
             return {"<mask>"}, set()
