@@ -18,7 +18,10 @@ SHIPPED_SOURCES = {
     "build.zig": "dottok/sources/build.zig",
     "zig": "dottok/sources/zig",
     **{name: f"dottok/sources/{name}" for name in ("LICENSE", "NOTICE", "sdk")},
-    **{f"wasm/{name}": f"dottok/sources/wasm/{name}" for name in ("package.json", "scripts", "types")},
+    **{
+        f"wasm/{name}": f"dottok/sources/wasm/{name}"
+        for name in ("package.json", "scripts", "types", "cli/src", "cli/scripts")
+    },
     "wasm/playground": "dottok/playground/web/playground",
     "wasm/src": "dottok/playground/web/src",
 }

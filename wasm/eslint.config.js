@@ -32,6 +32,6 @@ export default [
   { files: ["src/{gunzip,host,reading}.js"], languageOptions: { globals: globals.browser } },
   // It asks for toWellFormed before it calls that.
   { files: ["src/native/engine.js"], rules: { "no-restricted-syntax": "off" } },
-  { files: ["scripts/**", "test/**"], languageOptions: { globals: globals.node } },
+  { files: ["cli/**", "scripts/**", "test/**"], languageOptions: { globals: globals.node } },
   { files: ["test/projects/jest/**"], languageOptions: { globals: globals.jest } },
 ];

@@ -5,8 +5,10 @@ import json
 import shutil
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
+from dottok.building.pyodide import converter_archive
 from dottok.system.folders import cache_folder
 from support.downloads import cached_folder, fetch_with
 from web.tools import PACKAGE, REPOSITORY, program, run
@@ -62,3 +64,23 @@ def new_project(parent, *packages, tools=PACKAGE / "node_modules", kind="module"
     # One level up, so that the project's own node_modules holds only what was installed.
     (parent / "node_modules").symlink_to(tools.resolve())
     return folder
+
+
+@cache
+def cli_tarball():
+    """`dottok-cli`, packed from a copy of its sources, once for each state of them and of the converter."""
+    npm, folders = program("npm"), ["wasm/cli", "wasm/scripts"]
+    ignored = shutil.ignore_patterns("dist", "node_modules")
+    paths = sorted(path for name in folders for path in (REPOSITORY / name).rglob("*.*") if "dist" not in path.parts)
+    digest = hashlib.sha256(converter_archive() + b"".join(map(Path.read_bytes, paths))).hexdigest()
+
+    def pack(destination):
+        with tempfile.TemporaryDirectory() as folder:
+            for name in folders:
+                shutil.copytree(REPOSITORY / name, Path(folder, name), ignore=ignored)
+            for name in ("LICENSE", "NOTICE", "wasm/package.json"):
+                shutil.copy(REPOSITORY / name, Path(folder, name))
+            Path(folder, "wasm/node_modules").symlink_to(PACKAGE / "node_modules")
+            run(npm, "pack", "--pack-destination", destination, cwd=Path(folder, "wasm/cli"), PYTHON=sys.executable)
+
+    return next(cached_folder(f"npm-tarballs/cli-{digest[:16]}", pack).glob("*.tgz"))

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dottok.cli.arguments import parse_arguments
+from dottok.cli.arguments import COMMANDS, Commands, parse_arguments
 from dottok.cli.terminal import tell
 from dottok.errors import TokError
 from dottok.system.termination import unwinding_on_termination
@@ -18,7 +18,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, commands: Commands = COMMANDS) -> int:
     """Runs a command line and returns its exit status."""
     if sys.stdout is None:
         return _fail("standard output is closed")
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with unwinding_on_termination(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell("warning", str(message))
-            status = _run(argv)
+            status = _run(argv, commands)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -48,9 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}")
 
 
-def _run(argv: Sequence[str] | None) -> int:
+def _run(argv: Sequence[str] | None, commands: Commands) -> int:
     try:
-        arguments = parse_arguments(argv)
+        arguments = parse_arguments(argv, commands)
     except SystemExit as stop:
         return int(stop.code or 0)
     return arguments.handler(arguments) or 0

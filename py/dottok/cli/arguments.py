@@ -14,6 +14,9 @@ from typing import Any, NoReturn
 
 from dottok.cli.terminal import escaped
 
+#: By name, the handler and the summary.
+Commands = dict[str, tuple[str, str]]
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -35,7 +38,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+def parse_arguments(argv: Sequence[str] | None, commands: Commands) -> argparse.Namespace:
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(
         prog="dottok",
@@ -44,11 +47,11 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (handler, summary) in _COMMANDS.items():
+    for name, (handler, summary) in commands.items():
         command = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if words[:1] == [name]:
             module_name, _, function = handler.partition(":")
-            module = import_module(f"dottok.cli.{module_name}")
+            module = import_module(f".{module_name}", __package__)
             command.set_defaults(handler=getattr(module, function))
             getattr(module, f"{function}_options")(command)
             return _parse_command(command, words[1:])
@@ -66,7 +69,7 @@ def _parse_command(command: argparse.ArgumentParser, words: list[str]) -> argpar
     return arguments
 
 
-_COMMANDS = {
+COMMANDS = {
     "convert": ("converting:convert", "turn a model's tokenizer into a .tok"),
     "encode": ("encoding:encode", "print a text's ids"),
     "decode": ("decoding:decode", "print the text of ids"),

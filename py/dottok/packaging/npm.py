@@ -63,11 +63,14 @@ def write(job: Job, draft: Path, *, is_native: bool = False) -> Summary:
         }
         written = _ask_node("write", order)
     copy_licenses(draft)
-    # npm takes a bare word for a name in its registry, and `a/b` for a GitHub repository.
-    place = os.path.join("" if job.output.parts[:1] == ("..",) else ".", job.output)
-    quoted = subprocess.list2cmdline([place]) if os.name == "nt" else shlex.quote(place)
     code = {"the web": written["pageCode"].encode(), "React Native": written["nativeCode"].encode()}
-    return Summary(usage=f"npm install {quoted}\n\n{written['usage']}", code=code)
+    return Summary(usage=f"{install_command(job.output)}\n\n{written['usage']}", code=code)
+
+
+def install_command(package: Path) -> str:
+    # npm takes a bare word for a name in its registry, and `a/b` for a GitHub repository.
+    place = os.path.join("" if package.parts[:1] == ("..",) else ".", package)
+    return f"npm install {subprocess.list2cmdline([place]) if os.name == 'nt' else shlex.quote(place)}"
 
 
 def main_features(features: Iterable[str]) -> set[str]:

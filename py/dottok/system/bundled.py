@@ -7,6 +7,9 @@ _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _LIBRARY_NAME = {"darwin": "libdottok.dylib", "win32": "dottok.dll"}.get(sys.platform, "libdottok.so")
 
 NATIVE_LIBRARY = os.path.join(_PACKAGE, "lib", _LIBRARY_NAME)
+if sys.platform == "emscripten":
+    # One archive holds the core and this package, so it is what tells one converter from another.
+    NATIVE_LIBRARY = os.path.dirname(_PACKAGE)
 WASM_MODULE = os.path.join(_PACKAGE, "lib", "dottok.wasm")
 # The same two as in the npm package, where chat is a download of its own.
 WEB_MODULE = os.path.join(_PACKAGE, "lib", "dottok-web.wasm")

@@ -11,14 +11,16 @@ from typing import Any
 from huggingface_hub import constants, errors, snapshot_download
 from tqdm.auto import tqdm
 
+from dottok.converter.sources.hub_answers import failure
 from dottok.errors import TokError
 from dottok.system.progress import BAR_OPTIONS
 
-_LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
-
-
-class UnreachableError(TokError):
-    """The Hub gave no answer, so a cache may serve."""
+_CODES = {
+    errors.GatedRepoError: "GatedRepo",
+    errors.RevisionNotFoundError: "RevisionNotFound",
+    errors.RepositoryNotFoundError: "RepoNotFound",
+    errors.OfflineModeIsEnabled: "Offline",
+}
 
 
 class _TerminalBar(tqdm):  # type: ignore[type-arg]
@@ -67,29 +69,9 @@ def _explain(error: Exception, model_id: str, revision: str | None, path: str | 
     def caused_by(kind: type[Exception]) -> bool:
         return any(isinstance(cause, kind) for cause in causes)
 
+    if caused_by(errors.HFValidationError):
+        return TokError(f"{model_id} is not a file, a folder or a valid Hub id (owner/model)")
     statuses = [getattr(getattr(cause, "response", None), "status_code", None) for cause in causes]
-    status = next(filter(None, statuses), None)
-    if caused_by(errors.GatedRepoError):
-        problem = f"is gated; accept its terms at {constants.ENDPOINT}/{model_id}, then {_LOG_IN}"
-    elif caused_by(errors.RevisionNotFoundError):
-        problem = f"has no revision {revision or 'main'!r} on the Hub; give a branch, tag or commit that exists"
-    elif caused_by(errors.HFValidationError):
-        problem = "is not a file, a folder or a valid Hub id (owner/model)"
-    elif path and status == 404 and not caused_by(errors.RepositoryNotFoundError):
-        problem = f"has no file {path} on the Hub; give {model_id} alone to have its GGUF files listed"
-    elif caused_by(errors.RepositoryNotFoundError) or status in (401, 404):
-        problem = f"was not found, as a file, a folder or a Hub model; check the name, or if private, {_LOG_IN}"
-    elif status == 403:
-        return TokError(f"the Hub denied access to {model_id} (HTTP 403); check the name, and {_LOG_IN}")
-    elif caused_by(errors.OfflineModeIsEnabled) or constants.HF_HUB_OFFLINE:
-        return UnreachableError(
-            f"{model_id} is not a local path and is not cached, or only in part, and the Hub client is offline;"
-            " unset HF_HUB_OFFLINE"
-        )
-    else:
-        reason = f"HTTP {status}" if status else " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
-        return UnreachableError(
-            f"{model_id} is not a local path and is not cached, or only in part, and the Hub is unreachable or cut"
-            f" the download ({reason[:120]}); check the connection and try again, or give a local folder"
-        )
-    return TokError(f"{model_id} {problem}")
+    code = next((_CODES[kind] for kind in _CODES if caused_by(kind)), "Offline" * constants.HF_HUB_OFFLINE)
+    reason = " ".join(str(causes[-1]).split()) or type(causes[-1]).__name__
+    return failure(constants.ENDPOINT, model_id, revision, path, next(filter(None, statuses), None), code, reason)

@@ -13,7 +13,8 @@ from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_st
 
 from dottok.converter.sources.folder import load_file
 from dottok.converter.sources.gguf_header import read_header
-from dottok.converter.sources.hub import UnreachableError, explained
+from dottok.converter.sources.hub import explained
+from dottok.converter.sources.hub_answers import UnreachableError
 from dottok.converter.sources.source import Source
 from dottok.system.atomic import write_atomically
 from dottok.system.folders import cache_folder

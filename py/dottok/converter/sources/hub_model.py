@@ -10,15 +10,9 @@ from pathlib import Path
 
 import huggingface_hub
 
-from dottok.converter.sources.folder import (
-    MERGES,
-    SETTINGS_NAMES,
-    TOKENIZER_NAMES,
-    choose_tokenizer,
-    load_folder,
-    no_tokenizer,
-)
+from dottok.converter.sources.folder import SETTINGS_NAMES, TOKENIZER_NAMES, load_folder
 from dottok.converter.sources.hub import download, explained
+from dottok.converter.sources.hub_answers import tokenizer_paths
 from dottok.converter.sources.hub_gguf import load_hub_gguf
 from dottok.converter.sources.source import Place, Source
 from dottok.errors import TokError
@@ -31,7 +25,6 @@ _PROCESSORS = ("chat_template.json", "processor_config.json")
 
 def load_hub_model(model_id: str, revision: str | None, subfolder: str) -> Source:
     prefix = f"{subfolder}/" if subfolder else ""
-    label = f"{model_id}/{prefix}".rstrip("/")
     snapshot = download(
         model_id, revision, [glob.escape(prefix) + name for name in (TOKENIZER_NAMES[0], *SETTINGS_NAMES)]
     )
@@ -40,19 +33,14 @@ def load_hub_model(model_id: str, revision: str | None, subfolder: str) -> Sourc
     if paths is None:
         return _load_without_listing(snapshot, place, prefix)
 
-    inside = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
-    names = [name for name in inside if "/" not in name]
-    chosen = choose_tokenizer(names, label)
-    if chosen is None:
-        raise no_tokenizer(label, paths)
+    chosen, *_ = wanted = tokenizer_paths(model_id, subfolder, paths)
     if chosen.lower().endswith(".gguf"):
-        return load_hub_gguf(model_id, revision, prefix + chosen)
-    if chosen != TOKENIZER_NAMES[0]:
-        wanted = [name for name in names if name == chosen or name.endswith((MERGES, "vocab.bpe", "vocab.json"))]
-        download(model_id, place.commit, [glob.escape(prefix + name) for name in wanted])
-    if missing := [name for name in (chosen, *_ASKED_FOR) if name in names and not (snapshot / prefix / name).exists()]:
+        return load_hub_gguf(model_id, revision, chosen)
+    if chosen != prefix + TOKENIZER_NAMES[0]:
+        download(model_id, place.commit, [*map(glob.escape, wanted)])
+    if missing := [path for path in wanted if not (snapshot / path).exists()]:
         raise _not_cached(model_id, snapshot, missing)
-    _note_absent(place, [prefix + name for name in _ASKED_FOR if name not in names])
+    _note_absent(place, [prefix + name for name in _ASKED_FOR if prefix + name not in paths])
     return load_folder(snapshot, model_id, place)
 
 
