@@ -10,6 +10,7 @@ from support.packages import CONFORMANCE, MODELS
 FAMILIES = (
     *reference_cases.FAMILIES,
     reference_chats.chats,
+    reference_chats.prepared_chats,
 )
 
 

@@ -1,4 +1,4 @@
-"""From messages to ids: speed beside `transformers` and Hugging Face's JS packages, and memory on a long conversation.
+"""From messages to ids: speed beside `transformers` and Hugging Face's JS packages, memory, and the cost of fitting.
 
 cd py && python -m benchmarks.chat CORPUS
 """
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ CONVERSATION_COUNT = 200
 ROUND_COUNT = 7
 LONG_SIZE_BYTES = 10_000_000
 SPEEDUP_MIN, MEMORY_FACTOR_MAX = 8, 12
+FITTED_TURN_COUNT, FITTED_TOKENS_MAX, FITTING_COST_MAX = 200, 3500, 3
 
 Messages = list[dict[str, str]]
 
@@ -56,14 +58,27 @@ def time_python(model: str, conversations: Sequence[Messages]) -> list[list[floa
     ]
     if any(sides[0](messages) != sides[1](messages) for messages in conversations):
         sys.exit(f"{model}: the ids differ from those of transformers")
+    return [[seconds(side, conversations) for side in sides] for _ in range(ROUND_COUNT)]
 
-    def seconds(side: Callable[[Messages], list[int]]) -> float:
-        start = time.process_time()
-        for messages in conversations:
-            side(messages)
-        return time.process_time() - start
 
-    return [[seconds(side) for side in sides] for _ in range(ROUND_COUNT)]
+def seconds(side: Callable[[Messages], object], conversations: Sequence[Messages]) -> float:
+    start = time.process_time()
+    for messages in conversations:
+        side(messages)
+    return time.process_time() - start
+
+
+def fitting_costs(tok: Tokenizer, text: str) -> list[float]:
+    """In plain renders of the whole conversation: with no cache, and with that of the turn before."""
+    messages = turns(text, 0, 2 * FITTED_TURN_COUNT - 1)
+    cached = tok.prepare_chat(messages[:-2], max_tokens=FITTED_TOKENS_MAX).ids
+    sides: list[Callable[[Messages], object]] = [
+        partial(tok.apply_chat_template, add_generation_prompt=True),
+        partial(tok.prepare_chat, max_tokens=FITTED_TOKENS_MAX),
+        partial(tok.prepare_chat, max_tokens=FITTED_TOKENS_MAX, cached_ids=cached),
+    ]
+    rounds = [[seconds(side, [messages] * 10) for side in sides] for _ in range(ROUND_COUNT)]
+    return [statistics.median(times[side] / times[0] for times in rounds) for side in (1, 2)]
 
 
 def in_node(model: str, **job: object) -> Any:
@@ -115,6 +130,12 @@ def main() -> int:
             misses = " SLOW" * (speedup < SPEEDUP_MIN) + " OVER" * (factor > MEMORY_FACTOR_MAX)
             print(f"{model:10}{host:8}{ours:10.0f}{theirs:10.0f}{speedup:15.1f}{factor:15.1f} x{misses}", flush=True)
             failed |= bool(misses)
+        cold, warm = fitting_costs(tok, text)
+        misses = " SLOW" * (max(cold, warm) > FITTING_COST_MAX)
+        print(
+            f"{model:10}fitting {FITTED_TURN_COUNT} turns costs {cold:.1f} renders, and {warm:.1f} with a cache{misses}"
+        )
+        failed |= bool(misses)
     return int(failed)
 
 

@@ -8,7 +8,7 @@ from dottok import Tokenizer, TokError
 from dottok.calls.chat import rendering
 from dottok.engine.core import Core
 from dottok.format import Container, Kind
-from support.chat_comparing import small_model
+from support.chat_comparing import published_model, small_model
 from support.chat_templates import core_parts, program_file, published, reference_text, request_bytes
 
 MESSAGES = [{"role": "user", "content": "Hi"}]
@@ -122,3 +122,15 @@ def test_two_megabytes_render_in_a_few_times_their_size(name):
     parts, memory_size = core_parts(program_file(source), request_bytes(messages))
     assert memory_size < 8 * len(json.dumps(messages))
     assert "".join(parts).endswith(reference_text(source, messages)[-1000:])
+
+
+def test_what_a_loop_no_longer_needs_is_freed(backend):
+    """For each result, this template walks through all calls so far, and makes objects at every step."""
+    reference, data = published_model("CohereForAI-c4ai-command-r7b-12-2024-tool_use")
+    messages = [*MESSAGES]
+    for number in range(1000):
+        call = {"id": str(number), "type": "function", "function": {"name": "f", "arguments": {"n": number}}}
+        messages.append({"role": "assistant", "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": str(number), "content": "Done."})
+    text = Tokenizer.from_bytes(data, backend=backend).apply_chat_template(messages, tokenize=False)
+    assert text == reference.apply_chat_template(messages, tokenize=False)

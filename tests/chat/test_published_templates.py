@@ -1,5 +1,8 @@
 """Published templates beside `transformers`, in every host. `tests/check_chat.py --published` leaves out no case."""
 
+from functools import partial
+from itertools import product
+
 import pytest
 
 from dottok import Tokenizer
@@ -29,6 +32,7 @@ def test_small_cases(case, backend):
 
 def test_users_who_type_the_markers_add_and_remove_none():
     """Some templates look for a marker in the text, such as `</think>`, so those are left out."""
+    rendered_count = 0
     for model in published_cases():
         tok = Tokenizer.from_bytes(model.data)
         controls = set(tok.control_token_ids)
@@ -38,15 +42,19 @@ def test_users_who_type_the_markers_add_and_remove_none():
             call = {"id": "call00001", "type": "function", "function": {"name": "f", "arguments": {text: text}}}
             parameters = {"type": "object", "properties": {text: {"type": "string", "description": text}}}
             tool = {"type": "function", "function": {"name": "f", "description": text, "parameters": parameters}}
-            messages = [{"role": "user", "content": text}, {"role": "assistant", "content": text}] * 2
+            messages = [{"role": "user", "content": text}, {"role": "assistant", "content": "Yes."}] * 2
             calling = [*messages[:3], {"role": "assistant", "content": "", "tool_calls": [call]}]
             calling.append({"role": "tool", "tool_call_id": "call00001", "name": "f", "content": text})
             renders = [
-                outcome(lambda m=m: tok.apply_chat_template(m, tools=[tool], now=NOW)) for m in (messages, calling)
+                outcome(partial(tok.apply_chat_template, turns, tools=tools, now=NOW))
+                for turns, tools in product((messages, calling), ([tool], None))
             ]
-            return [ids if ids == RAISES else [id for id in ids if id in controls] for ids in renders]
+            return [[id for id in ids if id in controls] for ids in renders if ids != RAISES]
 
-        assert control_ids(f"a{''.join(names)} {' '.join(names)}b") == control_ids("harmless"), model.name
+        own = control_ids("harmless")
+        assert control_ids(f"a{''.join(names)} {' '.join(names)}b") == own, model.name
+        rendered_count += len(own)
+    assert rendered_count > 230
 
 
 def test_all_compile_whole_to_at_most_twice_their_size():

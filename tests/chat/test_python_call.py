@@ -2,6 +2,7 @@ import copy
 import dataclasses
 import json
 import random
+import re
 from functools import cache
 
 import pytest
@@ -12,6 +13,8 @@ from support import zoo
 from support.samples import control_tokens, opened, reference_of
 from support.sweeps import sampled
 
+#: These count in an assistant's message.
+REPLY_MARKER = re.compile("</?think>|</?tool_call>|<｜tool▁(calls?▁\\w+|sep)｜>")
 MODELS = ["qwen3", "llama3", "gemma3", "smollm2"]
 TOOL = {
     "type": "function",
@@ -95,7 +98,7 @@ def test_planted_control_tokens_add_none_to_the_templates_own(name, backend):
     source = None if tok.chat_template else "{% for m in messages %}<s>[INST] {{ m.content }} [/INST]</s>{% endfor %}"
 
     def control_ids(text):
-        messages = turns(f"{text} a", f" b{text}", text, system=text)
+        messages = turns(f"{text} a", " b" + REPLY_MARKER.sub("", text), text, system=text)
         rendered = tok.apply_chat_template(messages, add_generation_prompt=True, chat_template=source)
         return [id for id in rendered if id in ids]
 

@@ -277,6 +277,7 @@ def prompts(model):
     ]:
         options = {"imageTokenId": 8, "videoTokenId": 9, "strict": strict}
         yield call("expandMedia", {"ids": [1, 8, 2, 9], "counts": counts}, options, want=want)
+    yield call("expandMedia", {"ids": [8, 8], "counts": [2]}, {"imageTokenId": 8}, want=error("invalidArgument"))
     if (image := reference_of(model).token_to_id("<|image_pad|>")) is not None:
         yield call("expandMedia", {"ids": [image, 1], "counts": [2]}, {"strict": True}, want=[image, image, 1])
 
@@ -298,6 +299,8 @@ def streams(model):
 
     ids = ids_of(model, f"a {MARKERS[model]} b")
     yield stream([], ids, text_of(model, ids, skip=True), skipSpecialTokens=True)
+    if model in ("llama3", "qwen3"):
+        yield stream([], ids, "a ", True, skipSpecialTokens=True, stop=[MARKERS[model]])
     yield call("decodeStream", then=[call("step", {"id": UNKNOWN_ID}, want=error("unknownId"))])
     for text in TEXTS[4:8]:
         ids = ids_of(model, text, template=False)

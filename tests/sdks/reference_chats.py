@@ -5,8 +5,8 @@ import re
 
 import transformers
 
-from sdks.conformance_file import call, error
-from sdks.reference_cases import MARKERS, config_of, ids_of, roles_of, whole
+from sdks.conformance_file import call, error, get
+from sdks.reference_cases import MARKERS, UNKNOWN_ID, config_of, ids_of, reference_of, roles_of, whole
 from support import zoo
 from support.packages import MARKING_TEMPLATE
 
@@ -94,8 +94,16 @@ def chats(model):
     yield from both(turns, continueFinalMessage=True)
     yield from both(_turns(("user", {"$trusted": f"a{marker}b"})))
     yield from both(greeting, addGenerationPrompt=True, variables={"enable_thinking": False})
-    yield from both(_turns(("user", "Rain?")), tools=[tool], addGenerationPrompt=True)
+    if "tools" in reference.chat_template:
+        yield from both(_turns(("user", "Rain?")), tools=[tool], addGenerationPrompt=True)
+    else:
+        yield applied(greeting, error("chatTemplate"), tools=[tool])
     if model == "qwen3":
+        yield from both(_turns(("user", "Hi"), ("assistant", "<tool_call>\n{}\n</tool_call>")))
+        yield from both(_turns(("user", "Hi"), ("assistant", "<think>\n")), continueFinalMessage=True)
+        reasoning = {"role": "assistant", "content": "", "reasoning_content": "First,"}
+        yield from both([*greeting, reasoning], continueFinalMessage="reasoning_content")
+        yield applied(_turns(("User", "Hi")), error("chatTemplate"))
         yield from both(TOOL_TURNS, tools=[tool, tool], addGenerationPrompt=True)
     if model == "gemma3":
         yield from both(_turns(("user", [{"type": "image"}, {"type": "text", "text": "What is this?"}])))
@@ -109,4 +117,39 @@ def chats(model):
     yield applied(_turns(("user", f"a{marker}b")), ids)
 
     yield applied([], error("invalidArgument"))
+    yield applied([{"content": "Hi"}], error("invalidArgument"))
+    yield call("applyChatTemplateWithMask", {"messages": greeting}, want=error("chatTemplate"))
     yield applied(turns, error("chatTemplate"), chatTemplate="missing")
+
+
+#: What each template has, as its source shows.
+_FEATURES = {"qwen3": "tools parallelCalls reasoning systemRole", "gemma3": "systemRole images", "llama3": "systemRole"}
+
+
+def prepared_chats(model):
+    if model != "gpt2":
+        names = ("tools", "parallelCalls", "reasoning", "systemRole", "images")
+        yield get("chatFeatures", {name: name in _FEATURES.get(model, "").split() for name in names})
+    if model not in _FEATURES:
+        return
+
+    def ids_for(messages, **options):
+        return chat_reference(model).apply_chat_template(messages, return_dict=False, **options)
+
+    def prepared(messages, ids, reused=0, dropped=0, **options):
+        want = {"ids": ids, "reused": reused, "dropped": dropped}
+        return call("prepareChat", {"messages": messages}, options, want=want)
+
+    turns = _turns(("system", "Be brief."), ("user", "Hi 😀"), ("assistant", "Hello"), ("user", "Rain?"))
+    whole, least = (ids_for(kept, add_generation_prompt=True) for kept in (turns, turns[::3]))
+    yield prepared([{**turn, "content": [{"type": "text", "text": turn["content"]}]} for turn in turns], whole)
+    yield prepared(turns, ids_for(turns), addGenerationPrompt=False)
+    yield prepared(turns[:3], ids_for(turns[:3], continue_final_message=True), continueFinalMessage=True)
+    yield prepared(turns, whole, reused=len(whole) - 1, maxTokens=len(whole), cachedIds=[*whole, UNKNOWN_ID])
+    yield prepared(turns, least, dropped=2, maxTokens=len(whole) - 1)
+    yield call("prepareChat", {"messages": turns}, {"maxTokens": len(least) - 1}, want=error("limit"))
+
+    # The model wrote its answer letter by letter.
+    prompt = ids_for(turns[:2], add_generation_prompt=True)
+    cached = [*prompt, *map(reference_of(model).token_to_id, "Hello")]
+    yield prepared(turns, [*cached, *whole[len(prompt) + 1 :]], reused=len(cached), cachedIds=cached)

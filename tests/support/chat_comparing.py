@@ -64,8 +64,8 @@ def compare_random_case(number):
     return f"differs\n  {source!r}\n  {variables}\n  Jinja2: {expected!r}\n  core:   {text!r}"
 
 
-def small_model(source, markers=None):
-    """A byte-level BPE with this template, in `transformers` and as a .tok. Its markers are special tokens."""
+def small_model(source, markers=None, added=()):
+    """A byte-level BPE with this template, in `transformers` and as a .tok. Only `markers` are special."""
     if markers is None:
         markers = sorted({*re.findall(_MARKER, source), *_ROLE_MARKERS})
     alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
@@ -75,6 +75,7 @@ def small_model(source, markers=None):
     model.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
     model.decoder = tokenizers.decoders.ByteLevel()
     model.add_special_tokens([*ROLES.values(), *markers])
+    model.add_tokens([tokenizers.AddedToken(name, normalized=False) for name in added])
     with tempfile.TemporaryDirectory() as folder:
         model.save(f"{folder}/tokenizer.json")
         Path(folder, "tokenizer_config.json").write_text(json.dumps({"chat_template": source, **ROLES}))
@@ -82,8 +83,13 @@ def small_model(source, markers=None):
     return PreTrainedTokenizerFast(tokenizer_object=model, chat_template=source, **ROLES), data
 
 
+@cache
+def published_model(name):
+    return small_model(published()[name])
+
+
 def model_with_cases(name, source, chosen):
-    reference, data = small_model(source)
+    reference, data = published_model(name)
     cases = []
     with at_fixed_time():
         for sample in chosen:

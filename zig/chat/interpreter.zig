@@ -201,7 +201,7 @@ noinline fn operate(m: *Machine, op: Op, operand: u32, inputs: [*]const Value) V
             m.top += 1;
             return first;
         },
-        .fail => return m.failNaming(if (operand == 0) .raised else if (operand == 1) .unsupported else .unshaped, flatText(m, first)),
+        .fail => return m.failNaming(if (operand == 0) .raised else .unsupported, flatText(m, first)),
         .expect => return m.require(first, operand),
         .macro => return m.newRecord(.macro, Closure{
             .function = operand,

@@ -177,7 +177,7 @@ fn shape(m: *Machine, messages: *Object, facts: *const Facts) void {
     loading.load(m, facts.shaping, "");
     fields.set(m, m.variables, Key.messages.name(), interpreter.invoke(m, 0));
     m.program = own;
-    m.last_read.within = .free;
+    if (m.ok()) m.last_read.within = .free;
 }
 
 fn isTime(numbers: *const Object) bool {

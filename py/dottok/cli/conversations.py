@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
@@ -45,10 +46,17 @@ def _documents(pieces: Iterator[str], path: str) -> Iterator[tuple[Any, int | No
         json.loads(_LINE_END.split(start.lstrip(), maxsplit=1)[0])
     except (ValueError, RecursionError):
         try:
-            return iter([(json.loads(start + "".join(pieces)), None)])
+            return iter([(json.loads(start + "".join(pieces), object_pairs_hook=_distinct), None)])
         except (ValueError, RecursionError) as error:
             raise TokError(f"{place(path, None)} is not JSON: {error}") from None
-    return records_of(chain([start], pieces), path)
+    return records_of(chain([start], pieces), path, object_pairs_hook=_distinct)
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise TokError(f"an object repeats a key, {key!r}")
+    return fields
 
 
 def _fields(document: Any, where: str) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def _with_whole_crlf(pieces: Iterable[str]) -> Iterator[str]:
         yield held
 
 
-def records_of(pieces: Iterator[str], path: str | None) -> Iterator[tuple[Any, int | None]]:
+def records_of(pieces: Iterator[str], path: str | None, **decoding: Any) -> Iterator[tuple[Any, int | None]]:
     """Each record of JSON Lines, and its line."""
     import json
 
@@ -144,7 +144,9 @@ def records_of(pieces: Iterator[str], path: str | None) -> Iterator[tuple[Any, i
         if not line or line.isspace():
             continue
         try:
-            record = json.loads(line)
+            record = json.loads(line, **decoding)
+        except TokError as error:
+            raise TokError(f"{place(path, text.line)}: {error}") from None
         except (ValueError, RecursionError) as error:
             raise TokError(f"{place(path, text.line)}: {_syntax_fault(line, error)}") from None
         yield record, text.line

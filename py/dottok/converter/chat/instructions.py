@@ -90,7 +90,7 @@ TABLES = _TABLES.split()
 _CHOICES = {
     Op.CONSTANT: "undefined none false true missing method",
     Op.MAPPING: "dict namespace",
-    Op.FAIL: "raised unsupported unshaped",
+    Op.FAIL: "raised unsupported",
     Op.ARITHMETIC: "+ - * / // %",
     Op.VIEW: "keys values items",
     Op.STRING: "plain safe soft escaped repr",

@@ -208,6 +208,10 @@ class Trial:
         ]
         shape.call_contents = " ".join(contents if contents != ["text"] else taken)
         self._find_results(question)
+        # Some templates treat the last message apart.
+        contents = shape.call_contents.split()
+        answered = [content for content in contents if self.render(question, self.calling(1, content), self.result())]
+        shape.call_contents = " ".join(answered if set(answered) - {"text"} else contents)
 
     def _find_results(self, question: Message) -> None:
         shape, start = self.shape, [question, self.calling()]
