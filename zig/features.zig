@@ -70,9 +70,13 @@ pub const Feature = enum(u6) {
     }
 };
 
-/// WASM never has `transcode`: its hosts make UTF-8 faster than a module of this size can.
-pub const enabled: u64 = @import("build_options").features &
-    ~if (@import("builtin").cpu.arch.isWasm()) Feature.transcode.bit() else @as(u64, 0);
+const cpu = @import("builtin").cpu;
+
+/// WASM never has `transcode`: its hosts make UTF-8 faster than a module of this size can. Android's 32-bit Arm never
+/// has `simd`: for that ABI, Zig compiles a vector lane by lane, which is larger and slower than the plain code.
+const pointless: u64 = if (cpu.arch.isWasm()) Feature.transcode.bit() else if (cpu.has(.arm, .soft_float)) Feature.simd.bit() else 0;
+
+pub const enabled: u64 = @import("build_options").features & ~pointless;
 
 pub inline fn has(comptime feature: Feature) bool {
     return comptime enabled & feature.bit() != 0;
