@@ -35,14 +35,15 @@ def _call(name, given):
         if isinstance(value, dict) and value.keys() & {"$logits", "$mask"}:
             return f'allowed({"bits: " * ("$mask" in value)}given["{key}"]) {{ try x.{name}(&$0) }}', None
     declared = rf"(?s)public (?:mutating )?func {name}(?:<[^>]*>)?\((.*?)\) throws(?: -> (\w+))?"
-    parameters, result = re.search(declared, _SDK).groups()
-    arguments = {
-        key: f'{"" if unlabelled else key + ": "}read(given["{key}"], {_type(written, given[key])}.self)'
-        for unlabelled, key, written in re.findall(r"(_ )?(\w+): ([\w\[\] ]*[\w\]])", parameters)
-        if key in given
-    }
-    assert arguments.keys() == given.keys(), f"{name} takes only {parameters}"
-    return f"x.{name}({', '.join(arguments.values())})", result
+    for parameters, result in re.findall(declared, _SDK):
+        arguments = {
+            key: f'{"" if unlabelled else key + ": "}read(given["{key}"], {_type(written, given[key])}.self)'
+            for unlabelled, key, written in re.findall(r"(_ )?(\w+): ([\w\[\] ]*[\w\]])", parameters)
+            if key in given
+        }
+        if arguments.keys() == given.keys():
+            return f"x.{name}({', '.join(arguments.values())})", result
+    raise LookupError(f"no {name} takes {', '.join(given)}")
 
 
 def _type(written, value):

@@ -17,6 +17,8 @@ _APPLE = re.compile("-(ios|mac|visionos)")
 _ID_PLACE = hashlib.sha1(b"a build id").digest()
 # A DLL needs an entry point, and there is no C runtime to supply one.
 _DLL_ENTRY = "int DllMainCRTStartup(void) { return 1; }\n"
+# Zig has a libSystem to link with only for macOS.
+_SYSTEM_STAND_INS = "void malloc(void) {} void free(void) {} void bzero(void) {}\n"
 
 
 def library(
@@ -56,9 +58,9 @@ def library(
         options += ["-fstrip" if strip else "-fno-strip"]
         made = f"{name}.dll" if "windows" in target else name  # A DLL records its file's name.
         files = [*map(str, sources)]
-        if "windows" in target and not static:
-            (folder / "entry.c").write_text(_DLL_ENTRY)
-            files.append("entry.c")
+        if not static and (missing := _missing_code(target)):
+            (folder / "missing.c").write_text(missing)
+            files.append("missing.c")
         inputs = [*options, *folders, "-cflags", *flags, "--", *files, "--name", name, f"-femit-bin={made}"]
         doing = f"link the library for {platform}"
         if static:
@@ -84,14 +86,18 @@ def has_build_id(platform: str) -> bool:
     return "-linux" in zig.target_of(platform)
 
 
+def _missing_code(target: str) -> str | None:
+    if "windows" in target:
+        return _DLL_ENTRY
+    return _SYSTEM_STAND_INS if _APPLE.search(target) and "macos" not in target else None
+
+
 def _link_options(target: str, name: str, exports: Sequence[str] | None, folder: Path) -> list[str]:
     if "windows" in target:
         return ["-lkernel32"]
-    if "macos" in target:
+    if _APPLE.search(target):
         # With room in the header for the longer name that an app's build may give it.
         return ["-install_name", f"@rpath/lib{name}.dylib", "-headerpad_max_install_names"]
-    if _APPLE.search(target):
-        return ["-fallow-shlib-undefined"]
     patterns = "; ".join(exports or ["*"])
     (folder / "exports").write_text(f"{{ global: {patterns}; {'local: *;' if exports else ''} }};\n")
     # Android devices may have 16 KB pages. Without "defs", a missing symbol would show only when the app starts.
