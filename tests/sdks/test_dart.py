@@ -31,7 +31,7 @@ def project(package, tmp_path_factory):
     sources = {path.name: path.read_text("utf-8") for path in SOURCES.glob("*.dart")}
     blocks = snippets.snippets("dart")
     for index, (imports, body) in enumerate(blocks):
-        sources[f"snippet{index}.dart"] = f"{imports}Future<void> main() async {{\n{body}}}\n"
+        sources[f"snippet{index}.dart"] = f"{imports}import 'app.dart';\nFuture<void> main() async {{\n{body}}}\n"
     imports = "".join(f"import 'snippet{index}.dart' as s{index};\n" for index in range(len(blocks)))
     calls = "".join(f"await s{index}.main();" for index in range(len(blocks)))
     sources["docs.dart"] = f"{imports}Future<void> main() async {{ {calls} }}\n"
@@ -63,11 +63,13 @@ def test_dart_conforms(project):
     assert conformance_file.faults(printed.split("\n")[:-1], "utf16") == []
 
 
-def test_the_docs_snippets_print_what_they_say(project):
-    assert dart("run", "bin/docs.dart", cwd=project).splitlines() == snippets.stated_output("dart")
+def test_the_docs_snippets_do_what_they_say(project, tmp_path):
+    snippets.check_with_chat_loop(
+        "dart", lambda file: dart("run", "bin/docs.dart", cwd=project, HISTORY=str(file)).splitlines(), tmp_path
+    )
 
 
-@pytest.mark.parametrize("name", ["isolates", "opening", "errors", "values", "objects"])
+@pytest.mark.parametrize("name", ["isolates", "opening", "errors", "values", "objects", "replies"])
 def test_the_check_finds_no_fault(check, name):
     assert check(name) == []
 

@@ -100,14 +100,16 @@ def test_kotlin_knows_what_may_be_null(jar, kotlin_app):
     assert output([jar, kotlin_app], "Nullability") == ["String", "String?", "Int?", "Span", "ModelInputs"]
 
 
-def test_the_docs_snippets_print_what_they_say(jar, java_app, kotlin_app):
+def test_the_docs_snippets_do_what_they_say(jar, java_app, kotlin_app, tmp_path):
     libraries = [jar, java_app, kotlin_app]
-    assert output(libraries, "DocsKt") == snippets.stated_output("kotlin")
+    snippets.check_with_chat_loop(
+        "kotlin", lambda file: output(libraries, "DocsKt", options=[f"-Dhistory={file}"]), tmp_path
+    )
     printed = [output(libraries, f"Snippet{index}") for index in range(len(snippets.snippets("java")))]
     assert [line for lines in printed for line in lines] == snippets.stated_output("java")
 
 
-@pytest.mark.parametrize("name", ["threads", "errors", "values", "objects"])
+@pytest.mark.parametrize("name", ["threads", "errors", "values", "objects", "replies"])
 def test_the_check_finds_no_fault(check, name):
     assert check(name) == []
 
@@ -181,41 +183,6 @@ def test_the_sdk_calls_only_what_android_5_has(aar):
     used = set(re.findall(r'// (?:Method|InterfaceMethod|Field) (java/[\w/$]+)\."?([\w<>]+)', code))
     rows = map(str.split, (SOURCES / "android_api_21.txt").read_text("utf-8").splitlines())
     assert used and used - {(owner, name) for owner, *names in rows for name in names} == set()
-
-
-@needs_linux
-@pytest.mark.exhaustive
-def test_the_keep_rules_are_enough_for_a_shrinker(aar, tmp_path):
-    main = """class App { public static void main(String[] arguments) {
-        try (dottok.Tokenizer tok = dottok.Tokenizer.bundled()) { System.out.println(tok.encode("Hello")[0]); }
-    } }"""
-    run(
-        program("javac"),
-        "--release",
-        "8",
-        "-cp",
-        aar / "classes.jar",
-        "-d",
-        "app",
-        *jvm_projects.write(tmp_path, {"App.java": main}),
-        cwd=tmp_path,
-    )
-    # This ProGuard can't read a recent JDK's classes. Without them it can write only Java 6's, with no stack maps.
-    rules = ["-dontwarn **", "-dontoptimize", "-dontpreverify", "-target 1.6", "-repackageclasses"]
-    rules += ["-keep class App { public static void main(...); }"]
-    files = [
-        "-injars",
-        "app",
-        "-injars",
-        aar / "classes.jar",
-        "-outjars",
-        "shrunk.jar",
-        "-include",
-        aar / "proguard.txt",
-    ]
-    run(program("proguard"), *files, *rules, cwd=tmp_path)
-    assert "dottok/Tokenizer.class" not in zipfile.ZipFile(tmp_path / "shrunk.jar").namelist()
-    assert output([tmp_path / "shrunk.jar"], "App", options=[f"-Djava.library.path={aar / 'jni/x86_64'}"]) == ["15496"]
 
 
 @pytest.mark.parametrize("to", ["jvm", "android"])

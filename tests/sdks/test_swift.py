@@ -12,6 +12,7 @@ from support.downloads import ROOT
 from web.tools import program
 
 SOURCES = ROOT / "tests/sdks/swift"
+EXAMPLES = ROOT / "examples/swift"
 
 
 def snippet_files():
@@ -32,7 +33,8 @@ def package(request):
 @pytest.fixture(scope="module")
 def app(package, tmp_path_factory):
     program("swift")
-    sources = {path.name: path.read_text("utf-8") for path in SOURCES.glob("*.swift")} | snippet_files()
+    paths = [*SOURCES.glob("*.swift"), *EXAMPLES.glob("*.swift")]
+    sources = {path.name: path.read_text("utf-8") for path in paths} | snippet_files()
     sources["Glue.swift"] = swift_glue.glue()[0]
     modules = {path.stem: path.read_text("utf-8") for path in SOURCES.glob("declarations/*.swift")}
     folder = tmp_path_factory.mktemp("app")
@@ -52,7 +54,7 @@ def test_swift_conforms(app, tmp_path):
     assert conformance_file.faults(app("conformance", tmp_path / "cases.json"), "utf8") == []
 
 
-@pytest.mark.parametrize("check", ["threads", "errors", "values", "objects"])
+@pytest.mark.parametrize("check", ["threads", "errors", "values", "objects", "replies", "mlx"])
 def test_the_check_finds_no_fault(app, check):
     assert app(check) == []
 
@@ -67,8 +69,8 @@ def test_memory_is_not_leaked_and_running_out_is_an_error(app):
     assert app("memory") == []
 
 
-def test_the_docs_snippets_print_what_they_say(app):
-    assert app("docs") == snippets.stated_output("swift")
+def test_the_docs_snippets_do_what_they_say(app, tmp_path):
+    snippets.check_with_chat_loop("swift", lambda file: app("docs", file), tmp_path)
 
 
 def test_a_program_without_its_resources_gets_an_error(app):
@@ -81,7 +83,7 @@ def test_a_program_without_its_resources_gets_an_error(app):
 
 
 def test_the_sources_pass_swift_format(package):
-    folders = [package, SOURCES, ROOT / "py/benchmarks/sdks"]
+    folders = [package, SOURCES, EXAMPLES, ROOT / "py/benchmarks/sdks"]
     settings = ["--configuration", ROOT / "sdk/swift/.swift-format"]
     command = [program("swift"), "format", "lint", "--strict", "--recursive", *settings, *folders]
     done = subprocess.run(command, capture_output=True, text=True)

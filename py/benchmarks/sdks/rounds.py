@@ -86,12 +86,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         opening = measure(workers, "open", 4 * arguments.rounds)
         encoding = {name: measure(workers, f"encode {index}", arguments.rounds) for index, name in enumerate(texts)}
 
-    rows, misses = [], []
-    for name, times in encoding.items():
-        shares = {language: 1 / times_c(times, language) for language in languages}
-        speed = markdown.figure(1000 * len(texts[name]) / statistics.median(times["c"]))
-        rows.append([f"speed on {name}", f"{speed} MB/s", *(f"{share:.2f}×" for share in shares.values())])
-        misses += [f"{language} on {name}" for language, share in shares.items() if share < SPEED_SHARE_MIN]
+    shares = {language: [1 / times_c(times, language) for times in encoding.values()] for language in languages}
+    speeds = [1000 * len(texts[name]) / statistics.median(times["c"]) for name, times in encoding.items()]
+    own_speeds = f"{markdown.figure(min(speeds))}–{markdown.figure(max(speeds))} MB/s"
+    rows = [["speed, over the texts", own_speeds, *(f"{min(each):.2f}–{max(each):.2f}×" for each in shares.values())]]
+    misses = [f"{language} at encoding" for language, each in shares.items() if min(each) < SPEED_SHARE_MIN]
     factors = {language: times_c(opening, language) for language in languages}
     milliseconds = markdown.figure(statistics.median(opening["c"]) / 1e6)
     rows.append(["time to open", f"{milliseconds} ms", *(f"{factor:.2f}×" for factor in factors.values())])

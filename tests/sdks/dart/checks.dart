@@ -28,6 +28,8 @@ Future<void> main(List<String> arguments) async {
       await values(open('qwen3'), open('bert-uncased'));
     case 'objects':
       objects(open('qwen3'));
+    case 'replies':
+      await replies(open('qwen3'));
     case 'floats':
       print(
         withTool(open('qwen3'), {
@@ -232,6 +234,40 @@ void objects(Tokenizer tok) {
   expectError(TokErrorKind.invalidArgument, 'object', () => Message.fromJson('[]'));
   expectError(TokErrorKind.invalidArgument, 'toJson', () => Message.toolResult(call, Object()));
   expect([97], tok.allTokenBytes()[64]);
+}
+
+/// The idiom, and what the suite can't say of replies and masks.
+Future<void> replies(Tokenizer tok) async {
+  const invalid = TokErrorKind.invalidArgument;
+  final prompt = tok.prepareChat([Message.user('Hi')]).ids;
+  final ids = tok.encode('<think>Hm</think>\ufeff😀 é<|im_end|>');
+  // The ids never end, so this ends only if the stop cancels them.
+  final endless = Stream.periodic(Duration.zero, (count) => ids[count % ids.length]);
+  final reply = tok.replyStream(prompt);
+  expect('Hm\ufeff😀 é', await endless.transform(reply).map((event) => event.text).join());
+  expect((ids, FinishReason.stop), (reply.ids, reply.finishReason));
+  expect((true, '\ufeff😀 é'), (tok.parseResponse(ids, prefix: prompt) == reply.message, reply.message.content));
+  final cut = tok.replyStream(prompt, stop: ['ab']);
+  expect(('a', FinishReason.length), ((await cut.bind(Stream.fromIterable([-1, 64])).single).text, cut.finishReason));
+
+  final logits = Float32List(tok.vocabSize);
+  final held = tok.replyStream(prompt, jsonSchema: '{"type": "integer"}')..extend(tok.encode('7'));
+  held.maskLogits(logits);
+  expect((0.0, double.negativeInfinity), (logits[tok.encode('7')[0]], logits[64]));
+  held.step(64);
+  expectError(invalid, '64', () => held.maskLogits(logits));
+  final unknown = Tool(name: 'f', parameters: true);
+  expectError(invalid, 'no such tool', () => tok.replyStream(prompt, toolChoice: unknown).maskLogits(logits));
+  expectError(invalid, 'JSON', () => tok.matcher(jsonSchema: '{'));
+  expectError(TokErrorKind.limit, '', () => tok.prepareChat([Message.user('Hi')], maxTokens: 2));
+  reply
+    ..close()
+    ..close();
+  expectError(TokErrorKind.closed, 'closed', () => reply.maskLogits(logits));
+  expectError(TokErrorKind.closed, 'closed', () => reply.step(1));
+  tok.close();
+  expectError(TokErrorKind.closed, 'closed', () => held.message);
+  held.close();
 }
 
 String withTool(Tokenizer tok, Object tool) => tok.renderChatTemplate([Message.user('Hi')], tools: [tool]);

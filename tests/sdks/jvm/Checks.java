@@ -28,6 +28,7 @@ public final class Checks {
             case "errors" -> errors();
             case "values" -> values();
             case "objects" -> objects();
+            case "replies" -> replies();
             case "floats" -> floats(rest);
             case "unloadable" -> expectError(Kind.FEATURE_MISSING, rest.get(0), Tokenizer::bundled);
             default -> throw new IllegalArgumentException(arguments[0]);
@@ -236,6 +237,45 @@ public final class Checks {
         expectError(Kind.INVALID_ARGUMENT, "object", () -> Message.fromJson("[]"));
         expectError(Kind.INVALID_ARGUMENT, "JSON", () -> Message.user(new byte[1]).toJson());
         expect("[97]", Arrays.toString(tok.allTokenBytes().get(64)));
+    }
+
+    /** The idioms, and what the suite can't say of replies and masks. */
+    private static void replies() throws Exception {
+        Tokenizer tok = Tokenizer.bundled("qwen3");
+        int[] prompt = tok.prepareChat(GREETING).getIds();
+        int[] ids = tok.encode("<think>Hm</think>\ufeff😀 é<|im_end|>");
+        List<ReplyEvent> heard = new ArrayList<>();
+        List<ReplyEvent> taken = new ArrayList<>();
+        ReplyStream reply = tok.replyStream(prompt, new ReplyOptions().listener(heard::add));
+        Iterator<Integer> source = IntStream.concat(IntStream.of(ids), IntStream.of(7)).iterator();
+        reply.events(source).forEachRemaining(taken::add);
+        expect(heard, taken);
+        expect("Hm\ufeff😀 é", String.join("", taken.stream().map(ReplyEvent::getText).toList()));
+        expect(List.of(7, FinishReason.STOP), List.of(source.next(), reply.getFinishReason()));
+        expect(Arrays.toString(ids), Arrays.toString(reply.getIds()));
+        expect(tok.parseResponse(ids, prompt), reply.getMessage());
+        ReplyStream cut = tok.replyStream(prompt, new ReplyOptions().stop("ab"));
+        expect("a", cut.events(List.of(-1, 64).iterator()).next().getText());
+        expect(FinishReason.LENGTH, cut.getFinishReason());
+
+        float[] logits = new float[tok.getVocabSize()];
+        ReplyStream held = tok.replyStream(prompt, new ReplyOptions().jsonSchema("{\"type\": \"integer\"}"));
+        held.extend(tok.encode("7"));
+        held.maskLogits(logits);
+        expect(List.of(0f, Float.NEGATIVE_INFINITY), List.of(logits[tok.encode("7")[0]], logits[64]));
+        held.step(64);
+        expectError(Kind.INVALID_ARGUMENT, "64", () -> held.maskLogits(logits));
+        ReplyOptions unknown = new ReplyOptions().toolChoice(new Tool("f", null, Map.of()));
+        expectError(Kind.INVALID_ARGUMENT, "no such tool", () -> tok.replyStream(prompt, unknown).maskLogits(logits));
+        expectError(Kind.INVALID_ARGUMENT, "JSON", () -> tok.matcher(new MatcherOptions().jsonSchema("{")));
+        expectError(Kind.LIMIT, "", () -> tok.prepareChat(GREETING, new ChatOptions().maxTokens(2)));
+        reply.close();
+        reply.close();
+        expectError(Kind.CLOSED, "closed", () -> reply.maskLogits(logits));
+        expectError(Kind.CLOSED, "closed", () -> reply.step(1));
+        tok.close();
+        expectError(Kind.CLOSED, "closed", held::getMessage);
+        held.close();
     }
 
     private static void floats(List<String> bits) {

@@ -189,6 +189,46 @@ func checkObjects() throws {
     expect(try tok.allTokenBytes()[64] == [97] && tok.allTokenBytes().count == tok.vocabSize)
 }
 
+/// The idiom, and what the suite can't say of replies and masks.
+func checkReplies() async throws {
+    let tok = try Tokenizer.bundled("qwen3")
+    let prompt = try tok.prepareChat([.user("Hi")]).ids
+    let ids = try tok.encode("<think>Hm</think>\u{FEFF}😀 é<|im_end|>")
+    func texts(_ reply: ReplyStream, _ ids: [Int]) async throws -> String {
+        let source = AsyncStream<Int> { stream in
+            for id in ids { stream.yield(id) }
+            stream.finish()
+        }
+        return try await reply.events(source).map(\.text).reduce("", +)
+    }
+    let reply = try tok.replyStream(prompt)
+    expect(try await texts(reply, ids + ids) == "Hm\u{FEFF}😀 é" && reply.ids == ids && reply.finishReason == .stop)
+    expect(try reply.message == tok.parseResponse(ids, prefix: prompt) && reply.message.content == "\u{FEFF}😀 é")
+    let cut = try tok.replyStream(prompt, stop: ["ab"])
+    expect(try await texts(cut, [-1, 64]) == "a" && cut.finishReason == .length)
+
+    var logits = [Float](repeating: 0, count: tok.vocabSize)
+    let held = try tok.replyStream(prompt, toolChoice: .none, jsonSchema: #"{"type": "integer"}"#)
+    try held.step(tok.encode("7")[0])
+    try held.maskLogits(&logits)
+    expect(try logits[tok.encode("7")[0]] == 0 && logits[64] == -.infinity)
+    try held.step(64)
+    expectError(.invalidArgument, "64") { try held.maskLogits(&logits) }
+    expectError(.invalidArgument, "tool") { try tok.replyStream(prompt, toolChoice: .tool("f")).maskLogits(&logits) }
+    expectError(.invalidArgument, "JSON") { try tok.matcher(jsonSchema: "{") }
+    expectError(.invalidArgument, "count") { try tok.matcher(regex: "a").rollback(-1) }
+    expectError(.limit) { try tok.prepareChat([.user("Hi")], maxTokens: 2) }
+    tok.close()
+    expectError(.closed) { try held.message }
+}
+
+func checkMLX() throws {
+    let loader = DottokForMLX(tok: try .bundled("qwen3"))
+    let messages = [["role": "user", "content": "Hi"]]
+    let ids = try loader.applyChatTemplate(messages: messages, tools: nil, additionalContext: nil)
+    expect(ids == [151644, 872, 198, 13048, 151645, 198, 151644, 77091, 198])
+}
+
 /// The file has no post-processor, and gives one token for each word.
 func checkOverflowingPair(path: String) throws {
     let tok = try Tokenizer(contentsOf: URL(fileURLWithPath: path))

@@ -10,6 +10,8 @@ case "errors": try checkErrors()
 case "memory": try checkOutOfMemory()
 case "values": try checkValues()
 case "objects": try checkObjects()
+case "replies": try await checkReplies()
+case "mlx": try checkMLX()
 case "unbundled": expectError(.badFile, "Dottok_Dottok") { try Tokenizer.bundled() }
 case "overflow": try checkOverflowingPair(path: arguments[2])
 case "docs": try await runSnippets()
