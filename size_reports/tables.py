@@ -37,7 +37,13 @@ def size_blocks(report: Report) -> dict[str, str]:
         [model, *both(f"preset/{model}"), *kilobytes(report, f"tok/{model}")] for model in names_under(report, "tok/")
     )
     platforms = (
-        [f"`{name}`", f"`{triple}`", *kilobytes(report, f"platform/{name}")] for name, triple in zig.platforms().items()
+        [
+            f"`{name}`",
+            f"`{triple}`",
+            *kilobytes(report, f"platform/{name}"),
+            *kilobytes(report, f"platform-everything/{name}"),
+        ]
+        for name, triple in zig.platforms().items()
     )
     entries = ([row.title(), *kilobytes(report, f"npm/{name}")] for name, row in npm.ROWS.items())
     return {
@@ -46,6 +52,6 @@ def size_blocks(report: Report) -> dict[str, str]:
         "builds": table(
             ["build", *head], ([name, *both(name)] for name in names_under(report, "wasm/") if "/" not in name)
         ),
-        "platforms": table(["platform", "Zig target", "raw", "gzipped"], platforms),
+        "platforms": table(["platform", "Zig target", "raw", "gzipped", "every feature, raw", "gzipped"], platforms),
         "flags": table(["flag", *head], ([f"`{flag}`", *costs(flag)] for flag in names_under(report, "wasm/flag/"))),
     }

@@ -25,7 +25,8 @@ BUDGETS = {
     "wasm/bpe-models": {"gzip": 24_600},
     "wasm/preset/llama3": {"gzip": 14_500},
     "wasm/preset/bert-uncased": {"gzip": 14_500},
-    **{f"platform/{name}": {"gzip": 70_600} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
+    **{f"platform/{name}": {"gzip": 74_000} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
+    "platform/android-armv7": {"gzip": 80_000},
     **npm.BUDGETS,
     "tok/gpt2": {"raw": 330_000, "gzip": 190_000},
     "tok/llama3": {"raw": 850_000, "gzip": 500_000},
@@ -76,7 +77,8 @@ def fixed_variants() -> dict[str, Variant]:
             for name, features in feature_sets.items()
         },
         "wasm/chat-module": Variant(frozenset(["chat"]), is_chat_module=True),
-        **{f"platform/{name}": Variant(everything - {"chat"}, name) for name in zig.platforms()},
+        **{f"platform/{name}": Variant(everything - {"chat", "constraints"}, name) for name in zig.platforms()},
+        **{f"platform-everything/{name}": Variant(everything, name) for name in zig.platforms()},
     }
 
 

@@ -13,7 +13,4 @@ comptime {
     if (builtin.output_mode == .Lib and builtin.link_mode == .dynamic and builtin.cpu.arch.isAARCH64()) {
         @export(&runtime.memcpy, .{ .name = "memcpy", .visibility = .hidden });
     }
-    if (builtin.os.tag == .ios and builtin.link_mode == .dynamic) {
-        @export(&runtime.bzero, .{ .name = "bzero", .visibility = .hidden });
-    }
 }

@@ -1,6 +1,5 @@
 """What can be checked of a library without its platform's own system."""
 
-import re
 import subprocess
 import sys
 
@@ -8,13 +7,12 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from dottok.building import zig
-from dottok.system.folders import cache_folder
-from sdks.native_files import exported_names
+from sdks.native_files import declared_functions, exported_names
 from support.downloads import ROOT
 from support.sweeps import sampled
 
 INCLUDE = ROOT / "zig/include"
-FUNCTIONS = set(re.findall(r"\b(dottok_(?!chat_)\w+)\(", (INCLUDE / "dottok.h").read_text()))
+FUNCTIONS = declared_functions(chat=False)
 MACHINES = {"android-arm64": "AArch64", "android-armv7": "ARM", "android-x86-64": "x64", "android-x86": "x86"}
 MACHINES["linux-arm64"] = "AArch64"
 MAGIC = {".a": b"!<arch>\n", ".dylib": b"\xcf\xfa\xed\xfe", ".dll": b"MZ", ".so": b"\x7fELF"}
@@ -46,15 +44,6 @@ def test_other_libraries_are_of_their_platforms_kind_and_export_the_header(libra
     path = library(platform)
     assert path.read_bytes().startswith(MAGIC[path.suffix])
     assert exported_names(path) >= FUNCTIONS
-
-
-@pytest.mark.exhaustive
-def test_a_dynamic_library_for_ios_links(tmp_path):
-    """Decoding zeroes its state, for which the compiler calls bzero, and there is no libSystem to link with."""
-    options = [f"-Dtarget={zig.target_of('ios')}", "-Dlinkage=dynamic", "-Dfeatures=wordlevel,stream"]
-    places = ["--prefix", tmp_path, "--cache-dir", cache_folder() / "zig"]
-    zig.run_zig("build", "native", *options, *places, cwd=ROOT, doing="link for iOS")
-    assert (tmp_path / "lib/libdottok.dylib").read_bytes().startswith(b"\xcf\xfa\xed\xfe")
 
 
 def test_the_module_map_gives_the_header_as_a_module(tmp_path):

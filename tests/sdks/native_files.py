@@ -4,6 +4,7 @@ import re
 
 from elftools.elf.elffile import ELFFile
 
+from support.downloads import ROOT
 from web.tools import program, run
 
 PAGE_SIZE = 16384
@@ -15,6 +16,13 @@ _LISTERS = {
     ".dylib": (["llvm-objdump", "--macho", "--exports-trie"], r"0x\w+ +_(\w+)"),
     ".dll": (["llvm-readobj", "--coff-exports"], r"Name: (\w+)"),
 }
+
+
+def declared_functions(*, chat=True):
+    """Those of both headers that a native library has."""
+    headers = "".join(path.read_text("utf-8") for path in ROOT.glob("zig/include/*.h"))
+    names = set(re.findall(r"\b(dottok_\w+)\(", headers)) - {"dottok_worker_open"}
+    return {name for name in names if chat or not name.startswith(("dottok_chat_", "dottok_reply_"))}
 
 
 def exported_names(library):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from dottok.building import managed, zig
+from sdks.native_files import declared_functions
 from support import packages
 from support.downloads import ROOT
 from support.emulators import emulator
@@ -15,9 +15,7 @@ from web.tools import program
 
 PAGE = (ROOT / "docs/managed.md").read_text("utf-8")
 PLATFORMS = [packages.HOST, "android-arm64", "android-armv7", "macos-arm64", "macos-x86-64", "windows-x86-64"]
-FUNCTIONS = {
-    name for path in (zig.HEADER, managed.HEADER) for name in re.findall(r"\b(dottok_\w+)\(", path.read_text())
-}
+FUNCTIONS = declared_functions()
 STATED = re.search("// prints: (.*)", PAGE)[1].split()
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these programs are built for Linux")

@@ -168,8 +168,8 @@ def test_each_android_library_has_16_kb_pages_and_needs_nothing(aar, abi):
 
 def test_the_arm64_library_for_llama3_with_chat_is_within_80_kb():
     program("javac")
-    package = packages.package("android", platforms=["android-arm64"], models=["llama3"])
-    assert re.search(r"with the features .*\bchat\b", (package.parent / "stdout.txt").read_text())
+    calls = "batch,budgets,chat,media,model_inputs,names,offsets,parts,stream"
+    package = packages.package("android", platforms=["android-arm64"], models=["llama3"], options=["--features", calls])
     with zipfile.ZipFile(package) as archive:
         assert len(gzip.compress(archive.read("jni/arm64-v8a/libdottok_jni.so"), 9)) <= 80_000
 

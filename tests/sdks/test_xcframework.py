@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dottok.building import managed, zig
+from sdks.native_files import declared_functions
 from support import packages
 from support.sweeps import sampled
 from web.tools import program
@@ -85,11 +85,7 @@ def test_a_slice_has_the_headers_functions_and_needs_only_the_system(framework, 
         listed = llvm("nm", f"--arch={architecture}", *options, framework / folder / "libdottok.a")
         return set(re.findall(r"(?m)(?:^| )(_\w+)(?:$| in )", listed))
 
-    declared = {
-        f"_{name}"
-        for path in (zig.HEADER, managed.HEADER)
-        for name in re.findall(r"\b(dottok_\w+)\(", path.read_text())
-    }
+    declared = {f"_{name}" for name in declared_functions()}
     defined = symbols("--defined-only", "--extern-only")
     assert declared <= defined
     assert all(name.startswith("_dottok_") for name in defined)

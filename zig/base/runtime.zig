@@ -20,11 +20,6 @@ inline fn copyBlock(to: [*]volatile u8, from: [*]const u8) void {
     @as(*align(1) volatile @Vector(@sizeOf(Block), u8), @ptrCast(to)).* = from[0..@sizeOf(Block)].*;
 }
 
-/// Called on iOS.
-pub fn bzero(memory: [*]volatile u8, size: usize) callconv(.c) void {
-    for (memory[0..size]) |*byte| byte.* = 0;
-}
-
 test "memcpy copies each size, and no more" {
     const testing = @import("std").testing;
     const from = "Any text that is longer than three blocks of sixteen bytes.";
