@@ -55,6 +55,10 @@ def installed(name, *packages):
     return cached_folder(f"npm-tools/{name}", install) / "node_modules"
 
 
+def langchain():
+    return installed("langchain-1", "@langchain/textsplitters@1", "@langchain/core@1")
+
+
 def new_project(parent, *packages, tools=PACKAGE / "node_modules", kind="module"):
     """An empty project in `parent`, with these tarballs or folders installed."""
     folder = parent / "project"

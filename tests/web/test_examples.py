@@ -7,7 +7,9 @@ import shutil
 import pytest
 from tokenizers import Tokenizer
 
+from dottok import building
 from support import packages, zoo
+from web.packing import langchain
 from web.servers import ask_workerd, static_site
 from web.tools import PACKAGE, REPOSITORY, npm_tool, read_page, run
 
@@ -58,6 +60,11 @@ def test_the_documentations_blocks_run_in_order(project, page):
     folder.mkdir()
     for name in re.findall(r"([\w.-]+)\.tok\b", script):
         shutil.copy(zoo.tok_path(name if name in zoo.JSON_NAMES else "gpt2"), folder / f"{name}.tok")
+    if "custom.wasm" in script:
+        building.build(folder / "custom.wasm", files=[folder / "gpt2.tok"])
+    if "@langchain/" in script:
+        (folder / "node_modules").mkdir()
+        (folder / "node_modules" / "@langchain").symlink_to(langchain() / "@langchain")
     if 'from "tokenizer"' in script:
         written = packages.package("npm", models=["smollm2"], options=["--name", "tokenizer"])
         shutil.copytree(written, folder / "node_modules" / "tokenizer")

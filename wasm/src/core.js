@@ -11,9 +11,11 @@ export { Json, Run, Trusted } from "./parts.js";
 
 /** @import * as Core from "../types/core.js" */
 
-/** A Hub id, such as gpt2 or Qwen/Qwen3-0.6B, or a model's own file. */
-const SOURCE = /^\w[\w.-]*(\/[\w.-]+)?$|\.(json|gguf)$/;
-const OURS = /\.(tok|gz)$/;
+/** Such as gpt2 or Qwen/Qwen3-0.6B. A server may answer one with anything, so it is known by its form. */
+const HUB_ID = /^\w[\w.-]*(\/[\w.-]+)?$/;
+const OUR_FILE = /\.(tok|gz)$/;
+/** The core's word for a tokenizer.json, or the address of one that could not be fetched. */
+const UNCONVERTED = /is JSON|\.json\b/;
 
 /**
  * To the core, a size of 0 asks for the default.
@@ -31,10 +33,10 @@ export async function load(source, module, options) {
     const [open, data] = await Promise.all([read(module).then(startAsync), read(source)]);
     return createTokenizer(open(toBytes(data), cacheSizeOf(options)));
   } catch (/** @type {any} */ error) {
-    // A server may answer a Hub id with anything, so it is known by its form.
-    const isUnconverted = typeof source == "string" && SOURCE.test(source) && !OURS.test(source);
-    if (isUnconverted)
-      error.message += `. To use a model's name or files, run npx dottok-cli convert ${source} -o model.tok`;
+    const isId = typeof source == "string" && HUB_ID.test(source) && !OUR_FILE.test(source);
+    if (isId || UNCONVERTED.test(error.message)) {
+      error.message += `. To convert a model, run npx dottok-cli convert ${isId ? source : "FILE"} -o model.tok`;
+    }
     throw error;
   }
 }

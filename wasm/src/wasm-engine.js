@@ -114,7 +114,9 @@ export function openWasm(backend, wasm, file, cacheSize) {
     if (Output === Uint32Array) return copyWords(address, size >>> 2);
     try {
       if (Output === String) return toText(bytes.subarray(address, address + size));
-      return new /** @type {Uint8ArrayConstructor} */ (Output)(buffer.slice(address, address + size));
+      // A short slice lives on the heap, and is far cheaper than a buffer of its own.
+      const copy = bytes.slice(address, address + size);
+      return Output === Uint8Array ? copy : new BigInt64Array(copy.buffer);
     } catch (error) {
       fail("out of memory", error);
     }

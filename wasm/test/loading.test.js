@@ -123,8 +123,11 @@ test("dottok/core refuses what is not its module, or is of another version", asy
 
 test("a model's name or its own file leads to the converter", async () => {
   writeFileSync("tokenizer.json", '{"model": {}}');
-  for (const source of ["Qwen/Qwen3-0.6B", "gpt2", "./tokenizer.json"]) {
+  for (const source of ["Qwen/Qwen3-0.6B", "gpt2", "tokenizer.json"]) {
     await rejects(load(source), new RegExp(`npx dottok-cli convert ${source} -o model.tok$`));
+  }
+  for (const source of ["./tokenizer.json", `${site}/absent/tokenizer.json?x`, new Blob(['{"model": {}}'])]) {
+    await rejects(load(source), /npx dottok-cli convert FILE -o model.tok$/);
   }
   await rejects(load("models/absent.tok"), /^(?!.*dottok-cli)/);
 });

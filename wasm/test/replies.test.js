@@ -46,9 +46,18 @@ test("events ends its source at the reply's end, whether that is async or not", 
   for await (const event of replyStream(tok, prompt).events(later())) awaited.push(event);
   assert.deepEqual([awaited, closed], [events, 2]);
 
+  refuses(() => replyStream(tok, prompt).events(later), /ids must be an iterable/);
+
   const cut = replyStream(tok, prompt);
   Array.from(cut.events([...tok.encode("Hi")].map(BigInt)));
   assert.deepEqual([cut.finishReason, cut.message.content, cut.step(0)], ["length", "Hi", []]);
+});
+
+test("the strings of one step's events are told apart, whatever their characters", () => {
+  const text = 'é€👋<tool_call>\n{"name": "ñ👋", "arguments": {"a": "👋€"}}\n</tool_call>';
+  const events = replyStream(tok, prompt).extend(tok.encode(text));
+  const [first, last] = [events[0], events.at(-1)];
+  assert.deepEqual([first, last.name, JSON.parse(last.text)], [{ type: "content", text: "é€👋" }, "ñ👋", { a: "👋€" }]);
 });
 
 test("many replies and matchers at once each keep their own state", async () => {

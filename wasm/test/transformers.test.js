@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { load, TokError } from "dottok";
+import { logitsProcessor, matcher } from "dottok/constraints";
 import { asTransformers } from "dottok/transformers";
 
 const readJson = (/** @type {string} */ path) => JSON.parse(readFileSync(path, "utf8"));
@@ -144,6 +145,18 @@ for (const { name, tok, folder, className } of models) {
     });
   }
 }
+
+test("a matcher takes its place in the library's list of logits processors", async () => {
+  const tok = await load(models.find((/** @type {any} */ { name }) => name == "smollm2").tok);
+  const processors = new theirLibrary.LogitsProcessorList();
+  processors.extend([logitsProcessor(matcher(tok, { regex: "[0-9]{3}" }))]);
+  const ids = [1n];
+  while (!tok.stopTokenIds.includes(Number(ids.at(-1))) || ids.length == 1) {
+    const { data } = processors([ids], new Tensor("float32", new Float32Array(tok.vocabSize), [1, tok.vocabSize]));
+    ids.push(BigInt(data.lastIndexOf(0)));
+  }
+  assert.match(tok.decode(ids.slice(1, -1)), /^\d{3}$/);
+});
 
 test("what it lacks raises by name", async () => {
   const adapter = /** @type {any} */ (asTransformers(await load(models[0].tok)));

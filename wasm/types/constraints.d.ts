@@ -36,7 +36,10 @@ export interface Matcher {
 /** Importing this entry also lets a reply of `dottok/chat` give masks. */
 export function matcher(tokenizer: Tokenizer, options: MatcherOptions): Matcher;
 
-/** For one call of `generate` in transformers.js, as `logits_processor: [processor]`. */
+/**
+ * For one call of `generate` in transformers.js, as `logits_processor: [processor]`. It never sees the last id, so `step` a
+ * reply from a streamer's `token_callback_function`, which also gets you its events.
+ */
 export function logitsProcessor(
   source: Matcher | ReplyStream,
 ): <Logits extends { data: ArrayLike<unknown> }>(inputIds: readonly (readonly bigint[])[], logits: Logits) => Logits;

@@ -17,10 +17,10 @@ export function forward({ wasm, worker }, tokenizer, requestAt, replyAt, errorAt
   const arrayAt = (offset, View) =>
     fields[offset >> 2] ? new View(wasm.memory.buffer, fields[offset >> 2], fields[(offset + 4) >> 2]) : undefined;
 
-  /** @type {(array: Uint8Array<ArrayBuffer> | Uint32Array<ArrayBuffer>) => number} */
+  /** @type {(array: any) => number} */
   const copiedIn = (array) => {
     const address = wasm.dottok_worker_allocate(worker, array.byteLength) >>> 0 || fail("out of memory");
-    new Uint8Array(wasm.memory.buffer).set(new Uint8Array(array.buffer), address);
+    if (array.length) new array.constructor(wasm.memory.buffer, address).set(array);
     return address;
   };
 

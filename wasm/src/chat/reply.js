@@ -3,9 +3,8 @@
 import * as abi from "../abi.js";
 import { createHandle } from "../add-ons/handles.js";
 import { optionsTree } from "../add-ons/value-tree.js";
-import { checkNames, integer, integers } from "../arguments.js";
+import { checkNames, integer, integers, refuse } from "../arguments.js";
 import { fail, shared } from "../error.js";
-import { toText } from "../text.js";
 
 /** @import { Engine, Reply } from "../engine.js" */
 /** @import { Matcher } from "../../types/constraints.js" */
@@ -16,24 +15,32 @@ import { toText } from "../text.js";
 const FINISH_REASONS = [null, "stop", "tool_calls", "length", "malformed"];
 const EVENT_TYPES = ["content", "reasoning", "tool_call_start", "tool_call_delta", "tool_call_end"];
 /** A step's words are the finish reason, the number of ids taken, and then the events. */
-const [FIRST_EVENT_AT, EVENT_WORDS] = [2, 6];
+const FIRST_EVENT_AT = 2;
+const [TYPE, INDEX, IS_COMPLETE, TEXT_END, NAME_END, ID_END, EVENT_WORDS] = [0, 1, 2, 3, 4, 5, 6];
 
-/** @type {(step: Reply<Uint8Array>) => ReplyEvent[]} */
+/** In UTF-8. A pair of surrogates takes four. @type {(unit: number) => number} */
+const bytesOfUnit = (unit) => (unit < 0x80 ? 1 : unit < 0x800 || unit >> 11 == 0x1b ? 2 : 3);
+
+/** @type {(step: Reply<string>) => ReplyEvent[]} */
 function eventsOf({ data, words }) {
   /** @type {any[]} */
   const events = [];
-  let start = 0;
-  /** @type {(end: number) => string} */
-  const textUpTo = (end) => {
-    const text = end > start ? toText(data.subarray(start, end)) : "";
-    start = end;
-    return text;
+  let unitCount = 0;
+  let byteCount = 0;
+  /** @type {(endBytes: number) => string} */
+  const textUpTo = (endBytes) => {
+    const start = unitCount;
+    while (byteCount < endBytes) byteCount += bytesOfUnit(data.charCodeAt(unitCount++));
+    return data.slice(start, unitCount);
   };
   for (let at = FIRST_EVENT_AT; at < words.length; at += EVENT_WORDS) {
-    const type = EVENT_TYPES[words[at]];
-    const text = textUpTo(words[at + 3]);
-    const call = { index: words[at + 1], name: textUpTo(words[at + 4]), id: textUpTo(words[at + 5]) };
-    events.push({ type, text, ...(type.startsWith("tool") && { ...call, complete: words[at + 2] > 0 }) });
+    const type = EVENT_TYPES[words[at + TYPE]];
+    const text = textUpTo(words[at + TEXT_END]);
+    if (words[at + TYPE] < abi.EVENT_TOOL_CALL_START) events.push({ type, text });
+    else {
+      const [name, id] = [textUpTo(words[at + NAME_END]), textUpTo(words[at + ID_END])];
+      events.push({ type, text, index: words[at + INDEX], name, id, complete: words[at + IS_COMPLETE] > 0 });
+    }
   }
   return events;
 }
@@ -44,6 +51,7 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
   const { tools, stop, ...constraint } = options;
   const prompt = integers(promptIds, "promptIds").slice();
   const value = optionsTree({ tools, stop });
+  const oneId = new Uint32Array(1);
   /** @type {number[]} */
   const ids = [];
   /** @type {FinishReason | null} */
@@ -62,7 +70,7 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
   /** @type {(given: Uint32Array, flags?: number) => ReplyEvent[]} */
   const feed = (given, flags) => {
     if (finalResult) return [];
-    const step = engine.call(abi.CALL_REPLY_STEP, { handle: handle.use(), ids: given, flags }, Uint8Array);
+    const step = engine.call(abi.CALL_REPLY_STEP, { handle: handle.use(), ids: given, flags }, String);
     finishReason = FINISH_REASONS[step.words[0]];
     for (let index = 0; index < step.words[1]; index++) ids.push(given[index]);
     return eventsOf(step);
@@ -75,7 +83,10 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
 
   /** @type {ReplyStream} */
   const reply = {
-    step: (id) => feed(Uint32Array.of(integer(id, "id"))),
+    step(id) {
+      oneId[0] = integer(id, "id");
+      return feed(oneId);
+    },
     extend: (more) => feed(integers(more)),
     finish() {
       const events = feed(new Uint32Array(), abi.FLUSH);
@@ -83,8 +94,10 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
       handle.drop();
       return events;
     },
-    events: (/** @type {any} */ source) =>
-      /** @type {any} */ (source?.[Symbol.asyncIterator] ? awaitEvents(reply, source) : iterateEvents(reply, source)),
+    events(/** @type {any} */ source) {
+      if (source?.[Symbol.asyncIterator]) return /** @type {any} */ (awaitEvents(reply, source));
+      return source?.[Symbol.iterator] ? iterateEvents(reply, source) : refuse("ids", "an iterable", source);
+    },
     fillMask: (words) => masker().fillMask(words),
     maskLogits: (logits) => masker().maskLogits(logits),
     get finished() {
