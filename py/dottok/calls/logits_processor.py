@@ -5,8 +5,6 @@ from __future__ import annotations
 import operator
 from typing import Any
 
-import numpy as np
-
 from dottok.calls.constraints import Masked, Matcher
 from dottok.calls.replies import ReplyStream
 from dottok.errors import TokError
@@ -31,7 +29,9 @@ class LogitsProcessor:
         if len(rows[0]) > self._length_max + 1 or not self._prompts or self._prompts[0] != rows[0][: self._start]:
             self._prompts, self._length_max = rows, 0
         self._length_max = max(self._length_max, len(rows[0]))
-        masks = np.zeros(scores.shape, np.float32)
+        import numpy
+
+        masks = numpy.zeros(scores.shape, numpy.float32)
         for row, ids in enumerate(rows):
             self._after(row, ids[self._start :]).mask_logits(masks[row])
         return scores + scores.new_tensor(masks)
