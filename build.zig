@@ -13,7 +13,7 @@ pub fn build(b: *std.Build) void {
         .features = parseFeatures(names),
         .safe = b.option(bool, "safe", "Keep Zig's run-time checks, which trap") orelse false,
         .strip = b.option(bool, "strip", "Leave out symbols (default: true)") orelse true,
-        .bulk_memory = b.option(bool, "bulk-memory", "Copy and fill in one WASM step, also without simd") orelse false,
+        .bulk_memory = b.option(bool, "bulk-memory", "Suit a module without simd to translation into JS") orelse false,
     };
     const target = b.standardTargetOptions(.{ .default_target = .{ .cpu_model = .baseline } });
     const linkage = b.option(std.lang.LinkMode, "linkage", "Of the native library (default: dynamic, but for iOS)");
@@ -209,5 +209,7 @@ fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     const packer = b.createModule(.{ .root_source_file = b.path("zig/pack.zig"), .target = b.graph.host });
     const pack = b.addRunArtifact(b.addExecutable(.{ .name = "pack", .root_module = packer }));
     pack.addFileArg(linked);
-    return pack.addOutputFileArg("dottok.wasm");
+    const packed_module = pack.addOutputFileArg("dottok.wasm");
+    if (settings.bulk_memory) pack.addArg("--translatable");
+    return packed_module;
 }

@@ -1,4 +1,4 @@
-//! A build step: `pack IN OUT` rewrites a stripped WASM module so that it compresses about 8% better. It changes the
+//! A build step: `pack IN OUT [--translatable]` rewrites a stripped WASM module so that it compresses about 8% better. It changes the
 //! order of functions and of their locals, and how a few things are spelled, so the module does what it did.
 
 const std = @import("std");
@@ -15,6 +15,7 @@ pub fn main(init: std.process.Init) !void {
     for (module.functions) |*function| {
         try spelling.dropFirstZeros(function, arena);
         spelling.restoreIfs(function);
+        if (paths.len == 3) try spelling.dropAlignments(function, arena);
     }
     try numbering.renumberLocals(arena, module.functions);
     for (module.functions) |*function| spelling.joinAccesses(function);

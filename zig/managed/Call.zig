@@ -85,6 +85,9 @@ pub fn run(
         .flags = undefined,
         .encoder = if (!features.is_add_on) worker.encoder orelse undefined,
     };
+    // C allows NULL for an empty array, and a slice does not.
+    if (request.ids == null) call.request.ids, call.request.id_count = .{ @ptrCast(&call.only_end), 0 };
+    if (request.words == null) call.request.words, call.request.word_count = .{ @ptrCast(&call.only_end), 0 };
     const start = worker.region.mark();
     while (true) {
         call.attempt(dispatch) catch |err| {
@@ -144,11 +147,11 @@ pub inline fn isUtf16(call: *const Call) bool {
 }
 
 pub inline fn ids(call: *const Call) []const u32 {
-    return core.slice(u32, call.request.ids, call.request.id_count);
+    return call.request.ids.?[0..call.request.id_count];
 }
 
 pub inline fn words(call: *const Call) []const u32 {
-    return core.slice(u32, call.request.words, call.request.word_count);
+    return call.request.words.?[0..call.request.word_count];
 }
 
 /// Words that were left out are 0.
@@ -158,9 +161,13 @@ pub noinline fn word(call: *const Call, index: usize) u32 {
 
 /// The first words as a record.
 pub inline fn record(call: *const Call, comptime Record: type) Record {
-    var fields: [@sizeOf(Record) / 4]u32 = undefined;
-    for (&fields, 0..) |*field, index| field.* = call.word(index);
-    return @as(*const Record, @ptrCast(&fields)).*;
+    var found: Record = undefined;
+    call.readWords(@ptrCast(&found), @sizeOf(Record) / 4);
+    return found;
+}
+
+noinline fn readWords(call: *const Call, fields: [*]u32, count: usize) void {
+    for (0..count) |index| fields[index] = call.word(index);
 }
 
 pub inline fn buffer(call: *const Call, comptime T: type) []T {

@@ -1,6 +1,7 @@
 //! The memory of a worker's call. It is handed out like a stack, from as many blocks as the call needs.
 
 const Region = @This();
+const std = @import("std");
 const Blocks = @import("Blocks.zig");
 const system = @import("system.zig");
 const Block = Blocks.Block;
@@ -37,7 +38,7 @@ pub inline fn alloc(region: *Region, comptime T: type, count: usize) error{OutOf
 }
 
 pub noinline fn take(region: *Region, count: usize, item_size: usize) ?system.Bytes {
-    const wanted = @as(u64, count) *| item_size;
+    const wanted = std.math.mulWide(usize, count, item_size);
     if (wanted > size_max) return null;
     const size = (@as(usize, @intCast(wanted)) + system.alignment - 1) & ~@as(usize, system.alignment - 1);
     if (size > region.end - region.top) {

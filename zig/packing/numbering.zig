@@ -152,8 +152,11 @@ const Choice = struct {
             if (variable) |number| instruction.index = .{ .local = choice.local_of[number].? };
         }
         const types = choice.types.items[choice.function.parameters.len..];
-        const locals = try choice.arena.alloc(u8, types.len);
-        for (locals, types) |*local, known| local.* = known orelse i32_type;
+        // Most functions then declare theirs with the same bytes.
+        const is_usual = types.len != 0 and std.mem.allEqual(u8, choice.function.locals, i32_type);
+        const locals = try choice.arena.alloc(u8, if (is_usual) @max(types.len, choice_count) else types.len);
+        @memset(locals, i32_type);
+        for (locals[0..types.len], types) |*local, known| local.* = known orelse i32_type;
         choice.function.locals = locals;
     }
 };

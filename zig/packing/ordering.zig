@@ -5,9 +5,9 @@ const Function = @import("Function.zig");
 
 const run_size = 4;
 /// How many of the latest functions the next one is compared with.
-const neighbour_count = 5;
+const neighbour_count = 10;
 /// Added to a function's number of runs, so that tiny ones don't win every comparison.
-const handicap = 30;
+const handicap = 100;
 
 /// Each next function is the one that has the greatest share of its runs of bytes in those just before it.
 pub fn bySimilarity(arena: std.mem.Allocator, functions: []const Function) ![]const u32 {

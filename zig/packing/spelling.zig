@@ -69,6 +69,18 @@ pub fn dropFirstZeros(function: *Function, arena: Allocator) !void {
     function.instructions = kept.items;
 }
 
+/// Engines ignore what a load or store says of its alignment, and a 0 compresses best. A translator does not.
+pub fn dropAlignments(function: *Function, arena: Allocator) !void {
+    for (function.instructions) |*instruction| switch (instruction.bytes[0]) {
+        0x28...0x3E => {
+            const bytes = try arena.dupe(u8, instruction.bytes);
+            bytes[1] = 0;
+            instruction.bytes = bytes;
+        },
+        else => {},
+    };
+}
+
 /// Drops copies of a local to itself, and reads of one that was just written.
 pub fn joinAccesses(function: *Function) void {
     var kept: Instructions = .initBuffer(function.instructions);
