@@ -126,7 +126,7 @@ noinline fn isValid(arguments: *Arguments, start: usize) bool {
         json.read() catch return false;
         if (writer.fits()) {
             scratch.bytes.len = writer.size;
-            return true;
+            return !json.is_unportable;
         }
         tree_size = (writer.size | 7) + 1;
     }

@@ -76,7 +76,6 @@ fn word(literal: *Literal, tape: *Tape, at: usize, out: *Buffer) usize {
         out.add(text);
     } else {
         if (text[0] < 'a' and literal.dialect == .json) return 0;
-        // JSON's reader would take NaN.
         const name = if (raw.equal(text, "None")) "null" else text;
         out.addByte(name[0] | 0x20);
         out.add(name[1..]);

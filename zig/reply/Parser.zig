@@ -262,6 +262,8 @@ noinline fn openCall(parser: *Parser, start: usize) void {
 }
 
 noinline fn breakCall(parser: *Parser) void {
+    // So that it has the same events, and the next call the same id, however the tokens arrive.
+    parser.tellGains();
     if (parser.call == .none) parser.openCall(parser.at);
     parser.enter(Syntax.broken);
     parser.kind = .broken;

@@ -18,6 +18,8 @@ at: usize = 0,
 writer: *Writer,
 /// A hash table of `keyCount(text)` zeroed slots.
 keys: []Key,
+/// Whether it has met NaN, an infinity or half of a surrogate pair, which many readers of JSON refuse.
+is_unportable: bool = false,
 
 /// Room for twice as many keys as the text can have.
 pub fn keyCount(text: []const u8) usize {
@@ -142,7 +144,7 @@ fn escape(json: *Json) Error!void {
         const low = json.unit() -% 0xDC00;
         const is_pair = point < 0xDC00 and low < 0x400;
         point = if (is_pair) 0x10000 + ((point & 0x3FF) << 10) + low else 0xFFFD;
-        if (!is_pair) json.at = second_at;
+        if (!is_pair) json.at, json.is_unportable = .{ second_at, true };
     }
     var buffer: [4]u8 = undefined;
     json.writer.bytes(utf8.encode(point, &buffer));
@@ -205,6 +207,7 @@ noinline fn number(json: *Json) Error!void {
 }
 
 noinline fn real(json: *Json, tag: tree.Tag, is_negative: bool, bits: u64, text: []const u8) void {
+    if (bits >> 52 == 0x7FF) json.is_unportable = true;
     json.writer.tag(tag);
     json.writer.long(@as(u64, @intFromBool(is_negative)) << 63 | bits);
     const start = json.writer.reserve();

@@ -45,10 +45,10 @@ pub fn reply_new(call: *Call) Call.Error!void {
     parser.syntax.read(try memory.copy(section), tools != null) catch return call.finish(comptime status.code(error.Malformed));
     if (tools) |list| {
         if (list.kind != .list) return call.refuse("tools must be a list", 0, 0);
-        if (list.items.len != 0 and parser.syntax.flags.calls_unknown) {
-            return call.fail(no_template, "this template's tool calls can't be read: run dottok convert with --reply-edges", 0, 0);
-        }
         parser.tape.tools = list.items;
+    }
+    if (parser.syntax.flags.reasoning_unknown or (parser.syntax.flags.calls_unknown and parser.tape.tools.len != 0)) {
+        return call.fail(no_template, "this template's tool calls or reasoning can't be read: run dottok convert with --reply-edges", 0, 0);
     }
     if (options.given("stop")) |stop| parser.tape.stops = if (stop.kind == .list) stop.items else stop[0..1];
     for (parser.tape.stops) |*stop| {

@@ -82,6 +82,7 @@ class Calls:
         for variation in self._variations():
             self._add(variation, Action.LENIENT)
         self._add_recovery(closer)
+        self._add_result_opener()
 
     def _after_calls(self, trace: Trace | None, count: int) -> Gap | None:
         """The gap after that many calls, if the template writes them."""
@@ -117,6 +118,15 @@ class Calls:
         elif separator is not None:
             self._separator = separator.rest(count)
         return first.head(count)
+
+    def _add_result_opener(self) -> None:
+        """Where nothing ends a turn of calls, as in GLM, the marker that starts their result does."""
+        answered = Arguments(self._probes, replace(self._shape, is_answered=True)).trace(1)
+        gap, has_stop = self._turns.until_stop(self._after_calls(answered, 1) or Gap())
+        opener = gap.rest(len(self._whole_tail)).head(1)
+        if opener and opener.pieces[0].is_marker and not (has_stop or self._turns.ends_turn(self._whole_tail)):
+            self._graph.link(BETWEEN, self._list_closers[0] + opener, END)
+            self._graph.link(CONTENT, opener, END, Action.LENIENT)
 
     def _describe_ids(self) -> None:
         graph, slots = self._graph, self._call.slots
@@ -214,7 +224,7 @@ class Calls:
         for gap in [] if self._is_marked else start:
             tag = self._probes.cut("<|python_tag|>")
             openers = [(source, tag + gap) for source in (START, CONTENT) if tag.pieces[0].is_marker]
-            openers.append((BETWEEN, self._probes.cut(";") + gap))
+            openers.append((BETWEEN, self._probes.cut("; ") + gap))
             if gap.ends_with(name := self._probes.cut('"name": "')):
                 typed = gap.head(-len(name)) + self._probes.cut('"type": "function", ') + name
                 openers += [(START, typed), *((source, tag + typed) for source, _ in openers[:-1])]

@@ -5,11 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from dottok.converter.replies import probes
 from dottok.converter.replies.gaps import Gap
-from dottok.converter.replies.graph import CLOSED, CONTENT, END, PROMPT, REASONING, START, Code, Edge, Graph, spell
+from dottok.converter.replies.graph import (
+    CLOSED,
+    CONTENT,
+    END,
+    PROMPT,
+    REASONING,
+    START,
+    Action,
+    Code,
+    Edge,
+    Graph,
+    spell,
+)
 from dottok.converter.replies.probes import Probes, Shape, turn
 
 _REASONING_TAG = re.compile(r"</?((?:\w+:)?(?:think|thinking|thought|reasoning)(?::\w+)?)>")
@@ -58,6 +70,8 @@ class Turns:
         #: Those that stand only between turns.
         self._turn_markers: list[str] = []
         self.header = self._find_header()
+        unprompted = asker.cut(asker.text([]) or "")
+        self._question_closers = [] if unprompted.places(self.header) else unprompted.texts
         self.opener = self.closer = Gap()
         self._find_reasoning()
         self.ending, self.has_stop = self._find_ending()
@@ -158,8 +172,9 @@ class Turns:
             return gap.spaced_head(stop), True
         if (at := gap.first(self._turn_markers)) is None:
             return gap, False
-        # The first of them also ends a user's turn; the others start the next.
-        return gap.head(at + (gap.texts[at] == self._turn_markers[0])), False
+        # The first of them also end a user's turn; the others start the next.
+        closers = {self._turn_markers[0], *self._question_closers}
+        return gap.head(at + len(list(takewhile(closers.__contains__, gap.texts[at:])))), False
 
     def ends_turn(self, gap: Gap) -> bool:
         return gap.ends_with(self.ending.rest(-1)) or gap.rest(-1).first(self._turn_markers) is not None
@@ -215,6 +230,8 @@ class Turns:
             graph.link(CONTENT, self._content_closer, CLOSED)
             self.add_ending(CLOSED, self.ending.rest(len(self._content_closer)), self.has_stop)
         self.add_ending(CONTENT, self.ending, self.has_stop)
+        if REASONING in graph.kinds and not self.has_stop and self.ending.rest(-1).first(self._turn_markers) == 0:
+            graph.link(REASONING, self.ending.rest(-1).head(1), END, Action.LENIENT)
         for state in (CONTENT, REASONING):
             if self.ending.lead and state in graph.kinds:
                 graph.add(Edge(state, END, (self.ending.lead, Code.END)))
@@ -267,5 +284,8 @@ class Turns:
             headers += [gap.rest(tags[-1]).without_lead()] if tags else []
         for header in filter(None, headers):
             self._graph.add(Edge(PROMPT, START, tuple(spell(header))))
+        if any(piece.is_marker for piece in self.header.pieces):
+            # After a tool's result, some templates leave it to the model.
+            self._graph.link(START, self.header, CLOSED, Action.LENIENT)
         if self.opener.has_tag:
             self._graph.add(Edge(PROMPT, START, (Code.PEEK, *spell(self.opener.without_lead()), Code.SPACES, Code.END)))
