@@ -79,8 +79,13 @@ class NativeWorker(Worker):
         def prepared(size: int, flags: int) -> Any:
             return ffi.new("dottok_prepared *", (encoder, ids, size // 4, flags))
 
-        encode, step = (getattr(library, f"dottok_{name}_prepared", lambda *_: -1) for name in ("encode", "decode"))
-        self.reply_step = getattr(library, "dottok_reply_prepared", self.reply_step)
+        def direct_call(name: str) -> Any:
+            try:
+                return getattr(library, f"dottok_{name}_prepared")
+            except (AttributeError, ffi.error):  # The library was built without that feature.
+                return lambda *_: -1
+
+        encode, step, self.reply_step = map(direct_call, ("encode", "decode", "reply"))
         self.offer_direct_calls(
             output, lambda flags: partial(encode, prepared(OUTPUT_SIZE, flags)), step, prepared(STEP_SIZE_MAX, 0)
         )
