@@ -446,7 +446,7 @@ class Tokenizer(Facts):
             return None
         from dottok.converter.replies import derive_on_the_spot
 
-        return derive_on_the_spot(self._data)
+        return derive_on_the_spot(self._data, self._core)
 
     # ---- Decoding ----
 

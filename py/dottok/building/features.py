@@ -13,8 +13,10 @@ _METHOD_CALLS = {
     "apply_chat_template_with_mask": "chat_mask",
     "encode_with_offsets": "encode_offsets",
     "matcher": "matcher_new",
+    "parse_response": "reply_new",
     "render_chat_template": "chat_text",
     "reply_matcher": "reply_matcher_new",
+    "reply_stream": "reply_new",
 }
 _IN_EVERY_BUILD = ("encode", "metadata")
 

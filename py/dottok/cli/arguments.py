@@ -76,6 +76,7 @@ COMMANDS = {
     "count": ("encoding:count", "count a text's tokens"),
     "chunk": ("chunking:chunk", "cut texts into chunks that each fit a number of tokens"),
     "chat": ("chat:chat", "print the ids or the text of a conversation"),
+    "parse": ("parsing:parse", "print the message in a model's reply, with its reasoning and tool calls"),
     "info": ("info:info", "show what a tokenizer holds and needs"),
     "verify": ("verifying:verify", "check that native, WASM and the source's library give the same ids"),
     "build": ("building:build", "build the smallest WASM module or native library for given files"),

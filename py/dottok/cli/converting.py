@@ -11,6 +11,7 @@ from typing import Any
 from dottok.cli.chat import read_template
 from dottok.cli.options import SOURCE, add_output, add_source_options, source_options
 from dottok.cli.terminal import escaped
+from dottok.cli.text_input import read_json
 from dottok.errors import TokError
 
 
@@ -24,22 +25,21 @@ def convert_options(command: ArgumentParser) -> None:
     )
     command.add_argument("--control", metavar="NAME", help="more tokens that untrusted text must not produce", **names)
     command.add_argument("--chat-template", metavar="FILE", help="Jinja to store in place of the model's own")
+    command.add_argument("--reply-edges", metavar="FILE", help="JSON for what replies hold and the template doesn't")
 
 
 def convert(arguments: Namespace) -> None:
     import dottok
 
-    template = arguments.chat_template
-    if (
-        template
-        and all(map(os.path.exists, (template, arguments.output)))
-        and os.path.samefile(template, arguments.output)
-    ):
-        raise TokError(f"{arguments.output} is also an input; write to another file")
+    template, edges = arguments.chat_template, arguments.reply_edges
+    for path in filter(None, (template, edges)):
+        if all(map(os.path.exists, (path, arguments.output))) and os.path.samefile(path, arguments.output):
+            raise TokError(f"{arguments.output} is also an input; write to another file")
     data = dottok.convert(
         arguments.source,
         arguments.output,
         chat_template=template and read_template(template),
+        reply_edges=None if edges is None else read_json(edges),
         control=arguments.control,
         special_tokens=_special_tokens(arguments.special),
         **source_options(arguments),

@@ -74,6 +74,7 @@ def _chat_templates(facts: dict[str, Any]) -> str:
     state = f"compiled, {size}" if facts["chat_compiled"] else "not compiled: run dottok convert OLD.tok -o NEW.tok"
     lacks = [f"the core can't run {', '.join(names)} in {name}" for name, names in facts["chat_unsupported"].items()]
     faults = [f"{name} is not valid Jinja ({reason})" for name, reason in facts["chat_invalid"].items()]
+    faults += [f"{fault}: convert with --reply-edges" for fault in facts["reply_faults"]]
     return "; ".join([f"{', '.join(facts['chat_templates'])} ({state})", *lacks, *faults])
 
 

@@ -82,10 +82,15 @@ def json_start(path: str | None, line: int | None) -> str:
 
 
 def json_characters(text: str) -> str:
-    """A JSON string without its quotes. It stays one line to every reader, and is safe to show on a terminal."""
+    """A JSON string without its quotes."""
+    return json_line(text)[1:-1]
+
+
+def json_line(value: object) -> str:
+    """It stays one line to every reader, and is safe to show on a terminal."""
     import json
     import re
 
-    spelled = json.dumps(text, ensure_ascii=False)[1:-1]
+    spelled = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", spelled)

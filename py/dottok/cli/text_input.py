@@ -5,13 +5,13 @@ from __future__ import annotations
 import codecs
 import os
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from dottok.cli.byte_input import NPY_MAGIC, ByteReader, label_of
 from dottok.errors import TokError
 from dottok.system.text_encoding import encoding_by_bom
 
-__all__ = ["TextReader", "label_of"]
+__all__ = ["TextReader", "label_of", "read_json"]
 
 _PIECE_SIZE = 1 << 19
 _KEEP_THE_BOM = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
@@ -105,3 +105,13 @@ def _wide_encoding(start: bytes) -> str | None:
             if shares.pop(low_byte) < 0.5 and min(shares) > 0.8:
                 return encoding
     return None
+
+
+def read_json(path: str) -> Any:
+    import json
+
+    text = TextReader([path], None).whole(path)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TokError(f"{label_of(path)} is not JSON: {error}") from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from dottok.converter.chat import check_source
 from dottok.converter.readers.auto_tokenizer.followed import FOLLOWED, read_followed
@@ -32,6 +32,7 @@ def convert(
     subfolder: str | None = None,
     follow: str | None = None,
     chat_template: str | None = None,
+    reply_edges: Sequence[Mapping[str, object]] | None = None,
 ) -> bytes:
     """Converts a source to a .tok, and writes it to `output` if that is given.
 
@@ -41,6 +42,7 @@ def convert(
     `pattern` says how text is split where the source doesn't: a family's name, or for a rank file also a regex.
     A rank file takes `special_tokens`: names with their ids, or names alone, which follow the highest id in order.
     `chat_template` is Jinja source to store in place of the model's own templates.
+    `reply_edges` describe what the model writes in its replies and the template doesn't show.
     """
     texts = {"pattern": pattern, "revision": revision, "subfolder": subfolder, "follow": follow}
     for name, value in (*texts.items(), ("chat_template", chat_template)):
@@ -73,10 +75,11 @@ def convert(
                     raise TokError(
                         "--pattern, --special, --control and --follow need the tokenizer's source, not a .tok"
                     )
-                data = rewrite(unpacked(source.data), chat_template)
+                data = rewrite(unpacked(source.data), chat_template, reply_edges)
             else:
                 spec, check = read_followed(source) if follow else (read_source(source, pattern, special_ids), None)
                 spec.control += control_names
+                spec.reply_edges = reply_edges
                 if chat_template is not None:
                     spec.chat_templates = {"default": chat_template}
                 data = write(spec, report)

@@ -8,6 +8,7 @@ from typing import Any
 
 from dottok.converter.chat import compile_templates
 from dottok.converter.passes.steps import BEHIND, FIRST_ONLY, SCAN_FEATURES, UNLESS_PRESENT
+from dottok.converter.replies import syntax_faults
 from dottok.format import (
     AddedFlag,
     Alphabet,
@@ -63,6 +64,7 @@ def describe(data: bytes) -> dict[str, Any]:
         },
         "chat_templates": sorted(checked["chat_templates"]),
         **_chat(container, checked),
+        "reply_faults": syntax_faults(container),
         "chat_features": tokenizer.chat_features._asdict(),
         "notes": list(map(str, notes)) if isinstance(notes, list) else [],
         "encode_features": feature_names(record[Field.ENCODE_FEATURES]),

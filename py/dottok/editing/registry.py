@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
 from dottok.converter.passes.boundaries import narrow_boundaries
+from dottok.converter.replies import add_syntax
 from dottok.converter.spec.names import token_names
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, ModelKind, Op
@@ -74,6 +75,9 @@ def append_special_tokens(data: bytes, names: Iterable[str] = CHAT_TOKENS, *, mu
     entries |= {id: Entry(id, name, name.encode(), _output(container, name), flags) for id, name in placed.items()}
     write_entries(container, entries.values())
     narrow_boundaries(container, [name.encode() for name in placed.values()])
+    if container[Kind.REPLY_SYNTAX]:
+        # What its edges spell as text may now be a token.
+        add_syntax(container)
     return Tokenizer.from_bytes(container.to_bytes()).to_bytes()
 
 

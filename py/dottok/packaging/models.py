@@ -70,7 +70,7 @@ def _has_template(tok: bytes) -> bool:
 
 
 def _has_program(tok: bytes) -> bool:
-    return bool(Container.from_bytes(tok)[Kind.CHAT_PROGRAM])
+    return all(Container.from_bytes(tok)[kind] for kind in (Kind.CHAT_FACTS, Kind.REPLY_SYNTAX))
 
 
 class AllBut(set[str]):

@@ -207,6 +207,28 @@ class TransformersTokenizer(Vocabulary):
         result = self.pad(data, padding, max_length, return_tensors=return_tensors, **tokenizer_kwargs or {})
         return result if return_dict else result["input_ids"]
 
+    def parse_response(self, response: Any, schema: None = None, *, prefix: Any = None, tools: Any = None) -> Any:
+        """The message of a text or of ids, or a list for a batch. `prefix` is the prompt, or one for each."""
+        if schema is not None:
+            raise TokError("the syntax of replies comes from the chat template: leave out schema")
+        if prefix is None:
+            raise TokError('parse_response needs prefix=, the prompt, which may have opened the reasoning; or give ""')
+        replies, is_batch = self._id_rows(response)
+        prompts, has_several = self._id_rows(prefix) if len(prefix) else ([[]], False)
+        if not has_several:
+            prompts *= len(replies)
+        if len(prompts) != len(replies):
+            raise TokError(f"there are {len(replies)} responses and {len(prompts)} prefixes: give one, or one for each")
+        messages = [self._dottok.parse_response(*pair, tools) for pair in zip(replies, prompts, strict=True)]
+        return messages if is_batch else messages[0]
+
+    def _id_rows(self, given: Any) -> tuple[list[list[int]], bool]:
+        """The ids of each text or sequence, and whether they came as a batch."""
+        given = plain(given)
+        is_batch = isinstance(given, list) and (not given or isinstance(given[0], (list, str)))
+        rows = given if is_batch else [given]
+        return [self._dottok.encode(row, continuation=True) if isinstance(row, str) else row for row in rows], is_batch
+
     def _is_returned(self, name: str, choice: bool | None) -> bool:
         return name in self.model_input_names if choice is None else choice
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
@@ -25,17 +26,24 @@ _STATES = {
     "literal": Kind.PYTHON,
 }
 _FIELDS = {"from": str, "text": str, "to": str, "spelled": bool}
+_EDGE_COUNT_MAX = 200
+#: With the whitespace that it allows, such a text still fits in an edge.
+_TEXT_SIZE_MAX = 120
 
 
 def check(edges: object) -> list[dict[str, Any]]:
     if not isinstance(edges, list) or not all(isinstance(edge, dict) for edge in edges):
         raise TokError('reply edges must be a list such as [{"from": "content", "text": "<call>", "to": "name"}]')
+    if len(edges) > _EDGE_COUNT_MAX:
+        raise TokError(f"there are {len(edges):,} reply edges; give at most {_EDGE_COUNT_MAX}")
     for index, edge in enumerate(edges):
         for field in sorted({*edge, "from", "text", "to"}):
             if not isinstance(edge.get(field), _FIELDS.get(field, ())):
                 raise TokError(
                     f"reply edges[{index}].{field}: an edge has the strings from, text and to, and the flag spelled"
                 )
+        if len(edge["text"].encode(errors="replace")) > _TEXT_SIZE_MAX or re.search("[\ud800-\udfff]", edge["text"]):
+            raise TokError(f"reply edges[{index}].text must be at most {_TEXT_SIZE_MAX} bytes, with no lone surrogate")
         for state in (edge["from"], edge["to"]):
             if state not in _STATES:
                 raise TokError(f"reply edges[{index}]: no state is named {brief(state)}; use {', '.join(_STATES)}")

@@ -91,11 +91,17 @@ class Edge:
 class Graph:
     kinds: dict[str, Kind] = field(default_factory=_KINDS.copy)
     edges: list[Edge] = field(default_factory=list)
-    calls_unknown: bool = False
+    #: Why the template's calls or its reasoning can't be read, if so.
+    calls_fault: str = ""
+    reasoning_fault: str = ""
     id_follows_arguments: bool = False
     id_size: int = 0
     id_prefix: str = ""
     list_key: str = ""
+
+    @property
+    def faults(self) -> list[str]:
+        return list(filter(None, (self.calls_fault, self.reasoning_fault)))
 
     def state(self, name: str, kind: Kind | None = None) -> str:
         self.kinds.setdefault(name, _KINDS_ON_DEMAND.get(name, Kind.GAP) if kind is None else kind)
@@ -133,7 +139,8 @@ class Graph:
         )
         if len(markers) > MARKER_COUNT_MAX or len(states) > 255:
             raise UnderivedError(f"it has over {MARKER_COUNT_MAX} markers or 255 states")
-        body = bytearray([self.calls_unknown | self.id_follows_arguments << 1, self.id_size])
+        flags = bool(self.calls_fault) | self.id_follows_arguments << 1 | bool(self.reasoning_fault) << 2
+        body = bytearray([flags, self.id_size])
         body += _sized(self.id_prefix.encode()) + _sized(self.list_key.encode())
         body += struct.pack(f"<B{len(markers)}I", len(markers), *(ids[name] for name in markers))
         body += _sized(bytes(self.kinds.values()))

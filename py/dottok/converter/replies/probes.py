@@ -15,6 +15,7 @@ from dottok.converter.replies.gaps import KEY_AGAIN, Cutter, Gap
 Render = Callable[[list[dict[str, Any]], list[dict[str, Any]] | None, bool, Mapping[str, Any]], str | None]
 
 # Small letters, which filters leave alone.
+SENTINEL_START = "zq"
 QUESTION, RESULT, REASONING, CONTENT = "zqaskq", "zqresultq", "zqthoughtq", "zqanswerq"
 NAMES, IDS, KEYS = ("zqfirstq", "zqsecondq"), ("zqidoneqq", "zqidtwoqq"), ("zqkeyaq", "zqkeybq")
 STRING = "zqvalueq"

@@ -261,6 +261,8 @@ class Spec:
     #: Plain values; the writer adds the one.
     settings: dict[Setting, int] = field(default_factory=dict)
     chat_templates: dict[str, str] = field(default_factory=dict)
+    #: A user's edges for the reply syntax, as JSON gives them.
+    reply_edges: object = None
     #: Names that a chat template sees, such as `bos_token`. The writer fills unset bos, eos, pad and unk ids from them.
     special_tokens: dict[str, str] = field(default_factory=dict)
     #: Further control tokens: the names of added tokens or of plain ones.

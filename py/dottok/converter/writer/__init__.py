@@ -75,10 +75,10 @@ def _build_container(spec: Spec, report: Report) -> Container:
     container[Kind.METADATA] = _metadata(spec)
     write_entries(container, entries)
     write_stop_ids(container, add_program(container))
-    add_syntax(container)
     write_vocabulary(container, vocabulary)
     if isinstance(spec.model, Unigram):
         write_scores(container, spec.model, vocab_size)
+    add_syntax(container, spec.reply_edges)
     return container
 
 

@@ -13,13 +13,13 @@ from dottok.format.layouts import compacted
 from dottok.format.metadata import parse_metadata
 
 
-def rewrite(data: bytes, chat_template: str | None = None) -> bytes:
+def rewrite(data: bytes, chat_template: str | None = None, reply_edges: object = None) -> bytes:
     Core(data)
     container = Container.from_bytes(data)
     if chat_template is not None:
         _replace_templates(container, chat_template)
     write_stop_ids(container, add_program(container))
-    add_syntax(container)
+    add_syntax(container, reply_edges)
     return compacted(container).to_bytes()
 
 
