@@ -20,7 +20,8 @@ class Model:
 
     def __init__(self, context_size: int) -> None:
         config = json.loads(Path(hf_hub_download(NAME, "config.json")).read_bytes())
-        tensors = safetensors.deserialize(Path(hf_hub_download(NAME, "model.safetensors")).read_bytes())
+        data = Path(hf_hub_download(NAME, "model.safetensors")).read_bytes()
+        tensors = safetensors.deserialize(data)  # type: ignore[no-untyped-call]
         self._weights = {
             # A bfloat16 is the upper half of a float32.
             name.removeprefix("model.").removesuffix(".weight"): (
