@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("support.reply_models")
+
 pytest_plugins = ["support.costs"]
 
 #: Their tests need other toolchains, or builds of the core.

@@ -2,7 +2,7 @@
 
 import sys
 
-from sdks import reference_cases, reference_chats
+from sdks import reference_cases, reference_chats, reference_replies
 from sdks.conformance_file import cases, line
 from support.packages import CONFORMANCE, MODELS
 
@@ -11,6 +11,7 @@ FAMILIES = (
     *reference_cases.FAMILIES,
     reference_chats.chats,
     reference_chats.prepared_chats,
+    reference_replies.replies,
 )
 
 

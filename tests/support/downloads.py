@@ -47,10 +47,14 @@ def npm_files(package, wanted):
         return {member.name: archive.extractfile(member).read() for member in archive if wanted(member.name)}
 
 
-def wheel_file(requirement, path):
+def open_wheel(requirement):
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", requirement]
     folder = cached_folder(f"wheels/{requirement}", lambda folder: fetch_with(command, folder))
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+    return zipfile.ZipFile(next(folder.glob("*.whl")))
+
+
+def wheel_file(requirement, path):
+    with open_wheel(requirement) as wheel:
         return wheel.read(path)
 
 
