@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--all", action="store_true", help="every row, not only those that have a budget")
     parser.add_argument("--list", action="store_true", help="print the rows' names, and measure nothing")
-    parser.add_argument("--update", action="store_true", help="accept the sizes, and rewrite docs/size.md")
+    parser.add_argument("--update", action="store_true", help="accept the sizes, and rewrite their tables")
     arguments = parser.parse_args(argv)
     if arguments.update and arguments.names:
         parser.error("--update takes no names: a flag's cost is only right if its row and the floor's are of one run")
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from . import measuring, variants
 
         try:
-            is_whole = arguments.all or arguments.update or arguments.list
+            is_whole = arguments.all or arguments.list
             names = variants.select(arguments.names or (["*"] if is_whole else []))
         except LookupError as error:
             parser.error(f"no row is named {error.args[0]}; --list prints the names")

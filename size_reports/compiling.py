@@ -11,14 +11,14 @@ from .variants import Variant
 
 
 def compile_variant(variant: Variant) -> bytes:
-    if variant.is_chat_module:
-        return _build(ROOT, variant, ["chat-wasm"])
+    if variant.add_on:
+        return _build(ROOT, variant, [f"{variant.add_on}-wasm"])
     return zig.compile_core(sorted(variant.features), variant.target)
 
 
 def compile_with_names(project: Path, variant: Variant) -> bytes:
     """A native library is built for Linux on the same processor, so that one reader serves every platform."""
-    step = ["chat-wasm" if variant.is_chat_module else "wasm"]
+    step = [f"{variant.add_on}-wasm" if variant.add_on else "wasm"]
     if variant.target is not None:
         processor = zig.platforms()[variant.target].partition("-")[0]
         step = ["native", f"-Dtarget={processor}-linux", "-Dcpu=baseline"]

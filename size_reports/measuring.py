@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from unittest import SkipTest
 
-from benchmarks import markdown, pages
+from benchmarks import pages
 from dottok import TokError
 from dottok.building import preset
 from support import zoo
@@ -14,8 +14,8 @@ from support import zoo
 from . import ROOT, growth, npm, report
 from .agreement import Sample, disagreements, tiny_samples
 from .compiling import compile_variant
-from .tables import size_blocks
-from .variants import HOSTS, MODELS, NPM_ROWS, Variant, fixed_variants, floor_of, rows_of
+from .tables import write_tables
+from .variants import HOSTS, MODELS, NPM_ROWS, Variant, fixed_variants, floor_of, rows_of, select
 
 _EXPLAINED_MAX = 6
 
@@ -33,8 +33,9 @@ def run(names: Sequence[str], *, update: bool) -> list[str]:
     print(f"\n{measurement.agreement()}")
 
     if update and len(sizes) == len(names):
-        report.save(sizes)
-        markdown.fill(ROOT / "docs" / "size.md", size_blocks(sizes))
+        whole = {name: (accepted | sizes)[name] for name in select(["*"]) if name in accepted | sizes}
+        report.save(whole)
+        write_tables(whole, ROOT)
         pages.write_pages()
     elif grown := dict(report.regressions(sizes, accepted)):
         # Each explanation takes two more builds, and one change often shows in every row.
@@ -87,7 +88,7 @@ class _Measurement:
                 continue
             for name in names:
                 self._record(name, binary)
-            if variant.target is None and not variant.is_chat_module:
+            if variant.target is None and not variant.add_on:
                 outcomes = list(disagreements(binary, variant.features, self._samples))
                 self._module_count += 1
                 self._served_count += len(outcomes)

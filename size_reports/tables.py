@@ -1,11 +1,32 @@
-"""A report as the tables of docs/size.md."""
+"""A report as tables: every row in report.md, and a few in docs/size.md."""
 
-from benchmarks.markdown import table
+from pathlib import Path
+
+from benchmarks.markdown import fill, table
 from dottok.building import zig
 
 from . import npm
 from .report import Report, cost
 from .variants import ADDITION_BUDGETS, BUDGETS
+
+#: What a user decides by.
+SUMMARY = {
+    "wasm/preset/llama3": "WASM module for llama3 alone",
+    "wasm/everything-but-chat": "WASM module for any model",
+    "wasm/chat-module": "its add-on for templates and replies",
+    "wasm/constraints-module": "its add-on for masks",
+    "npm/core": "`dottok/core`, the script for a module of your own",
+    "npm/default": "`dottok`, with its module",
+    "npm/chat-stack": "one model's whole chat stack for a page, scripts included",
+    "platform/android-arm64": "arm64 library, without chat and masks",
+    "platform-everything/android-arm64": "arm64 library with every feature",
+}
+
+
+def write_tables(report: Report, root: Path) -> None:
+    fill(root / "size_reports" / "report.md", size_blocks(report))
+    rows = ([title, kilobytes(report, name)[1]] for name, title in SUMMARY.items())
+    fill(root / "docs" / "size.md", {"summary": table(["", "KB"], rows)})
 
 
 def names_under(report: Report, prefix: str) -> list[str]:

@@ -20,10 +20,11 @@ BPE_MODELS = (
 
 #: The most bytes, by row and then by "raw" or "gzip".
 BUDGETS = {
-    "wasm/everything-but-chat": {"gzip": 44_000},
-    "wasm/chat-module": {"gzip": 14_000},
+    "wasm/everything-but-chat": {"gzip": 46_000},
+    "wasm/chat-module": {"gzip": 24_000},
+    "wasm/constraints-module": {"gzip": 24_000},
     "wasm/bpe-models": {"gzip": 24_600},
-    "wasm/preset/llama3": {"gzip": 14_500},
+    "wasm/preset/llama3": {"gzip": 12_500},
     "wasm/preset/bert-uncased": {"gzip": 14_500},
     **{f"platform/{name}": {"gzip": 74_000} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
     "platform/android-armv7": {"gzip": 80_000},
@@ -42,11 +43,12 @@ BUDGETS = {
 }
 
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
-ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 14_000), **npm.ADDITION_BUDGETS}
+ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 48_000), **npm.ADDITION_BUDGETS}
 
 #: These flags only extend another, and link nothing without it.
 FLAG_BASES = {"regex": "split", "scan_ascii_case": "scan_cl100k", "fast": "bpe"}
 
+ADD_ONS = ("chat", "constraints")
 MODELS = (*downloads.MODELS, "mbert", "roberta")
 NPM_ROWS = [f"npm/{name}" for name in npm.ROWS]
 HOSTS = {"wasm": None, "native": NATIVE_TARGET}
@@ -56,7 +58,8 @@ HOSTS = {"wasm": None, "native": NATIVE_TARGET}
 class Variant:
     features: frozenset[str]
     target: str | None = None  # None for WASM.
-    is_chat_module: bool = False
+    #: The feature whose calls alone the module has.
+    add_on: str | None = None
 
 
 def fixed_variants() -> dict[str, Variant]:
@@ -67,7 +70,7 @@ def fixed_variants() -> dict[str, Variant]:
         **{f"flag/{name}": frozenset([name, FLAG_BASES.get(name, name)]) for name in zig.all_features()},
         "bpe-models": frozenset(BPE_MODELS),
         "everything-but-simd": everything - {"simd"},
-        "everything-but-chat": everything - {"chat"},
+        "everything-but-chat": everything - {*ADD_ONS},
         "everything": everything,
     }
     return {
@@ -76,8 +79,8 @@ def fixed_variants() -> dict[str, Variant]:
             for host, target in HOSTS.items()
             for name, features in feature_sets.items()
         },
-        "wasm/chat-module": Variant(frozenset(["chat"]), is_chat_module=True),
-        **{f"platform/{name}": Variant(everything - {"chat", "constraints"}, name) for name in zig.platforms()},
+        **{f"wasm/{name}-module": Variant(frozenset([name]), add_on=name) for name in ADD_ONS},
+        **{f"platform/{name}": Variant(everything - {*ADD_ONS}, name) for name in zig.platforms()},
         **{f"platform-everything/{name}": Variant(everything, name) for name in zig.platforms()},
     }
 

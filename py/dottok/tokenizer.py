@@ -495,7 +495,7 @@ class Tokenizer(Facts):
         """The bytes that an id adds in the middle of a text."""
         return vocabulary.token_bytes(self._core, id, 1)[0]
 
-    def all_token_bytes(self) -> list[bytes]:
+    def all_token_bytes(self) -> vocabulary.TokenBytes:
         """`token_bytes` of every id below `vocab_size`. A gap in the vocabulary has none."""
         return vocabulary.token_bytes(self._core, 0, self.vocab_size)
 

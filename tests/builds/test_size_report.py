@@ -8,11 +8,10 @@ import sys
 
 import pytest
 
-from benchmarks import markdown
 from dottok.building import needed_features, zig
 from size_reports import ROOT, growth, report
 from size_reports.agreement import Sample, disagreements
-from size_reports.tables import size_blocks
+from size_reports.tables import write_tables
 from size_reports.variants import (
     BPE_MODELS,
     BUDGETS,
@@ -81,10 +80,15 @@ def test_a_flag_that_extends_another_is_measured_where_it_links_code(flag):
 
 
 def test_every_table_has_its_place_in_the_page(tmp_path):
-    page = shutil.copy(ROOT / "docs/size.md", tmp_path / "size.md")
-    markdown.fill(page, size_blocks({name: {"raw": 2000, "gzip": 1000} for name in select(["*"])}))
-    assert "| everything-but-chat | 2.0 | 1.0 (budget 44) | 2.0 | 1.0 |" in page.read_text("utf-8")
-    assert "| `dottok/core` | 2.0 | 1.0 (budget 4.5) |" in page.read_text("utf-8")
+    for page in ("docs/size.md", "size_reports/report.md"):
+        (tmp_path / page).parent.mkdir()
+        shutil.copy(ROOT / page, tmp_path / page)
+    write_tables({name: {"raw": 2000, "gzip": 1000} for name in select(["*"])}, tmp_path)
+    budget = BUDGETS["npm/core"]["gzip"] / 1000
+    assert f"| `dottok/core` | 2.0 | 1.0 (budget {budget:g}) |" in (tmp_path / "size_reports/report.md").read_text(
+        "utf-8"
+    )
+    assert f"module of your own | 1.0 (budget {budget:g}) |" in (tmp_path / "docs/size.md").read_text("utf-8")
 
 
 def run_report(*arguments, hidden, tmp_path):

@@ -13,7 +13,7 @@ from support.downloads import ROOT
 from support.emulators import emulator
 from web.tools import program
 
-PAGE = (ROOT / "docs/managed.md").read_text("utf-8")
+PAGE = (ROOT / "docs/c.md").read_text("utf-8")
 PLATFORMS = [packages.HOST, "android-arm64", "android-armv7", "macos-arm64", "macos-x86-64", "windows-x86-64"]
 FUNCTIONS = declared_functions()
 STATED = re.search("// prints: (.*)", PAGE)[1].split()

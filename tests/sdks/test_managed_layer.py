@@ -124,7 +124,8 @@ def test_a_budget_that_converts_only_a_window_gives_what_the_whole_text_does(ser
         assert (units.status, 2 * units.count) == (0, len(kept.decode().encode("utf-16-le")))
 
 
-CHAT = json.dumps({"messages": [{"role": "user", "content": "Hi " * 9000}], "return_assistant_tokens_mask": True})
+CHAT = json.dumps({"messages": [{"role": "user", "content": "Hi " * 9000}]})
+TOOLS = json.dumps({"tools": [{"type": "function", "function": {"name": "f", "parameters": {"type": "object"}}}]})
 EVERY_CALL = {
     "get": request("get", words=[abi.VOCAB_SIZE]),
     "metadata": request("metadata"),
@@ -142,7 +143,6 @@ EVERY_CALL = {
     "id_to_token": request("id_to_token", words=[1000]),
     "chat": request("chat", CHAT),
     "chat_text": request("chat_text", CHAT),
-    "chat_mask": request("chat_mask", CHAT),
     "encode_truncated": request("encode_truncated", "a b c", words=[2]),
     "chunks": request("chunks", "a b c", words=[2]),
     "token_ids": request("token_ids", words=[abi.IDS_STOP]),
@@ -154,6 +154,11 @@ EVERY_CALL = {
     "read_json": request("read_json", CHAT),
     "write_json": request("write_json", CHAT),
     "chat_inspect": request("chat_inspect", CHAT),
+    "prepare_chat": request("prepare_chat", CHAT, ids=[1000] * 9000),
+    "chat_features": request("chat_features"),
+    "reply_new": request("reply_new", TOOLS),
+    "matcher_new": request("matcher_new", '{"regex": "[a-z]{1,300}"}'),
+    "reply_matcher_new": request("reply_matcher_new", TOOLS),
 }
 
 
