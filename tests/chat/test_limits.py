@@ -124,7 +124,8 @@ def test_two_megabytes_render_in_a_few_times_their_size(name):
     assert "".join(parts).endswith(reference_text(source, messages)[-1000:])
 
 
-def test_what_a_loop_no_longer_needs_is_freed(backend):
+@pytest.mark.slow
+def test_what_a_loop_no_longer_needs_is_freed():
     """For each result, this template walks through all calls so far, and makes objects at every step."""
     reference, data = published_model("CohereForAI-c4ai-command-r7b-12-2024-tool_use")
     messages = [*MESSAGES]
@@ -132,5 +133,6 @@ def test_what_a_loop_no_longer_needs_is_freed(backend):
         call = {"id": str(number), "type": "function", "function": {"name": "f", "arguments": {"n": number}}}
         messages.append({"role": "assistant", "tool_calls": [call]})
         messages.append({"role": "tool", "tool_call_id": str(number), "content": "Done."})
-    text = Tokenizer.from_bytes(data, backend=backend).apply_chat_template(messages, tokenize=False)
-    assert text == reference.apply_chat_template(messages, tokenize=False)
+    expected = reference.apply_chat_template(messages, tokenize=False)
+    for backend in ("native", "wasm"):
+        assert Tokenizer.from_bytes(data, backend=backend).apply_chat_template(messages, tokenize=False) == expected

@@ -2,7 +2,9 @@
 
 import copy
 import json
+import random
 import re
+from functools import partial
 
 import pytest
 
@@ -213,3 +215,18 @@ def test_for_a_file_without_the_facts_python_finds_them_and_the_core_names_the_c
     for call in (abi.CALL_PREPARE_CHAT, abi.CALL_CHAT_FEATURES):
         with pytest.raises(TokError, match="run dottok convert OLD"):
             Core(old).call(call, bytes, value=request_bytes(messages))
+
+
+def test_damaged_facts_give_a_prompt_that_fits_or_an_error(backend):
+    file, rng = Container.from_bytes(published_model("Qwen3.5-4B")[1]), random.Random(32)
+    facts, refused_count = bytes(file[Kind.CHAT_FACTS]), 0
+    messages = [QUESTION, calling(AS_TEXT, "<think>"), RESULT] * 3
+    for _ in range(60 if backend == "native" else 10):
+        at = rng.randrange(len(facts))
+        file[Kind.CHAT_FACTS] = facts[:at] + bytes([rng.randrange(64)]) + facts[at + 1 :]
+        prompt = outcome(
+            partial(Tokenizer.from_bytes(file.to_bytes(), backend=backend).prepare_chat, messages, max_tokens=400)
+        )
+        assert prompt == RAISES or len(prompt.ids) <= 400
+        refused_count += prompt == RAISES
+    assert 0 < refused_count < 60

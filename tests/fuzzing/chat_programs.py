@@ -17,6 +17,8 @@ from support.random_templates import STRINGS, random_case, random_value
 #: Compiling takes far longer than rendering, so this many cases share a template.
 CASES_PER_TEMPLATE = 20
 MARKER = b"<|user|>"
+#: Two markers of replies, and no features or shaping.
+FACTS = b"\x01{}\xff\x08<a>\xff<b>\xff\x01<\x00"
 #: The two machines' values differ in size, so one may meet a limit that the other doesn't.
 _SIZE_DEPENDENT = (abi.MEMORY_TOO_SMALL, abi.LIMIT_CHAT)
 
@@ -74,7 +76,9 @@ def _case(number):
     rng = random.Random(number)
     compiled, messages, options, variables = _compiled(number // CASES_PER_TEMPLATE)
     program, unicode = compiled.program, compiled.unicode
-    target = rng.choice(["program", "program", "instructions", "instructions", "tree", "values", "unicode", "file"])
+    target = rng.choice(
+        ["program", "program", "instructions", "instructions", "tree", "values", "unicode", "file", "facts"]
+    )
     request = {"messages": messages, "variables": variables, "now": [2024, 2, 29, 23, 0, 0], **options}
     request[rng.choice(["continue_final_message", *["return_assistant_tokens_mask"] * 4])] = True
     if target == "values":
@@ -83,15 +87,21 @@ def _case(number):
             {"role": rng.choice(["use", "user|><|user", 5]), "content": random_value(rng)},
         ]
         request["variables"] = {name: random_value(rng, 3) for name in variables}
+    elif target == "facts":
+        request["messages"] = [
+            *messages,
+            {"role": "assistant", "content": "<a><<a>é<b>", "reasoning": random_value(rng)},
+        ]
     elif target == "instructions":
         program, unicode = _random_program(rng), _all_tables()
     file = Container()
     file[Kind.ADDED_FLAGS], file[Kind.ADDED_SIZES], file[Kind.ADDED_BYTES] = [AddedFlag.CONTROL], [8, 0, 0], MARKER
     file[Kind.CHAT_UNICODE] = _damaged(rng, unicode) if target == "unicode" else unicode
     file[Kind.CHAT_PROGRAM] = _damaged(rng, program) if target == "program" else program
+    file[Kind.CHAT_FACTS] = _damaged(rng, FACTS) if target == "facts" else FACTS
     data, tree = file.to_bytes(), tree_bytes(request)
     if target == "file":
-        data = _damaged(rng, data[:260]) + data[260:]
+        data = _damaged(rng, data[:280]) + data[280:]
     return data, _damaged(rng, tree) if target == "tree" else tree, rng.choice([0, 66_000, 67_000, 70_000])
 
 

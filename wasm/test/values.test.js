@@ -56,3 +56,9 @@ test("numbers and the order of keys can be kept as they are written", () => {
   assert.equal(printed(values), '[1, 1.0, 1180591620717411303424, {"b": 1.0, "1": 100.0}, {"b": {}, "1": null}]');
   refuses(() => printed(new Json("{")), /JSON/);
 });
+
+test("floats in JSON print as Python prints them", () => {
+  const json = "[0e0, -0.0, 1E2, 0.00010, 0.00009, 9999999999999998.0, 1e16, 1.5e+300, 1e999, 0.1000000000000000055]";
+  const expected = "[0.0, -0.0, 100.0, 0.0001, 9e-05, 9999999999999998.0, 1e+16, 1.5e+300, Infinity, 0.1]";
+  assert.equal(printed(new Json(json)), expected);
+});

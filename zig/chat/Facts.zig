@@ -5,6 +5,7 @@ const raw = @import("../base/bytes.zig");
 const utf8 = @import("../base/utf8.zig");
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
+const sections = @import("sections.zig");
 
 const version = 1;
 pub const absent_message = "this .tok is too old for this call: run dottok convert OLD.tok -o NEW.tok";
@@ -16,15 +17,17 @@ first_bytes: []const u8 = "",
 shaping: []const u8 = "",
 
 /// The JSON that is for the whole file, or nothing.
-pub noinline fn features(section: []const u8) []const u8 {
+pub noinline fn features(file: []const u8) []const u8 {
+    const section = sections.bytes(file, .chat_facts);
     return if (section.len == 0 or section[0] != version) "" else section[1..][0..utf8.validSize(section[1..])];
 }
 
-pub fn read(facts: *Facts, m: *Machine, section: []const u8, template: usize) void {
+pub fn read(facts: *Facts, m: *Machine, file: []const u8, template: usize) void {
     facts.* = .{};
-    const size = features(section).len;
+    const size = features(file).len;
     if (size == 0) return;
-    var reader: Reader = .{ .bytes = section[@min(section.len, 1 + size + 1)..] };
+    var reader: Reader = .{ .bytes = sections.bytes(file, .chat_facts) };
+    _ = reader.take(m, 1 + size + 1);
     for (0..template + 1) |_| {
         facts.reply_markers = reader.sized(m);
         facts.first_bytes = reader.sized(m);
@@ -33,7 +36,8 @@ pub fn read(facts: *Facts, m: *Machine, section: []const u8, template: usize) vo
 }
 
 /// Whether a file that has no program has the source of one.
-pub noinline fn hasTemplates(metadata: []const u8) bool {
+pub noinline fn hasTemplates(file: []const u8) bool {
+    const metadata = sections.bytes(file, .metadata);
     for (0..metadata.len) |at| if (raw.startsWith(metadata[at..], "\"chat_templates\"")) return true;
     return false;
 }

@@ -77,11 +77,16 @@ empty: Object,
 program: Program,
 /// Calls a macro. Generators run the program's code, and the interpreter lies above them.
 call: *const fn (m: *Machine, macro: Value, count: usize, named: Value) Value,
-stack: [stack_count_max]Value,
+
+/// The stack follows the machine, so that the fields keep the small offsets that take the least code.
+pub const size_with_stack = @sizeOf(Machine) + stack_count_max * @sizeOf(Value);
+
+pub inline fn stack(m: *Machine) [*]Value {
+    return @ptrFromInt(@intFromPtr(m) + @sizeOf(Machine));
+}
 
 pub fn init(m: *Machine, memory: []u8, input_size: usize) void {
-    @memset(@as([*]u8, @ptrCast(m))[0..@sizeOf(Machine)][0..@offsetOf(Machine, "stack")], 0);
-    @memset(@as([*]u8, @ptrCast(m))[@offsetOf(Machine, "stack") + @sizeOf(@TypeOf(m.stack)) .. @sizeOf(Machine)], 0);
+    @memset(@as(*[@sizeOf(Machine)]u8, @ptrCast(m)), 0);
     m.memory = memory.ptr;
     m.capacity = memory.len;
     m.steps_left = steps_base + steps_per_byte * @as(usize, @min(input_size, 15 << 20));
@@ -255,7 +260,7 @@ pub noinline fn push(m: *Machine, value: Value) void {
         _ = m.fail(.limit_depth);
         return;
     }
-    m.stack[m.top] = value;
+    m.stack()[m.top] = value;
     m.top += 1;
 }
 
@@ -266,5 +271,5 @@ pub inline fn take(m: *Machine, count: usize) ?[*]Value {
         return null;
     }
     m.top -= count;
-    return m.stack[m.top..].ptr;
+    return m.stack() + m.top;
 }

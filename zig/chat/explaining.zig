@@ -74,7 +74,7 @@ const Line = struct {
 
 /// It is written over the stack.
 pub fn message(m: *Machine) []const u8 {
-    var line: Line = .{ .bytes = @ptrCast(&m.stack) };
+    var line: Line = .{ .bytes = @ptrCast(m.stack()) };
     for (m.problem.message()) |*symbol| switch (symbol.*) {
         '~' => line.addOwn("the chat template "),
         '%' => line.addOwn(m.detail),

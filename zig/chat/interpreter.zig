@@ -100,7 +100,7 @@ pub noinline fn call(m: *Machine, callee: Value, count: usize, named: Value) Val
 }
 
 noinline fn slotAt(m: *Machine, frame: *const Machine.Frame, slot: usize) *Value {
-    if (slot < m.top -| frame.base) return &m.stack[frame.base + slot];
+    if (slot < m.top -| frame.base) return &m.stack()[frame.base + slot];
     m.now = m.fail(.malformed);
     return &m.now;
 }
@@ -168,7 +168,7 @@ inline fn execute(m: *Machine, code: []const u8, frame: *const Machine.Frame) Va
             .call => {
                 if (operand >= m.top) return m.fail(.malformed);
                 const place = m.top - operand - 1;
-                const result = call(m, m.stack[place], operand, first);
+                const result = call(m, m.stack()[place], operand, first);
                 m.top = @min(m.top, place);
                 m.push(result);
             },

@@ -3,7 +3,7 @@
 
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
-const Sections = @import("Sections.zig");
+const sections = @import("sections.zig");
 const sequences = @import("sequences.zig");
 const strings = @import("strings.zig");
 const values = @import("value.zig");
@@ -16,11 +16,11 @@ pub const Checker = struct {
     size_max: usize,
     starts_control: [256]bool,
 
-    pub fn init(checker: *Checker, m: *Machine, sections: Sections) void {
+    pub fn init(checker: *Checker, m: *Machine, file: []const u8) void {
         checker.* = .{ .controls = sequences.new(m, .list), .size_max = 0, .starts_control = @splat(false) };
-        var flags = sections.numbers(m, .added_flags);
-        var sizes = sections.numbers(m, .added_sizes);
-        var reader: Reader = .{ .bytes = sections.bytes(m, .added_bytes) };
+        var flags = sections.numbers(file, .added_flags);
+        var sizes = sections.numbers(file, .added_sizes);
+        var reader: Reader = .{ .bytes = sections.bytes(file, .added_bytes) };
         for (0..flags.count) |_| {
             const name = reader.take(m, sizes.next());
             _ = reader.take(m, sizes.next() +| sizes.next());

@@ -3,17 +3,16 @@
 const status = @import("../base/status.zig");
 const words = @import("words.zig");
 
-pub const Problem = enum(u8) {
+pub const Problem = enum(u32) {
     none,
     needs_memory,
     malformed,
     invalid_utf8,
     too_new,
     no_template,
-    no_program,
     no_such_template,
     bad_tree,
-    no_facts,
+    too_old,
     unknown_key,
     wrong_option,
     no_time,
@@ -62,13 +61,9 @@ fn describe(problem: Problem) struct { status.Error, []const u8 } {
             error.NoChatTemplate,
             "this tokenizer has no chat template: convert the model's whole folder, or add one with --chat-template",
         },
-        .no_program => .{
-            error.NoChatTemplate,
-            "this .tok has no chat template that is compiled: run dottok convert OLD.tok -o NEW.tok",
-        },
         .no_such_template => .{ error.NoChatTemplate, "no chat template is named '%': dottok info lists them, and dottok convert --chat-template stores source" },
         .bad_tree => .{ error.BadChatRequest, "the conversation's value tree is malformed" },
-        .no_facts => .{ error.NoChatTemplate, @import("Facts.zig").absent_message },
+        .too_old => .{ error.NoChatTemplate, @import("Facts.zig").absent_message },
         .unknown_key => .{ error.BadChatRequest, "the option '%' is unknown" },
         .wrong_option => .{ error.BadChatRequest, "the option '%' must be of type $" },
         .no_time => .{ error.BadChatRequest, "the option 'now' must be the local time" },
@@ -113,12 +108,12 @@ const count = @typeInfo(Problem).@"enum".field_names.len;
 const codes = list: {
     @setEvalBranchQuota(10_000);
     var list: [count]u8 = @splat(0);
-    for (list[1..], 1..) |*item, number| item.* = status.code(describe(@fromBackingInt(@as(u8, number)))[0]);
+    for (list[1..], 1..) |*item, number| item.* = status.code(describe(@fromBackingInt(@as(u32, number)))[0]);
     break :list list;
 };
 
 const messages = text: {
     var text: []const u8 = "";
-    for (0..count) |number| text = text ++ describe(@fromBackingInt(@as(u8, number)))[1] ++ "\n";
+    for (0..count) |number| text = text ++ describe(@fromBackingInt(@as(u32, number)))[1] ++ "\n";
     break :text text;
 };

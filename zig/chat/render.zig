@@ -5,12 +5,12 @@ const status = @import("../base/status.zig");
 const Conversation = @import("Conversation.zig");
 const Facts = @import("Facts.zig");
 const Machine = @import("Machine.zig");
-const Sections = @import("Sections.zig");
 const explaining = @import("explaining.zig");
 const loading = @import("loading.zig");
 const markers = @import("markers.zig");
 const prompts = @import("prompt.zig");
 const Request = @import("request.zig").Request;
+const sections = @import("sections.zig");
 const strings = @import("strings.zig");
 const subscripts = @import("subscripts.zig");
 const values = @import("value.zig");
@@ -33,7 +33,7 @@ pub fn render(
     capacity_needed.* = 0;
     if (tree.len >= limits.input_size_max) return comptime status.code(error.LimitInputSize);
     const padding = (0 -% @intFromPtr(memory.ptr)) % @alignOf(Machine);
-    const own_size = @sizeOf(Machine) + @alignOf(Machine);
+    const own_size = Machine.size_with_stack + @alignOf(Machine);
     // An ordinary prompt is about as long as the request, and takes a mark for each byte.
     const usual_size = own_size + 32768 + @as(usize, @min(tree.len, Machine.memory_max / 3)) * 3;
     if (memory.len < own_size) {
@@ -41,8 +41,8 @@ pub fn render(
         return comptime status.code(error.MemoryTooSmall);
     }
     const m: *Machine = @ptrCast(@alignCast(memory.ptr + padding));
-    m.init(memory[padding + @sizeOf(Machine) ..][0 .. memory.len - own_size], tree.len);
-    run(m, .{ .file = file }, tree, window, prompt);
+    m.init(memory[padding + Machine.size_with_stack ..][0 .. memory.len - own_size], tree.len);
+    run(m, file, tree, window, prompt);
     if (m.problem == .needs_memory) {
         const grown = @min(m.memory_limit, m.capacity + m.capacity / 2 + (1 << 18));
         capacity_needed.* = @max(usual_size, own_size + @max(m.used, grown));
@@ -54,18 +54,18 @@ pub fn render(
     return m.problem.code();
 }
 
-fn run(m: *Machine, sections: Sections, tree: []const u8, window: ?*prompts.Window, prompt: *Prompt) void {
-    const code = sections.bytes(m, .chat_program);
-    if (code.len == 0) _ = m.fail(if (Facts.hasTemplates(sections.bytes(m, .metadata))) .no_program else .no_template);
-    loading.load(m, code, sections.bytes(m, .chat_unicode));
+fn run(m: *Machine, file: []const u8, tree: []const u8, window: ?*prompts.Window, prompt: *Prompt) void {
+    const code = sections.bytes(file, .chat_program);
+    if (code.len == 0) _ = m.fail(if (Facts.hasTemplates(file)) .too_old else .no_template);
+    loading.load(m, code, sections.bytes(file, .chat_unicode));
     var request: Request = undefined;
     request.read(m, tree, window);
     if (!m.ok()) return;
-    const text = request.render(m, sections.bytes(m, .chat_facts));
+    const text = request.render(m, file);
     if (!m.ok()) return;
     prompt.text = text.bytes().ptr;
     prompt.size = text.len;
-    writeParts(m, text, if (request.get(.tokenize) == .false) null else sections, &request.conversation, prompt);
+    writeParts(m, text, if (request.get(.tokenize) == .false) "" else file, &request.conversation, prompt);
     request.conversation.checkSeen(m);
     if (request.get(.return_assistant_tokens_mask) != .true) return;
     if (!strings.has(m, strings.literal(m, code), &generation_code)) _ = m.fail(.no_generation);
@@ -83,19 +83,19 @@ fn runEnd(text: *const Object, start: usize) usize {
     return end;
 }
 
-/// With `sections`, it also checks the markers beside unusual roles.
-fn writeParts(m: *Machine, text: *const Object, sections: ?Sections, conversation: *Conversation, prompt: *Prompt) void {
+/// With a `file`, it also checks the markers beside unusual roles.
+fn writeParts(m: *Machine, text: *const Object, file: []const u8, conversation: *Conversation, prompt: *Prompt) void {
     var checker: markers.Checker = undefined;
     var has_checker = false;
     var count: usize = 0;
     var at: usize = 0;
     while (at < text.len) : (at = runEnd(text, at)) {
         count += 1;
-        if (at == 0 or sections == null) continue;
+        if (at == 0) continue;
         const before = text.markAt(at - 1).source();
         const after = text.markAt(at).source();
         if (before == .untrusted or after == .untrusted or before == after or !m.ok()) continue;
-        if (!has_checker) checker.init(m, sections.?);
+        if (!has_checker) checker.init(m, file);
         has_checker = true;
         checker.check(m, text, at);
     }

@@ -87,7 +87,7 @@ pub const Request = struct {
     }
 
     /// The prompt, as a flat string.
-    pub fn render(request: *Request, m: *Machine, facts_section: []const u8) *Object {
+    pub fn render(request: *Request, m: *Machine, file: []const u8) *Object {
         const continues = request.continued.len != 0;
         for ([_]Key{ .add_generation_prompt, .return_assistant_tokens_mask }) |key| {
             if (continues and request.get(key) == .true) _ = m.failNaming(.excluded, key.name());
@@ -98,7 +98,7 @@ pub const Request = struct {
         request.setVariables(m);
         if (!m.ok()) return &m.empty;
         var facts: Facts = undefined;
-        facts.read(m, facts_section, template);
+        facts.read(m, file, template);
         const kept = request.keptMessages(m, messages, &facts);
         if (!m.ok()) return &m.empty;
         const final_text = if (continues) continuing.appendTag(m, kept.at(kept.len - 1).ref(), request.continued) else .none;
@@ -171,7 +171,7 @@ pub const Request = struct {
 
 /// Runs the program that gives the messages the template's shape, in place of the template's own for a moment.
 fn shape(m: *Machine, messages: *Object, facts: *const Facts) void {
-    if (facts.shaping.len == 0) _ = m.fail(.no_facts);
+    if (facts.shaping.len == 0) _ = m.fail(.too_old);
     const own = m.program;
     fields.set(m, m.variables, Key.messages.name(), messages.value());
     loading.load(m, facts.shaping, "");

@@ -274,6 +274,11 @@ pub inline fn ask(call: *Call, request: *const records.Request, reply: *records.
     if (call.nested(call.worker, request, reply, call.failure) != 0) return error.Failed;
 }
 
+/// `ask` for a call that takes only these two words.
+pub noinline fn askWith(call: *Call, number: u32, first: u32, second: u32, reply: *records.Reply) Error!void {
+    return call.ask(&.{ .call = number, .words = &[_]u32{ first, second }, .word_count = 2 }, reply);
+}
+
 // ---- The end ----
 
 /// Ends with what a function of the core has left in `output` and `result`.

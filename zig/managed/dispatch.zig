@@ -77,7 +77,7 @@ noinline fn dispatch(call: *Call) Call.Error!void {
     return failed;
 }
 
-/// An add-on module's one import. Its host makes the call on the tokenizer's module, and copies back the reply, into
+/// An add-on module's import. Its host makes the call on the tokenizer's module, and copies back the reply, into
 /// memory from dottok_worker_allocate, and the request's buffer; or else the error.
 extern "dottok" fn forward(*const records.Request, *records.Reply, *records.Failure) Code;
 

@@ -21,7 +21,12 @@ pub fn read(call: *Call) Call.Error!*const Value {
 
 /// Their texts stay in `given`.
 pub fn nodesOf(call: *Call, given: []const u8) Call.Error!*const Value {
-    return Value.read(call, given) catch |err| switch (err) {
+    return nodesIn(call, call, given);
+}
+
+/// For nodes that outlive the call. `memory` is as `Value.read` takes it.
+pub inline fn nodesIn(call: *Call, memory: anytype, given: []const u8) Call.Error!*const Value {
+    return Value.read(memory, given) catch |err| switch (err) {
         error.OutOfMemory => error.OutOfMemory,
         else => call.refuse(if (err == error.TooDeep) too_deep else bad_tree, tree.depth_max, 0),
     };

@@ -15,14 +15,10 @@ pub fn of(call: *Call) Call.Error!*const Vocabulary {
     return call.shared(Vocabulary, .masks, build);
 }
 
-noinline fn ask(call: *Call, name: u32, first: u32, second: u32, reply: *records.Reply) Call.Error!void {
-    return call.ask(&.{ .call = name, .words = &[_]u32{ first, second }, .word_count = 2 }, reply);
-}
-
 fn build(call: *Call, vocabulary: *Vocabulary) Call.Error!void {
     const object = Object.of(vocabulary);
     var reply: records.Reply = undefined;
-    try ask(call, table.number(.get), @backingInt(Key.vocab_size), 0, &reply);
+    try call.askWith(table.number(.get), @backingInt(Key.vocab_size), 0, &reply);
     const count: u32 = @intCast(reply.count);
     const starts = try object.alloc(u32, count + 1);
     const lengths = try object.alloc(u8, 32 * Vocabulary.wordCount(count));
@@ -36,7 +32,7 @@ fn build(call: *Call, vocabulary: *Vocabulary) Call.Error!void {
         defer call.worker.region.rewind(&place);
         // A gap in the vocabulary is an error if it is asked for alone.
         if (first + 1 == count) first -|= 1;
-        try ask(call, table.number(.token_bytes), first, @min(batch_size, count - first), &reply);
+        try call.askWith(table.number(.token_bytes), first, @min(batch_size, count - first), &reply);
         const size = starts[first];
         if (reply.count > text.len - size) {
             const larger = try object.alloc(u8, 2 *| (size + reply.count));
@@ -51,7 +47,7 @@ fn build(call: *Call, vocabulary: *Vocabulary) Call.Error!void {
         }
     }
     for ([_]Ids{ .special, .control, .stop }) |kind| {
-        try ask(call, table.number(.token_ids), @backingInt(kind), 0, &reply);
+        try call.askWith(table.number(.token_ids), @backingInt(kind), 0, &reply);
         if (kind != .stop) for (reply.items(u32)) |id| {
             lengths[id] = 0;
         };

@@ -1,6 +1,7 @@
 //! Reads JSON into a value tree, as Python's `json.loads` reads it, but that an object's keys must differ.
 
 const Json = @This();
+const features = @import("../features.zig");
 const raw = @import("../base/bytes.zig");
 const utf8 = @import("../base/utf8.zig");
 const Decimal = @import("Decimal.zig");
@@ -196,6 +197,12 @@ noinline fn number(json: *Json) Error!void {
         json.writer.tag(.integer);
         return json.writer.long(if (is_negative) 0 -% whole else whole);
     }
+    if (features.is_add_on) {
+        var double: Double = undefined;
+        const size = read_double(written.ptr, json.at - start, &double);
+        const is_whole = json.at == whole_end;
+        return json.real(if (is_whole) .huge else .float, is_negative, double.bits, if (is_whole) written else double.text[0..size]);
+    }
     var decimal: Decimal = undefined;
     decimal.read(written, exponent);
     const bits = decimal.toBits();
@@ -205,6 +212,12 @@ noinline fn number(json: *Json) Error!void {
     decimal.setShortest(bits);
     json.real(.float, is_negative, bits, decimal.spell(&buffer));
 }
+
+const Double = extern struct { bits: u64, text: [Decimal.spelling_size_max]u8 };
+
+/// An add-on module borrows JS's exact conversions, as `Decimal` would be a twentieth of it. It gives the size of the text,
+/// which is in Python's spelling.
+extern "dottok" fn read_double(text: [*]const u8, size: usize, double: *Double) usize;
 
 noinline fn real(json: *Json, tag: tree.Tag, is_negative: bool, bits: u64, text: []const u8) void {
     if (bits >> 52 == 0x7FF) json.is_unportable = true;

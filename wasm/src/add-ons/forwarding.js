@@ -1,4 +1,4 @@
-// An add-on module's one import. It makes a call on the tokenizer, whose module has another memory.
+// An add-on module's import that makes a call on the tokenizer, whose module has another memory.
 
 import * as abi from "../abi.js";
 import { fail } from "../error.js";

@@ -4,6 +4,7 @@
 import { refuse } from "../arguments.js";
 import { shared } from "../error.js";
 import { start, startAsync } from "../host.js";
+import { readDouble } from "./doubles.js";
 import { forward } from "./forwarding.js";
 
 /** @import { Engine, Opener } from "../engine.js" */
@@ -21,6 +22,8 @@ export function addOn(code) {
   const importsFor = (main) => ({
     dottok: {
       forward: (/** @type {[number, number, number]} */ ...records) => forward(engines.get(main), main, ...records),
+      read_double: (/** @type {[number, number, number]} */ ...places) =>
+        readDouble(engines.get(main).wasm.memory.buffer, ...places),
     },
   });
 

@@ -2,7 +2,6 @@
 
 const raw = @import("../../base/bytes.zig");
 const Facts = @import("../../chat/Facts.zig");
-const Section = @import("../../chat/Sections.zig").Kind;
 const fitting = @import("../../chat/fitting.zig");
 const prompts = @import("../../chat/prompt.zig");
 const status = @import("../../base/status.zig");
@@ -147,7 +146,7 @@ const Speller = struct {
 
 inline fn ask(call: *Call, comptime T: type, name: u32, word: u32) Call.Error![]const T {
     var reply: records.Reply = undefined;
-    try call.ask(&.{ .call = name, .words = &[_]u32{ word, 1 }, .word_count = 2 }, &reply);
+    try call.askWith(name, word, 1, &reply);
     return reply.items(T);
 }
 
@@ -160,8 +159,8 @@ noinline fn hasAny(ids: []const u32, among: []const u32) bool {
 /// "images".
 pub fn chat_features(call: *Call) Call.Error!void {
     const file = try files.of(call);
-    const features = Facts.features(files.section(file, @backingInt(Section.chat_facts)));
-    if (features.len == 0 and Facts.hasTemplates(files.section(file, @backingInt(Section.metadata)))) {
+    const features = Facts.features(file);
+    if (features.len == 0 and Facts.hasTemplates(file)) {
         return call.fail(comptime status.code(error.NoChatTemplate), Facts.absent_message, 0, 0);
     }
     return texts.give(call, if (features.len == 0) no_features else features);

@@ -4,7 +4,6 @@ const status = @import("../../base/status.zig");
 const Ids = @import("../../abi/decoding.zig").Ids;
 const Parser = @import("../../reply/Parser.zig");
 const Syntax = @import("../../reply/Syntax.zig");
-const Value = @import("../../values/Value.zig");
 const Call = @import("../Call.zig");
 const Object = @import("../Object.zig");
 const files = @import("../files.zig");
@@ -22,7 +21,7 @@ const Lists = [2][]const u32;
 fn listIds(call: *Call, lists: *Lists) Call.Error!void {
     for (lists, [_]Ids{ .stop, .special }) |*list, kind| {
         var reply: records.Reply = undefined;
-        try call.ask(&.{ .call = table.number(.token_ids), .words = &[_]u32{@backingInt(kind)}, .word_count = 1 }, &reply);
+        try call.askWith(table.number(.token_ids), @backingInt(kind), 0, &reply);
         const copy = try Object.of(lists).alloc(u32, reply.count);
         @memcpy(copy, reply.items(u32));
         list.* = copy;
@@ -36,11 +35,10 @@ pub fn reply_new(call: *Call) Call.Error!void {
     const no_template = comptime status.code(error.NoChatTemplate);
     if (section.len == 0) return call.fail(no_template, "the file has no reply syntax: run dottok convert on it, with a chat template", 0, 0);
     const lists = try call.shared(Lists, .replies, listIds);
-    _ = try values.read(call);
     const parser = try call.create(Parser);
     parser.init(Object.of(parser).allocator());
     const memory = &parser.memory;
-    const options = Value.read(memory, try memory.copy(try values.bytes(call))) catch return error.OutOfMemory;
+    const options = try values.nodesIn(call, memory, try memory.copy(try values.bytes(call)));
     const tools = options.given("tools");
     parser.syntax.read(try memory.copy(section), tools != null) catch return call.finish(comptime status.code(error.Malformed));
     if (tools) |list| {
@@ -69,7 +67,7 @@ noinline fn push(call: *Call, parser: *Parser, id: u32) Call.Error!void {
     const place = call.worker.region.mark();
     defer call.worker.region.rewind(&place);
     var reply: records.Reply = undefined;
-    call.ask(&.{ .call = table.number(.token_bytes), .words = &[_]u32{ id, 1 }, .word_count = 2 }, &reply) catch |err| {
+    call.askWith(table.number(.token_bytes), id, 1, &reply) catch |err| {
         // Padded logits give ids past the vocabulary.
         return if (call.failure.status != comptime status.code(error.UnknownId)) err;
     };

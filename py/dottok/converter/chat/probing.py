@@ -9,8 +9,10 @@ from dottok.calls.chat import rendering
 from dottok.calls.chat.value_tree import tree_bytes
 from dottok.converter.chat.compiler import compile_templates
 from dottok.engine.core import Core
+from dottok.engine.worker import CallError
 from dottok.errors import TokError
 from dottok.format import Container, Kind
+from dottok.lib import abi
 
 Message = Mapping[str, Any]
 
@@ -30,6 +32,8 @@ class Prober:
         self._file = file.to_bytes()
         self._core = Core(None)
         self._texts: dict[bytes, str | None] = {}
+        #: A render that ends at a limit is slow, so after one the template counts as failing on everything.
+        self._runs_away = False
 
     def render(
         self, messages: Sequence[Message], tools: object = None, *, prompted: bool = False, **variables: object
@@ -37,13 +41,14 @@ class Prober:
         """The text, or None if the template fails. A field that is None reaches it as none."""
         given = {**variables, "<messages>": list(map(_with_thinking, messages)), "<tools>": tools}
         request = tree_bytes({**_REQUEST, "add_generation_prompt": prompted, "variables": given})
-        if request not in self._texts:
+        if request not in self._texts and not self._runs_away:
             try:
                 text = rendering.text(self._core, request, self._file)
-            except TokError:
+            except TokError as error:
                 text = None
+                self._runs_away = isinstance(error, CallError) and error.status == abi.LIMIT_CHAT
             self._texts[request] = text
-        return self._texts[request]
+        return self._texts.get(request)
 
 
 def _with_thinking(message: Message) -> Message:

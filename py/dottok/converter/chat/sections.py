@@ -19,6 +19,7 @@ from dottok.format.alphabets import SPACE_MARK
 from dottok.format.metadata import parse_metadata
 
 _ADDED_KINDS = (Kind.ADDED_IDS, Kind.ADDED_FLAGS, Kind.ADDED_SIZES, Kind.ADDED_BYTES)
+_PROGRAM_KINDS = (Kind.CHAT_PROGRAM, Kind.CHAT_UNICODE)
 
 
 def write_program(container: Container, compiled: Compiled) -> None:
@@ -28,11 +29,14 @@ def write_program(container: Container, compiled: Compiled) -> None:
 
 def compile_on_the_spot(data: bytes, source: str | None) -> bytes:
     """A file with just what the chat calls read: for this Jinja source, or else for the stored templates."""
-    whole = Container.from_bytes(data, only=(*_ADDED_KINDS, Kind.METADATA, Kind.SETTINGS, Kind.STOP_IDS))
+    whole = Container.from_bytes(
+        data, only=(*_ADDED_KINDS, *_PROGRAM_KINDS, Kind.METADATA, Kind.SETTINGS, Kind.STOP_IDS)
+    )
     metadata = parse_metadata(bytes(whole[Kind.METADATA]))
     templates = metadata["chat_templates"] if source is None else {"default": source}
-    file = Container([section for section in whole.sections if section.kind in _ADDED_KINDS])
-    write_program(file, compile_templates(templates, metadata["special_tokens"]))
+    file = Container([section for section in whole.sections if section.kind in (*_ADDED_KINDS, *_PROGRAM_KINDS)])
+    if source is not None or not file[Kind.CHAT_PROGRAM]:
+        write_program(file, compile_templates(templates, metadata["special_tokens"]))
     _write_facts(file, _probed(templates, metadata["special_tokens"]), _stop_ids(whole))
     return file.to_bytes()
 
