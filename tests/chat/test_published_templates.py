@@ -7,6 +7,7 @@ import pytest
 
 from dottok import Tokenizer
 from dottok.converter.chat import compile_templates
+from dottok.format import Container, Kind
 from support.chat_comparing import differences, gzipped_size, published_cases, small_model
 from support.chat_templates import CASES, NOW, RAISES, ROLES, outcome, published
 
@@ -62,3 +63,8 @@ def test_all_compile_whole_to_at_most_twice_their_size():
         compiled = compile_templates({"default": source}, ROLES)
         assert compiled.warnings() == []
         assert gzipped_size(compiled.program) <= 2 * gzipped_size(source.encode()), source
+
+
+def test_the_facts_and_the_reply_syntax_add_at_most_3_kb():
+    files = [Container.from_bytes(model.data) for model in published_cases()]
+    assert max(len(file[Kind.CHAT_FACTS]) + len(file[Kind.REPLY_SYNTAX]) for file in files) <= 3000

@@ -46,7 +46,7 @@ def app_texts(name):
 
 @cache
 def control_tokens(name):
-    """The ids of the entry's control tokens by name, worked out from the source by the rule in docs/prompts.md."""
+    """The ids of the entry's control tokens by name, worked out from the source by the rule in docs/encoding.md."""
     config = zoo.source_path(name).with_name("tokenizer_config.json")
     template = (config.exists() and json.loads(config.read_bytes()).get("chat_template")) or ""
     return {
