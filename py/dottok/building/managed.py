@@ -18,7 +18,7 @@ _ID_PLACE = hashlib.sha1(b"a build id").digest()
 # A DLL needs an entry point, and there is no C runtime to supply one.
 _DLL_ENTRY = "int DllMainCRTStartup(void) { return 1; }\n"
 # Zig has a libSystem to link with only for macOS.
-_SYSTEM_STAND_INS = "void malloc(void) {} void free(void) {} void bzero(void) {}\n"
+_SYSTEM_FUNCTIONS = ("malloc", "free", "bzero", "__bzero", "memset_pattern16")
 
 
 def library(
@@ -89,7 +89,9 @@ def has_build_id(platform: str) -> bool:
 def _missing_code(target: str) -> str | None:
     if "windows" in target:
         return _DLL_ENTRY
-    return _SYSTEM_STAND_INS if _APPLE.search(target) and "macos" not in target else None
+    if _APPLE.search(target) and "macos" not in target:
+        return "".join(f"void {name}(void) {{}}\n" for name in _SYSTEM_FUNCTIONS)
+    return None
 
 
 def _link_options(target: str, name: str, exports: Sequence[str] | None, folder: Path) -> list[str]:

@@ -220,7 +220,7 @@ void objects(Tokenizer tok) {
   final text = tok.renderChatTemplate(history, tools: [tool]);
   expect(true, text.contains('Bern", "days": 2.0, "unit": "celsius"}') && text.contains('{"z": 1.0, "a": 2}'));
 
-  final saved = Message.listFromJson(jsonEncode(history));
+  final saved = Message.listFromJson('\ufeff${jsonEncode(history)}\r\n');
   expect(3, {...history, ...saved}.length);
   expect(text, tok.renderChatTemplate(saved, tools: [Tool.fromJson(jsonEncode(tool))]));
   expect(true, ToolCall.fromJson(call.toJson()) == saved[1].toolCalls.single);
@@ -232,6 +232,7 @@ void objects(Tokenizer tok) {
   expect('Hi', Message.fromJson('{"content": [{"type": "image"}, {"text": "Hi"}]}').content);
   expectError(TokErrorKind.invalidArgument, 'JSON', () => Message.fromJson('{'));
   expectError(TokErrorKind.invalidArgument, 'object', () => Message.fromJson('[]'));
+  expectError(TokErrorKind.invalidArgument, 'list', () => Message.listFromJson('[1]'));
   expectError(TokErrorKind.invalidArgument, 'toJson', () => Message.toolResult(call, Object()));
   expect([97], tok.allTokenBytes()[64]);
 }

@@ -221,7 +221,7 @@ public final class Checks {
         expect(true, text.contains("Bern\", \"days\": 2.0, \"hours\": [6, 1099511627776], \"unit\": \"DAYS\"}"));
         expect(true, text.contains("{\"z\": 1.0, \"a\": 123456789012345678901}"));
 
-        List<Message> saved = Message.listFromJson(Message.listToJson(history));
+        List<Message> saved = Message.listFromJson("\ufeff" + Message.listToJson(history) + "\r\n");
         expect(new HashSet<>(history), new HashSet<>(saved));
         expect(text, tok.renderChatTemplate(saved, new ChatOptions().tools(List.of(Tool.fromJson(tool.toJson())))));
         expect(List.of(ToolCall.fromJson(call.toJson())), saved.get(1).getToolCalls());

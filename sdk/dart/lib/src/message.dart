@@ -1,5 +1,4 @@
-import 'dart:convert';
-
+import 'tok_exception.dart';
 import 'values.dart';
 
 /// One turn of a chat. Its strings never give a control token, unless they are [Trusted].
@@ -37,9 +36,10 @@ final class Message extends ChatObject {
   Message.fromJson(super.json);
 
   /// Reads what `jsonEncode` made of a list of messages.
-  static List<Message> listFromJson(String json) => [
-    ...(jsonDecode(json) as List).cast<Object>().map(Message.fromJson),
-  ];
+  static List<Message> listFromJson(String json) => switch (parseJson(json)) {
+    final List<Object?> items when items.every((item) => item is Map) => [...items.nonNulls.map(Message.fromJson)],
+    _ => throw invalid('the JSON is not a list of objects: use fromJson for one object'),
+  };
 
   /// This message with other values for some fields.
   Message copyWith({Object? content, String? reasoningContent, List<ToolCall>? toolCalls}) => Message.fromMap({

@@ -70,6 +70,15 @@ abstract base class ChatObject {
 Map<String, Object?> fieldsOf(ChatObject object) =>
     (object._given is Map ? object._given : object._fields) as Map<String, Object?>;
 
+/// As the core does, it passes over a byte order mark.
+Object? parseJson(String text) {
+  try {
+    return jsonDecode(text.startsWith('\ufeff') ? text.substring(1) : text);
+  } on FormatException catch (error) {
+    throw invalid('the JSON is not valid at index ${error.offset}: ${error.message}');
+  }
+}
+
 String jsonText(Object? value) {
   try {
     return jsonEncode(_decoded(_copy(value, 0), keepsTrust: false));
@@ -108,11 +117,7 @@ Object? _decoded(Object? value, {required bool keepsTrust}) {
     case Trusted() when !keepsTrust:
       return value.text;
     case Json():
-      try {
-        return again(jsonDecode(value.text));
-      } on FormatException catch (error) {
-        throw invalid('the JSON is not valid at index ${error.offset}: ${error.message}');
-      }
+      return again(parseJson(value.text));
     case Map<Object?, Object?>():
       final fields = {for (final entry in value.entries) '${entry.key}': again(entry.value)};
       return keepsTrust ? Map<String, Object?>.unmodifiable(fields) : fields;
