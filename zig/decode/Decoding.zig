@@ -14,6 +14,7 @@ const Step = @import("../steps/Step.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
 const Decoder = @import("../tokenizer/Decoder.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
+const short_tokens = @import("short_tokens.zig");
 const has_steps = features.has(.decoder_steps);
 const has_stream = features.has(.stream);
 
@@ -134,7 +135,14 @@ noinline fn copyTokens(decoding: *Decoding, ids: []const u32, comptime checked: 
     const triggers = decoding.decoder.triggers;
     var size = decoding.size;
     defer decoding.size = size;
-    for (ids, 0..) |id, index| {
+    var index: usize = 0;
+    while (index < ids.len) : (index += 1) {
+        if (bytes.lavish) {
+            if (!checked) index += short_tokens.copy(vocabulary, ids[index..], output, &size);
+            if (index == ids.len) break;
+            if (checked) short_tokens.readAhead(entries, texts, ids[index..]);
+        }
+        const id = ids[index];
         if (id >= entries.len) return index;
         const entry = entries[id];
         if (entry.place & (Entry.has_text | Entry.added) != Entry.has_text or size + entry.size + 32 > output.len) {
