@@ -58,7 +58,7 @@ class Tokenizer(Facts):
     ) -> Tokenizer:
         """Opens a `.tok` on the "native" or "wasm" backend. `module` is a WASM module of your own, or its path.
 
-        `cache_size` is the bytes that each thread may use to remember words. More makes repeated text faster.
+        `cache_size` is how far, in bytes, each thread's cache of words may grow: by default 16 MiB, or 1.6 MB in WASM.
         """
         return cls(data, backend=backend, module=module, cache_size=cache_size)
 

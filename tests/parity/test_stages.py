@@ -88,14 +88,17 @@ def test_threads_go_on_while_one_completes_the_tables(name):
         assert results == [True] * 32
 
 
-@pytest.mark.parametrize("cache_size", [0, 700_001, 5_000_000])
-def test_no_id_depends_on_how_far_the_cache_grows(cache_size):
+@pytest.mark.parametrize(
+    ("name", "cache_size"), [("gpt2", 0), ("gpt2", 700_001), ("gpt2", None), ("bert-uncased", None), ("t5", None)]
+)
+def test_no_id_and_no_text_depends_on_how_far_the_cache_grows(name, cache_size):
     rng = random.Random(cache_size)
     words = ["".join(rng.choices("etaoinsh=", k=rng.choice([3, 5, 8, 40]))) for _ in range(12_000)]
     documents = [" ".join(rng.choices(words[: 300 * step], k=1000)) for step in range(1, 41)]
-    expected = [row.ids for row in zoo.reference("gpt2").encode_batch_fast(documents)]
-    tokenizer = Tokenizer.from_file(zoo.tok_path("gpt2"), cache_size=cache_size)
-    assert [tokenizer.encode(text) for text in documents * 2] == expected * 2
+    rows = [row.ids for row in zoo.reference(name).encode_batch_fast(documents)]
+    expected = list(zip(rows, zoo.reference(name).decode_batch(rows, skip_special_tokens=False), strict=True))
+    tokenizer = Tokenizer.from_file(zoo.tok_path(name), cache_size=cache_size)
+    assert [(ids := tokenizer.encode(text), tokenizer.decode(ids)) for text in documents * 2] == expected * 2
 
 
 @pytest.mark.parametrize(("stored_id", "winner"), [(256, 257), (258, 258)])

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from dottok import TokError
+from dottok.lib import abi
 from support import texts, zoo
 from support.sweeps import models
 
@@ -29,17 +30,29 @@ def run(script, *arguments):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "megabytes"), [("llama3", 8), ("gemma3", 16), ("xlm-roberta", 16)])
-def test_an_open_tokenizer_stays_within_its_memory_budget(name, megabytes, tmp_path):
+def test_a_tokenizer_with_a_phones_cache_stays_within_its_memory_budget(name, megabytes, tmp_path):
     (tmp_path / "texts.json").write_text(json.dumps(texts.udhr_texts()))
     script = """
         documents = json.load(open(sys.argv[2]))
         before = status("RssAnon")
-        tok = Tokenizer.from_file(sys.argv[1])
+        tok = Tokenizer.from_file(sys.argv[1], cache_size=int(sys.argv[3]))
         for document in documents:
             tok.encode_to_numpy(document)
         print(status("RssAnon") - before)
     """
-    assert run(script, zoo.tok_path(name), tmp_path / "texts.json") <= megabytes << 20
+    assert run(script, zoo.tok_path(name), tmp_path / "texts.json", abi.ENCODER_SIZE) <= megabytes << 20
+
+
+@pytest.mark.parametrize(("name", "size_max"), [("llama3", 3_500_000), ("gemma3", 7_000_000)])
+def test_a_chat_turn_pays_for_no_table_and_no_cache_that_only_long_texts_need(name, size_max):
+    script = """
+        before = status("RssAnon")
+        tok = Tokenizer.from_file(sys.argv[1])
+        prompt = tok.apply_chat_template([{"role": "user", "content": "Why is the sky blue?"}])
+        assert "".join(map(tok.decode_stream(prompt).step, range(1000, 1300)))
+        print(status("RssAnon") - before)
+    """
+    assert run(script, zoo.tok_path(name)) <= size_max
 
 
 @pytest.mark.parametrize("name", models(["llama3", "xlm-roberta"], rest=pytest.mark.slow))

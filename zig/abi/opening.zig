@@ -13,7 +13,7 @@ pub const needs = .{ .open = null, .encoder_init = null, .encoder_set_scratch = 
 
 /// Validates a .tok and builds its tables in `memory`. Call it with a capacity of 0 to learn the size. The file's bytes
 /// are borrowed: they and `memory` must stay in place, unchanged, while the tokenizer is in use. Neither needs any
-/// alignment.
+/// alignment. Much of `memory` is not touched until enough text has come to repay more tables.
 pub fn open(
     file: ?*const anyopaque,
     file_size: usize,
@@ -50,7 +50,7 @@ fn openFile(
     return Tokenizer.open(file, &arena);
 }
 
-/// The memory that suits an encoder. Its cache grows with it, up to 1 GiB, and is cleared at the start.
+/// The memory that suits an encoder. Its cache starts small, and grows into as much as it is given, up to 1 GiB.
 pub const encoder_size = 1638400;
 /// The least that it takes.
 pub const encoder_size_min = Encoder.size_min;

@@ -26,7 +26,7 @@ pub const stage_size = 1024;
 /// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
 pub const stage_slack = 128;
 
-const copy_step = if (features.fast) padding.size else 32;
+const copy_step = padding.size;
 
 pub const Stage = [stage_size + stage_slack]u32;
 

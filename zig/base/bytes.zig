@@ -3,10 +3,11 @@
 
 const std = @import("std");
 const builtin = @import("builtin");
+const features = @import("../features.zig");
 
-pub const simd = @import("../features.zig").has(.simd);
+pub const simd = features.has(.simd);
 /// Whether to take the shortcuts that gain too little for their size where the code is downloaded with a page.
-pub const lavish = @import("../features.zig").fast and !builtin.cpu.arch.isWasm();
+pub const lavish = features.fast and !builtin.cpu.arch.isWasm();
 pub const lanes = if (builtin.cpu.has(.x86, .avx2)) 32 else 16;
 pub const Vector = @Vector(lanes, u8);
 
@@ -103,7 +104,7 @@ pub inline fn prefetchText(address: [*]const u8) void {
 }
 
 pub inline fn least(comptime count: usize, numbers: *const [count]u32) u32 {
-    if (simd) return @reduce(.Min, @as(@Vector(count, u32), numbers.*));
+    if (simd and features.fast) return @reduce(.Min, @as(@Vector(count, u32), numbers.*));
     var result = numbers[0];
     for (numbers[1..]) |number| result = @min(result, number);
     return result;

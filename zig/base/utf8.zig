@@ -1,6 +1,7 @@
 //! UTF-8. Input is validated, but a file's own strings are not, so everything here is safe on any bytes.
 
 const std = @import("std");
+const features = @import("../features.zig");
 const bytes = @import("bytes.zig");
 
 pub const replacement = "\u{FFFD}";
@@ -101,9 +102,10 @@ pub fn sequence(text: []const u8) Sequence {
 
 /// The size of the longest prefix that is whole, valid characters.
 pub noinline fn validSize(text: []const u8) usize {
+    if (!features.fast or !bytes.simd) return validUntil(text, 0, text.len);
     // The vector check looks three bytes back, so it starts after them.
     var at = validUntil(text, 0, @min(text.len, 3));
-    if (bytes.simd and at >= 3) {
+    if (at >= 3) {
         while (at + bytes.lanes <= text.len and blockIsValid(text.ptr + at)) at += bytes.lanes;
         at = previous(text, at);
     }

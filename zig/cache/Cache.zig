@@ -1,7 +1,7 @@
 //! Remembers the ids of short pieces. It is direct-mapped, and an entry is one cache line.
 //!
 //! It starts small, and grows into the rest of its memory as it fills. An entry is right wherever it lies, since it
-//! holds its whole key. So growing only copies each to all the places where it may now be looked for.
+//! holds its whole key. So no id depends on the size, or on what growing keeps.
 
 const Cache = @This();
 const std = @import("std");
@@ -23,7 +23,9 @@ const narrow_count = 14;
 const can_narrow = bytes.simd and features.fast;
 const entry_count_max = 1 << 24;
 /// A build without `fast` takes all its memory at once.
-const first_entry_count_max = if (features.fast) 512 else entry_count_max;
+const first_entry_count_max = 512;
+/// Below this, collisions cost more than memory does.
+const small_entry_count = 4096;
 const Block = if (bytes.simd) bytes.Vector else u64;
 pub const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -45,9 +47,27 @@ pub const Entry = extern struct {
     count: u32,
 
     pub inline fn holds(entry: *const Entry, key: Key) bool {
+        return equal(key, entry.storedKey());
+    }
+
+    inline fn storedKey(entry: *const Entry) Key {
         var stored: Key = undefined;
         inline for (&stored, 0..) |*block, index| block.* = bytes.load(Block, entry.key[index * @sizeOf(Block) ..].ptr);
-        return equal(key, stored);
+        return stored;
+    }
+
+    /// Every stored key ends in a blank.
+    inline fn isEmpty(entry: *const Entry) bool {
+        return entry.key[key_size - 1] == 0;
+    }
+
+    inline fn isDecoded(entry: *const Entry) bool {
+        return features.has(.decoder_steps) and entry.key[key_size - 1] == 0xFF ^ @backingInt(Role.decoded);
+    }
+
+    /// See `decodedEntry`.
+    inline fn number(entry: *const Entry) u32 {
+        return bytes.load(u32, entry.key[key_size - 8 ..]);
     }
 
     pub inline fn copyIds(entry: *const Entry, narrow: bool, to: [*]u32) void {
@@ -72,17 +92,17 @@ entries: [*]Entry,
 entry_count: u32,
 /// How often there is room to double that.
 doublings_left: u5,
-/// Entries written since it last grew.
-store_count: usize = 0,
+/// How many entries are not empty.
+used_count: usize = 0,
 small_ids: bool,
 long: if (has_long) LongCache else void,
 
 /// Takes all of the arena, but touches little of it.
 pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
-    const long = if (has_long) LongCache.init(arena, if (is_bpe) arena.free() / 16 else 0);
+    const long = if (has_long) LongCache.init(arena, if (is_bpe) @min(arena.free() / 16, LongCache.size_max) else 0);
     var count = @min(arena.free() / @sizeOf(Entry), entry_count_max);
     var doublings: u5 = 0;
-    while (count > first_entry_count_max) : (count /= 2) doublings += 1;
+    while (features.fast and count > first_entry_count_max) : (count /= 2) doublings += 1;
     return .{
         .entries = arena.planned(Entry, count, 0).ptr,
         .entry_count = count,
@@ -92,21 +112,25 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
     };
 }
 
-/// Growing costs about as much as the misses that it has taken to get here.
+/// Fresh memory is dear. So only new pieces make it grow, not those that take each other's place.
 pub inline fn growIfFull(cache: *Cache) void {
-    if (features.fast and cache.store_count > cache.entry_count / 4 and cache.doublings_left != 0) cache.grow();
+    if (features.fast and cache.used_count > cache.entry_count / 3 and cache.doublings_left != 0) cache.grow();
 }
 
+/// A hash keeps its place in the order, so from the end on, each entry moves to where none is waiting to.
 noinline fn grow(cache: *Cache) void {
-    const doublings = @min(cache.doublings_left, 2);
+    const doublings = @min(cache.doublings_left, @as(u5, if (cache.entry_count <= small_entry_count) 2 else 1));
+    var index = cache.entry_count;
     cache.doublings_left -= doublings;
     cache.entry_count <<= doublings;
-    cache.store_count = 0;
-    var index = cache.entry_count;
     while (index != 0) {
         index -= 1;
-        const from: [*]const u8 = @ptrCast(cache.entries + (index >> doublings));
-        inline for (.{ 0, 32 }) |at| bytes.copy32(@as([*]u8, @ptrCast(cache.entries + index)) + at, from + at);
+        const entry = cache.entries[index];
+        const places = cache.entries + (index << doublings);
+        bytes.fillLines(@ptrCast(places), @as(usize, @sizeOf(Entry)) << doublings, 0);
+        const home = if (entry.isDecoded()) cache.decodedEntry(entry.number())[0] else cache.entryOf(entry.storedKey());
+        // An empty entry has no home, and takes any of its places.
+        places[(home - cache.entries) % (@as(usize, 1) << doublings)] = entry;
     }
 }
 
@@ -156,7 +180,7 @@ pub inline fn remember(cache: *Cache, entry: *Entry, key: Key, ids: padding.Word
     if (cache.isNarrow() and ids.len > narrow_count) {
         for (ids[narrow_count..]) |id| if (id != ids[narrow_count - 1]) return;
     }
-    if (features.fast) cache.store_count +%= 1;
+    if (features.fast) cache.used_count += @intFromBool(entry.isEmpty());
     inline for (key, 0..) |block, index| bytes.store(Block, entry.key[index * @sizeOf(Block) ..].ptr, block);
     if (cache.isNarrow()) {
         inline for (0..2) |part| {
@@ -184,12 +208,40 @@ pub inline fn decoded(cache: Cache, number: u32) ?[]const u8 {
 }
 
 pub fn rememberDecoded(cache: *Cache, number: u32, text: []const u8) void {
-    cache.store_count +%= 1;
     cache.growIfFull();
     const entry, const mark = cache.decodedEntry(number);
     if (text.len > entry.value.len) return;
+    if (features.fast) cache.used_count += @intFromBool(entry.isEmpty());
     entry.key[0] = @intCast(text.len);
     bytes.store(u64, entry.key[key_size - 8 ..], mark);
     @memcpy(entry.value[0..text.len], text);
     entry.count = 0;
+}
+
+test "it grows with the pieces that it has, and keeps them" {
+    const testing = std.testing;
+    const memory = try testing.allocator.alloc(u8, 3 << 20);
+    defer testing.allocator.free(memory);
+    @memset(memory, 0xAA);
+    var arena: Arena = .init(memory.ptr, memory.len);
+    var cache: Cache = .init(&arena, 1 << 17, false);
+    var text: [key_size + padding.size]u8 = @splat('a');
+    var ids: [1 + padding.size]u32 = @splat(0);
+    var sizes_seen: usize = 0;
+    for (0..30_000) |number| {
+        const piece = try std.fmt.bufPrint(&text, "{d}", .{number});
+        const key = keyOf(padding.within(u8, &text, piece).ptr, .{ .start = 0, .end = @intCast(piece.len) }, .piece);
+        ids[0] = @intCast(number);
+        cache.remember(cache.entryOf(key), key, padding.within(u32, &ids, ids[0..1]));
+        const count_before = cache.entry_count;
+        cache.growIfFull();
+        if (cache.entry_count == count_before) continue;
+        sizes_seen += 1;
+        var found: usize = 0;
+        for (cache.entries[0..cache.entry_count]) |*entry| {
+            found += @intFromBool(!entry.isEmpty() and cache.entryOf(entry.storedKey()) == entry);
+        }
+        try testing.expectEqual(cache.used_count, found);
+    }
+    try testing.expect(sizes_seen > 3 and cache.doublings_left == 0);
 }

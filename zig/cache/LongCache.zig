@@ -8,6 +8,8 @@ const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
 const padding = @import("../base/padding.zig");
 
+pub const size_max = 512 << 10;
+
 pub const Entry = extern struct {
     /// 0 in an empty entry.
     size: u16,

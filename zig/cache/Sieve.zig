@@ -16,6 +16,9 @@ const Cache = @import("Cache.zig");
 const Range = Text.Range;
 const assert = std.debug.assert;
 
+/// The one that this build has.
+pub const Built = if (features.fast) Sieve else @import("PlainSieve.zig");
+
 pub const batch_size_min = 1024;
 const batch_size_max = if (bytes.lavish) 1792 else batch_size_min;
 /// So many pieces are sifted at a time. Their keys and entries then stay in the nearest cache.
@@ -23,7 +26,7 @@ const group_size = 256;
 /// A batch may have so many more pieces than `batchSize` says.
 pub const batch_slack = 64;
 /// So many words may be written past `idCapacity`.
-const id_slack = if (features.fast) 32 else 0;
+const id_slack = 32;
 /// The room for each miss's ids, on average. Those that find none are encoded alone.
 const miss_id_places = @min(12, Cache.id_places);
 

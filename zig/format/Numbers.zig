@@ -21,12 +21,20 @@ pub inline fn left(numbers: *const Numbers) u32 {
 
 /// The next number, or 0 past the end.
 pub fn next(numbers: *Numbers) u32 {
-    var number: [1]u32 = undefined;
-    numbers.fill(&number);
-    return number[0];
+    if (numbers.left() == 0) return 0;
+    numbers.sum = numbers.after(numbers.sum, numbers.at(numbers.index));
+    numbers.index += 1;
+    return numbers.sum;
 }
 
-/// Any one number of a section that is neither signed nor summed.
+/// The number that `stored` stands for.
+inline fn after(numbers: Numbers, previous: u32, stored: u32) u32 {
+    const sign: u1 = @intFromBool(numbers.flags & signed != 0);
+    const sum_mask = 0 -% @as(u32, @intFromBool(numbers.flags & summed != 0));
+    return (previous & sum_mask) +% (stored >> sign ^ 0 -% (stored & sign));
+}
+
+/// Any one number as it is stored, which is what it stands for if the section is neither signed nor summed.
 pub fn at(numbers: *const Numbers, index: u32) u32 {
     var number: u32 = 0;
     var plane = numbers.width;
@@ -39,18 +47,22 @@ pub fn at(numbers: *const Numbers, index: u32) u32 {
 
 /// The next numbers, and zeros past the end.
 pub noinline fn fill(numbers: *Numbers, into: []u32) void {
+    if (features.fast) return numbers.fillAtOnce(into);
+    for (into) |*number| number.* = numbers.next();
+}
+
+inline fn fillAtOnce(numbers: *Numbers, into: []u32) void {
     // A plane that the section lacks is read as the first, and masked out.
     var planes: [4][*]const u8 = undefined;
     inline for (&planes, 0..) |*plane, byte| {
         plane.* = numbers.data + numbers.index + if (byte < numbers.width) byte * numbers.count else 0;
     }
     const mask = ~@as(u32, 0) >> @intCast(32 - 8 * numbers.width);
-    const sign: u1 = @intFromBool(numbers.flags & signed != 0);
-    const sum_mask = 0 -% @as(u32, @intFromBool(numbers.flags & summed != 0));
+    const section = numbers.*;
     const count = @min(into.len, numbers.left());
     var sum = numbers.sum;
     var done: usize = 0;
-    if (features.fast and bytes.simd and numbers.flags & (signed | summed) == 0) {
+    if (bytes.simd and numbers.flags & (signed | summed) == 0) {
         while (done + 16 <= count) : (done += 16) {
             var stored: [4]@Vector(16, u8) = undefined;
             inline for (&stored, planes) |*block, plane| block.* = bytes.load(@Vector(16, u8), plane + done);
@@ -63,8 +75,7 @@ pub noinline fn fill(numbers: *Numbers, into: []u32) void {
     for (into[done..count], done..) |*number, index| {
         var stored: u32 = 0;
         inline for (planes, 0..) |plane, byte| stored |= @as(u32, plane[index]) << 8 * byte;
-        stored &= mask;
-        sum = (sum & sum_mask) +% (stored >> sign ^ 0 -% (stored & sign));
+        sum = section.after(sum, stored & mask);
         number.* = sum;
     }
     for (into[count..]) |*number| number.* = 0;

@@ -133,11 +133,11 @@ const char *dottok_strerror(dottok_status status);
 
 /* Validates a .tok and builds its tables in `memory`. Call it with a capacity of 0 to learn the size. The file's
  * bytes are borrowed: they and `memory` must stay in place, unchanged, while the tokenizer is in use. Neither needs
- * any alignment. */
+ * any alignment. Much of `memory` is not touched until enough text has come to repay more tables. */
 dottok_status dottok_open(const void *file, size_t file_size, const dottok_tokenizer **tokenizer, void *memory,
                           size_t capacity, size_t *result);
 
-/* The memory that suits an encoder. Its cache grows with it, up to 1 GiB, and is cleared at the start. */
+/* The memory that suits an encoder. Its cache starts small, and grows into as much as it is given, up to 1 GiB. */
 #define DOTTOK_ENCODER_SIZE 1638400
 
 /* The least that it takes. */

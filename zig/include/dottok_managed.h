@@ -299,7 +299,7 @@ typedef struct {
 typedef struct {
     /* by default the system's: dottok_managed_allocate */
     dottok_allocator allocator;
-    /* the most memory for the cache of each call that runs at one time; by default DOTTOK_ENCODER_SIZE */
+    /* how far the cache of each call at one time may grow: by default 16 MiB, or DOTTOK_ENCODER_SIZE on phones */
     size_t cache_size;
     /* 1: the file is not copied, and must stay as it is until dottok_managed_free */
     uint32_t borrows_file;

@@ -29,15 +29,15 @@ pub inline fn add(blocks: *Blocks, size: usize) ?*Block {
     return blocks.addAs(size, .sparse);
 }
 
-/// Dense memory will be written from its start on.
-pub const Use = enum { sparse, dense };
+/// Dense memory will be written from its start on. So will growing memory, but most of it maybe never.
+pub const Use = enum { sparse, dense, growing };
 
 pub noinline fn addAs(blocks: *Blocks, size: usize, use: Use) ?*Block {
     const whole_size = size +| @sizeOf(Block);
     const memory: ?*anyopaque = if (!system.is_wasm and blocks.source.allocate != null)
         blocks.source.allocate.?(blocks.source.context, whole_size)
-    else if (!system.is_wasm and use == .dense)
-        system.allocateDense(whole_size)
+    else if (!system.is_wasm and use != .sparse)
+        system.allocateDense(whole_size, if (use == .growing) 1 << 20 else 0)
     else
         system.allocate(whole_size);
     const block: *Block = @ptrCast(@alignCast(memory orelse return null));

@@ -11,6 +11,7 @@ const failures = @import("failures.zig");
 const system = @import("system.zig");
 
 pub const cache_size_max = 1 << 30;
+const cache_size_default = if (system.has_much_memory) 16 << 20 else opening.encoder_size;
 /// What a call may build once for a tokenizer: see `Call.shared`.
 pub const Slot = enum { replies, masks };
 const slot_count = if (features.has_objects) @typeInfo(Slot).@"enum".field_names.len else 0;
@@ -20,14 +21,12 @@ file: []const u8 = "",
 /// Null in an add-on module, and for the calls that need none.
 tokenizer: ?*const Tokenizer = null,
 encoder_size: usize = 0,
-/// For the first worker's encoder. It lies behind the tables, where it shares their huge pages.
-first_encoder: ?[*]u8 = null,
 built: [slot_count]?*Object = @splat(null),
 
 /// A `cache_size` of 0 is the default.
 pub fn open(shared: *Shared, file: []const u8, cache_size: usize, copies: bool) status.Code {
     if (cache_size > cache_size_max) return comptime status.code(error.BadArgument);
-    shared.encoder_size = if (cache_size == 0) opening.encoder_size else @max(cache_size, opening.encoder_size_min);
+    shared.encoder_size = if (cache_size == 0) cache_size_default else @max(cache_size, opening.encoder_size_min);
     shared.file = file;
     var tables: ?[*]u8 = null;
     var size: usize = 0;
@@ -41,9 +40,7 @@ pub fn open(shared: *Shared, file: []const u8, cache_size: usize, copies: bool) 
             @memcpy(copy, file);
             shared.file = copy;
         }
-        const block = shared.blocks.addAs(size +| shared.encoder_size, .dense) orelse return failures.out_of_memory;
-        tables = block.bytes();
-        shared.first_encoder = tables.? + size;
+        tables = (shared.blocks.addAs(size, .dense) orelse return failures.out_of_memory).bytes();
     }
 }
 

@@ -22,7 +22,6 @@ blocks: Blocks align(system.alignment),
 /// It follows the worker, and is enough for short calls.
 const memory_size = 48 << 10;
 
-/// Any thread may make one, except the first for a tokenizer.
 pub fn create(shared: *Shared) ?*Worker {
     var blocks: Blocks = .{ .source = shared.blocks.source };
     const worker: *Worker = @ptrCast((blocks.add(@sizeOf(Worker) + memory_size) orelse return null).bytes());
@@ -32,14 +31,11 @@ pub fn create(shared: *Shared) ?*Worker {
     worker.region = .init(blocks.source, @as(system.Bytes, @ptrCast(@as([*]Worker, @ptrCast(worker)) + 1))[0..memory_size]);
     worker.empty = worker.region.mark();
     if (!features.is_add_on) if (shared.tokenizer) |tokenizer| {
-        var memory = shared.first_encoder;
-        if (system.is_wasm or memory != null) {
-            shared.first_encoder = null;
-        } else memory = (blocks.addAs(shared.encoder_size, .dense) orelse {
-            blocks.discardAll();
+        const memory = blocks.addAs(shared.encoder_size, .growing) orelse {
+            if (!system.is_wasm) blocks.discardAll();
             return null;
-        }).bytes();
-        worker.encoder = opening.encoder_init(tokenizer, memory, shared.encoder_size);
+        };
+        worker.encoder = opening.encoder_init(tokenizer, memory.bytes(), shared.encoder_size);
     };
     if (!system.is_wasm) worker.blocks = blocks;
     return worker;

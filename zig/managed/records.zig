@@ -86,7 +86,7 @@ pub const Failure = extern struct {
 pub const Settings = extern struct {
     /// by default the system's: dottok_managed_allocate
     allocator: Allocator = .{},
-    /// the most memory for the cache of each call that runs at one time; by default DOTTOK_ENCODER_SIZE
+    /// how far the cache of each call at one time may grow: by default 16 MiB, or DOTTOK_ENCODER_SIZE on phones
     cache_size: usize = 0,
     /// 1: the file is not copied, and must stay as it is until dottok_managed_free
     borrows_file: u32 = 0,

@@ -6,6 +6,9 @@ const linear_memory = @import("linear_memory.zig");
 const linux = std.os.linux;
 
 pub const is_wasm = builtin.cpu.arch.isWasm();
+/// A desktop or a server, as against a phone or a page.
+pub const has_much_memory = @sizeOf(usize) == 8 and !builtin.abi.isAndroid() and
+    (builtin.os.tag == .macos or !builtin.os.tag.isDarwin());
 /// Phones have none to give.
 const has_huge_pages = builtin.os.tag == .linux and builtin.cpu.arch == .x86_64;
 const huge_page_size = 2 << 20;
@@ -37,15 +40,15 @@ pub fn allocate(size: usize) ?Bytes {
     }
 }
 
-/// For memory that will be written from its start on. Whole huge pages save it most page faults.
-pub fn allocateDense(size: usize) ?Bytes {
-    if (!has_huge_pages or size < huge_page_size) return allocate(size);
+/// For memory that will be written from its start on. Past `small_size`, whole huge pages save it most page faults.
+pub fn allocateDense(size: usize, small_size: usize) ?Bytes {
+    if (!has_huge_pages or size < small_size + huge_page_size) return allocate(size);
     const mapped = allocate(size +| huge_page_size) orelse return null;
-    const lead = (0 -% @intFromPtr(mapped)) % huge_page_size;
+    const lead = (0 -% (@intFromPtr(mapped) + small_size)) % huge_page_size;
     const start = mapped + lead;
     if (lead != 0) _ = linux.munmap(mapped, lead);
     _ = linux.munmap(start + std.mem.alignForward(usize, size, std.heap.page_size_min), huge_page_size - lead);
-    _ = linux.madvise(start, size - size % huge_page_size, linux.MADV.HUGEPAGE);
+    _ = linux.madvise(start + small_size, (size - small_size) / huge_page_size * huge_page_size, linux.MADV.HUGEPAGE);
     return @alignCast(start);
 }
 

@@ -3,8 +3,10 @@
 //! Only strings that the filter allows are looked up. It never denies a token or the start of one, so none is missed.
 
 const Greedy = @This();
+const Arena = @import("../base/Arena.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
+const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
 const limits = @import("../base/limits.zig");
 const padding = @import("../base/padding.zig");
@@ -20,6 +22,13 @@ filter: PrefixFilter,
 by_bytes: bool,
 prefix: []const u8,
 word_chars_max: u32,
+/// By code point, the tokens that go on a word with one character: most of those outside the model's own languages.
+/// None in a lean model.
+later_char_ids: []const u32 = &.{},
+
+pub fn memorySize(file: *const File) u64 {
+    return PrefixFilter.memorySize(file.model.id_count) + if (bytes.lavish) 4 * Vocabulary.char_count else 0;
+}
 
 pub fn open(greedy: *Greedy, file: *const File, vocabulary: *const Vocabulary, prefix: []const u8) void {
     const by_bytes = file.model.kind == .length_max;
@@ -30,6 +39,11 @@ pub fn open(greedy: *Greedy, file: *const File, vocabulary: *const Vocabulary, p
         .prefix = prefix,
         .word_chars_max = file.model.word_chars_max,
     };
+}
+
+pub fn complete(greedy: *Greedy, arena: *Arena) void {
+    greedy.filter.complete(arena, greedy.vocabulary, greedy.by_bytes);
+    if (bytes.lavish and !greedy.by_bytes) greedy.later_char_ids = greedy.vocabulary.findChars(arena, greedy.prefix, 0);
 }
 
 const Match = struct { id: u32, end: u32 };
@@ -54,6 +68,12 @@ fn longest(
         const hint = greedy.filter.get(hashing.quick(string), string.len);
         if (hint & PrefixFilter.may_be_token != 0) reach = end;
         if (hint & PrefixFilter.may_grow == 0) break;
+    }
+    if (bytes.lavish and prefix_size != 0 and !work.tracking.guards()) {
+        const char = utf8.decode(text, start);
+        if (reach == start + char.size and char.point < greedy.later_char_ids.len) {
+            return .{ .id = @min(greedy.later_char_ids[char.point], no_id), .end = @intCast(reach) };
+        }
     }
     while (reach > start) : (reach = if (greedy.by_bytes) reach - 1 else utf8.previous(text, reach)) {
         const id = greedy.vocabulary.findAllowed(work, first[0 .. prefix_size + reach - start], piece, start, reach);
@@ -85,8 +105,10 @@ pub noinline fn encodeWordPiece(greedy: *const Greedy, work: *Work, padded: *con
         for (piece.bytes) |byte| char_count += @intFromBool(!utf8.continues(byte));
         if (char_count > greedy.word_chars_max) return vocabulary.emitUnknown(work, piece, 0, size);
     }
-    const whole = vocabulary.findAllowed(work, padded.bytes(), piece, 0, size);
-    if (whole != no_id) return work.emit(whole, piece, 0, size);
+    if (!bytes.lavish or size <= greedy.filter.token_size_max) {
+        const whole = vocabulary.findAllowed(work, padded.bytes(), piece, 0, size);
+        if (whole != no_id) return work.emit(whole, piece, 0, size);
+    }
     // In a copy, the prefix is written over what has been matched, just before the rest.
     const prefix = greedy.prefix;
     const text = (try work.join(prefix, piece.bytes))[prefix.len..];

@@ -11,7 +11,6 @@ const padding = @import("../base/padding.zig");
 const Error = @import("../base/status.zig").Error;
 const File = @import("../format/File.zig");
 const Cache = @import("../cache/Cache.zig");
-const PrefixFilter = @import("../tables/PrefixFilter.zig");
 const Trim = @import("../tables/Trim.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
 const Bpe = @import("bpe/Bpe.zig");
@@ -36,7 +35,7 @@ pub fn memorySize(file: *const File) u64 {
     return Vocabulary.memorySize(file, startsPartial(file)) + switch (file.model.kind) {
         .bpe => if (has(.bpe)) Bpe.memorySize(file) else 0,
         .unigram => if (has(.unigram)) Unigram.memorySize(file) else 0,
-        .wordpiece, .length_max => PrefixFilter.memorySize(file.model.id_count),
+        .wordpiece, .length_max => Greedy.memorySize(file),
         .wordlevel => 0,
     };
 }
@@ -86,7 +85,7 @@ pub fn complete(model: *Model, arena: *Arena) Error!void {
     model.is_lean = false;
     if (has(.bpe) and model.kind == .bpe) try model.bpe.complete(arena, &model.vocabulary);
     if (has(.unigram) and model.kind == .unigram) model.unigram.complete(arena);
-    if (model.isGreedy()) model.greedy.filter.complete(arena, &model.vocabulary, model.greedy.by_bytes);
+    if (model.isGreedy()) model.greedy.complete(arena);
 }
 
 /// The caller gives back the scratch that this takes.

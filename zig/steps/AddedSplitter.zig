@@ -51,7 +51,7 @@ pub fn next(splitter: *AddedSplitter, work: *const Work) ?Match {
 
 noinline fn nextFirstByte(group: *const AddedTokens.Group, text: []const u8, from: usize) usize {
     var at = from;
-    if (group.first_byte_count <= group.first_bytes.len) {
+    if (features.fast and group.first_byte_count <= group.first_bytes.len) {
         at = bytes.skipUntil(text, at, group.first_bytes[0..group.first_byte_count]);
     }
     while (at < text.len and group.ranges[text[at]].end == 0) at += 1;

@@ -43,22 +43,22 @@ pub const Group = struct {
 tokens: []const Token,
 strings: Strings,
 groups: [2]Group,
-/// Counted down from the highest id: the index of an added token. Other entries are never written or read.
-indexes: []u32,
-id_count: u32,
+/// By id, in pages: the index of an added token. Other entries, and pages of only those, are never written or read.
+index_pages: [*]?*Page,
 edge_classes: ?*const CharTable,
 has_normalized_control: bool,
 
-/// How many ids there are from the lowest added one up.
-fn idSpan(file: *const File) u32 {
-    var ids = file.numbers(.added_ids);
-    var lowest = file.model.id_count;
-    while (ids.left() != 0) lowest = @min(lowest, ids.next());
-    return file.model.id_count - lowest;
+const page_size = 256;
+const Page = [page_size]u32;
+
+inline fn pageCount(file: *const File) usize {
+    return file.model.id_count / page_size + 1;
 }
 
 pub fn memorySize(file: *const File) u64 {
-    return @as(u64, file.count(.added_ids)) * (@sizeOf(Token) + 12) + 4 * idSpan(file) + 4 * Arena.alignment;
+    const count: u64 = file.count(.added_ids);
+    const pages_size = @sizeOf(*Page) * pageCount(file) + @sizeOf(Page) * @as(u64, @min(count, pageCount(file)));
+    return count * (@sizeOf(Token) + 12) + pages_size + 4 * Arena.alignment;
 }
 
 /// `added` starts as zeros.
@@ -69,8 +69,7 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
     const sizes = file.numbers(.added_sizes);
     try must(all_flags.count == ids.count and sizes.count == 3 * ids.count);
     added.strings = try .build(loader.arena, sizes, file.text(.added_bytes));
-    added.id_count = file.model.id_count;
-    added.indexes = loader.arena.planned(u32, idSpan(file), null);
+    added.index_pages = loader.arena.planned(?*Page, pageCount(file), 0).ptr;
     added.edge_classes = if (file.model.edge_classes == 0) null else try loader.chars(file.model.edge_classes);
     try must(added.edge_classes != null or !file.model.flags.trim_offsets);
     const tokens = loader.arena.planned(Token, ids.count, null);
@@ -78,7 +77,7 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
     for (tokens, 0..) |*token, index| {
         const id = ids.next();
         const flag_bits = all_flags.next();
-        try must(id < added.id_count and flag_bits < 256 and !vocabulary.entries[id].is(Vocabulary.Entry.added));
+        try must(id < file.model.id_count and flag_bits < 256 and !vocabulary.entries[id].is(Vocabulary.Entry.added));
         const flags: Flags = @bitCast(@as(u8, @intCast(flag_bits)));
         if (flags.single_word or flags.lstrip or flags.rstrip) {
             try file.need(.added_edges);
@@ -86,7 +85,9 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
         }
         vocabulary.entries[id].place |= Vocabulary.Entry.added;
         if (flags.control) vocabulary.entries[id].place |= Vocabulary.Entry.control;
-        added.indexes[added.id_count - 1 - id] = @intCast(index);
+        const page = &added.index_pages[id / page_size];
+        if (page.* == null) page.* = &loader.arena.planned(Page, 1, null)[0];
+        page.*.?[id % page_size] = @intCast(index);
         token.* = .{
             .pattern = added.strings.get(3 * index + @intFromBool(flags.own_pattern)),
             .id = id,
@@ -100,7 +101,7 @@ pub noinline fn open(added: *AddedTokens, loader: *Loader, vocabulary: *Vocabula
         const range = &group.ranges[token.pattern[0]];
         if (range.end == 0) {
             range.start = @intCast(index);
-            group.first_bytes[group.first_byte_count % group.first_bytes.len] = token.pattern[0];
+            if (features.fast) group.first_bytes[group.first_byte_count % group.first_bytes.len] = token.pattern[0];
             group.first_byte_count += 1;
         }
         range.end = @intCast(index + 1);
@@ -120,7 +121,7 @@ inline fn byteAfter(token: *const Token, depth: usize) u32 {
 
 /// `id` is that of an added token.
 pub inline fn indexOf(added: *const AddedTokens, id: u32) usize {
-    return added.indexes[added.id_count - 1 - id];
+    return added.index_pages[id / page_size].?[id % page_size];
 }
 
 pub inline fn name(added: *const AddedTokens, index: usize) []const u8 {
@@ -158,8 +159,8 @@ pub noinline fn longestAt(
 
 fn firstAbove(added: *const AddedTokens, from: usize, to: usize, depth: usize, key: u32) usize {
     // Most tokens share long prefixes, so the answer is usually at one end.
-    if (from == to or byteAfter(&added.tokens[from], depth) > key) return from;
-    if (byteAfter(&added.tokens[to - 1], depth) <= key) return to;
+    if (features.fast and (from == to or byteAfter(&added.tokens[from], depth) > key)) return from;
+    if (features.fast and byteAfter(&added.tokens[to - 1], depth) <= key) return to;
     var low = from;
     var high = to;
     while (low < high) {

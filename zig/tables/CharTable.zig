@@ -38,7 +38,7 @@ pub inline fn at(table: *const CharTable, text: []const u8, position: usize) Cla
 /// The character is not ASCII. Its last byte is its place in its block.
 pub inline fn atWide(table: *const CharTable, text: []const u8, position: usize) Classified {
     const char = text.ptr + position;
-    if (position + 3 <= text.len) {
+    if (features.fast and position + 3 <= text.len) {
         if (char[0] < 0xE0) return .{ .value = table.ofTwoBytes(char), .size = 2 };
         if (char[0] < 0xF0) return .{ .value = table.ofThreeBytes(char), .size = 3 };
     }
@@ -162,7 +162,9 @@ pub noinline fn build(table: *CharTable, arena: *Arena, run_lengths: Numbers, ru
                 const repeats = point >= @max(start + block_size, 128) and point + block_size <= end;
                 blocks[point / block_size] = @intCast(used / block_size - @intFromBool(repeats));
                 if (repeats) {
-                    point += block_size;
+                    const count = if (features.fast) (end - point) / block_size else 1;
+                    @memset(blocks[point / block_size ..][1..count], blocks[point / block_size]);
+                    point += count * block_size;
                     continue;
                 }
             }

@@ -1,7 +1,6 @@
 //! Tells a search that grows a string when to look it up and when to stop. It may say yes wrongly, but never no.
 
 const PrefixFilter = @This();
-const features = @import("../features.zig");
 const Arena = @import("../base/Arena.zig");
 const bytes = @import("../base/bytes.zig");
 const hashing = @import("../base/hashing.zig");
@@ -70,7 +69,7 @@ noinline fn addGroup(shared: *const PrefixFilter, vocabulary: *const Vocabulary,
     for (vocabulary.group(first)) |entry| {
         const token = vocabulary.textOf(entry);
         filter.set(token, may_be_token);
-        if (features.fast and bytes.simd and token.len < bytes.lanes and !by_bytes) {
+        if (bytes.lavish and bytes.simd and token.len < bytes.lanes and !by_bytes) {
             const starts = bytes.load(bytes.Vector, padding.plain(token).ptr) & bytes.splat(0xC0) != bytes.splat(0x80);
             var sizes = bytes.bits(starts) & ~(~@as(u32, 0) << @intCast(token.len)) &
                 ~@as(u32, 1) << unrecorded_size_max;

@@ -304,12 +304,14 @@ noinline fn indexGroup(vocabulary: *const Vocabulary, ids: []const u32) status.E
     const entries, const texts, const index = .{ vocabulary.entries.ptr, vocabulary.texts, vocabulary.index };
     var hashes: [group_size]u64 = undefined;
     for (ids, hashes[0..ids.len]) |id, *hash| {
+        if (!features.fast) break;
         hash.* = @call(if (bytes.lavish) .always_inline else .auto, hashing.of, .{entries[id].textIn(texts)});
         if (bytes.can_prefetch) bytes.prefetch(index.home(hash.*));
     }
     if (features.fast and !bytes.can_prefetch) for (hashes[0..ids.len]) |hash| bytes.prefetch(index.home(hash));
-    for (ids, hashes[0..ids.len]) |id, hash| {
+    for (ids, hashes[0..ids.len]) |id, *early_hash| {
         if (!entries[id].is(Entry.has_text)) continue;
+        const hash = if (features.fast) early_hash.* else hashing.of(entries[id].textIn(texts));
         const own = Index.tagOf(hash) | id;
         if (index.nearVacancy(hash)) |slot| {
             slot.* = own;
@@ -324,29 +326,23 @@ noinline fn indexGroup(vocabulary: *const Vocabulary, ids: []const u32) status.E
 /// The code points that a table of characters covers: those of up to three bytes.
 pub const char_count = 0x10000;
 
-/// By code point, the tokens that are one character and have all of `flags`; else more than any id.
-pub fn findChars(vocabulary: *const Vocabulary, arena: *Arena, flags: u32) [*]const u32 {
+/// By code point, the tokens that are `prefix` and one character, and have all of `flags`; else more than any id.
+pub fn findChars(vocabulary: *const Vocabulary, arena: *Arena, prefix: []const u8, flags: u32) []const u32 {
     const char_ids = arena.planned(u32, char_count, 0xFF);
     var first: usize = 0;
     while (first < vocabulary.entries.len) : (first += group_size) {
-        vocabulary.findCharsInGroup(first, char_ids.ptr, flags);
+        vocabulary.listChars(first, char_ids.ptr, prefix, flags);
     }
-    return char_ids.ptr;
+    return char_ids;
 }
 
-noinline fn findCharsInGroup(vocabulary: *const Vocabulary, first: usize, char_ids: [*]u32, flags: u32) void {
-    // Few tokens have the size that their first byte announces. They are listed with no branch.
-    const entries, const texts = .{ vocabulary.group(first), vocabulary.texts };
-    var listed: [group_size]u8 = undefined;
-    var count: usize = 0;
-    for (entries, 0..) |entry, index| {
-        listed[count] = @intCast(index);
-        count += @intFromBool(utf8.announcedSize(@backingInt(texts[entry.offset()])) == entry.size);
-    }
-    for (listed[0..count]) |index| {
-        const char = plain(entries[index].textIn(texts));
-        if (entries[index].place & flags != flags or char.len > 3 or utf8.sequence(char).state != .whole) continue;
-        char_ids[utf8.decode(char, 0).point] = @intCast(first + index);
+noinline fn listChars(vocabulary: *const Vocabulary, first: usize, ids: [*]u32, prefix: []const u8, flags: u32) void {
+    for (vocabulary.group(first), first..) |entry, id| {
+        if (entry.size -% prefix.len -% 1 >= 3 or entry.place & flags != flags) continue;
+        const token = plain(vocabulary.textOf(entry));
+        const char = token[prefix.len..];
+        if (utf8.announcedSize(char[0]) != char.len or utf8.sequence(char).state != .whole) continue;
+        if (bytes.startsWith(token, prefix)) ids[utf8.decode(char, 0).point] = @intCast(id);
     }
 }
 

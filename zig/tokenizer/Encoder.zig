@@ -285,7 +285,7 @@ noinline fn encodeCached(encoder: *Encoder, source: *const Text, pieces: []Text.
 }
 
 noinline fn encodeSifted(encoder: *Encoder, text: *const padding.Piece, pieces: []const Text.Range) Error!void {
-    var sieve: Sieve = undefined;
+    var sieve: Sieve.Built = undefined;
     try sieve.init(&encoder.cache, &encoder.work, text, pieces, .piece);
     if (unigram_words.serves(encoder.tokenizer)) {
         try unigram_words.encodeMisses(encoder.tokenizer, &encoder.model().unigram, &sieve, text);
@@ -300,11 +300,11 @@ noinline fn moveToStart(pieces: []Text.Range) void {
     for (pieces) |*piece| piece.* = .{ .start = piece.start - start, .end = piece.end - start };
 }
 
-noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve, text: *const Text) Error!void {
+noinline fn encodeMisses(encoder: *Encoder, sieve: *Sieve.Built, text: *const Text) Error!void {
     for (sieve.misses) |miss| {
         const piece = sieve.pieceOf(miss);
         sieve.reach(miss);
-        if (features.fast and sieve.recall(miss)) continue;
+        if (sieve.recall(miss)) continue;
         try encoder.preTokenize(encoder.tokenizer.cached_step + 1, &text.slice(piece.start, piece.end));
         sieve.remember(miss);
     }

@@ -25,7 +25,7 @@ text: *const padding.Piece,
 pieces: []const Range,
 /// The ids of the insertions that are left.
 inserted: [*]const u32,
-sieve: Sieve = undefined,
+sieve: Sieve.Built = undefined,
 
 /// No piece is empty, so an empty range can hold the place of an id that is already known: the next of `inserted`.
 pub inline fn insertionAt(position: u32) Range {
@@ -47,12 +47,12 @@ pub noinline fn encode(batch: *Fragments, fragments: []const Range) Error!void {
         if (sieve.misses.len != 0) try batch.encodeTogether();
     } else for (sieve.misses) |miss| {
         sieve.reach(miss);
-        try batch.encodeAlone(miss);
+        if (features.fast or !sieve.recall(miss)) try batch.encodeAlone(miss);
     }
     sieve.finish();
 }
 
-noinline fn encodeAlone(batch: *Fragments, miss: Sieve.Miss) Error!void {
+noinline fn encodeAlone(batch: *Fragments, miss: Sieve.Built.Miss) Error!void {
     const range = batch.sieve.pieceOf(miss);
     if (isInsertion(range)) {
         batch.work.output.push(batch.inserted[0]);

@@ -1,6 +1,7 @@
 //! The merges of a BPE model by their numbers, read where they lie in the file.
 
 const MergeList = @This();
+const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
 const limits = @import("../../base/limits.zig");
 const status = @import("../../base/status.zig");
@@ -60,7 +61,7 @@ pub noinline fn read(list: *MergeList, group: *Group, all: ?[*]Merge) status.Err
             place.* = placed[place.*];
         }
     };
-    for (((all orelse return) + group.first)[0..count], 0..) |*merge, index| {
+    for (((all orelse if (features.fast) return else unreachable) + group.first)[0..count], 0..) |*merge, index| {
         const pair = PairTable.pairOf(group.lefts[index], group.rights[index]);
         merge.* = @bitCast(@as(u64, group.results[index]) << 2 * limits.id_bits | pair);
     }

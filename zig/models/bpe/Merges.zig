@@ -16,6 +16,9 @@ const Merge = MergeList.Merge;
 const must = status.must;
 const Group = MergeList.Group;
 
+/// A build that is never lean, and records no seams, needs only one pass over the merges.
+const spells_at_open = !features.fast and !Joins.is_built;
+
 pairs: PairTable,
 /// At its start.
 list: MergeList,
@@ -44,7 +47,7 @@ pub noinline fn open(merges: *Merges, file: *const File, arena: *Arena, vocabula
         merges.ranks = ranks.ptr;
     }
     merges.pairs = .init(arena, count);
-    merges.list = list;
+    if (!spells_at_open) merges.list = list;
     if (vocabulary.isPartial()) {
         merges.seeker = .init(&list, arena);
     } else {
@@ -55,6 +58,7 @@ pub noinline fn open(merges: *Merges, file: *const File, arena: *Arena, vocabula
         try list.read(&group, merges.all);
         try merges.measure(&group, vocabulary, if (file.model.flags.live_merges) Entry.merged else 0);
         try merges.enter(&group);
+        if (spells_at_open) spellGroup(&group, vocabulary, null);
     }
     try list.results.finish();
 }
@@ -63,9 +67,17 @@ inline fn listed(merges: *const Merges) ?[*]Merge {
     return if (features.fast) merges.all else merges.all orelse unreachable;
 }
 
+/// A loop that branches on what it reads would wait for each part in turn. The parts need not be valid.
+noinline fn fetchEntries(group: *const Group, entries: []const Entry) void {
+    for (group.lefts[0..group.count], group.rights[0..group.count]) |left_id, right_id| {
+        inline for (.{ left_id, right_id }) |id| bytes.prefetch(entries.ptr + @min(id, entries.len));
+    }
+}
+
 noinline fn measure(merges: *const Merges, group: *const Group, vocabulary: *Vocabulary, flags: u32) status.Error!void {
     const entries, const pairs = .{ vocabulary.entries, merges.pairs };
     var texts_size = vocabulary.texts_size;
+    if (features.fast) fetchEntries(group, entries);
     for (group.results[0..group.count], 0..) |id, index| {
         const left_id, const right_id = .{ group.lefts[index], group.rights[index] };
         try must(left_id < entries.len and right_id < entries.len);
@@ -88,6 +100,9 @@ noinline fn measure(merges: *const Merges, group: *const Group, vocabulary: *Voc
 
 noinline fn enter(merges: *const Merges, group: *const Group) status.Error!void {
     const pairs = merges.pairs;
+    if (features.fast and !bytes.can_prefetch) for (0..group.count) |index| {
+        bytes.prefetch(pairs.locate(PairTable.pairOf(group.lefts[index], group.rights[index])).bucket);
+    };
     for (0..group.count) |index| {
         const pair = PairTable.pairOf(group.lefts[index], group.rights[index]);
         const number: u32 = @intCast(group.first + index);
@@ -99,6 +114,7 @@ noinline fn enter(merges: *const Merges, group: *const Group) status.Error!void 
 
 /// Gives the merged tokens their texts, and `joins` their seams.
 pub inline fn spellAll(merges: *Merges, arena: *Arena, vocabulary: *Vocabulary, joins: *const Joins) status.Error!void {
+    if (spells_at_open) return;
     const list = &merges.list;
     if (merges.listed() == null) merges.all = arena.planned(Merge, list.lefts.count, null).ptr;
     while (list.lefts.left() != 0) {
@@ -108,8 +124,15 @@ pub inline fn spellAll(merges: *Merges, arena: *Arena, vocabulary: *Vocabulary, 
     }
 }
 
-noinline fn spellGroup(group: *const Group, shared: *Vocabulary, shared_joins: *const Joins) void {
-    const entries, const texts, const joins = .{ shared.entries.ptr, shared.texts, shared_joins.* };
+noinline fn spellGroup(group: *const Group, shared: *Vocabulary, shared_joins: ?*const Joins) void {
+    const entries, const texts = .{ shared.entries.ptr, shared.texts };
+    const joins = if (bytes.lavish) shared_joins.?.*;
+    if (features.fast) {
+        fetchEntries(group, shared.entries);
+        for (group.lefts[0..group.count], group.rights[0..group.count]) |left_id, right_id| {
+            inline for (.{ left_id, right_id }) |id| bytes.prefetch(texts + entries[id].offset());
+        }
+    }
     var spelled_size = shared.spelled_size;
     defer shared.spelled_size = spelled_size;
     // Those whose seam is not in ASCII are listed for later, so that this loop has no branch to guess.
@@ -125,12 +148,16 @@ noinline fn spellGroup(group: *const Group, shared: *Vocabulary, shared_joins: *
             spelled_size += entries[id].size;
         }
         if (!Joins.is_built or left.len == 0 or right.len == 0) continue;
+        if (!bytes.lavish) {
+            shared_joins.?.add(left, right, id);
+            continue;
+        }
         wide[wide_count] = @intCast(index);
         wide_count += joins.addIfAscii(@backingInt(left[left.len - 1]), @backingInt(right[0])) ^ 1;
     }
-    if (Joins.is_built) for (wide[0..wide_count]) |index| {
+    if (bytes.lavish) for (wide[0..wide_count]) |index| {
         const left, const right = .{ entries[group.lefts[index]], entries[group.rights[index]] };
-        shared_joins.add(left.textIn(texts), right.textIn(texts), group.results[index]);
+        shared_joins.?.add(left.textIn(texts), right.textIn(texts), group.results[index]);
     };
 }
 

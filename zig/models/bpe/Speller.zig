@@ -55,7 +55,7 @@ pub fn findBytes(speller: *Speller, vocabulary: *const Vocabulary) void {
 /// `joins` is null unless ids follow rank, and no byte is ever dropped.
 pub fn findChars(speller: *Speller, arena: *Arena, joins: ?Joins) void {
     const flags: u32 = if (speller.plain) Vocabulary.Entry.orderly else 0;
-    speller.char_ids = speller.vocabulary.findChars(arena, flags)[0..Vocabulary.char_count];
+    speller.char_ids = speller.vocabulary.findChars(arena, "", flags);
     speller.joins = joins;
 }
 

@@ -64,7 +64,7 @@ pub noinline fn open(
 
 pub fn complete(unigram: *Unigram, arena: *Arena) void {
     unigram.filter.complete(arena, unigram.vocabulary, false);
-    unigram.char_ids = unigram.vocabulary.findChars(arena, 0)[0..char_count];
+    unigram.char_ids = unigram.vocabulary.findChars(arena, "", 0);
 }
 
 noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) Error!void {

@@ -45,7 +45,8 @@ pub fn load(step: *Scan, arguments: *Arguments) status.Error!void {
 pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cursor, pieces: []Range) !usize {
     var scanner = step.scanner;
     scanner.text = text;
-    const windows = bytes.simd and (scanner.digits_max <= 3 or scanner.digits_max == Scanner.unlimited);
+    const windows = features.fast and bytes.simd and
+        (scanner.digits_max <= 3 or scanner.digits_max == Scanner.unlimited);
     var ahead: Lookahead = undefined;
     ahead.end = 0;
     var at = cursor.at;
@@ -68,7 +69,7 @@ pub noinline fn next(step: *const Scan, _: *Work, text: []const u8, cursor: *Cur
         count += @popCount(ends);
         at += 63 - @clz(ends);
         // Eight at a time, used or not, because the loop's last turn is what costs.
-        const stride = if (features.fast) 8 else 1;
+        const stride = 8;
         while (ends != 0) : (to += stride) {
             inline for (0..stride) |index| {
                 // The end of one piece and the start of the next, in one store.

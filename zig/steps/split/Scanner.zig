@@ -69,10 +69,10 @@ fn classPacked(scanner: *const Scanner, at: usize) u32 {
 
 /// The end of the run of characters whose bits in `mask` are `wanted`.
 fn run(shared: *const Scanner, from: usize, mask: u32, wanted: u32) usize {
-    const scanner = shared.*;
+    const scanner = if (features.fast) shared.* else shared;
     var at = from;
     while (true) {
-        const char = scanner.classInline(at);
+        const char = if (features.fast) scanner.classInline(at) else scanner.classAt(at);
         if (char.value & (mask | nothing) != wanted) return at;
         at += char.size;
     }
