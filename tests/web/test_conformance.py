@@ -67,6 +67,13 @@ def test_the_turbo_module_as_react_natives_cmake_builds_it(native_app, version):
     assert faults(report, "utf16") == []
 
 
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("version", [turbo_module.OLDEST, turbo_module.CURRENT])
+@pytest.mark.parametrize("source", ["cpp/DottokModule.cpp", "ios/OnLoad.mm"])
+def test_the_sources_for_ios_compile(source, version, tmp_path):
+    turbo_module.compile_for_apple(turbo_module.package() / source, version, tmp_path / "out.o")
+
+
 def test_both_autolinkers_find_the_package(native_app):
     names = ["libraryName", "cxxModuleCMakeListsModuleName", "cxxModuleHeaderName", "isPureCxxDependency"]
     for autolinker in turbo_module.AUTOLINKERS:

@@ -6,6 +6,7 @@ Gradle and the prebuilt libraries of React Native are out of reach, so jsi/ has 
 import json
 import platform
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -28,6 +29,7 @@ PLATFORM, ABI = ("android-x86-64", "x86_64") if platform.machine() == "x86_64" e
 
 _FOLDER = Path(__file__).with_name("jsi")
 _WANTED = ("package/ReactCommon/", "package/ReactAndroid/cmake-utils/")
+_INCLUDED = (".", "jsi", "callinvoker", "react/bridging", "react/debug", "react/timing", "react/nativemodule/core")
 
 
 def package(models=packages.MODELS):
@@ -76,6 +78,15 @@ def host(app, version, optimization="-O0"):
         [version, optimization, _FOLDER, Path(__file__), app / "tokenizer/cpp", app / "tokenizer/android"]
     )
     return cached_folder(f"jsi-hosts/{digest[:16]}", build) / "host"
+
+
+def compile_for_apple(source, version, output):
+    """With Clang and libc++, as Xcode would. Zig has macOS's headers, but not those of iOS or of any framework."""
+    common = sources_of(version) / "ReactCommon"
+    folders = [_FOLDER / "stand-ins", *(common / name for name in _INCLUDED)]
+    options = ["-target", "aarch64-macos", "-std=c++20", "-DNDEBUG", "-Wall", "-Wextra", "-Werror"]
+    options += [f"-I{source.parents[1] / 'cpp'}", *(part for folder in folders for part in ("-isystem", folder))]
+    run(sys.executable, "-m", "ziglang", "c++", *options, "-c", source, "-o", output, cwd=output.parent)
 
 
 def run_script(host, app, entry, **environment):
