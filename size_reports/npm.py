@@ -12,6 +12,7 @@ from pathlib import Path
 from dottok import TokError
 from dottok.packaging.models import choose_features, load_models
 from dottok.packaging.npm import main_features
+from dottok.system.folders import cache_folder
 from support import zoo
 
 from . import ROOT
@@ -90,6 +91,7 @@ def _bundled(names: list[str], *options: str) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
         orders = json.dumps({name: ROWS[name].order() for name in names})
         command = [node, os.fspath(ROOT / "wasm" / "scripts" / "build.js"), "--out", folder, "--downloads", orders]
-        if subprocess.run([*command, *options], env=os.environ | {"PYTHON": sys.executable}).returncode:
+        environment = os.environ | {"PYTHON": sys.executable, "DOTTOK_CACHE": os.fspath(cache_folder().resolve())}
+        if subprocess.run([*command, *options], env=environment).returncode:
             raise TokError("the npm package did not build")
         return {f"npm/{name}": Path(folder, "downloads", name).read_bytes() for name in names}

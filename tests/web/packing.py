@@ -36,10 +36,9 @@ def tarball():
     def pack(destination):
         with tempfile.TemporaryDirectory() as folder:
             checkout = fresh_checkout(Path(folder))
-            # The size report has left its builds and translations in these two caches.
-            (REPOSITORY / ".cache").mkdir(exist_ok=True)
-            (checkout / ".cache").symlink_to(REPOSITORY / ".cache")
-            environment = {"PYTHON": sys.executable, "ZIG_LOCAL_CACHE_DIR": str(cache_folder().resolve() / "zig")}
+            # The size report and the written packages have the same builds and translations.
+            shared = cache_folder().resolve()
+            environment = {"PYTHON": sys.executable, "DOTTOK_CACHE": shared, "ZIG_LOCAL_CACHE_DIR": shared / "zig"}
             run(npm, "pack", "--pack-destination", destination, cwd=checkout / "wasm", **environment)
 
     return next(cached_folder(f"npm-tarballs/{digest[:16]}", pack).glob("*.tgz"))

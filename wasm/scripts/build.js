@@ -1,4 +1,4 @@
-// Builds dist/ for `npm pack`.
+// Builds dist/ for `npm pack`. With DOTTOK_CACHE set, it shares its tools and translations with `dottok package`.
 //
 //   --only esm,node     just these forms
 //   --out FOLDER        in a copy of the package
@@ -39,7 +39,7 @@ await reportingFailure(async () => {
   /** @type {import("./forms.js").Build} */
   const build = {
     root,
-    cache: join(REPOSITORY, ".cache", "npm"),
+    cache: resolve(process.env.DOTTOK_CACHE || join(REPOSITORY, ".cache"), "npm"),
     sources: [...new Set(Object.values(ENTRIES)), BUNDLED].map(({ source }) => source),
     modules: [
       moduleOf("dottok", "wasm", options.features ?? "all,-chat,-constraints"),

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stop, tool } from "./tools.js";
+import { PACKAGE, manifestOf, stop, tool } from "./tools.js";
 
 const OPTIONS = ["-O2", "--emscripten", "--enable-bulk-memory", "--enable-sign-ext"];
 
@@ -37,9 +37,10 @@ const GROW = `function __wasm_memory_grow(pages) {
  * @type {(module: Uint8Array, cache: string) => string}
  */
 export function translate(module, cache) {
-  const program = join(tool("binaryen", cache), "bin", "wasm2js");
-  const kept = join(cache, `${createHash("sha256").update(`${program} ${OPTIONS}`).update(module).digest("hex")}.js`);
+  const recipe = `${manifestOf(PACKAGE).devDependencies.binaryen} ${OPTIONS}`;
+  const kept = join(cache, `${createHash("sha256").update(recipe).update(module).digest("hex")}.js`);
   if (!existsSync(kept)) {
+    const program = join(tool("binaryen", cache), "bin", "wasm2js");
     mkdirSync(cache, { recursive: true });
     const folder = mkdtempSync(`${kept}-`);
     try {
