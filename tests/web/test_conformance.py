@@ -11,7 +11,7 @@ from support import packages, zoo
 from web import sample, turbo_module
 from web.packing import new_project, tarball
 from web.react_native import compile_app, new_app, run_in_hermes, write_value
-from web.tools import PACKAGE, run
+from web.tools import PACKAGE, REPOSITORY, program, run
 
 
 def add_suite(project):
@@ -72,6 +72,11 @@ def test_the_turbo_module_as_react_natives_cmake_builds_it(native_app, version):
 @pytest.mark.parametrize("source", ["cpp/DottokModule.cpp", "ios/OnLoad.mm"])
 def test_the_sources_for_ios_compile(source, version, tmp_path):
     turbo_module.compile_for_apple(turbo_module.package() / source, version, tmp_path / "out.o")
+
+
+def test_the_modules_source_is_formatted():
+    sources = [*(REPOSITORY / "sdk/react-native").rglob("*.cpp"), *(REPOSITORY / "sdk/react-native").rglob("*.h")]
+    run(program("clang-format"), "--dry-run", "--Werror", *sources, cwd=REPOSITORY)
 
 
 def test_both_autolinkers_find_the_package(native_app):

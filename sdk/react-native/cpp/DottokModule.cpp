@@ -1,9 +1,11 @@
 #include "DottokModule.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "dottok_managed.h"
@@ -156,13 +158,26 @@ jsi::Value drop(jsi::Runtime &runtime, Arguments arguments) {
     return jsi::Value::undefined();
 }
 
+/// Quicker than `utf8`, for a string that is known to be ASCII.
+std::string asciiOf(jsi::Runtime &runtime, const jsi::String &string) {
+    std::string ascii;
+    auto append = [&](bool isNarrow, const void *data, size_t count) {
+        ascii.resize(ascii.size() + count);
+        if (isNarrow) std::copy_n(static_cast<const char *>(data), count, ascii.end() - count);
+        if (!isNarrow) std::copy_n(static_cast<const char16_t *>(data), count, ascii.end() - count);
+    };
+    string.getStringData(runtime, append);
+    return ascii;
+}
+
 /// wasm/src/unpack.js, over which an interpreter would take longer than opening does. The models stay in the app's
 /// script, where the translated core finds them too, so the app carries each only once.
 jsi::Value unpack(jsi::Runtime &runtime, Arguments arguments) {
     enum { TEXT, SIZE, COUNT };
     constexpr unsigned ESCAPES_FROM = '}';
     expectCount(runtime, arguments, COUNT);
-    const auto text = arguments[TEXT].asString(runtime).utf8(runtime);
+    const auto characters = asciiOf(runtime, arguments[TEXT].asString(runtime));
+    const std::string_view text = characters;
     size_t at = 0;
     const auto nextCharacter = [&] { return at < text.size() ? text[at++] & 0x7fu : 0; };
     const auto nextSpelling = [&] {
