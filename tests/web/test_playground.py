@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import socket
 import subprocess
@@ -10,13 +11,16 @@ import sys
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 import transformers
 
-from dottok import TokError, append_special_tokens
+from dottok import TokError, append_special_tokens, convert
 from dottok.playground import serve
-from support import command, zoo
+from support import command, hub, zoo
+from support.gguf_files import byte_level_fields, gguf_bytes
+from support.sweeps import sampled
 from web.servers import open_url, running, static_site
 from web.tools import PACKAGE, REPOSITORY, drive_chromium
 
@@ -31,13 +35,13 @@ TEXTS = {
     "control": "a<|endoftext|>b",
 }
 NAMES = ("gpt2", "bert-uncased", "t5")
+DOTTOK = [sys.executable, "-m", "dottok"]
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(REPOSITORY / "py")}
 
 
 @contextmanager
 def playground(*arguments):
-    environment = os.environ | {"PYTHONPATH": str(REPOSITORY / "py")}
-    words = [sys.executable, "-m", "dottok", "playground", *arguments]
-    with running(*words, stdout=subprocess.PIPE, text=True, env=environment) as process:
+    with running(*DOTTOK, "playground", *arguments, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
         yield re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
 
 
@@ -60,6 +64,26 @@ def reference_chats():
     }
 
 
+def reference_tool_round():
+    reference = transformers.TokenizersBackend.from_pretrained(zoo.source_path("qwen3").parent)
+    parameters = {"type": "object", "properties": {"city": {"type": "string"}, "2": {"type": "number", "default": 1.0}}}
+    tools = [{"type": "function", "function": {"name": "weather", "parameters": parameters}}]
+    call = {"type": "function", "function": {"name": "weather", "arguments": {"city": "Oslo"}}}
+    messages = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Rain?"},
+        {"role": "assistant", "content": "", "reasoning_content": "Look it up.", "tool_calls": [call]},
+        {"role": "tool", "content": "dry"},
+    ]
+
+    def render(count, **options):
+        options |= {"tools": tools, "add_generation_prompt": count != 3, "return_dict": False}
+        return reference.apply_chat_template(messages[:count], **options)
+
+    reply = render(3, tokenize=False).removeprefix(render(2, tokenize=False))
+    return {"tools": json.dumps(tools), "asked": render(2), "reply": reply, "answered": render(4)}
+
+
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     """A folder with the browser's tests, their tokenizers, and the reference's ids."""
@@ -75,7 +99,13 @@ def scripts(tmp_path_factory):
     gpt2 = zoo.reference("gpt2")
     ids["gpt2"]["long"] = gpt2.encode(texts["long"]).ids
     ids["gpt2"]["plain"] = [id for piece in ("a<|", "endoftext|>b") for id in gpt2.encode(piece).ids]
-    inputs = {"texts": texts, "ids": ids, "chats": reference_chats(), "markup": MARKUP}
+    inputs = {
+        "texts": texts,
+        "ids": ids,
+        "chats": reference_chats(),
+        "toolRound": reference_tool_round(),
+        "markup": MARKUP,
+    }
     (folder / "playground.json").write_text(json.dumps(inputs))
     return folder
 
@@ -87,15 +117,53 @@ def test_the_page_in_chromium(scripts, script):
 
 
 def test_the_chat_view_in_chromium(scripts):
-    with playground(zoo.tok_path("smollm2"), zoo.tok_path("gpt2")) as url:
+    with playground(*map(zoo.tok_path, ["smollm2", "gpt2", "qwen3"])) as url:
         drive_chromium(scripts, "playground-chat.test.js", PLAYGROUND_URL=url)
 
 
-def test_an_export_in_chromium_under_any_path_and_on_a_bad_connection(scripts, tmp_path):
-    files = [zoo.tok_path(name) for name in NAMES]
-    assert "tools" in command.output("playground", *files, "--export", tmp_path / "tools/tokens")
+@pytest.mark.parametrize("names", sampled(["folder|cancelled", "GGUF", "Hub id"], "folder|cancelled"))
+def test_converting_in_chromium(scripts, tmp_path, names, request):
+    shutil.copytree(zoo.source_path("bert-uncased").parent, tmp_path / "model")
+    (tmp_path / "huge.gguf").write_bytes(gguf_bytes(byte_level_fields()))
+    for name, source in {"model.tok": "model", "huge.tok": "huge.gguf"}.items():
+        convert(tmp_path / source, tmp_path / name)
+    # More than a browser can read at once. The file is sparse.
+    os.truncate(tmp_path / "huge.gguf", 5 << 30)
+    (tmp_path / "tokenizer.json").write_text('{"model": {"vocab": ')
+    mock = hub.start({path.name: path.read_bytes() for path in (tmp_path / "model").iterdir()})
+    request.addfinalizer(partial(hub.stop, mock))
+    with playground() as url:
+        script = [f"--test-name-pattern={names}", "playground-converting.test.js"]
+        report = drive_chromium(scripts, *script, PLAYGROUND_URL=url, SOURCES=tmp_path, HUB_MOCK=mock.endpoint)
+    assert re.search(r"pass [1-9]", report)
+
+
+def test_an_export_in_chromium_after_a_failed_one_under_any_path_and_on_a_bad_connection(scripts, tmp_path):
+    export = ["playground", *map(zoo.tok_path, NAMES), "--export", tmp_path / "tools/tokens"]
+    # Files are limited in size, so the export fails at the first tokenizer.
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (200_000, 200_000))
+    failed = subprocess.run([*DOTTOK, *export], preexec_fn=limit, env=ENVIRONMENT, capture_output=True, text=True)
+    assert "File too large" in failed.stderr
+    assert "tools" in command.output(*export)
+    assert (tmp_path / "tools/tokens/converter/browser.js").exists()
     with static_site(tmp_path) as (url, _):
         drive_chromium(scripts, "playground-loading.test.js", PLAYGROUND_URL=f"{url}tools/tokens/")
+
+
+def test_a_site_that_changes_in_chromium(scripts, tmp_path):
+    for name, models in {"first": NAMES, "second": ["t5", "gpt2"], "third": ["gpt2", "bert-uncased", "gpt2"]}.items():
+        command.output("playground", *map(zoo.tok_path, models), "--export", tmp_path / name)
+    drive_chromium(scripts, "playground-changing.test.js", EXPORTS=tmp_path)
+
+
+def test_without_node_there_is_a_site_but_no_converter(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setitem(ENVIRONMENT, "PATH", "")
+    assert "only .tok files" in command.run("playground", "--export", tmp_path).err
+    assert (tmp_path / "index.html").exists()
+    with playground() as url, pytest.raises(urllib.error.HTTPError) as refusal:
+        open_url(f"{url}converter/browser.js")
+    assert refusal.value.code == 503
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path):

@@ -2,20 +2,25 @@
 
 import { addOn } from "../src/add-ons/starting.js";
 import { inspect } from "../src/chat/prompts.js";
+import { createReply } from "../src/chat/reply.js";
 import { untilSuccess } from "./library.js";
 import { download } from "./measure.js";
 
 /** @import { Tokenizer } from "../types/core.js" */
-/** @import { Message } from "./conversation.js" */
-/** @typedef {{ text: string, ids: Uint32Array, offsets: Uint32Array, trusted: ArrayLike<number> }} Prompt */
+/** @import * as Chat from "../types/chat.js" */
 
 const start = untilSuccess(async () => {
   const module = await WebAssembly.compile(await (await download("dottok-chat.wasm")).arrayBuffer());
   return addOn(() => module);
 });
 
-/** @type {(tokenizer: Tokenizer, messages: Message[], options: { addGenerationPrompt: boolean }) => Promise<Prompt>} */
-export async function inspectChat(tokenizer, messages, options) {
-  const engineOf = await start();
-  return inspect(engineOf(tokenizer), messages, options);
+/** @param {Tokenizer} tokenizer */
+export async function startChat(tokenizer) {
+  const engine = (await start())(tokenizer);
+  return {
+    /** @type {(messages: Chat.Messages, options: Chat.ChatOptions) => Chat.Inspection} */
+    inspect: (messages, options) => inspect(engine, messages, options),
+    /** @type {(promptIds: Uint32Array, options: Pick<Chat.ChatOptions, "tools">) => Chat.ReplyStream} */
+    replyStream: (promptIds, options) => createReply(engine, tokenizer, promptIds, options),
+  };
 }

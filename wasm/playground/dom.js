@@ -21,5 +21,19 @@ export const fromTemplate = (selector) =>
  */
 export const enable = (button, enabled) => button.setAttribute("aria-disabled", `${!enabled}`);
 
+/**
+ * As a paste would, so that Undo brings the old text back.
+ * @type {(box: HTMLTextAreaElement, text: string) => void}
+ */
+export function replaceText(box, text) {
+  const focused = document.activeElement;
+  box.focus({ preventScroll: true });
+  box.select();
+  // Nothing newer than this command enters the browser's history.
+  document.execCommand("insertText", false, text);
+  box.blur();
+  if (focused instanceof HTMLElement) focused.focus();
+}
+
 /** @type {(error: unknown) => string} */
 export const messageOf = (error) => (error instanceof Error ? error.message : `${error}`);

@@ -1,7 +1,7 @@
 // The text box. It holds the whole text, so selection, search and Undo are the browser's own.
 // A box turns every line ending into LF, so the text's real ending is kept in a menu beside it.
 
-import { find } from "./dom.js";
+import { find, replaceText } from "./dom.js";
 import { counted } from "./figures.js";
 
 /** @type {Record<string, string>} */
@@ -22,13 +22,10 @@ export class Editor {
    */
   #endingsInHistory = new Map();
 
-  /**
-   * @param {string} text
-   * @param {(offset?: number) => void} onChange Gets the place in the text that is now of interest.
-   */
-  constructor(text, onChange) {
+  /** @param {(offset?: number) => void} onChange Gets the place in the text that is now of interest. */
+  constructor(onChange) {
     const box = this.#box;
-    let before = (box.value = text);
+    let before = box.value;
     box.onpaste = (event) => void (this.#arriving = event.clipboardData?.getData("text/plain"));
     box.ondrop = (event) => void (this.#arriving = event.dataTransfer?.getData("text/plain"));
     box.onkeydown = () => void (this.#arriving = undefined);
@@ -59,19 +56,10 @@ export class Editor {
     return this.#withEndings(this.#box.value);
   }
 
-  /**
-   * Replaces the text as a paste would, so that Undo brings the old one back.
-   * @param {string} text
-   */
+  /** @param {string} text */
   replace(text) {
-    const focused = document.activeElement;
-    this.#box.focus({ preventScroll: true });
-    this.#box.select();
     this.#arriving = text;
-    // Nothing newer than this command enters the browser's history.
-    document.execCommand("insertText", false, text);
-    this.#box.blur();
-    if (focused instanceof HTMLElement) focused.focus();
+    replaceText(this.#box, text);
   }
 
   /** @param {string} text */

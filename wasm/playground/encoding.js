@@ -4,6 +4,7 @@ import { counted, rounded } from "./figures.js";
 import { timeBestPass, timeOnePass } from "./measure.js";
 
 /** @import { EncodeOptions, Tokenizer } from "../types/core.js" */
+/** @import { Reply } from "./reply-view.js" */
 
 /**
  * @typedef {"text" | "template" | "added" | "control" | "unknown"} Kind
@@ -15,6 +16,7 @@ import { timeBestPass, timeOnePass } from "./measure.js";
  * @property {(index: number) => Kind} kindAt
  * @property {string} note Stands under the number of tokens.
  * @property {(isStale: () => boolean) => Promise<[figure: string, note: string]>} speed
+ * @property {() => Reply} [readReply]
  * @typedef {(tokenizer: Tokenizer) => Encoding | Promise<Encoding>} Encoder
  */
 

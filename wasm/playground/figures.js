@@ -7,8 +7,10 @@ export const whole = (count) => count.toLocaleString("en");
 export const rounded = (value) => (value < 10 ? value.toFixed(1) : whole(Math.round(value)));
 
 /** @type {(bytes: number) => string} */
-export const size = (bytes) =>
-  bytes < 1000 ? `${bytes} B` : bytes < 999_500 ? `${rounded(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(2)} MB`;
+export function size(bytes) {
+  if (bytes < 999_500) return bytes < 1000 ? `${bytes} B` : `${rounded(bytes / 1e3)} KB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(2)} MB` : `${rounded(bytes / 1e9)} GB`;
+}
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count == 1 ? "" : "s"}`;

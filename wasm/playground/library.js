@@ -1,9 +1,11 @@
 // The tokenizers on offer: those that the site lists, and those that a person opened.
 
+import { nameOf } from "./dropping.js";
 import { download, openModel, openRuntime } from "./measure.js";
 
 /** @import { Model } from "./measure.js" */
-/** @typedef {{ name: string, open: () => Promise<Model> }} Entry */
+/** @import { Source } from "./dropping.js" */
+/** @typedef {{ name: string, open: () => Promise<Model>, converted?: { name: string, url: string } }} Entry */
 
 /**
  * Runs `start` once, or again after it has failed.
@@ -37,10 +39,18 @@ export class Library {
     );
   });
 
-  /** @param {File} file */
-  async addFile(file) {
+  /**
+   * Gives nothing if its conversion is cancelled.
+   * @param {Source} source
+   */
+  async addSource(source) {
+    const file =
+      source instanceof File ? source : await (await import("./converting.js")).convert(source, nameOf(source));
+    if (!file) return undefined;
     const model = await openModel(file, await runtime());
-    return this.#add(file.name, async () => model);
+    const entry = this.#add(file.name, async () => model);
+    if (file != source) entry.converted = { name: file.name, url: URL.createObjectURL(file) };
+    return entry;
   }
 
   /** @type {(fileName: string, open: Entry["open"]) => Entry} */

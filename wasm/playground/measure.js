@@ -1,8 +1,9 @@
 // What the page reports is measured here, in this browser.
 
 import { fromBytes } from "../src/core.js";
-import { gunzip } from "../src/gunzip.js";
+import { gunzip, SIZE_BYTES_MAX } from "../src/gunzip.js";
 import { messageOf } from "./dom.js";
+import { size } from "./figures.js";
 
 /** @import { EncodeOptions, Tokenizer } from "../types/core.js" */
 
@@ -26,7 +27,10 @@ export class DownloadError extends Error {}
 /** @type {(url: string) => Promise<Blob>} */
 export async function download(url) {
   try {
-    const response = await fetch(url);
+    // A tokenizer is named by its content. All else may have changed under its name.
+    const isFixed = url.endsWith(".tok");
+    const response = await fetch(url, { cache: isFixed ? "default" : "no-cache" });
+    if (isFixed && response.status == 404) throw new Error("the site no longer has it: reload the page");
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return await response.blob();
   } catch (error) {
@@ -40,11 +44,20 @@ export const openRuntime = async (file) => ({
   gzipBytes: await gzipSize(file),
 });
 
+/** @type {(error: unknown) => never} */
+function explainGzip(error) {
+  const cause = messageOf(error).includes("256 MiB")
+    ? "it unpacks to over 256 MiB, which no .tok has"
+    : "its gzip data is cut short or damaged: download or pack it again";
+  throw new Error(cause, { cause: error });
+}
+
 /** @type {(file: Blob, runtime: Runtime) => Promise<Model>} */
 export async function openModel(file, runtime) {
+  if (file.size > SIZE_BYTES_MAX) throw new Error(`${size(file.size)} is too large: a .tok has at most 256 MiB`);
   let bytes = new Uint8Array(await file.arrayBuffer());
   // `load` would unpack it too, but its time would include whatever else the page does meanwhile.
-  if (bytes[0] == 0x1f && bytes[1] == 0x8b) bytes = new Uint8Array(await gunzip(bytes));
+  if (bytes[0] == 0x1f && bytes[1] == 0x8b) bytes = new Uint8Array(await gunzip(bytes).catch(explainGzip));
   const start = performance.now();
   const tokenizer = fromBytes(bytes, runtime.module);
   const loadMs = performance.now() - start;

@@ -3,11 +3,21 @@
 import { enable, find, fromTemplate, messageOf } from "./dom.js";
 import { counted, rounded, size, whole } from "./figures.js";
 import { DownloadError } from "./measure.js";
+import { showReply } from "./reply-view.js";
 import { TokenPages } from "./token-pages.js";
 
+/** @import { Message } from "./conversation.js" */
 /** @import { Encoder } from "./encoding.js" */
 /** @import { Entry } from "./library.js" */
 /** @import { Model } from "./measure.js" */
+/** @import { Place } from "./token-pages.js" */
+
+/**
+ * @typedef {object} Listeners
+ * @property {() => void} onRetry
+ * @property {(source: File[] | string, panel: Panel) => void} onOpen Gets picked files, or a Hub id.
+ * @property {(message: Message) => void} onKeepReply
+ */
 
 const NO_MODEL = { vocabulary: "", download: "–", "download-note": "", load: "–", "load-note": "" };
 const NO_RESULT = { count: "–", "count-note": "", speed: "–", "speed-note": "" };
@@ -16,7 +26,7 @@ const COPIED_MS = 2000;
 export class Panel {
   root = fromTemplate("#panel");
   select = find("select", HTMLSelectElement, this.root);
-  picker = find("input", HTMLInputElement, this.root);
+  #onKeepReply;
   #pages = new TokenPages(this.root);
   /**
    * The entry whose figures are on show.
@@ -30,11 +40,24 @@ export class Panel {
 
   /**
    * @param {string} label
-   * @param {() => void} onRetry
+   * @param {Listeners} listeners
    */
-  constructor(label, onRetry) {
+  constructor(label, { onRetry, onOpen, onKeepReply }) {
+    this.#onKeepReply = onKeepReply;
     this.root.setAttribute("aria-label", label);
-    this.#part("open").onclick = () => this.picker.click();
+    for (const [button, input] of Object.entries({ open: ".files", "open-folder": ".folder" })) {
+      const picker = find(input, HTMLInputElement, this.root);
+      this.#part(button).onclick = () => picker.click();
+      picker.onchange = () => {
+        onOpen([...(picker.files ?? [])], this);
+        // Otherwise, choosing the same file again would be no change.
+        picker.value = "";
+      };
+    }
+    this.#part("hub").onsubmit = (event) => {
+      event.preventDefault();
+      onOpen(find(".hub input", HTMLInputElement, this.root).value.trim(), this);
+    };
     this.#part("copy").onclick = () => this.#copy();
     this.#part("retry").onclick = () => {
       // The button is about to go, and would take the focus with it.
@@ -43,8 +66,8 @@ export class Panel {
     };
   }
 
-  /** @type {(entry: Entry, encode: Encoder, offset?: number) => Promise<void>} */
-  async show(entry, encode, offset) {
+  /** @type {(entry: Entry, encode: Encoder, place?: Place) => Promise<void>} */
+  async show(entry, encode, place) {
     if (entry == this.#entry) this.outdate();
     else this.showLoading(entry.name);
     const version = this.#version;
@@ -55,13 +78,15 @@ export class Panel {
       if (isStale()) return;
       this.#entry = entry;
       this.#writeModel(model);
+      this.#offer(entry.converted);
       const encoding = await encode(model.tokenizer);
       if (isStale()) return;
       this.#setState("ready");
       this.#ids = encoding.ids;
       this.#write({ count: whole(encoding.ids.length), "count-note": encoding.note, speed: "…", copy: "Copy ids" });
       enable(this.#part("copy"), encoding.ids.length > 0);
-      this.#pages.show(encoding, offset);
+      this.#pages.show(encoding, place);
+      showReply(this.#part("reply"), encoding.readReply, this.#onKeepReply);
       const [speed, note] = await encoding.speed(isStale);
       if (!isStale()) this.#write({ speed, "speed-note": note });
     } catch (error) {
@@ -93,7 +118,7 @@ export class Panel {
 
   showEmpty() {
     this.forget();
-    this.#setState("refused", "Open a .tok file to see its tokens.");
+    this.#setState("refused", "Open a tokenizer to see its tokens.");
   }
 
   /** What is on show must not stand in while the next result is on its way. */
@@ -101,6 +126,12 @@ export class Panel {
     this.outdate();
     this.#entry = undefined;
     this.#write(NO_MODEL);
+    this.#offer(undefined);
+  }
+
+  /** @param {Entry["converted"]} file */
+  #offer(file) {
+    Object.assign(this.#part("save"), { hidden: !file }, file && { href: file.url, download: file.name });
   }
 
   /** @type {(state: "loading" | "failed" | "refused" | "ready", message?: string) => void} */

@@ -2,23 +2,31 @@
 
 import { chatEncoder } from "./chat-encoding.js";
 import { Conversation } from "./conversation.js";
-import { element, find, messageOf } from "./dom.js";
+import { element, find, messageOf, replaceText } from "./dom.js";
+import { droppedFiles, nameOf, pickedFiles, sourcesOf } from "./dropping.js";
 import { Editor } from "./editor.js";
 import { textEncoder } from "./encoding.js";
 import { counted, size } from "./figures.js";
 import { Library } from "./library.js";
 import { Panel } from "./panel.js";
-import { CONVERSATION, SAMPLES } from "./samples.js";
+import { CONVERSATION, SAMPLES, TOOLS } from "./samples.js";
+import { restore, saveOnLeaving } from "./saving.js";
 
+/** @import { Message } from "./conversation.js" */
+/** @import { Source } from "./dropping.js" */
 /** @import { Entry } from "./library.js" */
+/** @import { Place } from "./token-pages.js" */
 
 /** Up to this length, the page keeps up with every key. Beyond it, it waits for a pause. */
 const INSTANT_LENGTH_MAX = 20_000;
 const PAUSE_MS = 200;
 const LIST_NAME = "the list of tokenizers";
 
-const editor = new Editor(SAMPLES.Mixed, updateSoon);
-const conversation = new Conversation(CONVERSATION, updateSoon);
+find("#text", HTMLTextAreaElement).value = SAMPLES.Mixed;
+const conversation = new Conversation(restore() ?? CONVERSATION, () => updateSoon("change"));
+const editor = new Editor(updateSoon);
+const tools = find("#tools", HTMLTextAreaElement);
+const reply = find("#reply", HTMLTextAreaElement);
 const chatting = find("#chatting", HTMLInputElement);
 const addPrompt = find("#add-prompt", HTMLInputElement);
 const showIds = find("#show-ids", HTMLInputElement);
@@ -26,7 +34,9 @@ const addSpecial = find("#add-special", HTMLInputElement);
 const matchSpecial = find("#match-special", HTMLInputElement);
 const compare = find("#compare", HTMLInputElement);
 const library = new Library();
-const panels = ["First tokenizer", "Second tokenizer"].map((label) => new Panel(label, retry));
+const panels = ["First tokenizer", "Second tokenizer"].map(
+  (label) => new Panel(label, { onRetry: retry, onOpen: openChosen, onKeepReply: keepReply }),
+);
 let pauseTimer = 0;
 
 /** @param {string} message */
@@ -38,7 +48,10 @@ function report(message) {
 }
 
 function currentEncoder() {
-  if (chatting.checked) return chatEncoder(conversation.messages, addPrompt.checked);
+  if (chatting.checked) {
+    const { messages } = conversation;
+    return chatEncoder({ messages, tools: tools.value, reply: reply.value, addGenerationPrompt: addPrompt.checked });
+  }
   const { text } = editor;
   const sizeBytes = new TextEncoder().encode(text).length;
   find("#text-size").textContent = sizeBytes < 1000 ? counted(sizeBytes, "byte") : size(sizeBytes);
@@ -46,14 +59,14 @@ function currentEncoder() {
   return textEncoder(text, sizeBytes, options);
 }
 
-/** @param {number} [offset] The place in the text whose tokens should be in view. */
-function update(offset) {
+/** @param {Place} [place] Where the tokens should be in view. */
+function update(place) {
   clearTimeout(pauseTimer);
   const encode = currentEncoder();
   panels[1].root.hidden = !compare.checked;
   for (const panel of panels) {
     const entry = library.entries[panel.select.selectedIndex];
-    if (entry && !panel.root.hidden) panel.show(entry, encode, offset);
+    if (entry && !panel.root.hidden) panel.show(entry, encode, place);
   }
 }
 
@@ -63,13 +76,15 @@ function change() {
   update();
 }
 
-/** @param {number} [offset] */
-function updateSoon(offset) {
+/** @param {Place} [place] */
+function updateSoon(place) {
   report("");
   clearTimeout(pauseTimer);
   if (library.entries.length) for (const panel of panels) panel.outdate();
-  const texts = chatting.checked ? conversation.messages.map(({ content }) => content) : [editor.text];
-  pauseTimer = window.setTimeout(update, texts.join("").length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0, offset);
+  const texts = chatting.checked
+    ? [tools.value, reply.value, ...conversation.messages.map(({ content }) => content)]
+    : [editor.text];
+  pauseTimer = window.setTimeout(update, texts.join("").length > INSTANT_LENGTH_MAX ? PAUSE_MS : 0, place);
 }
 
 function retry() {
@@ -92,19 +107,43 @@ function choose(entries, targets) {
   update();
 }
 
-/** @type {(files: File[], panel: Panel) => Promise<void>} */
-async function openFiles(files, panel) {
+/** @type {(sources: Promise<Source[]> | Source[], panel: Panel) => Promise<void>} */
+async function open(sources, panel) {
+  report("");
   const entries = [];
+  /** @type {string[]} */
   const problems = [];
-  for (const file of files) {
-    try {
-      entries.push(await library.addFile(file));
-    } catch (error) {
-      problems.push(`${file.name}: ${messageOf(error)}`);
+  try {
+    for (const source of await sources) {
+      const name = nameOf(source);
+      const entry = await library.addSource(source).catch((error) => {
+        const message = messageOf(error);
+        problems.push(message.startsWith(name) ? message : `${name}: ${message}`);
+      });
+      if (entry) entries.push(entry);
     }
+    if (!(await sources).length) problems.push("The folder is empty.");
+  } catch (error) {
+    problems.push(`Could not read the files: ${messageOf(error)}`);
   }
   choose(entries, entries.length > 1 ? panels : [panel]);
   report(problems.join("\n"));
+}
+
+/** @type {(chosen: File[] | string, panel: Panel) => void} */
+function openChosen(chosen, panel) {
+  if (chosen.length) open(typeof chosen == "string" ? [chosen] : sourcesOf(pickedFiles(chosen)), panel);
+}
+
+/** @param {Message} message */
+function keepReply(message) {
+  reply.value = "";
+  conversation.append(message);
+}
+
+function applySwitches() {
+  document.body.classList.toggle("chatting", chatting.checked);
+  document.body.classList.toggle("without-ids", !showIds.checked);
 }
 
 async function start() {
@@ -128,22 +167,20 @@ for (const [name, sample] of Object.entries(SAMPLES)) {
 
 for (const panel of panels) {
   panel.select.onchange = change;
-  panel.picker.onchange = () => {
-    openFiles([...(panel.picker.files ?? [])], panel);
-    // Otherwise, choosing the same file again would be no change.
-    panel.picker.value = "";
-  };
   find("#panels").append(panel.root);
 }
 
 find("#views").onchange = () => {
-  document.body.classList.toggle("chatting", chatting.checked);
+  applySwitches();
   report("");
   for (const panel of panels) panel.forget();
   update(0);
 };
 addPrompt.onchange = addSpecial.onchange = matchSpecial.onchange = compare.onchange = change;
-showIds.onchange = () => document.body.classList.toggle("without-ids", !showIds.checked);
+showIds.onchange = applySwitches;
+tools.oninput = () => updateSoon("change");
+reply.oninput = () => updateSoon();
+find("#sample-tool").onclick = () => replaceText(tools, TOOLS);
 find("#problem button").onclick = () => report("");
 
 document.ondragover = (event) => {
@@ -158,7 +195,11 @@ document.ondrop = (event) => {
   event.preventDefault();
   // A file that lands on no panel is compared with the one on show.
   const beside = panels[library.entries.length ? 1 : 0];
-  openFiles([...event.dataTransfer.files], panels.find(({ root }) => event.composedPath().includes(root)) ?? beside);
+  const panel = panels.find(({ root }) => event.composedPath().includes(root)) ?? beside;
+  open(droppedFiles(event.dataTransfer).then(sourcesOf), panel);
 };
 
+find("#not-started").remove();
+applySwitches();
+saveOnLeaving(() => conversation.messages);
 start();

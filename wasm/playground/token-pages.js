@@ -6,6 +6,7 @@ import { describeChip, drawTokens } from "./token-view.js";
 
 /** @import { Encoding } from "./encoding.js" */
 /** @import { Chip } from "./token-view.js" */
+/** @typedef {number | "change"} Place An offset in the text, or wherever the text differs from the last. */
 
 /** Drawing, not encoding, is what a long text would wait for. */
 const PAGE_TOKENS = 500;
@@ -24,11 +25,21 @@ function tokenBefore({ ids, offsets }, offset) {
   return found;
 }
 
+/** @type {(before: string, after: string) => number | undefined} */
+function endOfFirstChange(before, after) {
+  if (before == after) return undefined;
+  let offset = 0;
+  while (before[offset] == after[offset]) offset++;
+  return offset + 1;
+}
+
 export class TokenPages {
   #root;
   #list;
   /** @type {Encoding | undefined} */
   #encoding;
+  /** It outlasts `clear`, as half-typed tools make a prompt come and go. */
+  #text = "";
   #first = 0;
   /** @type {Chip[]} */
   #chips = [];
@@ -69,11 +80,13 @@ export class TokenPages {
   }
 
   /**
-   * Shows the page that holds `offset` in the text. Without one, it stays where it was.
-   * @type {(encoding: Encoding, offset?: number) => void}
+   * Shows the page that holds `place`. Without one, it stays where it was.
+   * @type {(encoding: Encoding, place?: Place) => void}
    */
-  show(encoding, offset) {
+  show(encoding, place) {
+    const offset = place == "change" ? endOfFirstChange(this.#text, encoding.text) : place;
     this.#encoding = encoding;
+    this.#text = encoding.text;
     const index = offset === undefined ? this.#first : tokenBefore(encoding, offset);
     this.#draw(this.#clamped(index));
     if (offset !== undefined) this.#reveal(index);

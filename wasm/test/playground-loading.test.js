@@ -1,7 +1,7 @@
 // An exported playground with three tokenizers, on a connection that is slow or fails.
 
 import assert from "node:assert/strict";
-import { assertShows, ids, paste, texts, visit } from "./playground-visit.js";
+import { assertShows, ids, paste, texts, urlOf, visit } from "./playground-visit.js";
 
 const reset = (route) => route.abort("connectionreset");
 
@@ -21,14 +21,14 @@ async function hold(page, pattern, request) {
 }
 
 visit("a slow tokenizer shows as loading, and a failed one can be retried", {}, async (page, [left, right]) => {
-  const route = await hold(page, "**/2.tok", () => left.getByLabel("Tokenizer").selectOption("t5"));
+  const route = await hold(page, await urlOf("t5"), () => left.getByLabel("Tokenizer").selectOption("t5"));
   await left.getByText("Loading t5…").waitFor();
   await paste(page, texts.emoji);
   await assertShows(right, ids["bert-uncased"].emoji);
   await assertNoFigures(left);
 
   await reset(route);
-  await left.getByText("Could not load t5: cannot fetch 2.tok").waitFor();
+  await left.getByText(/Could not load t5: cannot fetch \w+\.tok/).waitFor();
   await assertNoFigures(left);
   await left.getByRole("button", { name: "Retry" }).click();
   await assertShows(left, ids.t5.emoji);
@@ -36,7 +36,7 @@ visit("a slow tokenizer shows as loading, and a failed one can be retried", {}, 
 
 visit("a late answer doesn't replace a newer choice", {}, async (page, [left, right]) => {
   await paste(page, texts.emoji);
-  const route = await hold(page, "**/2.tok", () => left.getByLabel("Tokenizer").selectOption("t5"));
+  const route = await hold(page, await urlOf("t5"), () => left.getByLabel("Tokenizer").selectOption("t5"));
   await left.getByLabel("Tokenizer").selectOption("gpt2");
   await right.getByLabel("Tokenizer").selectOption("t5");
   await route.continue();

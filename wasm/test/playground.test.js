@@ -1,9 +1,23 @@
 // The playground's tokens, figures and files.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { assertShows, counted, drop, ids, markup, paste, shownText, texts, url, visit } from "./playground-visit.js";
+import {
+  alertOf,
+  assertShows,
+  counted,
+  drop,
+  dropPaths,
+  ids,
+  markup,
+  paste,
+  shownText,
+  texts,
+  url,
+  urlOf,
+  visit,
+} from "./playground-visit.js";
 
 visit("pasted markup and emoji are shown as text, with their ids", {}, async (page, [panel]) => {
   await paste(page, texts.markup);
@@ -37,8 +51,8 @@ visit("a token's text and a file's name are shown as text", {}, async (page, [pa
 
 visit("the figures are real", {}, async (page, [panel]) => {
   let gzipBytes = 0;
-  for (const name of ["0.tok", "dottok.wasm"])
-    gzipBytes += gzipSync(await (await fetch(url + name)).arrayBuffer()).length;
+  for (const address of [await urlOf("gpt2"), `${url}dottok.wasm`])
+    gzipBytes += gzipSync(await (await fetch(address)).arrayBuffer()).length;
   const figure = (name) => panel.locator(name).textContent();
   assert.match(await figure(".download"), /^\d+ KB$/);
   assert.ok(Math.abs(parseInt(await figure(".download")) * 1000 - gzipBytes) < gzipBytes / 50);
@@ -48,7 +62,7 @@ visit("the figures are real", {}, async (page, [panel]) => {
 
 visit("a dropped file is compared side by side, and a wrong one is explained", {}, async (page, [left, right]) => {
   await drop(page, page.locator("h1"), "page.tok", Buffer.from("<!DOCTYPE html><html></html>"));
-  assert.match(await page.locator("[role=alert]:not(:empty)").textContent(), /page\.tok: .*HTML/);
+  assert.match(await alertOf(page), /page\.tok: .*HTML/);
   assert.equal(await right.isVisible(), false);
 
   await drop(page, page.locator("h1"), "bert.tok", readFileSync("bert-uncased.tok"));
@@ -60,6 +74,29 @@ visit("a dropped file is compared side by side, and a wrong one is explained", {
 
   await page.getByLabel("Add start and end tokens").uncheck();
   await assertShows(right, ids["bert-uncased"].emoji.slice(1, -1));
+});
+
+visit("a file that is cut short or far too large is called that", {}, async (page, [panel]) => {
+  await drop(page, panel, "cut.tok.gz", gzipSync(readFileSync("bert-uncased.tok")).subarray(0, 50_000));
+  assert.match(await alertOf(page), /^cut\.tok\.gz: .*cut short/);
+
+  await drop(page, panel, "bomb.tok.gz", gzipSync(Buffer.alloc(2 ** 28 + 1), { level: 1 }));
+  await page.getByText("bomb.tok.gz: it unpacks to over 256 MiB").waitFor();
+
+  writeFileSync("huge.tok", "DTOK");
+  truncateSync("huge.tok", 2.6e9);
+  await dropPaths(page, panel, "huge.tok");
+  await page.getByText("huge.tok: 2.6 GB is too large").waitFor();
+  rmSync("huge.tok");
+});
+
+visit("a reload keeps the text, its line endings and the switches", {}, async (page, [panel]) => {
+  await paste(page, texts.crlf);
+  await page.getByLabel("Show ids").uncheck();
+  await page.reload();
+  await assertShows(panel, ids.gpt2.crlf);
+  assert.equal(await panel.locator(".token small").first().isVisible(), false);
+  assert.equal(await page.getByText("has not started").count(), 0);
 });
 
 visit("two files of one name can be told apart, and an error goes with the next success", {}, async (page, [panel]) => {
@@ -147,7 +184,7 @@ visit(
 visit("it works by keyboard alone", {}, async (page, [panel]) => {
   const tabTo = async (target) => {
     for (let presses = 0; !(await target.evaluate((element) => element == document.activeElement)); presses++) {
-      assert.ok(presses < 20, `Tab never reaches ${target}`);
+      assert.ok(presses < 25, `Tab never reaches ${target}`);
       await page.keyboard.press("Tab");
     }
   };

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 
 from dottok import TokError
+from dottok.playground.converter_files import converter_files
 from dottok.playground.site import CONTENT_TYPES, site_files
 
 HEADERS = {
@@ -38,7 +40,17 @@ def serve(paths: Sequence[str | os.PathLike[str]], port: int = 0) -> None:
 class _Server(ThreadingHTTPServer):
     def __init__(self, port: int, files: dict[str, bytes]) -> None:
         self.files = files
+        self._converter: dict[str, bytes] = {}
+        self._fetching = threading.Lock()
         super().__init__((LOOPBACK, port), _Handler)
+
+    def content_of(self, path: str) -> bytes | None:
+        """The converter may have to be fetched first, so that waits until a page wants it."""
+        if not path.startswith("converter/"):
+            return self.files.get(path)
+        with self._fetching:
+            self._converter = self._converter or converter_files()
+        return self._converter.get(path)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -52,17 +64,21 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0].removeprefix("/") or "index.html"
         # Another site could point its own name at this address, and then read the tokenizers.
         if self.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif (body := self.server.files.get(path)) is None:
-            self.send_error(HTTPStatus.NOT_FOUND)
-        else:
-            self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", CONTENT_TYPES[PurePosixPath(path).suffix])
-            self.send_header("Content-Length", str(len(body)))
-            for name, value in HEADERS.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
+            return self.send_error(HTTPStatus.FORBIDDEN)
+        try:
+            body = self.server.content_of(path)
+        except TokError as error:
+            return self._send(HTTPStatus.SERVICE_UNAVAILABLE, "text/plain; charset=utf-8", str(error).encode())
+        if body is None:
+            return self.send_error(HTTPStatus.NOT_FOUND)
+        return self._send(HTTPStatus.OK, CONTENT_TYPES[PurePosixPath(path).suffix], body)
+
+    def _send(self, status: HTTPStatus, content_type: str, body: bytes) -> None:
+        self.send_response(status)
+        for name, value in {"Content-Type": content_type, "Content-Length": str(len(body)), **HEADERS}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are not worth a line each."""

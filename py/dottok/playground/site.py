@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
+import warnings
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from dottok import Tokenizer, TokError
+from dottok.playground.converter_files import converter_files
 from dottok.system import bundled
 from dottok.system.outputs import drafting_folder
 
@@ -17,9 +20,11 @@ CONTENT_TYPES = {
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
     ".json": "application/json",
+    ".mjs": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
     ".tok": "application/octet-stream",
     ".wasm": "application/wasm",
+    ".zip": "application/zip",
 }
 LISTING = "tokenizers.json"
 
@@ -34,6 +39,10 @@ def export(paths: Sequence[str | os.PathLike[str]], folder: str | os.PathLike[st
     if not os.fspath(folder):
         raise TokError("name a folder for the site")
     files = site_files(paths)
+    try:
+        files |= converter_files()
+    except TokError as error:
+        warnings.warn(f"the site will open only .tok files: {error}", stacklevel=2)
     with drafting_folder(Path(folder)) as draft:
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -58,13 +67,16 @@ def _page_files() -> dict[str, bytes]:
 
 def _tokenizer_files(paths: list[Path]) -> dict[str, bytes]:
     files, listing = {}, []
-    for index, path in enumerate(paths):
+    for path in paths:
         try:
             # Opened here so that a wrong file is reported in the terminal, and never served.
-            files[f"{index}.tok"] = Tokenizer.from_file(path).to_bytes()
+            content = Tokenizer.from_file(path).to_bytes()
         except TokError as error:
             raise TokError(f"{path}: {error}") from None
-        listing.append({"name": _short_name(path, paths), "url": f"{index}.tok"})
+        # Named by content, so that no cache and no open tab can give one model's ids under another's name.
+        url = f"{hashlib.sha256(content).hexdigest()[:16]}.tok"
+        files[url] = content
+        listing.append({"name": _short_name(path, paths), "url": url})
     return files | {LISTING: json.dumps(listing).encode()}
 
 
