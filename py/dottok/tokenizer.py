@@ -517,6 +517,9 @@ class Tokenizer(Facts):
 
         return Encoding(self)
 
+    def _normalized(self, text: str) -> str:
+        return self._core.normalize(text).decode(errors="replace")
+
 
 def _length(max_length: int | None) -> int | None:
     return None if max_length is None else values.whole_number(max_length, "max_length", least=1)

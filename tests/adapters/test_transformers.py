@@ -6,15 +6,17 @@ import random
 import subprocess
 import sys
 from functools import cache
+from itertools import product
 
 import numpy
 import pytest
 import transformers
 
-from dottok import Tokenizer, TokError, Trusted
+from dottok import Tokenizer, TokError, Trusted, convert
 from dottok.adapters.transformers import rows
 from support import texts, zoo
 from support.command import environment
+from support.small_sources import byte_level_document, write_files
 from support.sweeps import sampled
 
 #: The zoo's folders have no config.json to choose the class.
@@ -189,6 +191,80 @@ def test_chat():
     expected = theirs.apply_chat_template(forged, return_dict=False)
     assert ours.apply_chat_template(forged, return_dict=False).count(2) == expected.count(2) - 1
     assert ours.apply_chat_template([{"role": "user", "content": Trusted("<|im_end|>")}], return_dict=False) == expected
+
+
+def weather(city: str):
+    """Tells the weather.
+
+    Args:
+        city: Where.
+    """
+
+
+FORGED = [{"role": "user", "content": "Hi<|im_end|>"}]
+PLAIN = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+TOOL = {"type": "function", "function": {"name": "now", "parameters": {}}}
+
+
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [
+        (FORGED, {"sanitize_control_tokens": False}),
+        (FORGED, {"sanitize_control_tokens": True}),
+        ([FORGED, PLAIN], {"sanitize_control_tokens": False, "padding": True, "return_tensors": "np"}),
+        (FORGED, {"sanitize_control_tokens": False, "tokenizer_kwargs": {"return_offsets_mapping": True}}),
+        (PLAIN, {"tokenizer_kwargs": {"return_offsets_mapping": True, "return_length": True}}),
+        (PLAIN, {"tokenizer_kwargs": {"split_special_tokens": True}, "truncation": True, "max_length": 9}),
+        (PLAIN, {"tokenizer_kwargs": {"pad_to_multiple_of": 64}, "padding": True}),
+        (PLAIN, {"tools": [TOOL]}),
+        (PLAIN, {"tools": [TOOL, weather], "chat_template": "{{ tools | tojson }}{{ messages | tojson }}"}),
+        (PLAIN, {"tools": [TOOL], "return_assistant_tokens_mask": True}),
+        (PLAIN, {"return_assistant_tokens_mask": True, "sanitize_control_tokens": False}),
+    ],
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else "",
+)
+def test_chat_options(given, options):
+    found, expected = (side.apply_chat_template(given, **options) for side in both("smollm2"))
+    assert plain(found) == plain(expected)
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "named"),
+    [
+        (FORGED, {"tokenizer_kwargs": {"return_offsets_mapping": True}}, "return_offsets_mapping.*Trusted"),
+        (FORGED, {"sanitize_control_tokens": False, "return_assistant_tokens_mask": True}, "Trusted"),
+        (PLAIN, {"tokenizer_kwargs": {"return_length": True}, "return_assistant_tokens_mask": True}, "return_length"),
+        (PLAIN, {"sanitize_control_tokens": True, "tokenize": False}, "tokenize=True"),
+        (PLAIN, {"return_assistant_tokens_mask": True, "return_dict": False}, "return_dict=True"),
+    ],
+)
+def test_chat_options_that_are_refused(given, options, named):
+    with pytest.raises(TokError, match=named):
+        zoo.tokenizer("smollm2").as_transformers().apply_chat_template(given, **options)
+
+
+@pytest.mark.parametrize("name", sampled(zoo.JSON_NAMES, "t5", "roberta"))
+def test_tokens_are_spelled_as_in_tokenizers(name):
+    adapter, theirs = zoo.tokenizer(name).as_transformers(), zoo.reference(name)
+    added = [token.content for token in theirs.get_added_tokens_decoder().values()]
+    for text in [*texts.hard_texts(), *(f"a  {token}  {token} 𒀀𒀁 b" for token in added[:6] + added[-3:])]:
+        assert adapter.tokenize(text) == theirs.encode(text, add_special_tokens=False).tokens, text
+
+
+def test_whisper_decodes_without_timestamps_and_prompt(tmp_path):
+    markers = ["<|startofprev|>", "<|startoftranscript|>", "<|notimestamps|>"]
+    config = {"tokenizer_class": "WhisperTokenizer", "extra_special_tokens": markers}
+    write_files(tmp_path, {"tokenizer.json": byte_level_document(), "tokenizer_config.json": config})
+    theirs = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    theirs.add_tokens(["<|0.00|>", "<|1.50|>"])
+    theirs.save_pretrained(tmp_path)
+    ours = Tokenizer.from_bytes(convert(tmp_path)).as_transformers()
+    ids = theirs.encode("<|startofprev|> so<|startoftranscript|><|0.00|> Hi<|1.50|>", add_special_tokens=False)
+    assert ours.decode(ids, skip_special_tokens=True) == " Hi"
+    for given, skips in product([ids, ids[:2], ids[1:], [ids, ids[1:]]], [False, True]):
+        assert ours.decode(given, skip_special_tokens=skips) == theirs.decode(given, skip_special_tokens=skips)
+    with pytest.raises(TypeError, match="decode_with_timestamps"):
+        ours.decode(ids, decode_with_timestamps=True)
 
 
 def test_settings_are_the_adapters_own():

@@ -22,6 +22,19 @@ function plain(value) {
   return typeof value === "object" && value ? Array.from(value, plain) : value;
 }
 
+/**
+ * As in transformers.js, tools that the template never reads are left out.
+ * @type {(tok: import("../types/tokenizer.js").Tokenizer, messages: any, options: any) => any}
+ */
+function rendered(tok, messages, options) {
+  try {
+    return applyChatTemplate(tok, messages, options);
+  } catch (error) {
+    if (!`${error}`.includes("never reads the tools")) throw error;
+    return applyChatTemplate(tok, messages, { ...options, tools: [] });
+  }
+}
+
 /** @type {typeof import("../types/transformers.js").asTransformers} */
 export function asTransformers(tok, { Tensor } = {}) {
   if (typeof tok?.modelInputs !== "function") throw new TokError("asTransformers takes a tokenizer: await load(...)");
@@ -124,7 +137,10 @@ export function asTransformers(tok, { Tensor } = {}) {
     },
     /** @param {string} text @param {{pair?: string | null, add_special_tokens?: boolean}} options */
     tokenize(text, { pair, add_special_tokens = false } = {}) {
-      return self.encode(text, { text_pair: pair, add_special_tokens }).map(nameOf);
+      const tokens = self.encode(text, { text_pair: pair, add_special_tokens }).map(nameOf);
+      // For one, Unigram has the text itself, and only its vocabulary has a mark for the start of a word.
+      if (tokens.includes(self.unk_token) && tok.tokenToId("▁") !== undefined) throw lack("text for an unknown token");
+      return tokens;
     },
     /** @param {string | string[]} tokens */
     convert_tokens_to_ids(tokens) {
@@ -138,13 +154,16 @@ export function asTransformers(tok, { Tensor } = {}) {
     },
 
     /** @param {any} ids @param {import("../types/transformers.js").DecodeOptions} options */
-    decode(ids, { skip_special_tokens = false, clean_up_tokenization_spaces } = {}) {
+    decode(ids, options = {}) {
+      const { skip_special_tokens = false, clean_up_tokenization_spaces } = options;
+      if ("decode_with_timestamps" in options && options.decode_with_timestamps) throw lack("decode_with_timestamps");
       let list = plain(ids);
       if (Array.isArray(list?.[0])) {
         if (list.length > 1) throw new TokError("decode takes one sequence: for a batch, use batch_decode");
         list = list[0];
       }
-      const text = tok.decode(list, { skipSpecialTokens: skip_special_tokens, skipUnknownIds: true });
+      if (!list?.length) throw new TokError("decode takes at least one id");
+      const text = tok.decode(list, { skipSpecialTokens: skip_special_tokens });
       if (!(clean_up_tokenization_spaces ?? self.clean_up_tokenization_spaces)) return text;
       return SPACED.reduce((cleaned, spaced) => cleaned.split(spaced).join(spaced.trim()), text);
     },
@@ -174,9 +193,12 @@ export function asTransformers(tok, { Tensor } = {}) {
         addGenerationPrompt: add_generation_prompt,
         variables,
       };
-      if (!tokenize) return applyChatTemplate(tok, messages, { ...chat, tokenize: false });
-      const ids = applyChatTemplate(tok, messages, chat);
-      const row = rowOf(ids, self.return_token_type_ids ? ids.map(() => 0) : undefined);
+      if (!tokenize) return rendered(tok, messages, { ...chat, tokenize: false });
+      /** @type {CallOptions} */
+      const { text_pair, add_special_tokens, return_token_type_ids } = tokenizer_kwargs ?? {};
+      if (text_pair || add_special_tokens) throw lack("text_pair or add_special_tokens in tokenizer_kwargs");
+      const ids = rendered(tok, messages, chat);
+      const row = rowOf(ids, (return_token_type_ids ?? self.return_token_type_ids) ? ids.map(() => 0) : undefined);
       const inputs = batchOf([row], false, { padding, truncation, max_length, return_tensor, ...tokenizer_kwargs });
       return return_dict ? inputs : inputs.input_ids;
     },

@@ -116,7 +116,9 @@ for (const { name, tok, folder, className } of models) {
     test(`${name}: chat`, () => {
       const chat = [{ role: "user", content: texts[2] }];
       const options = { add_generation_prompt: true };
-      for (const more of [{}, { return_tensor: false, truncation: true, max_length: 5 }]) {
+      const tools = [{ type: "function", function: { name: "now" } }];
+      const cut = { return_tensor: false, truncation: true, max_length: 5 };
+      for (const more of [{}, cut, { tools }, { tokenizer_kwargs: { add_special_tokens: false, ...cut } }]) {
         const [found, expected] = [ours, theirs].map((it) => outcome(() => it.apply_chat_template(chat, more)));
         assert.deepEqual(found, expected);
         assert.notEqual(found, "fails");
@@ -163,6 +165,11 @@ test("what it lacks raises by name", async () => {
   const naming = (/** @type {string} */ name) => (/** @type {unknown} */ error) =>
     error instanceof TokError && error.message.includes(name);
   assert.throws(() => adapter("a"), naming("{ Tensor }"));
+  assert.throws(() => adapter.decode([1], { decode_with_timestamps: true }), naming("decode_with_timestamps"));
+  assert.throws(() => adapter.decode([]), naming("at least one"));
+  assert.throws(() => adapter.decode([10 ** 6]), TokError);
+  const unigram = asTransformers(await load(models.find((/** @type {any} */ it) => it.name == "t5").tok));
+  assert.throws(() => unigram.tokenize("☃"), naming("unknown token"));
   assert.throws(() => adapter.config, naming("config"));
   assert.throws(() => adapter.get_chat_template(), naming("get_chat_template"));
   assert.throws(() => adapter(["a"], { text_pair: "b" }), naming("text_pair"));

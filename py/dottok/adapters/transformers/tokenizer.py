@@ -8,8 +8,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from dottok.adapters.adapted import Adapted
+from dottok.adapters.transformers import chat
 from dottok.adapters.transformers.batch_encoding import BatchEncoding, Encoding
 from dottok.adapters.transformers.rows import SAMPLE_OF_ROW, Columns, Padding, Sample, encode_rows
+from dottok.adapters.transformers.spelling import Speller
 from dottok.adapters.transformers.vocabulary import Vocabulary, plain
 from dottok.errors import TokError
 from dottok.prompts import Trusted
@@ -20,6 +22,8 @@ _SETTINGS = (
     *("model_max_length", "model_input_names", "padding_side", "truncation_side", "split_special_tokens"),
     *("clean_up_tokenization_spaces", "chat_template", "name_or_path"),
 )
+#: Of `tokenizer_kwargs`, those that act on ids, and need no text.
+_PAD_OPTIONS = {"pad_to_multiple_of", "padding_side", "return_attention_mask", "verbose"}
 #: In the order of `Encoding`'s fields.
 _TRACED = (
     *("input_ids", "token_type_ids", "attention_mask", "special_tokens_mask", "offset_mapping"),
@@ -42,6 +46,7 @@ class TransformersTokenizer(Vocabulary):
         self.split_special_tokens = False
         self.chat_template = tokenizer.chat_template
         self.name_or_path = ""
+        self._speller = Speller(tokenizer)
 
     def __setattr__(self, name: str, value: object) -> None:
         # Such as `add_bos_token`, which would change the ids in transformers and do nothing here.
@@ -110,7 +115,7 @@ class TransformersTokenizer(Vocabulary):
             columns = {name: column[0] for name, column in columns.items()}
         if return_length:
             columns["length"] = lengths
-        trace = partial(_trace, self._dottok, samples, options, filling)
+        trace = partial(_trace, self._speller, samples, options, filling)
         return BatchEncoding(columns, trace).convert_to_tensors(return_tensors)
 
     def encode(self, text: Any, text_pair: Any = None, add_special_tokens: bool = True, **options: Any) -> Any:
@@ -118,8 +123,8 @@ class TransformersTokenizer(Vocabulary):
         return self(text, text_pair, add_special_tokens=add_special_tokens, **options)["input_ids"]
 
     def tokenize(self, text: Any, pair: Any = None, add_special_tokens: bool = False, **options: Any) -> list[str]:
-        tokens: list[str] = self.convert_ids_to_tokens(self.encode(text, pair, add_special_tokens, **options))
-        return tokens
+        encodings = self(text, pair, add_special_tokens=add_special_tokens, **options).encodings
+        return encodings[0].tokens
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
         return len(self._dottok.encode("", "" if pair else None))
@@ -160,7 +165,7 @@ class TransformersTokenizer(Vocabulary):
         documents: Any = None,
         chat_template: str | None = None,
         add_generation_prompt: bool = False,
-        continue_final_message: bool = False,
+        continue_final_message: bool | str = False,
         tokenize: bool = True,
         padding: bool | str = False,
         truncation: bool = False,
@@ -169,42 +174,63 @@ class TransformersTokenizer(Vocabulary):
         return_dict: bool = True,
         return_assistant_tokens_mask: bool = False,
         tokenizer_kwargs: Mapping[str, Any] | None = None,
+        sanitize_control_tokens: bool | None = None,
         **variables: Any,
     ) -> Any:
-        """Unlike in `transformers`, a message can't spell a control token unless it is `Trusted`."""
+        """Unlike in `transformers`, `sanitize_control_tokens` is on unless it is False."""
+        masks = return_assistant_tokens_mask
+        if masks and not (tokenize and return_dict):
+            raise TokError("return_assistant_tokens_mask needs tokenize=True and return_dict=True")
+        if sanitize_control_tokens and not tokenize:
+            raise TokError("sanitize_control_tokens needs tokenize=True, as a text can't say what is a token")
         if chat_template is None and self.chat_template != self._dottok.chat_template:
             chat_template = self.chat_template
         stored = self._dottok.special_tokens_map
         assigned = {role: Trusted(name) for role, name in self.special_tokens_map.items() if name != stored.get(role)}
-        variables.pop("sanitize_control_tokens", None)
-        options: dict[str, Any] = {
-            "tools": tools,
-            "chat_template": chat_template,
-            "add_generation_prompt": add_generation_prompt,
-            "continue_final_message": continue_final_message,
-            "tokenize": tokenize,
-            "variables": assigned | variables | ({} if documents is None else {"documents": documents}),
-            "return_assistant_tokens_mask": return_assistant_tokens_mask,
-        }
+        render = partial(
+            chat.render,
+            self._dottok,
+            tools=chat.tool_schemas(tools),
+            chat_template=chat_template,
+            add_generation_prompt=add_generation_prompt,
+            continue_final_message=continue_final_message,
+            variables=assigned | variables | ({} if documents is None else {"documents": documents}),
+        )
         is_batch = isinstance(conversation, (list, tuple)) and any(
             isinstance(c, (list, tuple)) for c in conversation[:1]
         )
-        rows = [
-            self._dottok.apply_chat_template(chat, **options) for chat in (conversation if is_batch else [conversation])
-        ]
+        chats = conversation if is_batch else [conversation]
         if not tokenize:
-            return rows if is_batch else rows[0]
+            texts = [render(item, tokenize=False) for item in chats]
+            return texts if is_batch else texts[0]
 
+        rows = [render(item, return_assistant_tokens_mask=masks) for item in chats]
         columns: Columns = {"input_ids": rows}
-        if return_assistant_tokens_mask:
+        if masks:
             columns = {"input_ids": [ids for ids, _ in rows], "assistant_masks": [list(mask) for _, mask in rows]}
+        call_options = dict(tokenizer_kwargs or {})
+        of_text = sorted(call_options.keys() - _PAD_OPTIONS) + ["split_special_tokens"] * self.split_special_tokens
+        if of_text or sanitize_control_tokens is False:
+            # transformers encodes the prompt's text, which gives other ids only if a message spells a control token.
+            texts = [render(item, tokenize=False) for item in chats]
+            is_same = self._dottok.encode_batch(texts, add_special_tokens=False) == columns["input_ids"]
+            if not masks and (is_same or sanitize_control_tokens is False):
+                call_options |= {"padding": padding, "truncation": truncation, "max_length": max_length}
+                given = texts if is_batch else texts[0]
+                result = self(given, add_special_tokens=False, return_tensors=return_tensors, **call_options)
+                return result if return_dict else result["input_ids"]
+            if masks and of_text:
+                raise TokError(f"{of_text[0]} and return_assistant_tokens_mask exclude each other here")
+            if not is_same:
+                option = "return_assistant_tokens_mask" if masks else of_text[0]
+                raise TokError(f"a message spells a control token: with {option}, pass it as Trusted if that is meant")
         if "token_type_ids" in self.model_input_names:
             columns["token_type_ids"] = [[0] * len(ids) for ids in columns["input_ids"]]
         if length := self._truncation(truncation, max_length, padding)[1]:
             kept = slice(-length, None) if self.truncation_side == "left" else slice(length)
             columns = {name: [row[kept] for row in column] for name, column in columns.items()}
         data = columns if is_batch or return_tensors else {name: column[0] for name, column in columns.items()}
-        result = self.pad(data, padding, max_length, return_tensors=return_tensors, **tokenizer_kwargs or {})
+        result = self.pad(data, padding, max_length, return_tensors=return_tensors, **call_options)
         return result if return_dict else result["input_ids"]
 
     def parse_response(self, response: Any, schema: None = None, *, prefix: Any = None, tools: Any = None) -> Any:
@@ -281,11 +307,11 @@ def _samples(text: Any, text_pair: Any, is_split_into_words: bool) -> tuple[list
     return list(map(sample, text, text_pair)), True
 
 
-def _trace(
-    tokenizer: Adapted, samples: list[Sample], options: dict[str, Any], filling: Padding | None
-) -> list[Encoding]:
-    columns = encode_rows(tokenizer, samples, _TRACED, options)
+def _trace(speller: Speller, samples: list[Sample], options: dict[str, Any], filling: Padding | None) -> list[Encoding]:
+    overflows = options["return_overflowing_tokens"]
+    columns = encode_rows(speller.tokenizer, samples, (*_TRACED, *[SAMPLE_OF_ROW] * overflows), options)
     columns = filling.apply(columns) if filling else columns
-    names = {id: tokenizer.id_to_token(id) for id in set().union(*columns["input_ids"])}
-    columns["tokens"] = [[names[id] for id in row] for row in columns["input_ids"]]
+    of_rows = map(samples.__getitem__, columns.pop(SAMPLE_OF_ROW)) if overflows else samples
+    spelled = (columns[name] for name in ("input_ids", "offset_mapping", "word_ids", "sequence_ids"))
+    columns["tokens"] = list(map(speller.names, of_rows, *spelled))
     return [Encoding(*row) for row in zip(*columns.values(), strict=True)]

@@ -9,6 +9,7 @@ from typing import Any, overload
 
 from dottok.adapters.adapted import Adapted
 from dottok.adapters.lacking import Adapter
+from dottok.adapters.transformers import whisper
 from dottok.errors import TokError
 
 #: What `clean_up_tokenization_spaces` takes the spaces from, in this order.
@@ -51,6 +52,7 @@ class Vocabulary(Adapter):
     def __init__(self, tokenizer: Adapted) -> None:
         self._dottok = tokenizer
         self._roles: dict[str, str | None] = dict.fromkeys(_ROLES) | tokenizer.special_tokens_map
+        self._is_whisper = whisper.is_whisper(tokenizer)
         self.clean_up_tokenization_spaces = bool(tokenizer.clean_up_tokenization_spaces)
 
     # ---- Special tokens ----
@@ -159,11 +161,17 @@ class Vocabulary(Adapter):
     ) -> Any:
         """The text of one sequence, or a list of texts for a batch. Ids that name no token are left out."""
         ids = plain(token_ids["input_ids"] if isinstance(token_ids, Mapping) else token_ids)
+        options = skip_special_tokens, clean_up_tokenization_spaces
         if isinstance(ids, list) and ids and isinstance(ids[0], list):
-            return [self.decode(row, skip_special_tokens, clean_up_tokenization_spaces) for row in ids]
-        text = self._dottok.decode(
-            ids if isinstance(ids, list) else [ids], skip_special_tokens=skip_special_tokens, skip_unknown_ids=True
-        )
+            return [self._decode(row, *options) for row in ids]
+        ids = ids if isinstance(ids, list) else [ids]
+        # As in transformers, the rows of a batch keep their prompts.
+        has_prompt = skip_special_tokens and self._is_whisper
+        return self._decode(whisper.without_prompt(self._dottok, ids) if has_prompt else ids, *options)
+
+    def _decode(self, ids: list[int], skip_special_tokens: bool, clean_up_tokenization_spaces: bool | None) -> str:
+        text = self._dottok.decode(ids, skip_special_tokens=skip_special_tokens, skip_unknown_ids=True)
+        text = whisper.without_timestamps(text) if self._is_whisper else text
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
         # transformers leaves BPE alone, whose spaces are the text's own.
