@@ -102,6 +102,19 @@ def test_marian(tmp_path):
     assert tokenizer.decode(ids, skip_special_tokens=True) == reference.decode(ids, skip_special_tokens=True)
 
 
+@pytest.mark.parametrize("model_type", ["unigram", "bpe"])
+@pytest.mark.parametrize("codes", [[], [">>fr<<", ">>cmn_Hant<<"]])
+def test_marians_language_codes_and_tokens_of_the_other_script(tmp_path, model_type, codes):
+    model = sentencepiece_model(model_type=model_type)
+    vocab = renumbered(model, ["</s>", "<unk>", "<pad>", *codes, "ძა", "ძ", "აღლი"])
+    write_files(tmp_path, marian_files() | {"source.spm": model, "vocab.json": vocab})
+    stretches = ["ძა", "allძაare ძ", "ძაღლი ძაძა", "ძა, აღლი ☃ძა", "a</s>ძა"]
+    starts = [">>fr<< all", ">>fr<<all", ">>cmn_Hant<< ძა a", "all >>fr<< are", " >>fr<< a", "a</s>>>fr<< b", ">>fr<<"]
+    tokenizer, reference = check(tmp_path, [*TEXTS, *stretches, *starts * bool(codes)])
+    ids = reference.encode("allძაare ძ")
+    assert tokenizer.decode(ids, skip_special_tokens=True) == "allძაare ძ"
+
+
 def test_marian_with_pieces_that_its_vocabulary_lacks(tmp_path):
     files = marian_files()
     del files["vocab.json"]["▁the"]

@@ -78,8 +78,10 @@ def test_without_the_hub_only_cached_models_convert(hub, monkeypatch):
         convert("owner/other")
 
 
-def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(hub, monkeypatch):
+@pytest.mark.parametrize("generates", [False, True])
+def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(hub, monkeypatch, generates):
     hub.files = {"tokenizer.json": hub.files["tokenizer.json"], "tokenizer_config.json": b'{"eos_token": "a"}'}
+    hub.files |= {"config.json": b'{"architectures": ["LlamaForCausalLM"]}'} if generates else {}
 
     def ask_for(*names):
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
@@ -94,8 +96,11 @@ def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(hub, monkeypa
     ask_for(
         "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json", "chat_template.jinja"
     )
-    with pytest.warns(UserWarning, match="may be missing"):
-        assert Tokenizer.from_pretrained("owner/model").eos_token == "a"
+    if generates:
+        with pytest.raises(TokError, match=r"not cached: generation_config\.json"):
+            convert("owner/model")
+        ask_for("generation_config.json")
+    assert Tokenizer.from_pretrained("owner/model").eos_token == "a"
 
 
 def test_a_pinned_revision_is_opened_again_without_the_client(hub, monkeypatch):

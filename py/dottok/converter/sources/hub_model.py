@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import glob
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,9 +17,14 @@ from dottok.converter.sources.source import Place, Source
 from dottok.errors import TokError
 
 _ASKED_FOR = [name for name in (TOKENIZER_NAMES[0], *SETTINGS_NAMES) if "*" not in name]
-#: AutoTokenizer never asks for these, so a cache that it filled says nothing of them. No id of a text depends on them.
-_STOPS = "generation_config.json"
-_PROCESSORS = ("chat_template.json", "processor_config.json")
+_OF_PROCESSOR = (b'"processor_class"', b'"vision_config"', b'"audio_config"')
+#: AutoTokenizer never asks for these, so a cache that it filled says nothing of them. Each matters only to a model
+#: whose other files have one of these signs: a processor's chat template, and the stop ids of a model that generates.
+_ASKED_FOR_IF = {
+    "chat_template.json": _OF_PROCESSOR,
+    "processor_config.json": _OF_PROCESSOR,
+    "generation_config.json": (b"chat_template", b"ForCausalLM", b"ForConditionalGeneration", b"LMHeadModel"),
+}
 
 
 def load_hub_model(model_id: str, revision: str | None, subfolder: str) -> Source:
@@ -69,19 +73,12 @@ def _is_unknown(place: Place, path: str) -> bool:
 
 def _load_without_listing(snapshot: Path, place: Place, prefix: str) -> Source:
     unknown = [name for name in _ASKED_FOR if _is_unknown(place, prefix + name)]
-    if needed := [name for name in unknown if name not in (_STOPS, *_PROCESSORS)]:
+    if needed := [name for name in unknown if name not in _ASKED_FOR_IF]:
         raise _not_cached(place.name, snapshot, needed)
     source = load_folder(snapshot, place.name, place)
-    configs = b"".join(source.companions.get(name, b"") for name in ("tokenizer_config.json", "config.json"))
-    has_processor = any(key in configs for key in (b'"processor_class"', b'"vision_config"', b'"audio_config"'))
-    if has_processor and (needed := [name for name in unknown if name in _PROCESSORS]):
+    configs = b"".join(name.encode() + data for name, data in source.companions.items())
+    if needed := [name for name in unknown if any(sign in configs for sign in _ASKED_FOR_IF[name])]:
         raise _not_cached(place.name, snapshot, needed)
-    if _STOPS in unknown:
-        warnings.warn(
-            f"the Hub can't be reached, and the cache does not say whether the model has a {_STOPS}, so stop ids that"
-            " only it names may be missing; convert it once with the Hub in reach",
-            stacklevel=1,
-        )
     return replace(source, may_lack_files=bool(unknown))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,7 @@ from dottok.converter.readers.auto_tokenizer.rebuilding import roles_of
 from dottok.converter.readers.json_models import read_vocabulary
 from dottok.converter.readers.json_values import Node
 from dottok.converter.readers.model_folder import ModelFolder
-from dottok.converter.readers.sentencepiece_model import NEVER_BEST, NO_CHARACTER
+from dottok.converter.readers.sentencepiece_model import NEVER_BEST
 from dottok.converter.readers.token_templates import surround, token_ids
 from dottok.converter.sources.folder import VOCAB
 from dottok.converter.spec import AddedToken, Spec
@@ -26,19 +27,34 @@ _ALONE = "for the ids of sentencepiece, name this one file"
 #: As Python's `str.lower` and `\s` have them.
 _FINAL_SIGMA = r"(?<=[\p{Cased}\p{Mn}])Σ(?!\p{Case_Ignorable}*\p{Cased})"
 _SPACES = r"[\s\x1c-\x1f]+"
+_LANGUAGE = re.compile(r">>[\w-]+<<", re.ASCII)
+#: Noncharacters that the normalizer puts in, for added tokens to match by. What is left of them is unknown text.
+_CODE_START, _STRETCH_START, _STRETCH_END, _WORD_GOES_ON = "\ufdd0\ufdd1\ufdd2\ufdd3"
 
 
 def _marian(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
     if folder.config["separate_vocabs"].value:
         raise TokError(f"separate_vocabs: a .tok has one vocabulary for encoding and decoding, not two; {_ALONE}")
     result = _renumbered(plain, cls, folder)
-    codes = [AddedToken(id, name) for id, name in result.model.tokens.items() if name[:2] + name[-2:] == ">><<"]
-    if codes:
-        result.added_tokens += codes
-        result.notes.append(f"{cls} takes a language such as {codes[0].name} only at the start; dottok does anywhere")
     _add_tokens(result, cls, folder)
+    _add_language_codes(result)
     _enclose(result, None, _role_id(result, "eos_token"))
     return result
+
+
+def _add_language_codes(result: Spec) -> None:
+    """A code such as `>>fr<<` counts only at the start, so a mark is put there. What follows starts a word."""
+    added = {token.id for token in result.added_tokens}
+    names = {id: name for id, name in result.model.tokens.items() if id not in added and _LANGUAGE.fullmatch(name)}
+    if not names:
+        return
+    choice = "|".join(name[2:] for name in names.values())
+    result.normalizer.insert(0, spec.Replace(spec.Regex(rf"\A>>(?=(?:{choice}))"), _CODE_START))
+    result.added_tokens += (AddedToken(id, name, normalized=True) for id, name in names.items())
+    result.pre_tokenizer[:0] = [
+        spec.Prepend(SPACE_MARK, unless_present=True),
+        spec.Replace(SPACE_MARK + _WORD_GOES_ON, ""),
+    ]
 
 
 def _m2m100(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
@@ -140,7 +156,7 @@ def _add_tokens(result: Spec, cls: TokenizerClass, folder: ModelFolder, *, strip
     for token in folder.listed_tokens():
         is_special = token.special or (token.name in tokens and tokens[token.name].special)
         tokens[token.name] = replace(token, special=is_special)
-    result.added_tokens = [replace(token, normalized=False) for token in tokens.values()]
+    result.added_tokens = [replace(token, normalized=bool(token.pattern)) for token in tokens.values()]
 
 
 def _renumbered(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
@@ -161,23 +177,33 @@ def _renumbered(plain: Spec, cls: TokenizerClass, folder: ModelFolder) -> Spec:
     assert isinstance(model, spec.Bpe | spec.Unigram)
     new_id = {id: ids[name] for id, name in model.tokens.items()}
     pieces = set(model.tokens.values())
-    strangers = [] if model.byte_ids else [name for name in ids if name not in pieces and pieces.isdisjoint(name)]
+    known = {name for name in pieces if len(name) == 1}
+    strangers = (
+        {} if model.byte_ids else {ids[name]: name for name in ids if name not in pieces and known.isdisjoint(name)}
+    )
+    strangers = {id: name for id, name in strangers.items() if name and not _LANGUAGE.fullmatch(name)}
     if isinstance(model, spec.Bpe):
         model.merges = [(new_id[left], new_id[right], new_id[made]) for left, right, made in model.merges]
     else:
-        lone = {ids[name]: model.unknown_score for name in strangers if len(name) == 1}
-        model.scores = dict.fromkeys(names, NEVER_BEST) | lone | {new_id[id]: one for id, one in model.scores.items()}
-    model.tokens, model.unknown_id = names, ids[unknown.name]
+        model.scores = dict.fromkeys(names, NEVER_BEST) | {new_id[id]: one for id, one in model.scores.items()}
+    model.tokens = {id: name for id, name in names.items() if id not in strangers or name[1:]}
+    model.unknown_id = ids[unknown.name]
     model.byte_ids = {byte: new_id[id] for byte, id in model.byte_ids.items()}
     result = replace(plain, added_tokens=[], settings={}, special_tokens={})
-    if any(len(name) == 1 for name in strangers):
-        # Beside another unknown character, one that only vocab.json has is part of an unknown stretch.
-        known = CodePointSet.of(ord(name) for name in pieces if len(name) == 1)
-        other = "[^" + "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in known.ranges()) + "]"
-        result.normalizer.append(spec.Replace(spec.Regex(f"{other}(?={other})|(?<={other}){other}"), NO_CHARACTER))
-    if example := next((name for name in strangers if name[1:]), None):
-        result.notes.append(
-            f"{cls} gives {brief(example)}, in a script that the source language's model lacks, an id of its own;"
-            " dottok gives such a stretch the unknown id"
-        )
+    if strangers:
+        _add_stretches(result, strangers, known, has_codes=any(map(_LANGUAGE.fullmatch, ids)) and cls.name == "Marian")
     return result
+
+
+def _add_stretches(result: Spec, names: dict[int, str], known: set[str], *, has_codes: bool) -> None:
+    """Tokens in a script that the model lacks. Each counts only where it is a whole stretch of unknown characters."""
+    ranges = CodePointSet.of(map(ord, known | {_CODE_START})).ranges()
+    other = "[^" + "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in ranges) + "]"
+    result.normalizer += [
+        spec.Replace(spec.Regex(f"(?<={other})(?!{other})"), _STRETCH_END + _WORD_GOES_ON * has_codes),
+        spec.Replace(spec.Regex(f"(?<!{other})(?={other})"), _STRETCH_START),
+    ]
+    result.added_tokens += (
+        AddedToken(id, name, normalized=True, pattern=_STRETCH_START + name + _STRETCH_END)
+        for id, name in names.items()
+    )
