@@ -14,17 +14,30 @@ BINARIES = (
     *("lib/libdottok.so", "lib/libdottok.dylib", "bin/dottok.dll"),
     *("bin/dottok.wasm", "bin/dottok-web.wasm", "bin/dottok-chat.wasm", "bin/dottok-constraints.wasm"),
 )
+#: Names a platform of zig/platforms.txt, for which a wheel is then cross-compiled.
+PLATFORM_VARIABLE = "DOTTOK_WHEEL_PLATFORM"
+#: On Linux the library needs no libc, so one wheel serves both.
+WHEEL_TAGS = {
+    "linux-x86-64": "manylinux_2_17_x86_64.musllinux_1_1_x86_64",
+    "linux-arm64": "manylinux_2_17_aarch64.musllinux_1_1_aarch64",
+    "macos-arm64": "macosx_11_0_arm64",
+    "macos-x86-64": "macosx_11_0_x86_64",
+    "windows-x86-64": "win_amd64",
+    "windows-arm64": "win_arm64",
+}
 
 
-def build_binaries(root: Path, destination: Path) -> None:
-    """Builds the native library, for any CPU of this machine's kind, and the WASM modules."""
+def build_binaries(root: Path, destination: Path, platform: str | None = None) -> None:
+    """Builds the native library, for any CPU of the platform or else of this machine's kind, and the WASM modules."""
+    lines = (root / "zig/platforms.txt").read_text("utf-8").splitlines()
+    target = [f"-Dtarget={line.split()[1]}" for line in lines if line.split()[:1] == [platform]]
     with tempfile.TemporaryDirectory() as prefix:
         # ZIG_DEBUG_CMD saves minutes of optimizing Zig's own build runner, and changes no output.
         variables = {"ZIG_DEBUG_CMD": "1", **os.environ}
         command = [sys.executable, "-m", "ziglang", "build", "--prefix", prefix]
         subprocess.run([*command, "wasm", "-Dfeatures=all,-chat,-constraints"], cwd=root, env=variables, check=True)
         Path(prefix, "bin/dottok.wasm").rename(Path(prefix, "bin/dottok-web.wasm"))
-        subprocess.run([*command, "-Dfeatures=all", "-Dcpu=baseline"], cwd=root, env=variables, check=True)
+        subprocess.run([*command, "-Dfeatures=all", "-Dcpu=baseline", *target], cwd=root, env=variables, check=True)
         for binary in (Path(prefix, name) for name in BINARIES):
             if binary.exists():
                 # A running process may have the old file mapped, so it is not overwritten in place.

@@ -1,5 +1,6 @@
 """The wheel's build hook: adds the compiled core, and the sources that some commands read."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from packaging.tags import platform_tags
 
 # Hatch loads this file by its path.
 sys.path.append(str(Path(__file__).parent))
-from core_library import build_binaries, write_abi_module
+from core_library import PLATFORM_VARIABLE, WHEEL_TAGS, build_binaries, write_abi_module
 
 # What `dottok build`, `package` and `playground` read, and its place in the wheel.
 SHIPPED_SOURCES = {
@@ -43,10 +44,12 @@ class CoreBuildHook(BuildHookInterface):  # type: ignore[type-arg]
             # A path has one place in that table, and `dottok package` needs this one beside the rest of wasm/ too.
             copy = shutil.copytree(root / "wasm/src", Path(self._staging.name, "src"))
             build_data["force_include"][str(copy)] = "dottok/sources/wasm/src"
-        build_binaries(root, destination)
+        platform = os.environ.get(PLATFORM_VARIABLE)
+        tag = WHEEL_TAGS[platform] if platform else next(platform_tags())
+        build_binaries(root, destination, platform)
         write_abi_module(root, destination)
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{next(platform_tags())}"
+        build_data["tag"] = f"py3-none-{tag}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._staging.cleanup()
