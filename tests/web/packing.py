@@ -72,7 +72,7 @@ def new_project(parent, *packages, tools=PACKAGE / "node_modules", kind="module"
 @cache
 def cli_tarball():
     """`dottok-cli`, packed from a copy of its sources, once for each state of them and of the converter."""
-    npm, folders = program("npm"), ["wasm/cli", "wasm/scripts"]
+    npm, folders = program("npm"), ["wasm/cli", "wasm/scripts", "wasm/src"]
     ignored = shutil.ignore_patterns("dist", "node_modules")
     paths = sorted(path for name in folders for path in (REPOSITORY / name).rglob("*.*") if "dist" not in path.parts)
     digest = hashlib.sha256(converter_archive() + b"".join(map(Path.read_bytes, paths))).hexdigest()

@@ -121,6 +121,7 @@ def test_pipes_and_devices(under_node, tmp_path):
 
 REFUSED = {
     "nested": lambda: "[" * 200_000,
+    "nested and closed": lambda: "[" * 5000 + "]" * 5000,
     "cut": lambda: json.dumps(byte_level_document())[:-50],
     "empty": lambda: "",
     "page": lambda: "<!doctype html><title>Log in</title>",

@@ -1,6 +1,6 @@
 // Python sees the machine's own files, under their own paths. It knows no drives, so on Windows C:\a is /C:/a.
 
-import { existsSync, readSync, statSync, writeSync } from "node:fs";
+import { constants, existsSync, readSync, statSync, writeSync } from "node:fs";
 
 const IS_WINDOWS = process.platform == "win32";
 const DRIVE = /^(?=[a-z]:\/)/i;
@@ -38,9 +38,13 @@ function allowStreams(FS, NODEFS) {
     /^\/dev\/(std(in|out|err)|fd(\/\d+)?)$/.test(path)
       ? NODEFS.tryFSOperation(() => statSync(path).mode)
       : getMode(path);
+  // Only a character device may be opened with O_TRUNC, so each passes for one.
   NODEFS.createNode = (/** @type {unknown} */ parent, /** @type {string} */ name, /** @type {number} */ mode) =>
     FS.isFIFO(mode) || FS.isChrdev(mode) || FS.isBlkdev(mode) || FS.isSocket(mode)
-      ? Object.assign(FS.createNode(parent, name, mode), { node_ops: NODEFS.node_ops, stream_ops })
+      ? Object.assign(FS.createNode(parent, name, constants.S_IFCHR | (mode & 0o777)), {
+          node_ops: NODEFS.node_ops,
+          stream_ops,
+        })
       : createNode(parent, name, mode);
 }
 

@@ -8,6 +8,7 @@ import io
 import json
 import re
 import zlib
+from itertools import accumulate
 from typing import Any
 
 from dottok.converter.readers.json_values import JsonFloat
@@ -22,6 +23,10 @@ _WEB_PAGE = re.compile(
 )
 _LAST_WORD = re.compile(r"[\w.+\\-]*\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+#: Each version of Python has a limit of its own, and all are above this one.
+_DEPTH_MAX = 900
+_TOO_DEEP = "the JSON is over the limit of its nesting or of a number's length; export it again"
 _ARCHIVE = "is an archive; unpack it first"
 _OTHER_FILES = {
     b"PK\x03\x04": _ARCHIVE,
@@ -95,11 +100,16 @@ def json_of(text: str) -> Any:
     try:
         document = json.loads(text, parse_float=JsonFloat)
     except json.JSONDecodeError as error:
+        brackets = re.sub(r"[^][{}]+", "", _STRING.sub("", text[: error.pos]))
+        if max(accumulate(1 if char in "[{" else -1 for char in brackets), default=0) > _DEPTH_MAX:
+            raise TokError(_TOO_DEEP) from None
         if error.msg.startswith("Unterminated string") or _LAST_WORD.fullmatch(text, error.pos):
             raise TokError("the JSON is cut short (truncated); download the file again") from None
         raise TokError(f"invalid JSON at line {error.lineno}, column {error.colno} ({error.msg}); mend it") from None
     except (ValueError, RecursionError):
-        raise TokError("the JSON is over the limit of its nesting or of a number's length; export it again") from None
+        raise TokError(_TOO_DEEP) from None
+    if _is_too_deep(document):
+        raise TokError(_TOO_DEEP)
     if _SURROGATE_ESCAPE.search(text):
         try:
             json.dumps(document, ensure_ascii=False).encode()
@@ -107,3 +117,12 @@ def json_of(text: str) -> Any:
             found = error.object[error.start]
             raise TokError(f"the JSON has the lone surrogate {found!a}, which is no text; remove it") from None
     return document
+
+
+def _is_too_deep(document: Any) -> bool:
+    level: list[Any] = [[document]]
+    for _ in range(_DEPTH_MAX + 1):
+        items = (item for outer in level for item in (outer.values() if type(outer) is dict else outer))
+        if not (level := [item for item in items if type(item) in (dict, list)]):
+            return False
+    return True
