@@ -33,7 +33,7 @@ def test_the_pages_python_runs(page, tmp_path):
     script.write_text(script_of(page.read_text("utf-8")), "utf-8")
     environment = {**os.environ, "DOTTOK_CACHE": str(tmp_path / "cache")}
     done = subprocess.run([sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 and not re.search(r"dottok.*\.py:\d+: UserWarning", done.stderr), done.stderr
 
 
 @pytest.mark.slow

@@ -43,6 +43,6 @@ def test_page(page, tmp_path):
         done = subprocess.run(
             ["bash", "-c", prelude + line], cwd=tmp_path, env=environment(), input="", capture_output=True, text=True
         )
-        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        assert done.returncode == 0 and "dottok: warning" not in done.stderr, f"{line}\n{done.stderr}"
         if stated := re.search("# prints: (.*)", line):
             assert done.stdout.strip() == stated[1]

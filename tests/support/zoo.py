@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import warnings
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
@@ -13,6 +14,8 @@ ENTRIES = {entry["name"]: entry for entry in json.loads((ROOT / "tests/data/zoo.
 JSON_NAMES = [name for name, entry in ENTRIES.items() if entry["path"].endswith("tokenizer.json")]
 #: The families of the rank files, which do not say how they split text.
 PATTERNS = {"llama3-ranks": "llama3", "llama4-ranks": "llama4"}
+#: Beside a converted file, what converting it warned of.
+WARNINGS = "warnings.txt"
 
 _CONFIG = "tokenizer_config.json"
 _CONVERTER_STATES_KEPT = 40  # Checkouts may share the cache, and a state that one of them is using must stay.
@@ -60,7 +63,10 @@ def tok_path(name):
 
     def convert(folder):
         source = source_path(name).parent if name in JSON_NAMES else source_path(name)
-        dottok.convert(source, folder / f"{name}.tok", pattern=PATTERNS.get(name))
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            dottok.convert(source, folder / f"{name}.tok", pattern=PATTERNS.get(name))
+        (folder / WARNINGS).write_text("".join(f"{w.message}\n" for w in caught if w.category is UserWarning), "utf-8")
 
     return cached_folder(f"tok/{_converter_digest()}/{name}", convert) / f"{name}.tok"
 

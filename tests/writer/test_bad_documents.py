@@ -77,7 +77,7 @@ _CASES = {
     "names the sequence B": {"post_processor": {"single": [{"seq": "B"}], "pair": [{"seq": "A"}]}},
     "ByteFallback after Fuse": decoders("Fuse", "ByteFallback"),
     "CTC after another decoder": decoders("ByteFallback", "CTC"),
-    "truncation.max_length: expected 0 or more": {"truncation": {"max_length": -1}},
+    "padding.pad_id: expected 0 or more": {"padding": {"pad_id": -1}},
 }
 
 

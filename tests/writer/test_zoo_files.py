@@ -10,6 +10,7 @@ from dottok.format import Container
 from dottok.system import bundled
 from support import zoo
 from support.downloads import hub_file
+from support.sweeps import models
 
 
 def described(name):
@@ -47,6 +48,13 @@ def test_takes_the_fast_path(name, alphabet, features):
 def test_control_tokens(name, control, plain):
     found = described(name)["control_tokens"]
     assert [token for token in control + plain if token in found] == control
+
+
+@pytest.mark.parametrize("name", models(zoo.ENTRIES, rest=pytest.mark.slow))
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_it_converts_and_loads_without_a_warning(name):
+    assert zoo.tok_path(name).with_name(zoo.WARNINGS).read_text("utf-8") == ""
+    assert zoo.tokenizer(name).encode("Hi")
 
 
 def test_the_embedded_gpt2_is_a_fresh_conversion(tmp_path):
