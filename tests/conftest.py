@@ -20,7 +20,8 @@ def pytest_itemcollected(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Deselects the sweeps. To skip them would fail CI."""
+    """Deselects the sweeps, as skipping would fail CI. What compiles goes first, so that no core idles at the end."""
+    items.sort(key=lambda item: item.path.name != "test_zig.py" and not SLOW_FOLDERS & set(item.path.parents))
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("exhaustive")])
         items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]

@@ -67,7 +67,7 @@ def test_files_and_features_add_up(tmp_path):
 def test_the_report_says_what_was_not_checked(tmp_path):
     assert "the embedded GPT-2: the same ids" in str(building.build(tmp_path / "a.wasm", features="all"))
     assert "not checked" in str(building.build(tmp_path / "b.wasm", features="wordlevel"))
-    assert "not checked" in str(building.build(tmp_path / "c.a", features="all,-chat", target="ios"))
+    assert "not checked" in str(building.build(tmp_path / "c.a", features="bpe", target="ios"))
 
 
 def test_a_library_for_this_machine_is_checked(tmp_path):

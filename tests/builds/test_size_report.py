@@ -23,6 +23,7 @@ from size_reports.variants import (
     select,
 )
 from support import zoo
+from support.sweeps import sampled
 
 
 def sizes(floor, strip, everything):
@@ -68,7 +69,7 @@ def test_names_choose_rows_and_what_they_are_measured_against():
         select(["wasm/flo"])
 
 
-@pytest.mark.parametrize("flag", FLAG_BASES)
+@pytest.mark.parametrize("flag", sampled(FLAG_BASES, "regex"))
 def test_a_flag_that_extends_another_is_measured_where_it_links_code(flag):
     def code_size(row):
         """A build carries a refusal for each flag that it lacks, which may be longer than the flag's code."""

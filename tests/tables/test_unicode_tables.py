@@ -10,12 +10,13 @@ import check_unicode
 from dottok.converter import unicode
 from dottok.errors import TokError
 from support import plain_unicode as plain
+from support.sweeps import sampled
 
 # Blocks that have grown from one Unicode version to the next, so that a table of the wrong version fails.
 GROWN = [*range(0x860, 0x900), *range(0x1AB0, 0x1B00), *range(0xA7B0, 0xA7F8), *range(0x11DE0, 0x11DEA)]
 
 
-@pytest.mark.parametrize("name", check_unicode.CHECKS)
+@pytest.mark.parametrize("name", sampled(check_unicode.CHECKS, "bert_normalizer", "NFC", "whitespace"))
 @pytest.mark.slow
 def test_tables_equal_the_reference(name):
     rng = random.Random(name)

@@ -8,6 +8,7 @@ import pytest
 
 from sdks.conformance_file import faults
 from support import packages, zoo
+from support.sweeps import sampled
 from web import sample, turbo_module
 from web.packing import new_project, tarball
 from web.react_native import compile_app, new_app, run_in_hermes, write_value
@@ -57,7 +58,7 @@ def native_app(tmp_path_factory):
     return add_suite(turbo_module.new_native_app(tmp_path_factory.mktemp("native"), turbo_module.package()))
 
 
-@pytest.mark.parametrize("version", [turbo_module.OLDEST, turbo_module.CURRENT])
+@pytest.mark.parametrize("version", sampled([turbo_module.OLDEST, turbo_module.CURRENT], turbo_module.CURRENT))
 def test_the_turbo_module_as_react_natives_cmake_builds_it(native_app, version):
     first, *report = turbo_module.run_script(turbo_module.host(native_app, version), native_app, "native.js")
     assert first.startswith("{"), [first, *report]
