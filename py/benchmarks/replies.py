@@ -27,11 +27,11 @@ from . import CACHE, ROOT, WORKERS
 TEMPLATES = {"qwen3": "Qwen-Qwen3-0.6B", "qwen3_5": "Qwen3.5-4B"}
 TOOLS = [tool("write", {"path": "", "line": 0, "text": ""})]
 QUESTION = [{"role": "user", "content": "Well?"}]
-LENGTHS = (2_000, 200_000)
+LENGTHS = (2_000, 100_000)
 #: A round takes at least so many steps on each side.
-STEP_COUNT_MIN = 20_000
-#: Their step slows as a reply grows, so this much of one is the least that it would cost.
-PEER_STEP_COUNT_MAX = 3_000
+STEP_COUNT_MIN = 6_000
+#: The peer is timed on the start of a long reply, where it is fastest.
+PEER_STEP_COUNT_MAX = 1_500
 ROUND_COUNT = 7
 COST_MAX, SPEEDUP_MIN = 2, 10
 
@@ -68,13 +68,14 @@ def seconds_per_step(start: Callable[[], Step], ids: Sequence[int], step_count_m
 
 
 def time_python(tok: dottok.Tokenizer, peer: Any, family: str, prompt: list[int], ids: list[int]) -> list[list[float]]:
-    """For each round, the CPU seconds of a step: ours, `decode_stream`'s, and the faster of the peer's two ways."""
+    """For each round, the CPU seconds of a step: ours, `decode_stream`'s, and the peer's on ids and on text."""
 
     def feed_ids() -> Step:
         feed = peer.get_response_parser(response_template(family), prefix=prompt, tools=TOOLS, token_ids=True).feed
         return lambda id: feed([id])
 
     def feed_text() -> Step:
+        """This way takes a spelled marker for a real one."""
         feed = peer.get_response_parser(response_template(family), prefix=prompt, tools=TOOLS).feed
         step, backend = import_module("tokenizers.decoders").DecodeStream().step, peer.backend_tokenizer
         return lambda id: feed(step(backend, id) or "")
@@ -83,7 +84,7 @@ def time_python(tok: dottok.Tokenizer, peer: Any, family: str, prompt: list[int]
         [
             seconds_per_step(lambda: tok.reply_stream(prompt, tools=TOOLS).step, ids, STEP_COUNT_MIN),
             seconds_per_step(lambda: tok.decode_stream(prompt).step, ids, STEP_COUNT_MIN),
-            min(seconds_per_step(start, ids[:PEER_STEP_COUNT_MAX], 0) for start in (feed_ids, feed_text)),
+            *(seconds_per_step(start, ids[:PEER_STEP_COUNT_MAX], 0) for start in (feed_ids, feed_text)),
         ]
         for _ in range(ROUND_COUNT)
     ]
@@ -97,13 +98,13 @@ def time_node(path: Path, prompt: list[int], ids: list[int]) -> Any:
 
 
 def report(label: str, rounds: Sequence[Sequence[float]]) -> bool:
-    """Whether the targets hold."""
+    """Whether the targets hold. That for the peer is on ids, where it does the same job."""
     ours = statistics.median(each[0] for each in rounds)
     cost = statistics.median(each[0] / each[1] for each in rounds)
-    speedups = [each[2] / each[0] for each in rounds if each[2:]]
-    holds = cost <= COST_MAX and (not speedups or statistics.median(speedups) >= SPEEDUP_MIN)
-    speedup = f"{statistics.median(speedups):.1f}" if speedups else ""
-    print(f"{label}{ours * 1e9:8.0f}{cost:16.2f}{speedup:>15}{' SLOW' * (not holds)}", flush=True)
+    speedups = [statistics.median(each[at] / each[0] for each in rounds) for at in range(2, len(rounds[0]))]
+    holds = cost <= COST_MAX and all(speedup >= SPEEDUP_MIN for speedup in speedups[:1])
+    shown = "".join(f"{speedup:15.1f}" for speedup in speedups)
+    print(f"{label}{ours * 1e9:8.0f}{cost:14.2f}{shown}{' SLOW' * (not holds)}", flush=True)
     return holds
 
 
@@ -114,7 +115,7 @@ def main() -> int:
     peer = import_module("transformers").PreTrainedTokenizerFast(tokenizer_file=str(zoo.source_path("qwen3")))
     CACHE.mkdir(parents=True, exist_ok=True)
     holds = True
-    print(f"{'template':9}{'reply':6}{'ids':>7}  {'host':7}{'ns':>8}{'decode steps':>16}{'times as fast':>15}")
+    print(f"{'template':9}{'reply':6}{'ids':>7}  {'host':7}{'ns':>8}{'decode steps':>14}{'x peer on ids':>15}{'on text':>15}")
     for family, name in TEMPLATES.items():
         path = CACHE / f"replies-{family}.tok"
         tok = dottok.Tokenizer.from_bytes(dottok.convert(zoo.tok_path("qwen3"), path, chat_template=published()[name]))

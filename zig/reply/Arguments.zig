@@ -83,7 +83,7 @@ pub noinline fn addTyped(arguments: *Arguments) void {
     var at: usize = 0;
     while (at < text.len) {
         if (literal.is_done and text[at] > ' ') break;
-        const size = literal.step(&arguments.value, at, json);
+        const size = literal.step(&arguments.value, at, arguments.value.unit(at), json);
         if (size == 0) break;
         at += size;
     }

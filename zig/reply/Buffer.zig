@@ -38,14 +38,17 @@ pub const Spelling = enum { plain, json };
 pub noinline fn addText(buffer: *Buffer, text: []const u8, spelling: Spelling) void {
     var rest = text;
     while (rest.len != 0) {
-        const char = utf8.sequence(rest);
+        var char = utf8.sequence(rest);
         const first = rest[0];
         if (spelling == .json and (first < ' ' or first == '"' or first == '\\')) {
             buffer.addByte('\\');
             if (first < ' ' and first != '\n') {
                 buffer.add(&.{ 'u', '0', '0', '0' + (first >> 4), "0123456789abcdef"[first & 15] });
             } else buffer.addByte(if (first == '\n') 'n' else first);
-        } else buffer.add(if (char.state == .whole) rest[0..char.size] else utf8.replacement);
+        } else if (char.state == .whole) {
+            while (char.size < rest.len and rest[char.size] -% 'a' <= 'z' - 'a') char.size += 1;
+            buffer.add(rest[0..char.size]);
+        } else buffer.add(utf8.replacement);
         rest = rest[char.size..];
     }
 }

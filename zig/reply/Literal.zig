@@ -27,14 +27,18 @@ pub noinline fn toggle(literal: *Literal, quote: u8, out: *Buffer) void {
     literal.is_done = literal.quote | literal.depth == 0;
 }
 
-/// Reads on from `at`, which is visible, and returns how many bytes it took: none if it must wait, or can't go on.
-pub noinline fn step(literal: *Literal, tape: *Tape, at: usize, out: *Buffer) usize {
+/// Reads on from `at`, where `unit` is visible: a character, and perhaps letters. Returns how many bytes it took: none if
+/// it must wait, or can't go on.
+pub noinline fn step(literal: *Literal, tape: *Tape, at: usize, unit: []const u8, out: *Buffer) usize {
     const byte = tape.plain(at);
-    const unit = tape.unit(at);
     if (literal.quote != 0) {
         if (byte == '\\' and literal.quote != edge_quote) return literal.escape(tape, at, out);
-        if (byte == literal.quote) literal.toggle(byte, out) else out.addText(unit, .json);
-        return unit.len;
+        if (byte != literal.quote) {
+            out.addText(unit, .json);
+            return unit.len;
+        }
+        literal.toggle(byte, out);
+        return 1;
     }
     switch (byte) {
         '"', '\'' => {

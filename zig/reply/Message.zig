@@ -44,12 +44,14 @@ id: []const u8 = "",
 pub noinline fn tell(message: *Message, event: Event, text: []const u8, is_complete: bool) void {
     const record: *Record = @ptrCast(@alignCast(message.event_words.extend(@sizeOf(Record)) orelse return));
     const is_call = @backingInt(event) >= @backingInt(Event.tool_call_start);
+    const texts = &message.event_texts;
     record.event = event;
     record.index = if (is_call) message.call_count else 0;
     record.is_complete = @intFromBool(is_complete);
     for ([_][]const u8{ text, message.name, message.id }, &record.ends, 0..) |string, *end, index| {
-        if (is_call or index == 0) message.event_texts.addText(string, .plain);
-        end.* = @truncate(message.event_texts.bytes.len);
+        // A name and an id are valid UTF-8.
+        if (index == 0) texts.addText(string, .plain) else if (is_call) texts.add(string);
+        end.* = @truncate(texts.bytes.len);
     }
 }
 

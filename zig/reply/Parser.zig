@@ -3,6 +3,7 @@
 const Parser = @This();
 const std = @import("std");
 const raw = @import("../base/bytes.zig");
+const utf8 = @import("../base/utf8.zig");
 const Arguments = @import("Arguments.zig");
 const Buffer = @import("Buffer.zig");
 const Literal = @import("Literal.zig");
@@ -40,8 +41,14 @@ call_start: usize,
 /// Made from the prompt, so that the ids of calls differ from turn to turn.
 seed: u32,
 finish_reason: Message.FinishReason,
-/// For each byte, a state in which no edge starts with it.
-inert: [256]u8,
+/// For each byte, and then for each byte after a space, a state in which no edge starts so.
+inert: [2][256]u8,
+/// For each state, the part of the syntax's edges that has its own.
+edges_from: [256][]const u8,
+/// By an id's low bits, the last such token. In JS, asking for one means a call into another module.
+recent: [1024]Token,
+
+const Token = struct { id: u32, first_mark: u8, bytes: []const u8 };
 
 /// The caller goes on to read `syntax`, to set `id_lists` and the tape's tools and stops, and to `push` the end of the prompt.
 pub fn init(parser: *Parser, allocator: std.mem.Allocator) void {
@@ -60,6 +67,14 @@ pub fn init(parser: *Parser, allocator: std.mem.Allocator) void {
     arguments.begin();
 }
 
+/// Whether it knew the token, and has pushed it.
+pub inline fn pushAgain(parser: *Parser, id: u32) bool {
+    const token = &parser.recent[id % parser.recent.len];
+    if (token.id != id or token.bytes.len == 0) return false;
+    parser.tape.append(token.bytes, token.first_mark);
+    return true;
+}
+
 pub fn push(parser: *Parser, id: u32, token: []const u8) void {
     var flags: u8 = 0;
     for (parser.id_lists, [_]u8{ mark.stop, mark.special }) |list, flag| {
@@ -71,7 +86,11 @@ pub fn push(parser: *Parser, id: u32, token: []const u8) void {
     for (parser.syntax.markers, mark.first_marker..) |marker, number| {
         if (marker == id) first_mark = flags | @as(u8, @truncate(number));
     }
+    const start = parser.tape.text.bytes.len;
     parser.tape.append(token, first_mark);
+    // Until the prompt has been read, the tape may be emptied.
+    if (parser.prompt_end == 0) return;
+    parser.recent[id % parser.recent.len] = .{ .id = id, .first_mark = first_mark, .bytes = parser.tape.text.bytes[start..] };
 }
 
 /// Reads what follows the last header on the tape. Without one, and unless `is_whole`, it empties the tape for more.
@@ -80,6 +99,12 @@ pub fn readPrompt(parser: *Parser, is_whole: bool) bool {
     const end = tape.text.bytes.len;
     tape.visible = end;
     tape.ending = .stopped;
+    var rest = parser.syntax.edges;
+    while (Syntax.nextEdge(&rest)) |edge| {
+        const own = &parser.edges_from[edge.from];
+        if (own.len == 0) own.ptr = @ptrCast(edge);
+        own.len = rest.ptr - own.ptr;
+    }
     var at = end;
     parser.at = while (at != 0) {
         at -= 1;
@@ -123,8 +148,7 @@ noinline fn walk(parser: *Parser) void {
         const at = parser.at;
         const is_text = parser.kind == .content or parser.kind == .reasoning;
         if (is_text and at >= tape.visible) return;
-        const byte = tape.plain(at);
-        if (parser.inert[byte] != parser.state and idle_count < 256) {
+        if (parser.inertAt(at).* != parser.state and idle_count < 256) {
             if (parser.longestEdge(at)) |found| {
                 parser.take(found.edge, found.end);
                 idle_count = if (parser.at == at) idle_count + 1 else 0;
@@ -144,6 +168,11 @@ noinline fn walk(parser: *Parser) void {
     }
 }
 
+noinline fn inertAt(parser: *Parser, at: usize) *u8 {
+    const byte = parser.tape.plain(at);
+    return if (byte == ' ') &parser.inert[1][parser.tape.plain(at + 1)] else &parser.inert[0][byte];
+}
+
 const Found = struct { edge: *const Syntax.Edge, end: usize };
 
 /// With none, the tape's `saw_end` says whether reading must halt here.
@@ -152,16 +181,17 @@ noinline fn longestEdge(parser: *Parser, at: usize) ?Found {
     const is_literal = parser.kind.isFrom(.json);
     var best: ?Found = null;
     var best_reach = at;
-    var is_inert = !is_literal;
+    const last = at + @intFromBool(tape.plain(at) == ' ');
+    var is_inert = tape.plain(last) != Tape.no_byte;
     var is_cut_marker = false;
-    var rest = parser.syntax.edges;
+    var rest = parser.edges_from[parser.state];
     while (Syntax.nextEdge(&rest)) |edge| {
         if (edge.from != parser.state) continue;
-        if (is_literal and (edge.actions.quote == literal.is_done or literal.quote +% 1 > 1)) continue;
         const items = edge.items();
         const is_match = tape.matches(at, items);
+        is_inert = is_inert and !is_match and tape.reach <= last;
+        if (is_literal and (edge.actions.quote == literal.is_done or literal.quote +% 1 > 1)) continue;
         if (tape.isUndecided()) return null;
-        is_inert = is_inert and !is_match and tape.reach == at;
         if (is_match) {
             if (best == null or tape.reach > best_reach) best, best_reach = .{ .{ .edge = edge, .end = tape.taken }, tape.reach };
         } else if (tape.saw_end and tape.ending == .cut) {
@@ -170,17 +200,21 @@ noinline fn longestEdge(parser: *Parser, at: usize) ?Found {
             is_cut_marker = is_cut_marker or tape.saw_marker or is_syntax;
         }
     }
-    const byte = tape.plain(at);
-    if (is_inert and byte != Tape.no_byte) parser.inert[byte] = parser.state;
+    if (is_inert) parser.inertAt(at).* = parser.state;
     // The start of an edge that the reply's end cut off is no text.
     tape.saw_end = is_cut_marker and best_reach == at;
     return if (tape.saw_end) null else best;
 }
 
-/// Gives the next character to the state. False if it has no place there, or must wait.
+/// Gives the next character to the state, and with it the rest of a word at which no edge starts.
+/// False if it has no place there, or must wait.
 fn consume(parser: *Parser) bool {
     const tape, const at = .{ &parser.tape, parser.at };
-    const unit, const its_mark = .{ tape.unit(at), tape.markAt(at) };
+    var unit, const its_mark = .{ tape.unit(at), tape.markAt(at) };
+    while (its_mark == 0 and at >= parser.prompt_end and at + unit.len < tape.visible) : (unit.len += 1) {
+        const next = unit.ptr[unit.len];
+        if (next -% 'a' > 'z' - 'a' or parser.inert[0][next] != parser.state or tape.marks.bytes[at + unit.len] != 0) break;
+    }
     tape.saw_end = false;
     switch (parser.kind) {
         .gap, .end => return false,
@@ -193,11 +227,11 @@ fn consume(parser: *Parser) bool {
         },
         .name, .id, .key => {
             const is_foreign = unit[0] < ' ' or (parser.kind != .key and (unit[0] == ' ' or unit[0] == '"'));
-            if (its_mark != 0 or is_foreign or at - parser.entered_at >= name_size_max) return false;
+            if (its_mark != 0 or is_foreign or utf8.validSize(unit) != unit.len or at + unit.len - parser.entered_at > name_size_max) return false;
         },
         .string, .typed => parser.addToValue(unit),
         else => {
-            const size = if (parser.literal.is_done) 0 else parser.literal.step(tape, at, &parser.arguments.json);
+            const size = if (parser.literal.is_done) 0 else parser.literal.step(tape, at, unit, &parser.arguments.json);
             parser.at += size;
             return size != 0;
         },
@@ -292,7 +326,7 @@ noinline fn announce(parser: *Parser) void {
     }
     if (syntax.id_prefix.len != 0) {
         const start = made.bytes.len;
-        for ([_][]const u8{ syntax.id_prefix, message.name, ":", message.id }) |part| made.add(part);
+        for ([_][]const u8{ syntax.id_prefix, message.name, ":", message.id }) |part| made.addText(part, .plain);
         message.id = made.bytes[start..];
     }
     parser.call = .announced;

@@ -129,7 +129,8 @@ pub noinline fn matches(tape: *Tape, at: usize, items: []const u8) bool {
                 tape.reach = from;
                 if (tape.skips(schemas.nameOf(tool)) and !isIn(tape.plain(tape.reach), item.word)) break;
             } else {
-                tape.reach = from + 1;
+                // Past where a character could count as inert.
+                tape.reach = from + 2;
                 return false;
             },
             item.spaces, item.lines, item.number, item.word => {

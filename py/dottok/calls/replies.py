@@ -62,7 +62,8 @@ class ReplyStream(Masked):
         self._handle = core.call_object(abi.CALL_REPLY_NEW, handle_of, **self._request)
         self._masks: Handle | None = None
         self._masked_count = 0
-        self._call = ReplyEvent("tool_call_start")
+        #: The type, index, name and id of the next event of each type.
+        self._fields = [(kind, 0, "", "") for kind in _TYPES]
         #: The ids that it was given, up to the one that ended it.
         self.ids: list[int] = []
         #: Whether the reply has ended. Later ids are ignored.
@@ -83,10 +84,8 @@ class ReplyStream(Masked):
             return self.extend([values.whole_number(id, "id")])
         if result > 0:
             kind, text = results[result]
-            if kind == abi.EVENT_TOOL_CALL_DELTA:
-                fields = ("tool_call_delta", text.tobytes().decode(), *self._call[2:])
-            else:
-                fields = (_TYPES[kind], text.tobytes().decode(), 0, "", "", False)
+            type_name, index, name, call_id = self._fields[kind]
+            fields = (type_name, text.tobytes().decode(), index, name, call_id, False)
             idle.append(worker)
             self.ids.append(id)
             return [_new_tuple(ReplyEvent, fields)]
@@ -171,5 +170,5 @@ class ReplyStream(Masked):
             events.append(ReplyEvent(_TYPES[kind], text, index, name, id, bool(complete)))
             start = ends[-1]
             if kind == abi.EVENT_TOOL_CALL_START:
-                self._call = events[-1]
+                self._fields[abi.EVENT_TOOL_CALL_DELTA] = ("tool_call_delta", index, name, id)
         return events

@@ -25,12 +25,14 @@ const bytesOfUnit = (unit) => (unit < 0x80 ? 1 : unit < 0x800 || unit >> 11 == 0
 function eventsOf({ data, words }) {
   /** @type {any[]} */
   const events = [];
+  const isAscii = data.length == words[words.length - 1];
   let unitCount = 0;
   let byteCount = 0;
   /** @type {(endBytes: number) => string} */
   const textUpTo = (endBytes) => {
     const start = unitCount;
-    while (byteCount < endBytes) byteCount += bytesOfUnit(data.charCodeAt(unitCount++));
+    if (isAscii) unitCount = endBytes;
+    else while (byteCount < endBytes) byteCount += bytesOfUnit(data.charCodeAt(unitCount++));
     return data.slice(start, unitCount);
   };
   for (let at = FIRST_EVENT_AT; at < words.length; at += EVENT_WORDS) {

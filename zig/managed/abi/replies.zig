@@ -25,9 +25,11 @@ pub fn reply_prepared(prepared: *const Prepared, handle: *anyopaque, id: u32) ca
     var end: [1]u32 = undefined;
     var size: usize = undefined;
     if (parser.finish_reason != .none) return -1;
-    if (decoding.token_bytes(prepared.encoder, id, 1, &end, room.ptr, room.len, &size) != 0) return -1;
+    if (!parser.pushAgain(id)) {
+        if (decoding.token_bytes(prepared.encoder, id, 1, &end, room.ptr, room.len, &size) != 0) return -1;
+        parser.push(id, room[0..size]);
+    }
     parser.beginStep();
-    parser.push(id, room[0..size]);
     parser.read(false);
     parser.tellGains();
     if (parser.finish_reason != .none or parser.memory.has_failed) return -2;

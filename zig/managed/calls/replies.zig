@@ -64,6 +64,7 @@ pub fn reply_new(call: *Call) Call.Error!void {
 }
 
 noinline fn push(call: *Call, parser: *Parser, id: u32) Call.Error!void {
+    if (parser.pushAgain(id)) return;
     const place = call.worker.region.mark();
     defer call.worker.region.rewind(&place);
     var reply: records.Reply = undefined;
