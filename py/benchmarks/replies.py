@@ -115,7 +115,8 @@ def main() -> int:
     peer = import_module("transformers").PreTrainedTokenizerFast(tokenizer_file=str(zoo.source_path("qwen3")))
     CACHE.mkdir(parents=True, exist_ok=True)
     holds = True
-    print(f"{'template':9}{'reply':6}{'ids':>7}  {'host':7}{'ns':>8}{'decode steps':>14}{'x peer on ids':>15}{'on text':>15}")
+    ratios = f"{'decode steps':>14}{'x peer on ids':>15}{'on text':>15}"
+    print(f"{'template':9}{'reply':6}{'ids':>7}  {'host':7}{'ns':>8}{ratios}")
     for family, name in TEMPLATES.items():
         path = CACHE / f"replies-{family}.tok"
         tok = dottok.Tokenizer.from_bytes(dottok.convert(zoo.tok_path("qwen3"), path, chat_template=published()[name]))
