@@ -2,6 +2,8 @@
 import { applyChatTemplate } from "./chat/index.js";
 import { TokError } from "./error.js";
 
+export { logitsProcessor } from "./logits-processor.js";
+
 /** @typedef {import("../types/transformers.js").CallOptions} CallOptions */
 /** @typedef {Record<string, number[]>} Row */
 

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Json, fromBytes } from "dottok";
 import { parseResponse, prepareChat, replyStream } from "dottok/chat";
+import { logitsProcessor } from "dottok/transformers";
 import { refuses } from "./refuses.js";
 
 const memories = [];
@@ -104,7 +105,7 @@ test("those that are forgotten take no memory, even in one long loop", async () 
 });
 
 test("the logits processor follows each row of a batch, or a reply", async () => {
-  const { logitsProcessor, matcher } = await import("dottok/constraints");
+  const { matcher } = await import("dottok/constraints");
   const [a, b] = ["a", "b"].map((token) => BigInt(tok.tokenToId(token)));
   const rowsOf = (process, sequences) => {
     const { data } = process(sequences, { data: new Float32Array(sequences.length * tok.vocabSize) });

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { load, TokError } from "dottok";
-import { logitsProcessor, matcher } from "dottok/constraints";
-import { asTransformers } from "dottok/transformers";
+import { matcher } from "dottok/constraints";
+import { asTransformers, logitsProcessor } from "dottok/transformers";
 
 const readJson = (/** @type {string} */ path) => JSON.parse(readFileSync(path, "utf8"));
 const { library, runtime, models, texts } = readJson("transformers-inputs.json");

@@ -3,7 +3,7 @@
 import { Run, TokError, Trusted, type Tokenizer, load } from "dottok";
 import { applyChatTemplate } from "dottok/chat";
 import * as chatCore from "dottok/chat/core";
-import { logitsProcessor, matcher } from "dottok/constraints";
+import { matcher } from "dottok/constraints";
 import { fromBytes } from "dottok/core";
 import * as noWasm from "dottok/no-wasm";
 import * as noWasmChat from "dottok/no-wasm/chat/core";
@@ -25,7 +25,7 @@ export const text: string = applyChatTemplate(tok, messages, { tokenize: false }
 const reply = chatCore.replyStream(tok, chatCore.prepareChat(tok, messages, { maxTokens: 9 }).ids);
 export const names: string[] = [...reply.events(ids)].map((event) => (event.type == "tool_call_end" ? event.name : ""));
 export const next: Uint32Array = chatCore.prepareChat(tok, [...messages, reply.message]).ids;
-export const processors = [logitsProcessor(reply), logitsProcessor(matcher(tok, { regex: "a" }))];
+export const processors = [reply, matcher(tok, { regex: "a" })].map(transformers.logitsProcessor);
 export const error: Error = new TokError("message");
 export const adapter: object = transformers;
 

@@ -1,4 +1,3 @@
-import type { ReplyStream } from "./chat.js";
 import type { Ids, Integers, Json, Tokenizer } from "./tokenizer.js";
 
 /** Give one of the first three. */
@@ -35,11 +34,3 @@ export interface Matcher {
 
 /** Importing this entry also lets a reply of `dottok/chat` give masks. */
 export function matcher(tokenizer: Tokenizer, options: MatcherOptions): Matcher;
-
-/**
- * For one call of `generate` in transformers.js, as `logits_processor: [processor]`. It never sees the last id, so `step` a
- * reply from a streamer's `token_callback_function`, which also gets you its events.
- */
-export function logitsProcessor(
-  source: Matcher | ReplyStream,
-): <Logits extends { data: ArrayLike<unknown> }>(inputIds: readonly (readonly bigint[])[], logits: Logits) => Logits;

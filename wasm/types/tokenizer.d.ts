@@ -32,7 +32,7 @@ export type Ids = Uint32s;
 export type Integers = readonly (number | bigint)[] | ((ArrayLike<number> | ArrayLike<bigint>) & ArrayBufferView);
 
 export interface LoadOptions {
-  /** The bytes that the tokenizer may use to remember words. More makes repeated text faster. Default: 1,638,400. */
+  /** The most bytes for remembering words. More suits a corpus. Default: 1,638,400. */
   cacheSize?: number;
 }
 

@@ -1,3 +1,5 @@
+import type { ReplyStream } from "./chat.js";
+import type { Matcher } from "./constraints.js";
 import type { BigInt64s } from "./platform.js";
 import type { Integers, Tokenizer } from "./tokenizer.js";
 
@@ -88,3 +90,11 @@ export function asTransformers<Tensor = never>(
   tokenizer: Tokenizer,
   options?: { Tensor?: TensorClass<Tensor> },
 ): TransformersTokenizer<Tensor>;
+
+/**
+ * For one call of `generate` in transformers.js, as `logits_processor: [processor]`. It never sees the last id, so `step` a
+ * reply from a streamer's `token_callback_function`, which also gets you its events.
+ */
+export function logitsProcessor(
+  source: Matcher | ReplyStream,
+): <Logits extends { data: ArrayLike<unknown> }>(inputIds: readonly (readonly bigint[])[], logits: Logits) => Logits;

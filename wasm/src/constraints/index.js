@@ -5,8 +5,6 @@ import { addOn } from "../add-ons/starting.js";
 import { shared } from "../error.js";
 import { createMatcher, createReplyMasks } from "./matcher.js";
 
-export { logitsProcessor } from "./logits-processor.js";
-
 /** @import { Tokenizer } from "../../types/tokenizer.js" */
 
 const engineOf = addOn(code);

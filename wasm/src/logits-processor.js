@@ -1,8 +1,10 @@
-import { fail } from "../error.js";
+// Masks for transformers.js. It uses only the public methods of a matcher or a reply.
 
-/** @import { Matcher } from "../../types/constraints.js" */
+import { fail } from "./error.js";
 
-/** @type {typeof import("../../types/constraints.js").logitsProcessor} */
+/** @import { Matcher } from "../types/constraints.js" */
+
+/** @type {typeof import("../types/transformers.js").logitsProcessor} */
 export function logitsProcessor(source) {
   /** @type {number | undefined} */
   let promptLength;
