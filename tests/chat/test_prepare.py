@@ -211,7 +211,8 @@ def test_for_a_file_without_the_facts_python_finds_them_and_the_core_names_the_c
     messages = [QUESTION, calling(AS_TEXT), RESULT]
     assert Tokenizer.from_bytes(old).prepare_chat(messages) == Tokenizer.from_bytes(data).prepare_chat(messages)
     (tmp_path / "old.tok").write_bytes(old)
-    assert re.search("chat features +tools, parallel_calls, system_role\n", output("info", tmp_path / "old.tok"))
+    info = " ".join(output("info", tmp_path / "old.tok").split())
+    assert "run dottok convert OLD.tok -o NEW.tok) chat features tools, parallel_calls, system_role to" in info
     for call in (abi.CALL_PREPARE_CHAT, abi.CALL_CHAT_FEATURES):
         with pytest.raises(TokError, match="run dottok convert OLD"):
             Core(old).call(call, bytes, value=request_bytes(messages))

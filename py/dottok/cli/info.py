@@ -72,6 +72,8 @@ def _chat_templates(facts: dict[str, Any]) -> str:
         return ""
     size = f"{facts['chat_program_size_bytes']:,} bytes, and {facts['chat_unicode_size_bytes']:,} of Unicode tables"
     state = f"compiled, {size}" if facts["chat_compiled"] else "not compiled: run dottok convert OLD.tok -o NEW.tok"
+    if facts["chat_compiled"] and not facts["chat_prepared"]:
+        state += "; for prepare_chat and replies outside Python, run dottok convert OLD.tok -o NEW.tok"
     lacks = [f"the core can't run {', '.join(names)} in {name}" for name, names in facts["chat_unsupported"].items()]
     faults = [f"{name} is not valid Jinja ({reason})" for name, reason in facts["chat_invalid"].items()]
     faults += [f"{fault}: convert with --reply-edges" for fault in facts["reply_faults"]]

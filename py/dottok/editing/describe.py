@@ -78,6 +78,7 @@ def _chat(container: Container, metadata: dict[str, dict[str, Any]]) -> dict[str
     compiled = compile_templates(metadata["chat_templates"], metadata["special_tokens"])
     return {
         "chat_compiled": bool(container[Kind.CHAT_PROGRAM]),
+        "chat_prepared": bool(container[Kind.CHAT_FACTS]),
         "chat_program_size_bytes": len(container[Kind.CHAT_PROGRAM]),
         "chat_unicode_size_bytes": len(container[Kind.CHAT_UNICODE]),
         "chat_unsupported": compiled.unsupported,

@@ -28,8 +28,8 @@ class Chat:
     def __init__(self, core: Core, data: bytes, compile: Callable[[bytes, str | None], bytes]) -> None:
         """`compile` makes a file for Jinja source, or for the stored templates of a file from an earlier release."""
         self._core = core
-        self._file = Container.from_bytes(data, only=(Kind.METADATA, Kind.CHAT_FACTS))
-        self._is_compiled = bool(self._file[Kind.CHAT_FACTS])
+        self._file = Container.from_bytes(data, only=(Kind.METADATA, Kind.CHAT_PROGRAM, Kind.CHAT_FACTS))
+        self._is_compiled = bool(self._file[Kind.CHAT_PROGRAM] and self._file[Kind.CHAT_FACTS])
         self._compiled: Callable[[str | None], bytes] = lru_cache(_COMPILED_COUNT_MAX)(partial(compile, data))
 
     @cached_property
