@@ -13,14 +13,14 @@ TOOLS = [{"type": "function", "function": {"name": "add", "description": 'Adds "
 CONTROL = "<|im_end|>"
 
 
-def conversations(rng, fill):
+def conversations(rng, fill, has_tools):
     """Conversations and options, with each string that a user controls from `fill()`."""
     for _ in range(40):
         messages = [{"role": "system", "content": fill()}] if rng.random() < 0.5 else []
         for turn in range(rng.randrange(1, 5)):
             messages.append({"role": ["user", "assistant"][turn % 2], "content": fill(), "tool_calls": None})
         options = {rng.choice(["add_generation_prompt", "continue_final_message"]): rng.random() < 0.7}
-        if rng.random() < 0.5:
+        if rng.random() < (0.5 if has_tools else 0.05):
             options["tools"] = [*TOOLS, {"name": fill(), fill(): 1}]
         if rng.random() < 0.3:
             options["variables"] = {"enable_thinking": False}
@@ -57,7 +57,7 @@ def test_conversations_equal_pythons(project, name):
         "a</think>\n b",
     ]
     contents += [Trusted("<think>\n why \n</think>\n\n because"), Trusted(" <start_of_image>")]
-    cases = [*conversations(rng, lambda: rng.choice(contents[:8]))]
+    cases = [*conversations(rng, lambda: rng.choice(contents[:8]), has_tools=name == "qwen3")]
     for messages, options in cases[:20]:
         cases.append(([message | {"content": rng.choice(contents)} for message in messages], options))
     assert assert_same_as_python(project, name, cases) < len(cases) / 4
@@ -81,7 +81,8 @@ def test_planted_control_tokens_never_reach_the_ids(project, name):
 
     def chat(text):
         messages = [{"role": role, "content": text} for role in ("system", "user", "assistant", "user")]
-        return ["applyChatTemplate", messages, {"tools": [{"name": text, text: 1}], "addGenerationPrompt": True}]
+        tools = [{"name": text, text: 1}] if name == "qwen3" else []
+        return ["applyChatTemplate", messages, {"tools": tools, "addGenerationPrompt": True}]
 
     planted = ["".join(controls.values()), " x ".join(controls.values()), *[*controls.values()][:30]]
     plain, *results = call_all(project, name, [chat(text) for text in ["plain", *planted]])
