@@ -32,6 +32,7 @@ def _machines(build):
 def _compiled(number):
     source, messages, options, variables = random_case(number)
     source += "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}{% endfor %}"
+    source += "{% generation %}{{ tools is none }}{% endgeneration %}"
     return compile_templates({"default": source}, {"bos_token": "<s>"}), messages, options, variables
 
 
