@@ -23,6 +23,7 @@ const routes = {
   "/unpacked.tok.gz": (response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(gzipSync(file)),
   "/page.tok": (response) => response.end("<!DOCTYPE html>\n<html><body>Our single-page app</body></html>"),
   "/missing.tok": (response) => response.writeHead(404).end("gone"),
+  "/tokenizer.json?x": (response) => response.writeHead(401).end(),
   "/dropped.tok": (response) => response.destroy(),
   "/cut.tok": (response) => response.write(file.subarray(0, 1000), () => response.destroy()),
 };
@@ -126,7 +127,7 @@ test("a model's name or its own file leads to the converter", async () => {
   for (const source of ["Qwen/Qwen3-0.6B", "gpt2", "tokenizer.json"]) {
     await rejects(load(source), new RegExp(`npx dottok-cli convert ${source} -o model.tok$`));
   }
-  for (const source of ["./tokenizer.json", `${site}/absent/tokenizer.json?x`, new Blob(['{"model": {}}'])]) {
+  for (const source of ["./tokenizer.json", `${site}/tokenizer.json?x`, new Blob(['{"model": {}}'])]) {
     await rejects(load(source), /npx dottok-cli convert FILE -o model.tok$/);
   }
   await rejects(load("models/absent.tok"), /^(?!.*dottok-cli)/);
