@@ -1,5 +1,6 @@
 //! Hashes of strings.
 
+const features = @import("../features.zig");
 const bytes = @import("bytes.zig");
 const limits = @import("limits.zig");
 const padding = @import("padding.zig");
@@ -9,7 +10,11 @@ inline fn mix(state: u64, word: u64) u64 {
 }
 
 /// A hash of the size and of at most 24 bytes of a string, so it takes constant time. Its low bits are poor.
-pub inline fn quick(padded: padding.Bytes) u64 {
+pub inline fn quick(string: padding.Bytes) u64 {
+    return @call(if (features.fast) .always_inline else .auto, ofEnds, .{string});
+}
+
+fn ofEnds(padded: padding.Bytes) u64 {
     const string = padding.plain(padded);
     const blanks = bytes.blanks(@min(string.len, 16));
     const state = (bytes.load(u64, string.ptr) | bytes.load(u64, blanks)) *% 0x9E3779B97F4A7C15 +%

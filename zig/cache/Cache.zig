@@ -211,7 +211,7 @@ pub fn rememberDecoded(cache: *Cache, number: u32, text: []const u8) void {
     cache.growIfFull();
     const entry, const mark = cache.decodedEntry(number);
     if (text.len > entry.value.len) return;
-    if (features.fast) cache.used_count += @intFromBool(entry.isEmpty());
+    cache.used_count += @intFromBool(entry.isEmpty());
     entry.key[0] = @intCast(text.len);
     bytes.store(u64, entry.key[key_size - 8 ..], mark);
     @memcpy(entry.value[0..text.len], text);

@@ -183,10 +183,11 @@ inline fn cacheVariant(decoding: *const Decoding) u32 {
 
 /// Takes as many ids as the fast paths can, and returns how many.
 inline fn copyMost(decoding: *Decoding, ids: []const u32) usize {
+    if (has_steps and !features.fast) return 0;
     if (!has_steps or decoding.decoder.joins_only) return decoding.copyTokens(ids, false);
     // Both serve only the middle of a text.
     if (decoding.state.token_count < 2 or decoding.state.run.is_open != 0) return 0;
-    if (!features.fast or !bytes.simd or !decoding.decoder.has_triggers) return decoding.copyRemembered(ids);
+    if (!bytes.simd or !decoding.decoder.has_triggers) return decoding.copyRemembered(ids);
     var count: usize = 0;
     while (true) : (count += 1) {
         count += decoding.copyTokens(ids[count..], true);
@@ -261,7 +262,7 @@ fn add(decoding: *Decoding, id: u32) Error!void {
     }
     const text = try applyAll(work, decoder.run_steps, token, position);
     try decoding.append(text);
-    if (!position.first and !decoder.drops_repeats) {
+    if (features.fast and !position.first and !decoder.drops_repeats) {
         decoding.encoder.cache.rememberDecoded(id | decoding.cacheVariant(), text);
     }
 }

@@ -35,7 +35,7 @@ pub fn next(matcher: *const Matcher, work: *Work, text: []const u8, cursor: *Cur
 noinline fn findLiteral(literal: []const u8, text: []const u8, from: usize) ?Range {
     var at = from;
     while (true) : (at += 1) {
-        at = bytes.skipUntil(text, at, literal[0..1]);
+        if (features.fast) at = bytes.skipUntil(text, at, literal[0..1]);
         while (at < text.len and text[at] != literal[0]) at += 1;
         if (at == text.len) return null;
         if (bytes.startsWith(text[at..], literal)) return .{ .start = @intCast(at), .end = @intCast(at + literal.len) };

@@ -197,7 +197,8 @@ inline fn isSorted(file: *const File) bool {
 
 /// With no merges, the texts are used where they lie, if the file goes on far enough after them.
 fn borrowsTexts(file: *const File) bool {
-    if (!features.has(.unigram)) return false; // Only Unigram vocabularies are large enough to matter.
+    // Only Unigram vocabularies are large enough to matter.
+    if (!features.fast or !features.has(.unigram)) return false;
     const stored = file.numbers(.token_bytes);
     const after = @intFromPtr(file.data.ptr + file.data.len) -% @intFromPtr(stored.data + stored.count);
     return file.model.kind != .bpe and !isSorted(file) and stored.count != 0 and after >= padding.size;

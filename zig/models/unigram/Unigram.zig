@@ -3,9 +3,11 @@
 //! Steps are offered in the order of their starts, as the reference offers them, so ties fall the same way.
 
 const Unigram = @This();
+const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
 const Work = @import("../../base/Work.zig");
 const bytes = @import("../../base/bytes.zig");
+const hashing = @import("../../base/hashing.zig");
 const limits = @import("../../base/limits.zig");
 const padding = @import("../../base/padding.zig");
 const status = @import("../../base/status.zig");
@@ -23,7 +25,7 @@ const Step = Lattice.Step;
 const Error = status.Error;
 const no_id = limits.no_id;
 
-const char_count = Vocabulary.char_count;
+const char_count = if (features.fast) Vocabulary.char_count else 0;
 
 vocabulary: *const Vocabulary,
 trim: *const Trim,
@@ -64,7 +66,7 @@ pub noinline fn open(
 
 pub fn complete(unigram: *Unigram, arena: *Arena) void {
     unigram.filter.complete(arena, unigram.vocabulary, false);
-    unigram.char_ids = unigram.vocabulary.findChars(arena, "", 0);
+    if (features.fast) unigram.char_ids = unigram.vocabulary.findChars(arena, "", 0);
 }
 
 noinline fn readScores(singles: *Numbers, corrections: *Numbers, scores: []f64) Error!void {
@@ -90,8 +92,10 @@ pub noinline fn lookUp(unigram: *const Unigram, candidates: *Candidates) bool {
 pub noinline fn encode(unigram: *const Unigram, work: *Work, piece: *const Piece, first: ?*const Stretch) Error!void {
     const text = piece.bytes();
     var lattice: Lattice = try .init(&work.scratch, text.len, unigram.filter.token_size_max, unigram.sentencepiece);
-    if (first) |found| try unigram.extend(work, piece, &lattice, found);
-    if (lattice.next_start < text.len) {
+    if (!features.fast) {
+        try unigram.extendPlainly(work, piece, &lattice);
+    } else if (first) |found| try unigram.extend(work, piece, &lattice, found);
+    if (features.fast and lattice.next_start < text.len) {
         const candidates: *Candidates = try .init(&work.scratch, unigram.filter.token_size_max);
         var count_max: usize = Candidates.start_count_max;
         while (lattice.next_start < text.len) {
@@ -113,7 +117,6 @@ noinline fn extend(
 ) Error!void {
     const vocabulary = unigram.vocabulary;
     const piece = &padded.text;
-    const text = piece.bytes;
     const scores = unigram.scores;
     const guards = work.tracking.guards();
     var lattice = shared.*;
@@ -123,20 +126,7 @@ noinline fn extend(
     const limit = found.end;
     while (lattice.next_start < limit) : (first += 1) {
         const start = lattice.next_start;
-        const char_end = utf8.after(text, start);
-        lattice.advance();
-        lattice.next_start = char_end;
-        const point = utf8.decode(text, start).point;
-        const char = padded.bytes()[start..char_end];
-        const id = if (point < unigram.char_ids.len) unigram.char_ids[point] else vocabulary.find(char);
-        if (id < no_id and !(guards and vocabulary.bans(work, id, piece, start, char_end))) {
-            lattice.offer(char_end, .of(id, char_end - start), scores[id]);
-        } else {
-            const step: Step = .of(no_id, char_end - start);
-            lattice.offer(char_end, step, scores[scores.len - 1]);
-            // The reference fails as soon as it prefers an unknown character, on the final path or not.
-            if (vocabulary.unknown_id == no_id and lattice.steps[char_end] == step) return error.NoUnknownToken;
-        }
+        try unigram.offerChar(work, padded, &lattice);
         var index = first[0];
         while (index != Candidates.none) : (index = nexts[index]) {
             const search = &searches[index];
@@ -145,6 +135,41 @@ noinline fn extend(
             lattice.offer(end, .of(search.id, search.size), scores[search.id]);
         }
     }
+}
+
+/// `extend` for a small build, over the whole piece. It looks each string up in its turn.
+fn extendPlainly(unigram: *const Unigram, work: *const Work, padded: *const Piece, lattice: *Lattice) Error!void {
+    const text = padded.text.bytes;
+    while (lattice.next_start < text.len) {
+        const start = lattice.next_start;
+        try unigram.offerChar(work, padded, lattice);
+        var end = lattice.next_start;
+        var hint: u8 = PrefixFilter.may_grow;
+        while (end < text.len and hint & PrefixFilter.may_grow != 0) {
+            end = utf8.after(text, end);
+            const string = padded.bytes()[start..end];
+            hint = unigram.filter.get(hashing.quick(string), string.len);
+            if (hint & PrefixFilter.may_be_token == 0) continue;
+            const id = unigram.vocabulary.findAllowed(work, string, &padded.text, start, end);
+            if (id != no_id) lattice.offer(end, .of(id, string.len), unigram.scores[id]);
+        }
+    }
+}
+
+/// Moves the lattice past its next character, and offers that: as its token, or else as unknown.
+inline fn offerChar(unigram: *const Unigram, work: *const Work, padded: *const Piece, lattice: *Lattice) Error!void {
+    const vocabulary, const piece, const start = .{ unigram.vocabulary, &padded.text, lattice.next_start };
+    const end = utf8.after(piece.bytes, start);
+    lattice.advance();
+    lattice.next_start = end;
+    const point = if (features.fast) utf8.decode(piece.bytes, start).point else 0;
+    const is_listed = features.fast and point < unigram.char_ids.len;
+    const id = if (is_listed) unigram.char_ids[point] else vocabulary.find(padded.bytes()[start..end]);
+    const is_known = id < no_id and !vocabulary.bans(work, id, piece, start, end);
+    const step: Step = .of(if (is_known) id else no_id, end - start);
+    lattice.offer(end, step, unigram.scores[if (is_known) id else unigram.scores.len - 1]);
+    // The reference fails as soon as it prefers an unknown character, on the final path or not.
+    if (!is_known and vocabulary.unknown_id == no_id and lattice.steps[end] == step) return error.NoUnknownToken;
 }
 
 inline fn sizeOf(unigram: *const Unigram, step: Step) usize {

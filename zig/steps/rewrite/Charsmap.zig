@@ -2,6 +2,7 @@
 //! reference does.
 
 const Charsmap = @This();
+const features = @import("../../features.zig");
 const Writer = @import("../../base/Writer.zig");
 const utf8 = @import("../../base/utf8.zig");
 const status = @import("../../base/status.zig");
@@ -40,7 +41,8 @@ pub fn load(step: *Charsmap, arguments: *Arguments) status.Error!void {
     step.resetting_classes = ~@as(u32, 0);
     for (states, 0..) |entry, index| {
         try status.must(entry / 2 < states.len / class_count);
-        if (entry / 2 != states[index % class_count] / 2) step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
+        const differs = features.fast and entry / 2 != states[index % class_count] / 2;
+        if (differs) step.resetting_classes &= ~(@as(u32, 1) << @truncate(index));
     }
 }
 
@@ -120,7 +122,7 @@ const Clusters = struct {
         const chars = clusters.step.chars;
         const found = chars.find(text, clusters.at, is_key | continues_key);
         if (found == text.len) return null;
-        clusters.skipTowards(found);
+        if (features.fast) clusters.skipTowards(found);
         var start = clusters.at;
         while (clusters.at < text.len) {
             const char = chars.at(text, clusters.at);
