@@ -28,6 +28,8 @@ const routes = {
   "/cut.tok": (response) => response.write(file.subarray(0, 1000), () => response.destroy()),
 };
 const server = createServer((request, response) => routes[request.url](response)).listen(0, "127.0.0.1");
+// A busy machine would otherwise close a connection just as it is used again.
+server.keepAliveTimeout = 0;
 await once(server, "listening");
 const site = `http://127.0.0.1:${server.address().port}`;
 after(() => server.close().closeAllConnections());
