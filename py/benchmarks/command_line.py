@@ -11,12 +11,12 @@ from .corpus import rebuild_corpus
 from .documents import HOSTILE_INPUTS, read_texts
 from .measures import MEASURES, WITH_SEQUELS, Texts
 from .pages import write_pages
-from .peers import PEERS
+from .peers import PEERS, wasm_files
 from .results import Cell, Results, describe_setup
 from .runner import Options, run_measure
 from .targets import judge
 
-DEFAULT_MEASURES = (*(name for name in MEASURES if not name.startswith("released")), "scaling", "download")
+DEFAULT_MEASURES = (*MEASURES, "scaling", "download")
 ALL_MEASURES = (*MEASURES, *scaling.STAGES, "download")
 
 
@@ -29,10 +29,11 @@ def build_parser() -> argparse.ArgumentParser:
     for name, choices in (("measure", ALL_MEASURES), ("model", downloads.MODELS), ("peer", PEERS), ("text", ())):
         about = ", ".join(choices) or "a file's name without .txt"
         run.add_argument(f"--{name}", type=lambda names: names.split(","), default=[], help=about)
-    run.add_argument("--repeat", type=int, help="rounds for each figure, a median (default: 5)")
-    run.add_argument("--all-peers", action="store_true", help="run even the peers that are far behind, to the end")
+    run.add_argument("--repeat", type=int, help="rounds for each figure, a median (default: 3 for most)")
+    run.add_argument("--all-peers", action="store_true", help="run even the peers that are known to be far behind")
+    run.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="a built checkout of dottok to compare with")
     run.add_argument("--cpu-time", action="store_true", help="count CPU time, which is steadier on a busy machine")
-    run.add_argument("--save", action="store_true", help="put the figures in results.json, the docs and the charts")
+    run.add_argument("--save", action="store_true", help="put the figures in the report, the docs and the charts")
 
     big = commands.add_parser("big-file", help="measure the command line's memory on one big file")
     big.add_argument("folder", type=Path, help="a folder of UTF-8 .txt files, which are repeated")
@@ -46,7 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
         long.add_argument(f"--{name}", type=lambda names: names.split(","), help=f"default: {','.join(choices)}")
     long.add_argument("--backend", choices=("native", "wasm"), default="native")
 
-    commands.add_parser("report", help="judge results.json, and write the docs' tables and charts from it")
+    commands.add_parser("report", help="judge results.json, and write the pages and the charts from it")
     corpus = commands.add_parser("corpus", help="build six texts from Debian's packages")
     corpus.add_argument("folder", type=Path)
     return parser
@@ -67,12 +68,12 @@ def print_cells(cells: list[Cell]) -> None:
 
     results = Results(cells)
     for measure, model, text in dict.fromkeys(cell.key[:3] for cell in cells):
-        row = [cell for cell in cells if cell.key[:3] == (measure, model, text) and (cell.ours or not cell.error)]
+        row = [cell for cell in cells if cell.key[:3] == (measure, model, text)]
         duels = results.duels(measure) if measure in WITH_SEQUELS else []
         lead = "".join(f"{duel.lead:.2f}×" for duel in duels if duel.ours.text == text)
         unit = WITH_SEQUELS[measure].unit if measure in WITH_SEQUELS else ""
         figures = ", ".join(show(cell) for cell in sorted(row, key=lambda cell: not cell.ours))
-        print(f"{measure:13} {model:12} {text:12} {lead:>7}  {figures} {unit}", flush=True)
+        print(f"{measure:14} {model:12} {text:12} {lead:>7}  {figures} {unit}", flush=True)
 
 
 def print_verdicts(results: Results) -> None:
@@ -91,20 +92,23 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
         for name in set(getattr(arguments, kind)) - set(names):
             parser.error(f"no {kind} named {name}; there are: {', '.join(names)}")
 
-    options = Options(
-        arguments.model, arguments.text, arguments.peer, arguments.repeat, arguments.cpu_time, arguments.all_peers
-    )
+    baseline = arguments.baseline and arguments.baseline.resolve()
+    if baseline and not wasm_files(baseline)["module"].exists():
+        parser.error(f"{baseline} is no built checkout: run `pip install -e` on it, in an environment of its own")
+
+    filters = (arguments.model, arguments.text, arguments.peer)
+    options = Options(*filters, arguments.repeat, arguments.cpu_time, arguments.all_peers, baseline)
     cells, start = [], time.monotonic()
     for measure in arguments.measure or DEFAULT_MEASURES:
         for found in run_named(measure, texts, options):
             print_cells(found)
             cells += found
-    print(f"\nTook {time.monotonic() - start:.0f} s. ~ marks a peer far behind, which may not have run in full or now.")
+    print(f"\nTook {time.monotonic() - start:.0f} s. ~ marks a peer far behind, which may not have run in full.")
     print_verdicts(Results(cells))
     if arguments.save:
         filtered = any(getattr(arguments, kind) for kind in known)
         kept = Results.load().cells.values() if filtered else []
-        Results(itertools.chain(kept, cells), describe_setup(texts, options.cpu_time, options.repeat)).save()
+        Results(itertools.chain(kept, cells), describe_setup(texts, options.cpu_time, options.repeat, baseline)).save()
         write_pages()
     return int(any(cell.ours and (cell.wrong or cell.error) for cell in cells))
 

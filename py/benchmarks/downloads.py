@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .cache import cached_json
-from .peers import JS_PEERS, OURS_WASM, WASM_LOADER, CannotRunError, Peer, environment
+from .peers import ESBUILD, JS_PEERS, OURS_WASM, WASM_LOADER, CannotRunError, Peer, environment, tool_path
 from .results import Cell
 from .runner import Options, wanted
 from .vocabularies import vocabulary
 
 MODELS = ("gpt2", "llama3", "gpt-oss", "deepseek-v4", "qwen3", "gemma3", "bert-uncased", "t5", "xlm-roberta")
-ESBUILD = Peer("esbuild", "node", "built-in", "esbuild", "0.28.2")
 
 # Each peer's smallest build.
 CODE = {
@@ -30,9 +29,8 @@ def gzipped_bytes(path: Path) -> int:
     if path.suffix == ".json":
         data = json.dumps(json.loads(data), ensure_ascii=False, separators=(",", ":")).encode()
     elif path.suffix in (".js", ".mjs"):
-        esbuild = environment(ESBUILD) / "node_modules" / ".bin" / "esbuild"
         flags = ["--bundle", "--minify", "--format=esm", "--charset=utf8", "--packages=external", "--log-level=error"]
-        data = subprocess.check_output([esbuild, path, *flags])
+        data = subprocess.check_output([tool_path(ESBUILD), path, *flags])
     return len(gzip.compress(data, 9))
 
 

@@ -1,157 +1,59 @@
-"""Writes the measured figures into docs/performance.md, docs/size.md and the README's charts."""
+"""Writes the measured figures into the report, docs/performance.md, docs/size.md, the README and the charts."""
 
 import json
 import statistics
-from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from . import ROOT, downloads, scaling
+from . import ROOT, downloads
 from .charts import Bar, Row, chart
 from .markdown import figure, fill, table
-from .measures import GRID_MODELS, MEASURES, SHOWCASE
-from .peers import (
-    JS_PEERS,
-    NATIVE_PEERS,
-    OURS,
-    OURS_PRESET,
-    OURS_WASM,
-    PEERS,
-    REFERENCE,
-    TOKENIZERS_1,
-    TOKIE,
-    Peer,
-)
-from .results import Cell, Duel, Results
-from .targets import judge
+from .measures import GRID_MODELS, SHOWCASE, WITH_SEQUELS
+from .peers import JS_PEERS, OURS_WASM
+from .report import report, shown
+from .results import Results
 
 DOCS = ROOT / "docs"
 README = ROOT / "README.md"
+REPORT = Path(__file__).with_name("report.md")
 SIZE_REPORT = ROOT / "size_reports" / "report.json"
-WASMTIME_TITLES = {
-    "wasmtime": "32 KB documents, MB/s",
-    "wasmtime-call": "100-byte call, µs",
-    "wasmtime-step": "stream step, µs",
+#: The measures that docs/performance.md shows: on one model, and as leads over all.
+FIGURES = {
+    "load": "from the file to first ids",
+    "node-load": "the same in Node",
+    "workerd-load": "a Cloudflare Worker's first request",
+    "chat-memory": "memory after a chat turn",
+    "memory": "memory after all the texts",
+    "call": "a call with 100 bytes",
+    "step": "one id of a stream",
+    "encode": "encoding",
+    "node": "encoding in Node",
+    "node-preset": "the same with `dottok build --for`",
+    "wasmtime": 'encoding with `backend="wasm"`',
+    "decode": "decoding",
+}
+LEADS = {
+    "first-megabyte": "from the file to the ids of 1 MB",
+    "encode": "encoding",
+    "second-pass": "a second pass",
+    "node": "encoding in Node",
+    "decode": "decoding",
 }
 
 
-def shown(cells: Sequence[Cell]) -> str:
-    """The geometric mean of the cells."""
-    if not cells:
-        return "–"
-    mean = statistics.geometric_mean(cell.value or 1e-9 for cell in cells)
-    return "~" * any(cell.outpaced for cell in cells) + figure(mean) + "†" * any(cell.wrong for cell in cells)
-
-
-def short_name(peer: str) -> str:
-    twins = sum(other.package == PEERS[peer].package and other.host == PEERS[peer].host for other in PEERS.values())
-    return PEERS[peer].title if twins > 1 else PEERS[peer].package
-
-
-def duel_text(duel: Duel) -> str:
-    lead = f"{duel.lead:.1f}×" if duel.lead >= 1 else f"**{duel.lead:.2f}×**"
-    return f"{shown([duel.ours])} ({lead})<br>{short_name(duel.opponent.peer)} {shown([duel.opponent])}"
-
-
-def grid(duels: Iterable[Duel]) -> str:
-    cells = {(duel.ours.model, duel.ours.text): duel_text(duel) for duel in duels}
-    models, texts = dict.fromkeys(model for model, _ in cells), dict.fromkeys(text for _, text in cells)
-    return table(["", *texts], ([model, *(cells.get((model, text), "–") for text in texts)] for model in models))
-
-
-def by_model(results: Results, columns: dict[str, tuple[str, Peer]], models: Sequence[str] = GRID_MODELS) -> str:
-    def row(model: str) -> list[str]:
-        return [model, *(shown(results.select(name, model=model, peer=peer.name)) for name, peer in columns.values())]
-
-    return table(["", *columns], map(row, models))
-
-
-def leads_by_model(results: Results, titles: dict[str, str]) -> str:
-    """Our figure and our lead in each measure, as means over the texts."""
-
-    def cell(measure: str, model: str) -> str:
-        duels = [duel for duel in results.duels(measure) if duel.ours.model == model]
-        if not duels:
-            return "–"
-        return f"{shown([duel.ours for duel in duels])} ({statistics.geometric_mean(duel.lead for duel in duels):.2f}×)"
-
-    rows = ([model, *(cell(measure, model) for measure in titles)] for model in GRID_MODELS)
-    return table(["", *titles.values()], rows)
-
-
-def by_peer(results: Results, peers: Sequence[Peer], measures: Sequence[str]) -> str:
-    def row(peer: Peer) -> list[str]:
-        return [peer.title, *(shown(results.select(name, model=SHOWCASE, peer=peer.name)) for name in measures)]
-
-    head = [f"{name.removeprefix('node-').replace('node', 'encode')}, {MEASURES[name].unit}" for name in measures]
-    return table([SHOWCASE, *head], (cells for cells in map(row, peers) if set(cells[1:]) != {"–"}))
-
-
-def scaling_table(results: Results) -> str:
-    def worst(measure: str, model: str) -> str:
-        cell = max(results.select(measure, model=model), key=lambda cell: cell.value or 0, default=None)
-        return f"{shown([cell])}× ({cell.text})" if cell else "–"
-
-    titles = {
-        "scaling": "encode time",
-        "scaling-memory": "peak memory",
-        "scaling-decode": "decode time",
-        "scaling-offsets": "offsets time",
-    }
-    measures = [measure for measure in titles if results.select(measure)]
-    rows = ([model, *(worst(measure, model) for measure in measures)] for model in scaling.MODELS)
-    return table(["", *(titles[measure] for measure in measures)], rows)
-
-
-def setup_table(results: Results) -> str:
-    setup = results.setup
-
-    def files(kind: str) -> str:
-        return ", ".join(f"{name} ({file['bytes']:,} bytes)" for name, file in setup[kind].items())
-
-    rows = {
-        "machine": f"{setup['processor']}, {setup['cores']} cores, {setup['system']}; {setup['clock']}",
-        "rounds": str(setup["rounds"]),
-        "hosts": f"Python {setup['python']}, Node {setup['node']}",
-        "dottok": f"every feature, but in Node no chat: {files('binaries')}",
-        "native peers": ", ".join(setup["peers"][peer.name] for peer in NATIVE_PEERS),
-        "JS and WASM peers": ", ".join(setup["peers"][peer.name] for peer in JS_PEERS),
-        "texts": files("texts"),
-    }
-    return table(["", ""], rows.items())
+def our_figure(results: Results, name: str) -> str:
+    measure = WITH_SEQUELS[name]
+    cells = results.select(name, model=SHOWCASE, peer=measure.ours.name)
+    return f"{shown(cells)} {measure.unit}" if cells else "–"
 
 
 def performance_blocks(results: Results) -> dict[str, str]:
-    rust = TOKENIZERS_1
-    verdicts = (
-        [one.target, one.measured, "**missed**: " + "; ".join(one.misses) if one.misses else "met"]
-        for one in judge(results)
-    )
-    loads = {"dottok": ("load", OURS), "tokie": ("load", TOKIE), rust.title: ("load", rust)}
-    node_loads = {peer.package or "dottok": ("node-load", peer) for peer in (OURS_WASM, *JS_PEERS)}
-    others = {
-        "memory, MB": ("memory", OURS),
-        "100-byte call, µs": ("call", OURS),
-        f"the same in {rust.title}": ("call", rust),
-        "stream step, µs": ("step", OURS),
-        f"the same in {REFERENCE.title}": ("step", REFERENCE),
-    }
+    def leads(name: str) -> list[str]:
+        found = [duel.lead for duel in results.duels(name)]
+        return [f"{statistics.geometric_mean(found):.1f}×", f"{min(found):.1f}×"] if found else ["–", "–"]
+
     return {
-        "targets": table(["target", "measured", "result"], verdicts),
-        "encode": grid(results.duels("encode")),
-        "second-pass": grid(results.duels("second-pass")),
-        "wasmtime": leads_by_model(results, WASMTIME_TITLES),
-        "node": grid(results.duels("node")),
-        "node-preset": by_model(
-            results, {"every feature": ("node", OURS_WASM), "`--for`": ("node-preset", OURS_PRESET)}
-        ),
-        "decode": grid(results.duels("decode")),
-        "load": by_model(results, loads),
-        "node-load": by_model(results, node_loads, [*MEASURES["node-load"].peers]),
-        "others": by_model(results, others),
-        "batch": leads_by_model(results, {"batch": "two threads, MB/s"}),
-        "native-peers": by_peer(results, [OURS, *NATIVE_PEERS], ["encode", "load", "memory", "call", "decode"]),
-        "js-peers": by_peer(results, [OURS_WASM, *JS_PEERS], ["node", "node-load"]),
-        "scaling": scaling_table(results),
-        "setup": setup_table(results),
+        "figures": table(["", SHOWCASE], ([title, our_figure(results, name)] for name, title in FIGURES.items())),
+        "leads": table(["", "mean", "worst case"], ([title, *leads(name)] for name, title in LEADS.items())),
     }
 
 
@@ -223,16 +125,13 @@ def headline(results: Results) -> str:
         mean = statistics.geometric_mean(leads)
         return f"{mean:.1f}× the fastest peer on average, and {min(leads):.1f}× in the worst case"
 
-    def ours(measure: str) -> str:
-        return shown(results.select(measure, model=SHOWCASE, peer=OURS.name))
-
     rows = {
         "WASM module, gzipped": f"{sizes['wasm/everything-but-chat']} with every feature but chat; "
         f"{sizes['wasm/chat-module']} for chat; "
         f"{sizes[f'wasm/preset/{SHOWCASE}']} for {SHOWCASE} alone",
         "arm64 library, gzipped": f"{sizes['platform/android-arm64']} with every feature but chat",
-        f"{SHOWCASE}'s `.tok`": f"{sizes[f'tok/{SHOWCASE}']} gzipped; first ids after {ours('load')} ms, "
-        f"in {ours('memory')} MB of memory",
+        f"{SHOWCASE}'s `.tok`": f"{sizes[f'tok/{SHOWCASE}']} gzipped; "
+        f"first ids after {our_figure(results, 'load')}, and a chat turn in {our_figure(results, 'chat-memory')}",
         "native encoding": lead("encode"),
         "encoding in Node": lead("node"),
     }
@@ -242,6 +141,7 @@ def headline(results: Results) -> str:
 def write_pages() -> None:
     results = Results.load()
     if results.duels("encode") or results.duels("node"):
+        REPORT.write_text(report(results), encoding="utf-8")
         fill(DOCS / "performance.md", performance_blocks(results))
         (DOCS / "speed.svg").write_text(speed_chart(results), encoding="utf-8")
     if SIZE_REPORT.exists():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -10,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from . import WORKERS
-from .peers import CannotRunError, Peer, environment, python_of, wasm_files
+from .peers import BASELINE_PREFIX, CannotRunError, Peer, environment, python_of, wasm_files
 
 Job = dict[str, Any]
 Answer = dict[str, Any]
 
 ONE_THREAD = dict.fromkeys(("RAYON_NUM_THREADS", "FASTOKENS_BPE_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 SECONDS_MAX = 3600.0
-_IDLE_SECONDS = 0.02
+_IDLE_SECONDS = 0.01
 _SETTLING_SECONDS_MAX = 5.0
 
 
@@ -26,25 +27,29 @@ def last_cores(count: int) -> list[int]:
     return sorted(os.sched_getaffinity(0))[-count:]
 
 
-def variables_for(peer: Peer) -> dict[str, str]:
+def variables_for(peer: Peer, checkout: Path | None) -> dict[str, str]:
     """A peer finds its libraries in its own environment only."""
-    return {name: value for name, value in os.environ.items() if not peer.package or name != "PYTHONPATH"} | ONE_THREAD
+    variables = {name: value for name, value in os.environ.items() if not peer.package or name != "PYTHONPATH"}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # No entrant is to be timed while it compiles an import.
+    return variables | ONE_THREAD | ({"PYTHONPATH": str(checkout / "py")} if checkout else {})
 
 
 class Worker:
     """It starts at once, on `cores`, and prepares its job: imports, and loading unless that is what is timed."""
 
     def __init__(self, peer: Peer, job: Job, cores: list[int]) -> None:
-        job = {"peer": peer.name, "cpu_time": False, "ids": []} | job
+        checkout: Path | None = job.get("checkout")
+        job = {"peer": peer.name.removeprefix(BASELINE_PREFIX), "cpu_time": False, "ids": []} | job
         if peer.host == "python":
             command = [python_of(peer), str(WORKERS / "python_worker.py")]
         else:
-            command, job = ["node", str(WORKERS / "node_worker.mjs")], wasm_files(peer) | job
+            command, job = ["node", str(WORKERS / "node_worker.mjs")], wasm_files(checkout) | job
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
         self._process = subprocess.Popen(
             [*command, json.dumps(job, default=str)],
             cwd=environment(peer),
-            env=variables_for(peer),
+            env=variables_for(peer, checkout),
+            start_new_session=True,  # So that a server that it starts can be stopped with it.
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -72,7 +77,8 @@ class Worker:
         return self._read()
 
     def stop(self) -> None:
-        self._process.kill()
+        if self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
         with suppress(BrokenPipeError), self._process:
             self._errors.close()
 

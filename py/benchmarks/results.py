@@ -27,7 +27,7 @@ class Cell:
     value: float | None = None
     lead: float | None = None  # dottok's over this entrant: the median of the rounds' ratios.
     wrong: bool = False  # Some document's output differs from the reference's.
-    outpaced: bool = False  # Far behind another peer: the value may be from part of the text, or from an earlier run.
+    outpaced: bool = False  # Far behind another peer: the value is of one round, and maybe of part of the text.
     error: str = ""
 
     @property
@@ -36,7 +36,11 @@ class Cell:
 
     @property
     def ours(self) -> bool:
-        return not PEERS[self.peer].package
+        return not PEERS[self.peer].package and not self.is_baseline
+
+    @property
+    def is_baseline(self) -> bool:
+        return PEERS[self.peer].is_baseline
 
     def rounded(self) -> "Cell":
         return replace(
@@ -87,11 +91,14 @@ class Results:
             rivals = [
                 Duel(ours, cell, cell.lead)
                 for cell in self.select(measure, model=ours.model, text=ours.text)
-                if cell.lead and (cell.peer == peer if peer else not cell.outpaced)
+                if cell.lead and (cell.peer == peer if peer else not cell.outpaced and not cell.is_baseline)
             ]
             if rivals:
                 duels.append(min(rivals, key=lambda duel: duel.lead))
         return duels
+
+    def baseline_duels(self, measure: str) -> list[Duel]:
+        return self.duels(measure, WITH_SEQUELS[measure].ours.baseline.name)
 
 
 def processor() -> str:
@@ -99,11 +106,15 @@ def processor() -> str:
     return next(names, f": {platform.machine()}").split(":", 1)[1].strip()
 
 
-def describe_setup(texts: Texts, cpu_time: bool, rounds: int | None) -> dict[str, Any]:
+def describe_setup(texts: Texts, cpu_time: bool, rounds: int | None, baseline: Path | None) -> dict[str, Any]:
     def identify(data: bytes) -> dict[str, Any]:
         return {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()[:16]}
 
+    def commit_of(checkout: Path) -> str:
+        return subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=checkout, text=True).strip()
+
     return {
+        "baseline": baseline and commit_of(baseline),
         "processor": processor(),
         "cores": os.cpu_count(),
         "system": f"{platform.system()} {platform.machine()}",

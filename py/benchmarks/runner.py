@@ -4,24 +4,22 @@ A machine's speed can change by half within seconds. So in a round every entrant
 then they take turns on one core, milliseconds apart. Only the ratios within a round are compared.
 """
 
-import json
 import os
 import statistics
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
-from . import documents, reference
-from .cache import cached_path
-from .measures import SHOWCASE, Documents, Measure, Texts
-from .peers import OURS_PRESET, TOKENIZERS_1, CannotRunError, Peer
+from . import documents, reference, workerd
+from .measures import LONG_BYTES, NODE_BYTES, Documents, Measure, Texts
+from .peers import JS_PEERS, NATIVE_PEERS, OURS_PRESET, OURS_WORKERD, CannotRunError, Peer
 from .processes import SECONDS_MAX, Job, Worker, last_cores
-from .results import Cell, processor
+from .results import Cell
 from .vocabularies import preset_module, vocabulary
 
-OUTPACED_BY = 1.5  # Well past the noise within a round, so such a peer is never a cell's opponent.
+OUTPACED_BY = 1.3  # Past the noise within a round, so such a peer is never a cell's opponent.
 
 #: For each entrant, its cell in each turn.
 Round = dict[Peer, list[Cell]]
@@ -37,6 +35,8 @@ class Options:
     repeat: int | None = None
     cpu_time: bool = False
     all_peers: bool = False
+    #: A built checkout of dottok, which then takes part too.
+    baseline: Path | None = None
 
 
 def wanted(name: str, names: Sequence[str]) -> bool:
@@ -48,27 +48,27 @@ class Contest:
 
     def __init__(self, measure: Measure, model: str, texts: Documents, options: Options) -> None:
         self.measure, self.model, self.texts, self.options = measure, model, texts, options
-        stages = [stage for stage in (measure, measure.sequel) if stage and model in stage.peers]
-        self.turns = [(stage, text) for stage in stages for text in texts]
+        self.turns = [(stage, text) for stage in (measure, measure.sequel) if stage for text in texts]
         self.inputs = [documents.save(texts[text]) for _, text in self.turns]
-        self.ours = [stage.ours for stage in stages]
+        self.ours = measure.ours
+
+    def entrants(self) -> list[Peer]:
+        rivals = self.measure.peers[self.model]
+        if self.measure.screened and self.options.all_peers:
+            rivals = JS_PEERS if self.ours.host == "node" else NATIVE_PEERS
+        baseline = [self.ours.baseline] if self.options.baseline and self.ours != OURS_PRESET else []
+        return [self.ours, *baseline, *(peer for peer in rivals if wanted(peer.name, self.options.peers))]
 
     def run(self) -> list[Cell]:
-        everyone = [
-            peer for peer in (*self.ours, *self.measure.peers[self.model]) if wanted(peer.name, self.options.peers)
-        ]
-        recalled = {peer: cells for peer in everyone if (cells := self.recall(peer))}
-        rounds = [self.play([peer for peer in everyone if peer not in recalled])]
+        rounds = [self.play(self.entrants())]
         for peer, row in rounds[0].items():
-            if self.may_leave_out(peer) and (row[0].error or self.is_outpaced(row, rounds[0])):
-                rounds[0][peer] = [replace(cell, outpaced=not cell.error) for cell in row]
-                self.note_path(peer).write_text(json.dumps([asdict(cell) for cell in rounds[0][peer]]))
+            if self.may_leave_out(peer) and self.is_outpaced(row, rounds[0]):
+                rounds[0][peer] = [replace(cell, outpaced=True) for cell in row]
         staying = [peer for peer, row in rounds[0].items() if not (row[0].error or row[0].outpaced)]
         for _ in range((1 if self.measure.rounds == 1 else self.options.repeat or self.measure.rounds) - 1):
             staying.reverse()  # Nobody always finds the processor's caches as the same other one left them.
             rounds.append(self.play(staying))
-        cells = [self.summarize(peer, turn, rounds) for peer in rounds[0] for turn in range(len(self.turns))]
-        return [*cells, *(cell for row in recalled.values() for cell in row)]
+        return [self.summarize(peer, turn, rounds) for peer in rounds[0] for turn in range(len(self.turns))]
 
     def summarize(self, peer: Peer, turn: int, rounds: list[Round]) -> Cell:
         """The medians of the figures, and of our lead in each round."""
@@ -77,8 +77,8 @@ class Contest:
         cells = [one[peer][turn] for one in played]
         if failed := [cell for cell in cells if cell.value is None]:
             return failed[0]
-        pairs = [(one[stage.ours][turn].value, one[peer][turn].value) for one in played if stage.ours in one]
-        leads = [stage.lead(ours, theirs) for ours, theirs in pairs if ours and theirs and peer not in self.ours]
+        pairs = [(one[self.ours][turn].value, one[peer][turn].value) for one in played if self.ours in one]
+        leads = [stage.lead(ours, theirs) for ours, theirs in pairs if ours and theirs and peer != self.ours]
         return replace(
             cells[0],
             value=statistics.median(cell.value or 0 for cell in cells),
@@ -122,28 +122,22 @@ class Contest:
         return rows
 
     def job(self, peer: Peer, decoding: bool) -> Job:
-        job: Job = {"task": self.measure.task, "inputs": self.inputs, "cpu_time": self.options.cpu_time}
-        job["ids"] = [reference.ids_path(self.model, path) for path in self.inputs if decoding]
-        if peer == OURS_PRESET:
-            job["module"] = preset_module(self.model)
-        return job | {"file": vocabulary(peer, self.model)}
+        checkout = self.options.baseline if peer.is_baseline else None
+        job: Job = {
+            "task": self.measure.task,
+            "file": vocabulary(peer, self.model, checkout),
+            "checkout": checkout,
+            "filler": documents.filler(NODE_BYTES if peer.host == "node" else LONG_BYTES),
+            "inputs": self.inputs,
+            "ids": [reference.ids_path(self.model, path) for path in self.inputs if decoding],
+            "cpu_time": self.options.cpu_time,
+        }
+        if self.ours == OURS_WORKERD:
+            job["server"] = workerd.command(Path(job["file"]), checkout)
+        return job | ({"module": preset_module(self.model)} if peer == OURS_PRESET else {})
 
     def may_leave_out(self, peer: Peer) -> bool:
-        return self.measure.screened and bool(peer.package) and not self.options.all_peers
-
-    def must_finish(self, peer: Peer) -> bool:
-        """Some targets name tokenizers 1.0.0, and the docs show every peer on one model."""
-        return peer == TOKENIZERS_1 if self.measure.cold else self.model == SHOWCASE
-
-    def note_path(self, peer: Peer) -> Path:
-        key = (self.measure.name, self.model, [*self.texts], [path.name for path in self.inputs], peer, processor())
-        return cached_path("outpaced", key, ".json")
-
-    def recall(self, peer: Peer) -> list[Cell]:
-        may_recall = self.may_leave_out(peer) and not self.must_finish(peer) and not self.options.peers
-        if may_recall and self.note_path(peer).exists():
-            return [Cell(**cell) for cell in json.loads(self.note_path(peer).read_text())]
-        return []
+        return self.measure.screened and bool(peer.package)
 
     def is_outpaced(self, row: list[Cell], rows: Round) -> bool:
         def behind(cell: Cell, other: Cell) -> bool:
@@ -155,7 +149,7 @@ class Contest:
     def seconds_max(self, peer: Peer, turn: int, rows: Round) -> float:
         """A peer is stopped once it is certain to be outpaced; later if it is filling a cache for the next turn."""
         best = max((row[turn].value or 0 for rival, row in rows.items() if rival.package and row[turn:]), default=0)
-        if not (best and self.measure.cold and self.may_leave_out(peer)) or self.must_finish(peer):
+        if not (best and self.measure.cold and self.may_leave_out(peer)) or self.measure.unit != "MB/s":
             return SECONDS_MAX
         patience = OUTPACED_BY if turn == len(self.turns) - 1 else 4 * OUTPACED_BY
         return self.inputs[turn].stat().st_size / 1e6 / best * patience

@@ -4,11 +4,13 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .measures import BPE_MODELS, GRID_MODELS, LARGE_MODELS
-from .peers import OURS, REFERENCE, TOKENIZERS_1, TOKIE
+from .measures import GRID_MODELS, LARGE_BPE_MODELS, WITH_SEQUELS
+from .peers import OURS, REFERENCE, TOKENIZERS_1
 from .results import Cell, Duel, Results
 
-MEMORY_MAX_MB = {"llama3": 8, "gemma3": 16, "xlm-roberta": 16}
+CHAT_MEMORY_MAX_MB = {"llama3": 3.5, "gemma3": 7}
+#: Where no cell may lose more than 3% beside the baseline.
+_TIMED = [name for name, measure in WITH_SEQUELS.items() if measure.unit != "MB"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,11 @@ def at_most(target: str, cells: list[Cell], limits: Sequence[float], unit: str) 
         for (name, value), limit in zip(figures.items(), limits, strict=True)
         if value > limit
     ]
-    return Verdict(target, f"most {max(figures.values()):.1f}{unit}, {len(cells)} cells", misses) if cells else None
+    if not cells:
+        return None
+    each = "; ".join(f"{value:.1f}{unit}" for value in figures.values())
+    measured = each if len(cells) <= 2 else f"most {max(figures.values()):.1f}{unit}, {len(cells)} cells"
+    return Verdict(target, measured, misses)
 
 
 def leads(duels: Iterable[Duel], models: Sequence[str] = ()) -> dict[str, float]:
@@ -58,34 +64,37 @@ def exactness(results: Results) -> Verdict | None:
 
 def judge(results: Results) -> list[Verdict]:
     """A target with no figure in `results` is left out. Means are geometric."""
-    duels, rust = results.duels, TOKENIZERS_1
-    memory = [cell for cell in results.select("memory", peer=OURS.name) if cell.model in MEMORY_MAX_MB]
+    duels, baseline, large = results.duels, results.baseline_duels, LARGE_BPE_MODELS
+    others = [model for model in GRID_MODELS if model not in large]
+    memory = results.select("chat-memory", peer=OURS.name)
+    beside_baseline = {f"{name} {where}": lead for name in _TIMED for where, lead in leads(baseline(name)).items()}
     verdicts = [
         exactness(results),
-        at_least("native encode: 1.3× every peer, 2.3× on average", leads(duels("encode"), GRID_MODELS), 1.3, 2.3),
-        at_least("second pass with a 64 MB cache: 1× every peer, 1.3× on average", leads(duels("second-pass")), 1, 1.3),
-        at_least(f"native encode: as fast as {rust.title}", leads(duels("encode", rust.name)), 1),
-        at_least("encode in Node: 6× every peer, 12× on average", leads(duels("node")), 6, 12),
-        at_least("file to first ids: 5× sooner than tokie", leads(duels("load", TOKIE.name), LARGE_MODELS), 5),
-        at_least(f"file to first ids: 25× sooner than {rust.title}", leads(duels("load", rust.name), BPE_MODELS), 25),
+        at_least("file to the ids of a first 1 MB: ahead of every peer", leads(duels("first-megabyte")), 1),
+        at_least("the same: no later than the baseline", leads(baseline("first-megabyte")), 1),
+        at_least("file to first ids, large BPE: 12× sooner than tokie", leads(duels("load"), large), 12),
+        at_least("file to first ids, the rest: 6× sooner than tokie", leads(duels("load"), others), 6),
         at_least("file to first ids in Node: 8× sooner than every peer", leads(duels("node-load")), 8),
+        at_least("the same: 2.5× sooner than the baseline", leads(baseline("node-load")), 2.5),
+        at_least("a first request in workerd: 2.5× sooner than the baseline", leads(baseline("workerd-load")), 2.5),
         at_most(
-            "memory: 8 MB for llama3, 16 MB for gemma3 and xlm-roberta",
+            "memory after one chat turn: 3.5 MB for llama3, 7 MB for gemma3",
             memory,
-            [MEMORY_MAX_MB[cell.model] for cell in memory],
+            [CHAT_MEMORY_MAX_MB[cell.model] for cell in memory],
             " MB",
         ),
-        at_least(f"100-byte call: as fast as {rust.title}", leads(duels("call", rust.name)), 1),
+        at_least("native, second pass: 1× every peer, 1.7× on average", leads(duels("second-pass")), 1, 1.7),
+        at_least("native, cold: 1.4× every peer, 2.5× on average", leads(duels("encode")), 1.4, 2.5),
+        at_least("Node, cold: 6.5× every peer, 11× on average", leads(duels("node")), 6.5, 11),
+        at_least("wasmtime, 32 KB documents: 0.65× native on average", leads(duels("wasmtime")), 0, 0.65),
         at_least("decode: 1.5× every peer", leads(duels("decode")), 1.5),
         at_least("batch on two cores: 1.7× one core", leads(duels("batch")), 1.7),
+        at_least(f"100-byte call: as fast as {TOKENIZERS_1.title}", leads(duels("call")), 1),
         at_least(f"one stream step: as fast as {REFERENCE.title}", leads(duels("step")), 1),
-        at_least("wasmtime, 32 KB documents: 0.6× native on average", leads(duels("wasmtime")), 0, 0.6),
         at_least("wasmtime, 100-byte call: 0.2× native", leads(duels("wasmtime-call")), 0.2),
         at_least("wasmtime, one stream step: 0.2× native", leads(duels("wasmtime-step")), 0.2),
         at_least("wasmtime, opening gpt2: 5× sooner than the first time", leads(duels("wasmtime-load")), 5),
-        at_least("native encode: no slower than the last release", leads(duels("released")), 0, 1),
-        at_least("encode in Node: no slower than the last release", leads(duels("released-node")), 0, 1),
-        at_least("file to first ids: no later than the last release", leads(duels("released-load")), 0, 1),
+        at_least("every timed cell: 0.97× the baseline", beside_baseline, 0.97),
     ]
     for measure, limit, target in (
         ("scaling", 15, "10 MB of hostile text: at most 15× the time of 1 MB"),

@@ -10,7 +10,7 @@ from dottok.format.alphabets import bytes_to_chars
 from support import zoo
 
 from .cache import cached_file
-from .peers import RELEASED, CannotRunError, Peer
+from .peers import OURS, CannotRunError, Peer
 from .processes import run_alone
 
 GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
@@ -41,25 +41,26 @@ def write_ranks(source: Path, output: Path) -> None:
 
 
 @functools.cache
-def vocabulary(peer: Peer, model: str) -> str:
-    """What the peer's loader takes: a path, or the name of a vocabulary that it has built in."""
-    source, key = source_path(model), (model, peer.title)
+def vocabulary(peer: Peer, model: str, checkout: Path | None = None) -> str:
+    """What the peer's loader takes: a path, or the name of a vocabulary that it has built in.
+
+    Another `checkout` of dottok converts the model for itself.
+    """
+    source, key = source_path(model), (model, checkout or peer.title)
 
     def saved_by(saver: Peer, suffix: str) -> Path:
-        job = {"task": "save", "file": source}
+        job = {"task": "save", "file": source, "checkout": checkout}
         return cached_file("vocabularies", key, lambda output: run_alone(saver, job | {"output": output}), suffix)
 
     match peer.vocabulary:
         case "tok":
-            path = zoo.tok_path(model)
+            path = saved_by(OURS, ".tok") if checkout else zoo.tok_path(model)
         case "json":
             path = source
         case "tkz":
             path = saved_by(peer, ".tkz")
         case "kit":
             path = saved_by(peer, ".kit")
-        case "released-tok":
-            path = saved_by(RELEASED, ".tok")
         case "ranks" if model in RANKED_MODELS:
             path = cached_file("vocabularies", model, lambda output: write_ranks(source, output), ".json")
         case "built-in" if model in BUILT_IN_ENCODINGS:

@@ -6,9 +6,12 @@ An adapter imports its library and returns a loader, so that load time leaves im
 import base64
 import json
 import os
+import socket
+import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,6 +57,20 @@ def dottok_in_wasmtime_for_the_first_time() -> Loader:
 
     load_cached = dottok_in_wasmtime()
     return load
+
+
+def dottok_in_workerd(server: list[str]) -> Loader:
+    """The server has the tokenizer's file already, and opens it for each request."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        subprocess.Popen([*server, f"--socket-fd=http={listener.fileno()}"], pass_fds=[listener.fileno()])
+        connection = HTTPConnection(*listener.getsockname())
+
+    def ask(method: str, text: str = "") -> bytes:
+        connection.request(method, "/", text.encode() or None)
+        return connection.getresponse().read()
+
+    ask("GET")
+    return lambda _: Loaded(lambda text: json.loads(ask("POST", text)), str, False, None)
 
 
 def fastokens() -> Loader:
@@ -138,11 +155,9 @@ def tokenizers_0() -> Loader:
 
 ADAPTERS: dict[str, Callable[[], Loader]] = {
     "dottok": dottok,
-    "dottok-64mb": partial(dottok, cache_size=64_000_000),
     "dottok-two-threads": dottok,
     "dottok-wasmtime": dottok_in_wasmtime,
     "dottok-wasmtime-first": dottok_in_wasmtime_for_the_first_time,
-    "released": dottok,
     "fastokens": fastokens,
     "gigatoken": gigatoken,
     "tokie": tokie,

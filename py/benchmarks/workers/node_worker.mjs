@@ -62,7 +62,7 @@ const adapters = {
   },
 };
 
-adapters["dottok-preset"] = adapters["released-wasm"] = adapters["dottok-wasm"];
+adapters["dottok-preset"] = adapters["dottok-wasm"];
 
 function now() {
   if (!job.cpu_time) return performance.now() / 1e3;
@@ -98,7 +98,8 @@ function awaitTurn() {
 const tasks = {
   async encode(load, documents) {
     const encode = await load(job.file);
-    encode("Hello world"); // Some libraries finish loading in their first call, which the load time counts.
+    // Some libraries finish setting up in their first calls, which `first_ids` counts.
+    for (const text of readDocuments(job.filler)) encode(text);
     const rows = [];
     const secondsMax = awaitTurn();
     const start = now();

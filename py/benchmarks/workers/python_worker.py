@@ -20,13 +20,14 @@ if not __package__:  # Run by path, in a peer's environment.
     sys.path[0] = str(Path(__file__).parents[1])
     __package__ = "workers"
 
-from .adapters import ADAPTERS, Loader
+from .adapters import ADAPTERS, Loaded, Loader, dottok_in_workerd
 
 Job = dict[str, Any]
 Answer = dict[str, Any]
 
 READY: Answer = {}
-FIRST_TEXT = "Hello world"  # Some libraries finish loading in their first call, which the load time counts.
+QUESTION = "Could you explain how a tokenizer turns text into numbers, and why a model needs one? Keep it short."
+ANSWER = "It cuts the text into pieces from a fixed vocabulary, and gives each piece's number. Models read only those. "
 
 
 def read_documents(path: str) -> list[str]:
@@ -65,9 +66,18 @@ def time_each(job: Job, call: Callable[[Any], Any], items: Iterable[Any]) -> Ans
     return {"seconds": seconds, "digests": digests}
 
 
-def encode(job: Job, load: Loader) -> Iterator[Answer]:
+def after_filler(job: Job, load: Loader, *, decodes: bool = False) -> Loaded:
+    """Some libraries finish setting up in their first calls, which `first_ids` counts."""
     loaded = load(job["file"])
-    loaded.encode(FIRST_TEXT)
+    for text in read_documents(job["filler"]):
+        ids = loaded.encode(text)
+        if decodes:
+            loaded.decode(ids if loaded.decodes_arrays else np.asarray(ids).tolist())
+    return loaded
+
+
+def encode(job: Job, load: Loader) -> Iterator[Answer]:
+    loaded = after_filler(job, load)
     # Each pass has strings of its own: a str keeps its UTF-8 once a library has asked for it.
     passes = [read_documents(path) for path in job["inputs"]]
     yield READY
@@ -77,8 +87,7 @@ def encode(job: Job, load: Loader) -> Iterator[Answer]:
 
 def call(job: Job, load: Loader) -> Iterator[Answer]:
     """The calls are too short to time one by one."""
-    encode_text, now = load(job["file"]).encode, clock(job)
-    encode_text(FIRST_TEXT)
+    encode_text, now = after_filler(job, load).encode, clock(job)
     yield READY
     for path in job["inputs"]:
         texts = read_documents(path)
@@ -89,7 +98,7 @@ def call(job: Job, load: Loader) -> Iterator[Answer]:
 
 
 def decode(job: Job, load: Loader) -> Iterator[Answer]:
-    loaded = load(job["file"])
+    loaded = after_filler(job, load, decodes=True)
     yield READY
     for path in job["ids"]:
         with np.load(path) as saved:
@@ -99,7 +108,7 @@ def decode(job: Job, load: Loader) -> Iterator[Answer]:
 
 def step(job: Job, load: Loader) -> Iterator[Answer]:
     """A stream for each document, fed one id at a time."""
-    new_step, now = load(job["file"]).new_step, clock(job)
+    new_step, now = after_filler(job, load, decodes=True).new_step, clock(job)
     assert new_step
     yield READY
     for path in job["ids"]:
@@ -113,14 +122,29 @@ def step(job: Job, load: Loader) -> Iterator[Answer]:
 
 
 def first_ids(job: Job, load: Loader) -> Iterator[Answer]:
-    kept = []  # Freeing the tokenizer is no part of loading it.
+    kept: list[Loaded] = []  # Freeing the tokenizer is no part of loading it.
 
     def load_and_encode(text: str) -> Any:
-        kept.append(load(job["file"]))
+        if not kept:
+            kept.append(load(job["file"]))
         return kept[0].encode(text)
 
     yield READY
     yield time_each(job, load_and_encode, read_documents(job["inputs"][0]))
+
+
+def chat_turn(job: Job, load: Loader) -> Iterator[Answer]:
+    """A prompt, and a streamed reply of about 250 tokens."""
+    (text,) = read_documents(job["inputs"][0])
+    digest([0])
+    yield READY
+    before = resident_bytes()
+    tok = load(job["file"]).tokenizer
+    prompt = tok.apply_chat_template([{"role": "user", "content": QUESTION}], add_generation_prompt=True)
+    stream = tok.decode_stream(prompt)
+    assert "".join(map(stream.step, tok.encode(ANSWER * 10, add_special_tokens=False))) == ANSWER * 10
+    answer = time_each(job, lambda text: tok.encode(text, add_special_tokens=False), [text])
+    yield answer | {"memory_bytes": resident_bytes() - before}
 
 
 def memory(job: Job, load: Loader) -> Iterator[Answer]:
@@ -135,9 +159,8 @@ def memory(job: Job, load: Loader) -> Iterator[Answer]:
 
 
 def batch(job: Job, load: Loader) -> Iterator[Answer]:
-    tok, texts = load(job["file"]).tokenizer, read_documents(job["inputs"][0])
+    tok, texts = after_filler(job, load).tokenizer, read_documents(job["inputs"][0])
     threads = 2 if job["peer"] == "dottok-two-threads" else 1
-    tok.encode_batch_to_numpy([FIRST_TEXT])
     yield READY
     start = time.perf_counter()
     ids, starts = tok.encode_batch_to_numpy(texts, threads=threads, add_special_tokens=False)
@@ -147,8 +170,7 @@ def batch(job: Job, load: Loader) -> Iterator[Answer]:
 
 def scale(job: Job, load: Loader) -> Iterator[Answer]:
     """One long document, through the call named by `stage`, with the peak of memory."""
-    loaded, (text,) = load(job["file"]), read_documents(job["inputs"][0])
-    loaded.encode(FIRST_TEXT)
+    loaded, (text,) = after_filler(job, load), read_documents(job["inputs"][0])
     yield READY
     if job["stage"] == "decode":
         yield time_each(job, loaded.decode, [loaded.encode(text)])
@@ -188,8 +210,9 @@ def save(job: Job, _: Loader) -> Iterator[Answer]:
 
 if __name__ == "__main__":
     this_job = json.loads(sys.argv[1])
-    task = {task.__name__: task for task in (encode, call, decode, step, first_ids, memory, batch, scale, expect, save)}
-    loader = ADAPTERS[this_job["peer"]]()
+    tasks = (encode, call, decode, step, first_ids, chat_turn, memory, batch, scale, expect, save)
+    task = {task.__name__: task for task in tasks}
+    loader = dottok_in_workerd(this_job["server"]) if "server" in this_job else ADAPTERS[this_job["peer"]]()
     gc.collect()
     gc.disable()
     for answer in task[this_job["task"]](this_job, loader):
