@@ -2,7 +2,7 @@
 
 import sys
 
-from sdks import reference_cases, reference_chats, reference_replies
+from sdks import reference_cases, reference_chats, reference_masks, reference_replies
 from sdks.conformance_file import cases, line
 from support.packages import CONFORMANCE, MODELS
 
@@ -12,6 +12,7 @@ FAMILIES = (
     reference_chats.chats,
     reference_chats.prepared_chats,
     reference_replies.replies,
+    reference_masks.masks,
 )
 
 

@@ -316,7 +316,7 @@ def streams(model):
         yield stream(ids[:2], ids[2:], before, True, stopIds=[ids[-3]])
 
 
-def _token_bytes(model):
+def bytes_of_tokens(model):
     """What each id adds in the middle of a text."""
     reference = reference_of(model)
     added, anchor = reference.get_added_tokens_decoder(), reference.token_to_id("x")
@@ -330,7 +330,7 @@ def _token_bytes(model):
 
 
 def names(model):
-    reference, every = reference_of(model), _token_bytes(model)
+    reference, every = reference_of(model), bytes_of_tokens(model)
     for id in dict.fromkeys([reference.token_to_id(MARKERS[model]), *ids_of(model, "Hi мир 😀", template=False)]):
         yield call("tokenToId", {"token": reference.id_to_token(id)}, want=id)
         yield call("idToToken", {"id": id}, want=reference.id_to_token(id))

@@ -49,12 +49,22 @@ def r8_jar():
     return cached_folder("r8", fill) / "bundletool.jar"
 
 
+def java_library(jar):
+    """In the place of android.jar: the JDK's own classes, without the records, which this R8 can't read for a dex."""
+    module = zipfile.ZipFile(Path(program("javac")).resolve().parents[1] / "jmods/java.base.jmod")
+    with module, zipfile.ZipFile(jar, "w") as archive:
+        for name in module.namelist():
+            if name.startswith("classes/java/") and b"\0\x06Record" not in (code := module.read(name)):
+                archive.writestr(name.removeprefix("classes/"), code)
+    return jar
+
+
 def test_an_app_that_r8_has_shrunk_runs_on_the_aars_library(tmp_path):
     aar = jvm_projects.unpacked(packages.package("android", platforms=["android-x86-64"]), tmp_path / "aar")
-    java_home = Path(program("javac")).resolve().parents[1]
     jvm_projects.write(tmp_path, {"App.java": APP, "app.pro": "-keep class App { public static void main(...); }"})
     run("javac", "--release", "8", "-cp", aar / "classes.jar", "App.java", cwd=tmp_path)
-    r8 = [*jvm_projects.java([r8_jar()]), "com.android.tools.r8.R8", "--release", "--lib", java_home]
+    r8 = [*jvm_projects.java([r8_jar()], "-XX:TieredStopAtLevel=1"), "com.android.tools.r8.R8", "--release"]
+    r8 += ["--lib", java_library(tmp_path / "java.jar")]
     r8 += ["--pg-conf", aar / "proguard.txt", "--pg-conf", "app.pro", "App.class", aar / "classes.jar"]
 
     # No runtime here starts a dex file, so the same shrinking also writes classes.

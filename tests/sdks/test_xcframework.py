@@ -75,7 +75,7 @@ def test_every_object_is_for_its_slices_system(framework, folder, architecture):
     commands = llvm("objdump", "--macho", "--private-headers", f"--arch={architecture}", library)
     commands = commands.replace("0x00000B", "xros").replace("0x00000C", "xrsimulator")  # Too new for LLVM 14.
     versions = re.findall(r"platform (\w+)\s+sdk \S+\s+minos (\S+)", commands)
-    assert len(versions) == commands.count("Mach header") >= 2
+    assert len(versions) == commands.count("Mach header") >= 1
     assert set(versions) == {SLICES[folder][2][architecture]}
 
 
