@@ -5,11 +5,10 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator
 
-from dottok.calls import inputs
 from dottok.calls.facts import Facts
 from dottok.engine import values
 from dottok.engine.core import Core
-from dottok.engine.worker import CallError
+from dottok.engine.worker import CallError, Reply
 from dottok.errors import TokError
 from dottok.lib import abi
 
@@ -63,13 +62,20 @@ def _encode(core: Core, data: bytes, offset: int, flags: int) -> array[int]:
 
 def _template_frame(core: Core) -> tuple[array[int], array[int]] | None:
     """The template's ids before and after the text; None unless a trial shows that it has the text just once."""
+    words = values.struct_buffer(abi.ffi.new("dottok_inputs *"))
     try:
         own_count = len(_encode(core, b"a", 0, abi.NO_SPECIAL_TOKENS))
-        found = inputs.model_inputs(core, "a", None, abi.ffi.new("dottok_inputs *"), abi.SPECIAL_TOKENS_MASK)
+        rows = core.call(abi.CALL_MODEL_INPUTS, _read_rows, text=b"a", words=words, flags=abi.SPECIAL_TOKENS_MASK)
     except CallError:
         return None
-    ids, mask = found["input_ids"][0].tolist(), found["special_tokens_mask"][0].tolist()
+    ids, mask = rows[abi.MATRIX_INPUT_IDS], rows[abi.MATRIX_SPECIAL_TOKENS_MASK]
     if not own_count or mask.count(0) != own_count:
         return None
     start = mask.index(0)
-    return array("I", ids[:start]), array("I", ids[start + own_count :])
+    return array("I", ids[:start].tolist()), array("I", ids[start + own_count :].tolist())
+
+
+def _read_rows(reply: Reply) -> dict[int, array[int]]:
+    """Each matrix of one row, without numpy, whose import takes longer than most commands do."""
+    numbers, places = array("q", reply.data.tobytes()), reply.words[2:]
+    return {places[at]: numbers[places[at + 1] : places[at + 2]] for at in range(0, len(places), 3)}
