@@ -77,11 +77,7 @@ def test_a_parsed_reply_renders_as_its_own_text(collection):
         for case in clear_cases(source):
             messages = [*case.history, reply_to(tok, case).message]
             tools = case.tools if tok.chat_features.tools else None
-            try:
-                ids = tok.prepare_chat(messages, tools=tools, variables=case.variables, add_generation_prompt=False).ids
-            except Exception as e:
-                wrong.append((name, case.kind, str(e)))
-                continue
+            ids = tok.prepare_chat(messages, tools=tools, variables=case.variables, add_generation_prompt=False).ids
             count += 1
             if not tok.decode(ids).endswith(case.reply):
                 wrong.append((name, case.kind))

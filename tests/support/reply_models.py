@@ -133,13 +133,12 @@ def cases(source):
         tools = [tool(*call) for call in calls or [WEATHER]]
         history = [{"role": "user", "content": "Well?"}]
         if is_later:
-            earlier = (calls or [WEATHER])[0]
-            history.append(assistant("", "", [earlier], as_text, empty))
-            history.append({"role": "tool", "tool_call_id": "call00000", "name": earlier[0], "content": "done"})
+            history.append(assistant("", "", [WEATHER], as_text, empty))
+            history.append({"role": "tool", "tool_call_id": "call00000", "name": WEATHER[0], "content": "done"})
         message = assistant(content, reasoning, calls, as_text, empty)
         mode = thinking(bool(reasoning) != flip)
         prompt, whole = render(history, tools, True, mode), render([*history, message], tools, False, mode)
-        if not (prompt and whole and whole.startswith(prompt)):
+        if not (prompt and whole and whole.startswith(prompt)) or (is_later and "rich" not in prompt):
             return None
         reply = whole[len(prompt) :]
         shown = [content, reasoning, *(word for name, arguments in calls for word in (name, *arguments))]

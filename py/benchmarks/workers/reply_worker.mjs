@@ -12,7 +12,10 @@ const { createReply } = await source("chat/reply.js");
 // This is dottok/chat, with the module from a file.
 const tok = fromBytes(readFileSync(job.tok), readFileSync(job.module));
 const engine = addOn(() => readFileSync(job.chatModule))(tok);
-const sides = [() => createReply(engine, tok, job.prompt, { tools: job.tools }), () => tok.decodeStream(job.prompt)];
+const sides = [
+  () => createReply(engine, tok, job.prompt, { tools: job.tools }),
+  () => tok.decodeStream(job.prompt),
+];
 
 function secondsPerStep(start) {
   const streams = Array.from({ length: 1 + job.stepCount / job.ids.length }, start);

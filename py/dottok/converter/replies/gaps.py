@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 #: In a gap's text, where the template repeats an argument's key.
 KEY_AGAIN = "\ue000"
 
-_PIECE = re.compile(r"(\s*)(</?[A-Za-z][\w:.-]*>?|</|\[/?[A-Z][A-Z_ ]+\]|[^\W\d]+|\d+|\S)")
-_TAG = re.compile(r"</?[A-Za-z].*|\[.+\]")
+#: Some vocabularies spell even these in ordinary tokens.
+_BARRED_TAG = r"<[|｜][^\s<>|｜]+[|｜]?>|<\w+\|>"
+_PIECE = re.compile(rf"(\s*)({_BARRED_TAG}|</?[A-Za-z][\w:.-]*>?|</|\[/?[A-Z][A-Z_ ]+\]|[^\W\d]+|\d+|\S)")
+_TAG = re.compile(rf"{_BARRED_TAG}|</?[A-Za-z].*|\[.+\]")
 
 
 @dataclass(frozen=True)

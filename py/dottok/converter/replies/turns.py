@@ -284,7 +284,7 @@ class Turns:
             headers += [gap.rest(tags[-1]).without_lead()] if tags else []
         for header in filter(None, headers):
             self._graph.add(Edge(PROMPT, START, tuple(spell(header))))
-        if any(piece.is_marker for piece in self.header.pieces):
+        if self.header.has_tag:
             # After a tool's result, some templates leave it to the model.
             self._graph.link(START, self.header, CLOSED, Action.LENIENT)
         if self.opener.has_tag:
