@@ -12,11 +12,10 @@ export function forward({ wasm, worker }, tokenizer, requestAt, replyAt, errorAt
   /** The memory may grow meanwhile, so no view is kept. @type {(address: number) => Uint32Array} */
   const wordsAt = (address) => new Uint32Array(wasm.memory.buffer, address >>> 0);
   const fields = wordsAt(requestAt);
-  const { buffer } = fields;
 
   /** An array's address is followed by its length. @type {(offset: number, View: any) => any} */
   const arrayAt = (offset, View) =>
-    fields[offset >> 2] ? new View(buffer, fields[offset >> 2], fields[(offset + 4) >> 2]) : undefined;
+    fields[offset >> 2] ? new View(wasm.memory.buffer, fields[offset >> 2], fields[(offset + 4) >> 2]) : undefined;
 
   /** @type {(array: any) => number} */
   const copiedIn = (array) => {
