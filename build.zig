@@ -2,7 +2,15 @@ const std = @import("std");
 const Step = std.Build.Step;
 const Feature = @import("zig/features.zig").Feature;
 
-const Settings = struct { features: u64, safe: bool, strip: bool, bulk_memory: bool = false, is_add_on: bool = false };
+const Settings = struct {
+    features: u64,
+    safe: bool,
+    strip: bool,
+    bulk_memory: bool = false,
+    is_add_on: bool = false,
+    /// The constraints' add-on has no vectors, but for engines that have, it copies and clears in one step.
+    copies_masks: bool = false,
+};
 
 /// On x86-64 the encoding kernel is compiled a second time, for AVX2, and chosen at run time.
 const Role = enum { only, with_wide_kernel, wide_kernel };
@@ -31,6 +39,7 @@ pub fn build(b: *std.Build) void {
         const name = @tagName(feature);
         var add_on = settings;
         add_on.features, add_on.is_add_on = .{ feature.withNeeds(), true };
+        add_on.copies_masks = feature == .constraints and settings.features & Feature.simd.bit() != 0;
         const installing = &b.addInstallBinFile(wasm(b, add_on), "dottok-" ++ name ++ ".wasm").step;
         b.step(name ++ "-wasm", "Build a WASM module with only the calls of " ++ name).dependOn(installing);
         if (settings.features & feature.bit() != 0) b.getInstallStep().dependOn(installing);
@@ -183,7 +192,7 @@ fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     // Every engine with SIMD also has these two. Without SIMD the module is plain MVP.
     if (settings.features & Feature.simd.bit() != 0) {
         query.cpu_features_add = cpu.featureSet(&.{ .simd128, .bulk_memory, .sign_ext });
-    } else if (settings.bulk_memory) {
+    } else if (settings.bulk_memory or settings.copies_masks) {
         query.cpu_features_add = cpu.featureSet(&.{.bulk_memory}); // wasm2js makes them one native call.
     }
     const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);

@@ -90,6 +90,10 @@ pub const tracking = has(.offsets) or has(.budgets) or has(.model_inputs) or has
 /// Whether this is a WASM module with only chat's calls, or the constraints'. Its tokenizer is in another module.
 pub const is_add_on: bool = @import("build_options").is_add_on;
 
+/// Whether this is the constraints' add-on. Its one host is ours, and writes valid trees, with no JSON in them and
+/// a double and a text for every number.
+pub const is_masks_only = is_add_on and !has(.chat);
+
 /// Whether any call takes structured values, and makes objects with state.
 pub const has_objects = has(.chat) or has(.constraints);
 

@@ -2,11 +2,13 @@
 //! themselves.
 
 const Compiler = @This();
+const std = @import("std");
 const Value = @import("../values/Value.zig");
-const Range = @import("Range.zig");
 const Shape = @import("Shape.zig");
+const Vocabulary = @import("Vocabulary.zig");
 const Workshop = @import("Workshop.zig");
 const automata = @import("automata.zig");
+const decimals = @import("decimals.zig");
 const keywords = @import("keywords.zig");
 const names = @import("names.zig");
 const negation = @import("negation.zig");
@@ -15,41 +17,55 @@ const Error = Workshop.Error;
 const Node = Shape.Node;
 
 pub const Shapes = []*Shape;
-const Pattern = struct { source: []const u8, options: patterns.Options, dfa: automata.Dfa };
+const Pattern = struct { source: []const u8, mode: patterns.Mode, dfa: automata.Dfa };
+const bucket_count = 512;
 
-shop: *Workshop,
-/// The document that is being read, and the schema that its references now start from.
-root: *const Value,
-resource: *const Value,
-draft: keywords.Draft = .newest,
+/// It comes first, so that both have one address.
+shop: Workshop align(16),
+vocabulary: *const Vocabulary,
+/// The document that is being read. All its nodes are expanded before the next.
+root: *const Value = undefined,
 any: *Node = undefined,
 never: *Node = undefined,
-buckets: [512]?*Node = @splat(null),
+buckets: *[bucket_count]?*Node = undefined,
 known_patterns: []Pattern = &.{},
 /// The keys that the output can have, besides those that a schema names.
 key_dfa: automata.Dfa = automata.anything,
+/// The nodes that the output can reach, and the count of shapes and members in all, and in the widest.
+reached: []*Node = &.{},
+reached_size: u32 = 0,
+widest: u32 = 0,
+draft: keywords.Draft = .newest,
+is_any_order: bool = false,
 
-pub fn init(compiler: *Compiler, shop: *Workshop, root: *const Value) Error!void {
-    compiler.* = .{ .shop = shop, .root = root, .resource = root };
-    compiler.never = try shop.create(Node{ .resource = root, .loose = &.{} });
-    compiler.any = try shop.create(Node{ .resource = root });
-    var shapes: Shapes = &.{};
+/// Makes `any` and `never`. The nodes that follow share nothing with those before.
+pub noinline fn begin(compiler: *Compiler) Error!void {
+    compiler.buckets = (try compiler.shop.alloc(?*Node, bucket_count))[0..bucket_count];
+    @memset(compiler.buckets, null);
+    try compiler.newNode(&compiler.never);
+    try compiler.newNode(&compiler.any);
+    const shapes = &compiler.any.loose;
     for (0..@backingInt(Shape.Kind.set)) |kind| {
-        try compiler.addCopy(&shapes, &.{ .kind = @fromBackingInt(@intCast(kind)), .rest = compiler.any });
+        try compiler.addCopy(shapes, &.{ .kind = .null });
+        shapes.*[kind].kind, shapes.*[kind].rest = .{ @fromBackingInt(@intCast(kind)), compiler.any };
     }
-    const object = shapes[@backingInt(Shape.Kind.object)];
-    try compiler.addCopy(&object.classes, shapes[@backingInt(Shape.Kind.string)]);
-    compiler.any.loose = shapes;
+    const number = compiler.anyOf(.number);
+    number.min, number.max = .{ -std.math.maxInt(i64), std.math.maxInt(i64) };
+    return compiler.addCopy(&compiler.anyOf(.object).classes, compiler.anyOf(.string));
 }
 
-pub inline fn anyString(compiler: *const Compiler) *Shape {
-    return compiler.any.loose.?[@backingInt(Shape.Kind.string)];
+/// One without a parent, whose `loose` shapes the caller adds.
+pub noinline fn newNode(compiler: *Compiler, node: **Node) Error!void {
+    node.* = try compiler.shop.clone(&Node{ .stage = .loose });
+}
+
+pub inline fn anyOf(compiler: *const Compiler, kind: Shape.Kind) *Shape {
+    return compiler.any.loose[@backingInt(kind)];
 }
 
 /// The node of a whole schema.
-pub fn document(compiler: *Compiler, schema: *const Value, node: **Node) Error!void {
+pub noinline fn document(compiler: *Compiler, schema: *const Value, node: **Node) Error!void {
     compiler.root = schema;
-    compiler.resource = schema;
     try keywords.readDraft(compiler);
     node.* = compiler.any;
     return compiler.narrow(node, .schema, schema);
@@ -57,94 +73,92 @@ pub fn document(compiler: *Compiler, schema: *const Value, node: **Node) Error!v
 
 /// The copy shares the shape's lists, so `unshare` one before changing it.
 pub noinline fn addCopy(compiler: *Compiler, shapes: *Shapes, shape: *const Shape) Error!void {
-    try compiler.shop.spend(32);
-    return compiler.shop.push(shapes, try compiler.shop.create(shape.*));
+    const copy = try compiler.shop.clone(shape);
+    try compiler.shop.push(shapes, copy);
+    compiler.shop.fresh = @intFromPtr(copy);
+    return compiler.shop.spend(32);
 }
 
-pub inline fn last(shapes: Shapes) *Shape {
-    return shapes[shapes.len - 1];
+/// What `addCopy` has just added.
+pub inline fn added(compiler: *const Compiler) *Shape {
+    return @ptrFromInt(compiler.shop.fresh);
+}
+
+pub noinline fn ownMembers(compiler: *Compiler, shape: *Shape) Error!void {
+    compiler.shop.work += shape.members.len;
+    return compiler.shop.unshare(&shape.members);
 }
 
 /// Replaces a node with the one that also meets a term.
 pub noinline fn narrow(compiler: *Compiler, node: **Node, term: Shape.Term, given: *const anyopaque) Error!void {
-    const outer = compiler.resource;
-    defer compiler.resource = outer;
     var subject = given;
-    if (term == .schema) {
-        var schema: *const Value = @ptrCast(@alignCast(given));
-        if (try keywords.simplify(compiler, &schema)) return;
-        if (schema.kind == .false) node.* = compiler.never;
-        subject = schema;
-    }
-    if (node.* == compiler.never) return;
-    var ancestor: ?*Node = node.*;
-    while (ancestor) |known| : (ancestor = known.parent) {
+    if (term == .schema) try keywords.simplify(compiler, @ptrCast(&subject));
+    if (subject == @as(*const anyopaque, &keywords.nothing)) node.* = compiler.never;
+    if (subject == @as(*const anyopaque, &keywords.everything) or node.* == compiler.never) return;
+    const parent = node.*;
+    var next: ?*Node = parent;
+    while (next) |known| : (next = known.parent) {
         if (known.subject == subject and known.term == term) return;
         compiler.shop.work += 1;
     }
-    const bucket = &compiler.buckets[(@intFromPtr(subject) / 8 +% @intFromPtr(node.*) / 16) % compiler.buckets.len];
-    var next = bucket.*;
-    while (next) |known| : (next = known.next_in_bucket) {
-        if (known.parent == node.* and known.subject == subject and known.term == term) break;
+    var link = &compiler.buckets[(@intFromPtr(subject) +% @intFromPtr(parent)) / 8 % bucket_count];
+    while (link.*) |known| : (link = &known.next_in_bucket) {
+        node.* = known;
+        if (known.parent == parent and known.subject == subject and known.term == term) return;
         compiler.shop.work += 2;
-    } else {
-        next = try compiler.shop.create(Node{
-            .parent = node.*,
-            .term = term,
-            .subject = subject,
-            .resource = compiler.resource,
-            .next_in_bucket = bucket.*,
-        });
-        bucket.* = next;
     }
-    node.* = next.?;
+    try compiler.newNode(node);
+    const made = node.*;
+    made.parent, made.subject, made.term, made.stage = .{ parent, subject, term, .new };
+    link.* = made;
     return compiler.shop.spend(8);
 }
 
 /// Fills `node.loose`.
 pub noinline fn expandLoosely(compiler: *Compiler, node: *Node) Error!void {
-    if (node.loose != null) return;
+    if (node.stage != .new) return;
     try compiler.shop.enter();
-    defer compiler.shop.leave();
     try compiler.expandLoosely(node.parent.?);
-    var shapes: Shapes = &.{};
-    try compiler.meetTerm(node.parent.?.loose.?, node, &shapes);
-    node.loose = shapes;
+    try compiler.meetTerm(node.parent.?.loose, node, &node.loose);
+    node.stage = .loose;
+    compiler.shop.leave();
 }
 
-/// Fills `node.shapes`.
+/// Fills `node.shapes`, unless that is under way.
 pub noinline fn expand(compiler: *Compiler, node: *Node) Error!void {
-    if (node.shapes != null) return;
-    node.is_expanding = true;
     try compiler.expandLoosely(node);
-    var shapes: Shapes = &.{};
-    for (node.loose.?) |shape| try negation.resolve(compiler, shape, &shapes);
-    node.shapes = shapes;
-    node.is_expanding = false;
+    if (node.stage != .loose) return;
+    node.stage = .resolving;
+    for (node.loose) |shape| try negation.resolve(compiler, shape, &node.shapes);
+    node.stage = .resolved;
 }
 
 /// Adds to `result` the parts of `shapes` that meet the node's own term.
-pub fn meetTerm(compiler: *Compiler, shapes: Shapes, node: *const Node, result: *Shapes) Error!void {
-    const outer = compiler.resource;
-    defer compiler.resource = outer;
-    compiler.resource = node.resource;
+pub noinline fn meetTerm(compiler: *Compiler, shapes: Shapes, node: *const Node, result: *Shapes) Error!void {
     switch (node.term) {
-        .schema => return keywords.meet(compiler, shapes, @ptrCast(@alignCast(node.subject)), result),
-        .constant => return compiler.meetConstant(shapes, @ptrCast(@alignCast(node.subject)), result),
+        .schema => try keywords.meet(compiler, shapes, @ptrCast(@alignCast(node.subject)), result),
+        .constant => try compiler.meetConstant(shapes, @ptrCast(@alignCast(node.subject)), result),
         .negation => for (shapes) |shape| {
             try compiler.addCopy(result, shape);
-            try compiler.addNegation(last(result.*), @ptrCast(@alignCast(@constCast(node.subject))));
+            try compiler.addNegation(compiler.added(), @ptrCast(@alignCast(@constCast(node.subject))));
         },
     }
 }
 
 pub noinline fn addNegation(compiler: *Compiler, shape: *Shape, node: *Node) Error!void {
-    try compiler.shop.unshare(&shape.negations);
+    // In a long `oneOf`, each branch gets the others one by one, so only a list that may be shared is copied.
+    if (shape.negations_owner != shape) try compiler.shop.unshare(&shape.negations);
+    shape.negations_owner = shape;
     return compiler.shop.push(&shape.negations, node);
 }
 
-pub fn meetConstant(compiler: *Compiler, shapes: Shapes, value: *const Value, result: *Shapes) Error!void {
-    const shop = compiler.shop;
+/// With a negative step, it keeps the numbers that are no multiple.
+pub noinline fn addStep(compiler: *Compiler, shape: *Shape, step: f64) Error!void {
+    try compiler.shop.unshare(&shape.steps);
+    return compiler.shop.push(&shape.steps, step);
+}
+
+pub noinline fn meetConstant(compiler: *Compiler, shapes: Shapes, value: *const Value, result: *Shapes) Error!void {
     const kind: Shape.Kind = switch (value.kind) {
         .none => .null,
         .false => .false,
@@ -153,62 +167,41 @@ pub fn meetConstant(compiler: *Compiler, shapes: Shapes, value: *const Value, re
         .string => .string,
         .list => .array,
         .dict => .object,
-        else => return shop.refuse(.malformed),
+        else => return compiler.shop.refuse(.malformed),
     };
     for (shapes) |original| {
-        try shop.spend(2 + value.text.len / 8);
+        try compiler.shop.spend(2 + value.text.len / 8);
         if (original.kind != kind or (kind == .string and !original.allows(value.text))) continue;
         try compiler.addCopy(result, original);
-        const shape = last(result.*);
-        switch (kind) {
-            .string => shape.literal = value.text,
-            .number => {
-                var reading: Range.Reading = undefined;
-                try compiler.readNumber(value, &reading);
-                if (!reading.is_exact) return shop.refuse(.number);
-                const range = try compiler.ownRange(shape);
-                range.min = @max(range.min, reading.value);
-                range.max = @min(range.max, reading.value);
-                range.has_point &= value.kind == .float;
-            },
-            .array, .object => {
-                const count: u32 = @intCast(value.items.len >> @intFromBool(kind == .object));
-                shape.min = @max(shape.min, count);
-                shape.max = @min(shape.max, count);
-                try shop.unshare(&shape.members);
-                for (0..count) |index| {
-                    if (kind == .array) {
-                        try compiler.narrowItem(shape, index, .constant, &value.items[index]);
-                    } else {
-                        const member = try compiler.declare(shape, &value.items[2 * index]);
-                        member.is_required = true;
-                        try compiler.narrow(&member.node, .constant, &value.items[2 * index + 1]);
-                    }
-                }
-            },
-            else => {},
+        const shape = compiler.added();
+        const count = value.items.len >> @intFromBool(kind == .object);
+        if (kind == .string) {
+            shape.literal = value.text;
+        } else if (kind == .number) {
+            try compiler.requireNumber(value);
+            // A whole float is written in any way that its schema allows.
+            if (value.kind == .integer or @floor(value.float()) != value.float()) shape.literal = try compiler.shop.keep(value.text);
+            shape.keepBetween(decimals.rank(value.float()), decimals.rank(value.float()));
+        } else shape.keepBetween(@intCast(count), @intCast(count));
+        if (count != 0) try compiler.ownMembers(shape);
+        for (0..count) |index| {
+            if (kind == .array) {
+                try compiler.narrowItem(shape, index, .constant, &value.items[index]);
+            } else try compiler.declare(shape, value.items[2 * index ..][0..2], .constant);
         }
         result.len -= @intFromBool(compiler.isPlainlyEmpty(shape));
     }
 }
 
-pub fn readNumber(compiler: *Compiler, value: *const Value, reading: *Range.Reading) Error!void {
+pub noinline fn requireNumber(compiler: *Compiler, value: *const Value) Error!void {
     const is_number = value.kind == .integer or value.kind == .float;
-    // Infinities and NaN end in a letter, if they have a text.
-    if (!is_number or value.text.len == 0 or value.text[value.text.len - 1] > '9') return compiler.shop.refuse(.malformed);
-    Range.read(value.text, reading);
-}
-
-pub noinline fn ownRange(compiler: *Compiler, shape: *Shape) Error!*Range {
-    const range = try compiler.shop.create(shape.range.*);
-    shape.range = range;
-    return range;
+    if (!is_number or value.float() - value.float() != 0) return compiler.shop.refuse(.malformed);
 }
 
 /// False proves nothing.
 pub noinline fn isPlainlyEmpty(compiler: *const Compiler, shape: *const Shape) bool {
-    if (shape.min > shape.max or shape.range.min > shape.range.max) return true;
-    if (shape.literal) |literal| return !shape.allows(literal);
+    if (shape.min > shape.max) return true;
+    if (shape.kind == .string) return if (shape.literal) |literal| !shape.allows(literal) else automata.isEmpty(shape.dfa);
     for (shape.members) |member| if (member.is_required and member.node == compiler.never) return true;
     return false;
 }
@@ -222,24 +215,29 @@ pub noinline fn valuesOf(compiler: *Compiler, shape: *const Shape, name: []const
 }
 
 /// The member of that name, which is added if need be. The shape's members are its own.
-pub noinline fn memberNamed(compiler: *Compiler, shape: *Shape, name: []const u8) Error!*Shape.Member {
-    try compiler.shop.spend(shape.members.len);
-    if (shape.member(name)) |member| return member;
-    try compiler.shop.push(&shape.members, .{ .name = name, .node = compiler.valuesOf(shape, name) });
-    return &shape.members[shape.members.len - 1];
+pub inline fn memberNamed(compiler: *Compiler, shape: *Shape, name: []const u8) Error!*Shape.Member {
+    try compiler.findMember(shape, name);
+    return @ptrFromInt(compiler.shop.fresh);
 }
 
-/// Like `memberNamed`, and the member takes the next place in the order unless it has one.
-pub noinline fn declare(compiler: *Compiler, shape: *Shape, name: *const Value) Error!*Shape.Member {
-    if (name.kind != .string) return compiler.shop.refuse(.malformed);
-    var place: [*]Shape.Member = @ptrCast(try compiler.memberNamed(shape, name.text));
+noinline fn findMember(compiler: *Compiler, shape: *Shape, name: []const u8) Error!void {
+    try compiler.shop.spend(shape.members.len);
+    compiler.shop.fresh = @intFromPtr(shape.member(name));
+    if (compiler.shop.fresh == 0) return compiler.shop.push(&shape.members, .{ .name = name, .node = compiler.valuesOf(shape, name) });
+}
+
+/// Holds a key's value to a schema, or requires it to be a constant. The key takes the next place in the order, unless it
+/// has one.
+pub noinline fn declare(compiler: *Compiler, shape: *Shape, pair: *const [2]Value, term: Shape.Term) Error!void {
+    if (pair[0].kind != .string) return compiler.shop.refuse(.malformed);
+    var place: [*]Shape.Member = @ptrCast(try compiler.memberNamed(shape, pair[0].text));
     var member = place[0];
-    if (member.is_ordered) return &place[0];
     // Those that have a place come first.
-    while (place != shape.members.ptr and !(place - 1)[0].is_ordered) : (place -= 1) place[0] = (place - 1)[0];
+    while (!member.is_ordered and place != shape.members.ptr and !(place - 1)[0].is_ordered) : (place -= 1) place[0] = (place - 1)[0];
     member.is_ordered = true;
+    member.is_required |= term == .constant;
     place[0] = member;
-    return &place[0];
+    return compiler.narrow(&place[0].node, term, &pair[1]);
 }
 
 /// The shape's members are its own.
@@ -248,54 +246,43 @@ pub noinline fn narrowItem(compiler: *Compiler, shape: *Shape, index: usize, ter
     return compiler.narrow(&shape.members[index].node, term, subject);
 }
 
-/// Narrows a string to what a pattern matches, or to what it does not.
-pub noinline fn meetPattern(compiler: *Compiler, shape: *Shape, source: []const u8, options: patterns.Options, is_wanted: bool) Error!void {
-    const dfa = try compiler.dfaOf(source, options);
-    return automata.intersect(compiler.shop, &shape.dfa, dfa.*, is_wanted);
+/// Narrows `dfa` to what a pattern matches, or to what it does not.
+pub noinline fn meetPattern(compiler: *Compiler, dfa: *automata.Dfa, source: []const u8, mode: patterns.Mode, is_wanted: bool) Error!void {
+    const shop = &compiler.shop;
+    try shop.spend(compiler.known_patterns.len);
+    const pattern = for (compiler.known_patterns) |*known| {
+        if (known.mode == mode and names.same(known.source, source)) break known;
+    } else new: {
+        try shop.push(&compiler.known_patterns, .{ .source = source, .mode = mode, .dfa = undefined });
+        const made: *Pattern = @ptrFromInt(shop.fresh);
+        try patterns.compile(shop, source, mode, &made.dfa);
+        break :new made;
+    };
+    return automata.intersect(shop, dfa, pattern.dfa, is_wanted);
 }
 
-pub noinline fn dfaOf(compiler: *Compiler, source: []const u8, options: patterns.Options) Error!*const automata.Dfa {
-    try compiler.shop.spend(compiler.known_patterns.len);
-    for (compiler.known_patterns) |*known| {
-        if (known.options == options and names.same(known.source, source)) return &known.dfa;
-    }
-    try compiler.shop.push(&compiler.known_patterns, .{ .source = source, .options = options, .dfa = &.{} });
-    const dfa = &compiler.known_patterns[compiler.known_patterns.len - 1].dfa;
-    try patterns.compile(compiler.shop, source, options, dfa);
-    return dfa;
-}
-
-/// Gives an object classes of its own, with only the keys that `dfa` accepts.
-pub noinline fn meetClasses(compiler: *Compiler, shape: *Shape, dfa: automata.Dfa) Error!void {
-    const shared = shape.classes;
-    shape.classes = &.{};
-    for (shared) |class| {
-        try compiler.addCopy(&shape.classes, class);
-        try automata.intersect(compiler.shop, &last(shape.classes).dfa, dfa, true);
+/// Adds to `result` a copy of each class, with only the keys that are also `string`.
+pub noinline fn meetClasses(compiler: *Compiler, classes: Shapes, string: *const Shape, result: *Shapes) Error!void {
+    for (classes) |original| {
+        try compiler.addCopy(result, original);
+        const class = compiler.added();
+        class.keepBetween(string.min, string.max);
+        try automata.intersect(&compiler.shop, &class.dfa, string.dfa, true);
     }
 }
 
 /// Keeps the keys of an object that are among `strings`. The shape's members are its own.
-pub fn meetKeys(compiler: *Compiler, shape: *Shape, strings: Shapes) Error!void {
+pub noinline fn meetKeys(compiler: *Compiler, shape: *Shape, strings: Shapes) Error!void {
     var classes: Shapes = &.{};
     for (strings) |string| {
-        if (string.kind != .string) continue;
-        if (string.negations.len != 0) return compiler.shop.refuse(.unsupported);
-        if (string.literal) |name| {
-            _ = try compiler.memberNamed(shape, name);
-        } else for (shape.classes) |original| {
-            try compiler.addCopy(&classes, original);
-            const class = last(classes);
-            class.min = @max(class.min, string.min);
-            class.max = @min(class.max, string.max);
-            try automata.intersect(compiler.shop, &class.dfa, string.dfa, true);
-        }
+        if (string.kind != .string or string.negations.len != 0) return compiler.shop.refuse(.unsupported);
+        if (string.literal) |name| try compiler.findMember(shape, name) else try compiler.meetClasses(shape.classes, string, &classes);
     }
     shape.classes = classes;
     for (shape.members) |*member| {
         try compiler.shop.spend(strings.len);
         for (strings) |string| {
-            if (string.kind == .string and string.allows(member.name)) break;
+            if (string.allows(member.name)) break;
         } else member.node = compiler.never;
     }
 }

@@ -3,7 +3,7 @@
 
 const Frames = @This();
 const std = @import("std");
-const blocks = @import("blocks.zig");
+const Memory = @import("Memory.zig");
 const limits = @import("limits.zig");
 
 pub const Id = u32;
@@ -21,7 +21,7 @@ pub const Kind = enum(u8) {
     // Cells of lists, which `link` continues.
     /// The character `a`.
     char,
-    /// A key: the member `a - 1`, or else `text`.
+    /// A key: the member `a - 1`, or else the text `then`.
     key,
 
     // States, which take symbols.
@@ -59,29 +59,37 @@ pub const Dialect = enum(u8) { json, python, bare, raw };
 
 /// What the fields mean depends on the kind. `then`, `link` and `text` are frames.
 pub const Frame = extern struct {
-    rule: u64 = 0,
-    then: Id = dead,
-    link: Id = dead,
-    text: Id = dead,
     kind: Kind,
     phase: u8 = 0,
     /// How deep values may still nest.
     room: u8 = 0,
     /// A `Dialect`; or for strings, the quote that ends them, or 0.
     style: u8 = 0,
-    a: u32 = 0,
+    then: Id = dead,
+    link: Id = dead,
+    text: Id = dead,
+    a: u32 align(8) = 0,
     b: u32 = 0,
     c: u32 = 0,
     d: u32 = 0,
+    rule: u64 = 0,
 
     pub inline fn ruleAs(frame: *const Frame, comptime Pointer: type) Pointer {
-        return @ptrFromInt(@as(usize, @intCast(frame.rule)));
+        return @as(*const Pointer, @ptrCast(&frame.rule)).*;
+    }
+
+    /// A call is smaller than a copy in place.
+    pub noinline fn copyTo(frame: *const Frame, copy: *Frame) void {
+        copy.* = frame.*;
     }
 
     inline fn words(frame: *const Frame) *const [5]u64 {
         return @ptrCast(frame);
     }
 };
+
+/// A frame's first four fields.
+pub const Head = packed struct(u32) { kind: Kind, phase: u8 = 0, room: u8 = 0, style: u8 = 0 };
 
 pub const Entry = extern struct {
     frame: Frame,
@@ -92,8 +100,6 @@ pub const Entry = extern struct {
     next_in_bucket: Id,
     /// How many readings a state holds.
     weight: u32,
-    /// The frame's number after a collection.
-    moved: Id,
 };
 
 pub const Transition = extern struct { key: u32, next: Id };
@@ -102,12 +108,12 @@ pub inline fn bit(symbol: Symbol) u64 {
     return @as(u64, 1) << @truncate(symbol);
 }
 
-const capacity_min = 1 << 10;
+const capacity_min = 1 << 8;
 const transitions_per_frame = 4;
 const words_per_frame = (@sizeOf(Entry) + @sizeOf(Id) + transitions_per_frame * @sizeOf(Transition)) / 4;
 
-allocator: std.mem.Allocator,
 entries: [*]Entry = undefined,
+memory: Memory,
 buckets: [*]Id = undefined,
 /// Where a state and a byte lead. An entry may be overwritten at any time.
 transitions: [*]Transition = undefined,
@@ -124,43 +130,57 @@ pub inline fn transition(frames: *const Frames, state: Id, byte: u32) *Transitio
     return &frames.transitions[(state *% 167 +% byte) & (frames.capacity * transitions_per_frame - 1)];
 }
 
-inline fn bucketOf(frames: *const Frames, frame: *const Frame) *Id {
+fn bucketOf(frames: *const Frames, frame: *const Frame) *Id {
     var hash: u64 = 0;
-    inline for (frame.words()) |word| hash = (std.math.rotl(u64, hash, 23) ^ word) *% 0x9E3779B97F4A7C15;
+    for (frame.words()) |word| hash = (std.math.rotl(u64, hash, 23) ^ word) *% 0x9E3779B97F4A7C15;
     return &frames.buckets[@as(u32, @intCast(hash >> 40)) & (frames.capacity - 1)];
 }
 
 /// The number of a frame. Pointers to entries don't outlast this.
-pub noinline fn intern(frames: *Frames, frame: *const Frame, first: u64) Id {
+pub noinline fn intern(frames: *Frames, frame: *const Frame) Id {
     if (frames.count >= frames.capacity and !frames.grow()) return dead;
     const bucket = frames.bucketOf(frame);
     var id = bucket.*;
     while (id != dead) : (id = frames.at(id).next_in_bucket) {
         var difference: u64 = 0;
-        inline for (frame.words(), frames.at(id).frame.words()) |own, other| difference |= own ^ other;
+        for (frame.words(), frames.at(id).frame.words()) |own, other| difference |= own ^ other;
         if (difference == 0) return id;
     }
     id = frames.count;
     frames.count += 1;
-    frames.at(id).* = .{ .frame = frame.*, .first = first, .opened = 0, .next_in_bucket = bucket.*, .weight = 1, .moved = 0 };
+    const entry, const then, const link = .{ frames.at(id), frames.at(frame.then), frames.at(frame.link) };
+    frame.copyTo(&entry.frame);
+    entry.opened, entry.next_in_bucket = .{ 0, bucket.* };
+    entry.first, entry.weight = switch (frame.kind) {
+        .either => .{ then.first | link.first, then.weight +| link.weight },
+        .space => .{ then.first | comptime bits(" \n\t\r"), then.weight },
+        .symbol => .{ bit(frame.a), 1 },
+        .text => .{ bit(frame.ruleAs([*]const u8)[0]), 1 },
+        .number => .{ comptime bits("0123456789+-.eE"), 1 },
+        else => .{ ~@as(u64, 0), 1 },
+    };
     bucket.* = id;
     return id;
 }
 
+fn bits(bytes: []const u8) u64 {
+    var all: u64 = 0;
+    for (bytes) |byte| all |= bit(byte);
+    return all;
+}
+
 pub noinline fn grow(frames: *Frames) bool {
     const capacity = @max(frames.capacity * 4, capacity_min);
-    frames.has_failed |= capacity > limits.frames_max;
-    if (frames.has_failed) return false;
-    const block = blocks.take(frames.allocator, capacity * words_per_frame) catch {
-        frames.has_failed = true;
-        return false;
-    };
-    const entries: [*]Entry = @ptrCast(@alignCast(block));
+    const room = if (frames.has_failed or capacity > limits.frames_max) null else frames.memory.take(capacity * words_per_frame);
+    frames.has_failed = room == null;
+    const entries: [*]Entry = @ptrCast(@alignCast(room orelse return false));
+    const size = frames.count * @sizeOf(Entry);
+    const bytes = @as([*]u8, @ptrCast(entries))[0..size];
     if (frames.capacity == 0) {
-        @memset(block[0 .. 2 * @sizeOf(Entry) / 4], 0);
+        @memset(bytes, 0);
     } else {
-        @memcpy(entries, frames.entries[0..frames.count]);
-        blocks.give(frames.allocator, @ptrCast(frames.entries), frames.capacity * words_per_frame);
+        @memcpy(bytes, @as([*]u8, @ptrCast(frames.entries)));
+        frames.memory.give(frames.entries);
     }
     frames.entries = entries;
     frames.capacity = capacity;
@@ -181,28 +201,29 @@ noinline fn index(frames: *Frames) void {
 }
 
 /// Keeps only the frames that `roots` lead to, and gives each root its new number.
-pub fn collect(frames: *Frames, roots: []Id) void {
+pub fn collect(frames: *Frames, roots: *[2]Id) void {
     const entries = frames.entries[0..frames.count];
-    for (entries) |*entry| entry.moved = 0;
-    for (roots) |root| entries[root].moved = 1;
-    for (0..entries.len) |back| {
-        const entry = &entries[entries.len - 1 - back];
-        if (entry.moved != 0) for (linksOf(entry)) |link| {
-            entries[link].moved = 1;
+    // The buckets are made anew, so meanwhile they hold each frame's new number, or 0.
+    const moved = frames.buckets[0..entries.len];
+    @memset(moved, 0);
+    for (roots) |root| moved[root] = 1;
+    var id = entries.len;
+    while (id != 0) {
+        id -= 1;
+        if (moved[id] != 0) for (linksOf(&entries[id])) |link| {
+            moved[link] = 1;
         };
     }
-    entries[dead].moved = dead;
-    entries[forgotten].moved = forgotten;
+    moved[dead], moved[forgotten] = .{ dead, forgotten };
     frames.count = 2;
-    // An entry's `moved` stays in its old place, which is why the fields are copied one by one.
-    for (entries[2..]) |*entry| if (entry.moved != 0) {
-        entry.moved = frames.count;
-        for (linksOf(entry)) |*link| link.* = entries[link.*].moved;
-        const kept = &entries[frames.count];
-        kept.frame, kept.first, kept.weight, kept.opened = .{ entry.frame, entry.first, entry.weight, 0 };
+    for (entries[2..], moved[2..]) |*entry, *number| if (number.* != 0) {
+        number.* = frames.count;
+        for (linksOf(entry)) |*link| link.* = moved[link.*];
+        entry.opened = 0;
+        entries[frames.count] = entry.*;
         frames.count += 1;
     };
-    for (roots) |*root| root.* = entries[root.*].moved;
+    for (roots) |*root| root.* = moved[root.*];
     frames.has_failed = false;
     frames.index();
 }

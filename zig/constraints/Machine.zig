@@ -5,7 +5,7 @@ const Machine = @This();
 const Frames = @import("Frames.zig");
 const Reply = @import("Reply.zig");
 const Shape = @import("Shape.zig");
-const Workshop = @import("Workshop.zig");
+const Vocabulary = @import("Vocabulary.zig");
 const containers = @import("containers.zig");
 const limits = @import("limits.zig");
 const numbers = @import("numbers.zig");
@@ -16,8 +16,9 @@ const Symbol = Frames.Symbol;
 const bit = Frames.bit;
 const dead = Frames.dead;
 
-frames: Frames,
-shop: *Workshop,
+/// It comes first, so that both have one address.
+frames: Frames align(16),
+vocabulary: *const Vocabulary,
 reply: ?*const Reply = null,
 whitespace_max: u32 = limits.whitespace_default,
 weight_max: u32 = limits.readings_max,
@@ -33,53 +34,51 @@ pub inline fn frameOf(machine: *const Machine, id: Id) *const Frame {
     return &machine.frames.at(id).frame;
 }
 
-/// Stores a frame that is not a state.
-pub noinline fn store(machine: *Machine, frame: *const Frame) Id {
-    return machine.frames.intern(frame, 0);
+pub inline fn store(machine: *Machine, frame: *const Frame) Id {
+    return machine.frames.intern(frame);
 }
 
-/// Past `weight_max`, the second is dropped. That loses outputs, but leaves no dead end.
+/// Stores a frame of the commonest fields. One that goes on to nothing is dead.
+pub noinline fn make(machine: *Machine, head: Frames.Head, rule: usize, a: u32, then: Id) Id {
+    return if (then == dead) dead else machine.makeFrame(head, rule, a, then, dead);
+}
+
+pub noinline fn makeFrame(machine: *Machine, head: Frames.Head, rule: usize, a: u32, then: Id, link: Id) Id {
+    var frame: Frame = .{ .kind = undefined, .rule = rule, .a = a, .then = then, .link = link };
+    @as(*Frames.Head, @ptrCast(&frame)).* = head;
+    return machine.store(&frame);
+}
+
+/// Adds a cell to the front of a list.
+pub noinline fn cell(machine: *Machine, kind: Frames.Kind, a: u32, its_text: Id, list: Id) Id {
+    return machine.makeFrame(.{ .kind = kind }, 0, a, its_text, list);
+}
+
 pub noinline fn either(machine: *Machine, one: Id, other: Id) Id {
     if (one == dead or one == other) return other;
-    const a = machine.frames.at(one);
-    const b = machine.frames.at(other);
-    const weight = a.weight + b.weight;
-    if (other == dead or weight > machine.weight_max) return one;
-    const id = machine.frames.intern(&.{ .kind = .either, .link = one, .then = other }, a.first | b.first);
-    machine.frames.at(id).weight = weight;
-    return id;
+    return if (other == dead) one else machine.cell(.either, 0, other, one);
 }
 
 pub noinline fn symbol(machine: *Machine, wanted: Symbol, then: Id) Id {
-    return if (then == dead) dead else machine.frames.intern(&.{ .kind = .symbol, .a = wanted, .then = then }, bit(wanted));
+    return machine.make(.{ .kind = .symbol }, 0, wanted, then);
 }
 
 /// The end of the output, which takes stop ids.
-pub fn end(machine: *Machine) Id {
-    return machine.frames.intern(&.{ .kind = .symbol, .a = Frames.stop }, 0);
+pub noinline fn end(machine: *Machine) Id {
+    return machine.cell(.symbol, Frames.stop, dead, dead);
 }
 
 pub noinline fn text(machine: *Machine, bytes: []const u8, then: Id) Id {
-    if (bytes.len == 0 or then == dead) return machine.open(then);
-    const frame: Frame = .{ .kind = .text, .rule = @intFromPtr(bytes.ptr), .a = @intCast(bytes.len), .then = then };
-    return machine.frames.intern(&frame, bit(bytes[0]));
+    return if (bytes.len == 0) machine.open(then) else machine.make(.{ .kind = .text }, @intFromPtr(bytes.ptr), @intCast(bytes.len), then);
 }
 
 /// Up to `size` bytes of whitespace, and then a state.
 pub noinline fn space(machine: *Machine, size: u32, then: Id) Id {
-    if (size == 0 or then == dead) return then;
-    const first = machine.frames.at(then).first | bit(' ') | bit('\n') | bit('\t') | bit('\r');
-    const id = machine.frames.intern(&.{ .kind = .space, .a = size, .then = then }, first);
-    machine.frames.at(id).weight = machine.frames.at(then).weight;
-    return id;
-}
-
-pub fn stripped(machine: *Machine, then: Id) Id {
-    return machine.frames.intern(&.{ .kind = .stripped, .then = then }, ~@as(u64, 0));
+    return if (size == 0) then else machine.make(.{ .kind = .space }, 0, size, then);
 }
 
 pub noinline fn spaced(machine: *Machine, size: u32, then: Id) Id {
-    return if (then == dead) dead else machine.store(&.{ .kind = .spaced, .a = size, .then = then });
+    return machine.make(.{ .kind = .spaced }, 0, size, then);
 }
 
 /// What opens and closes a string in the `bare` dialect, as an edge's items; or nothing, for JSON's quote.
@@ -89,12 +88,12 @@ pub inline fn quote(machine: *const Machine) []const u8 {
 
 /// That, and then `then`.
 pub noinline fn quoted(machine: *Machine, then: Id) Id {
-    return machine.open(Reply.spell(machine, machine.quote(), &.{ .kind = .place }, then));
+    return machine.open(Reply.spell(machine, machine.quote(), &Reply.outside, then));
 }
 
 pub noinline fn value(machine: *Machine, node: *const Shape.Node, room: u8, style: u8, then: Id) Id {
     if (node.height > room) return dead;
-    return machine.store(&.{ .kind = .value, .rule = @intFromPtr(node), .room = room, .style = style, .then = then });
+    return machine.make(.{ .kind = .value, .room = room, .style = style }, @intFromPtr(node), 0, then);
 }
 
 /// The state that a frame stands for.
@@ -103,7 +102,8 @@ pub noinline fn open(machine: *Machine, id: Id) Id {
     if (@backingInt(entry.frame.kind) < @backingInt(Frames.Kind.spaced)) return id;
     if (entry.opened != 0) return entry.opened - 1;
     entry.opened = dead + 1; // A reply's syntax may lead back here without a symbol.
-    const frame = entry.frame;
+    var frame: Frame = undefined;
+    entry.frame.copyTo(&frame);
     const state = switch (frame.kind) {
         .spaced => machine.space(frame.a, machine.open(frame.then)),
         .literal => strings.openLiteral(machine, &frame),
@@ -118,45 +118,38 @@ pub noinline fn open(machine: *Machine, id: Id) Id {
 
 fn openValue(machine: *Machine, frame: *const Frame) Id {
     var state = dead;
-    for (frame.ruleAs(*const Shape.Node).shapes.?) |shape| {
-        if (shape.height <= frame.room) state = machine.either(state, machine.start(shape, frame));
+    for (frame.ruleAs(*const Shape.Node).shapes) |shape| {
+        if (shape.height <= frame.room) state = machine.either(state, machine.start(shape, frame.room, frame.style, frame.then));
     }
     return state;
 }
 
-/// The start of a value of one shape, in the place that `frame` describes.
-pub fn start(machine: *Machine, shape: *const Shape, frame: *const Frame) Id {
-    const dialect: Frames.Dialect = @fromBackingInt(frame.style);
-    return switch (shape.kind) {
-        .null, .false, .true => {
-            const words = [_][]const u8{ "null", "false", "true", "None", "False", "True" };
-            const state = machine.text(words[@backingInt(shape.kind)], frame.then);
-            // Templates that write Python's literals also write JSON's, within lists and objects.
-            return if (dialect == .python) machine.either(state, machine.text(words[3 + @backingInt(shape.kind)], frame.then)) else state;
-        },
-        .number => numbers.start(machine, shape.range, frame.then),
-        .string => strings.start(machine, shape, dialect, dead, frame.then),
-        .array, .set, .object => machine.symbol(if (shape.kind == .object) '{' else '[', machine.store(&.{
-            .kind = .container,
-            .rule = @intFromPtr(shape),
-            .room = frame.room,
-            .style = frame.style,
-            .then = frame.then,
-        })),
-    };
+/// The start of a value of one shape.
+pub noinline fn start(machine: *Machine, shape: *const Shape, room: u8, style: u8, then: Id) Id {
+    const dialect: Frames.Dialect = @fromBackingInt(style);
+    const kind = shape.kind;
+    if (kind == .string) return strings.start(machine, shape, dialect, dead, then);
+    if (shape.literal) |number| return machine.text(number, then);
+    if (kind == .number) return machine.make(.{ .kind = .number }, @intFromPtr(shape), 0, then);
+    if (@backingInt(kind) > @backingInt(Shape.Kind.string)) {
+        const rest = machine.make(.{ .kind = .container, .room = room, .style = style }, @intFromPtr(shape), 0, then);
+        return machine.symbol(if (kind == .object) '{' else '[', rest);
+    }
+    const word = "null falsetrue None FalseTrue ".ptr + 5 * @as(usize, @backingInt(kind));
+    const size: usize = if (kind == .false) 5 else 4;
+    // Templates that write Python's literals also write JSON's, within lists and objects.
+    return machine.either(machine.text(word[0..size], then), machine.text(word[15..][0..size], if (dialect == .python) then else dead));
 }
 
 /// The state after a symbol.
-pub inline fn step(machine: *Machine, state: Id, next: Symbol) Id {
-    if (next >= Frames.stop or machine.keeps_keys) return machine.derive(state, next);
-    return machine.stepByte(state, next);
+pub noinline fn after(machine: *Machine, state: Id, next: Symbol) Id {
+    if (next >= Frames.stop or machine.keeps_keys or machine.frames.at(state).first & bit(next) == 0) return machine.derive(state, next);
+    const known = machine.frames.transition(state, next);
+    return if (known.key == state << 8 | next) known.next else machine.learn(state, next);
 }
 
-/// `step`, while keys are not kept.
-pub inline fn stepByte(machine: *Machine, state: Id, byte: u32) Id {
-    if (machine.frames.at(state).first & bit(byte) == 0) return dead;
-    const known = machine.frames.transition(state, byte);
-    return if (known.key == state << 8 | byte) known.next else machine.learn(state, byte);
+pub noinline fn mayStop(machine: *Machine, state: Id) bool {
+    return machine.derive(state, Frames.stop) != dead;
 }
 
 pub noinline fn learn(machine: *Machine, state: Id, byte: u32) Id {
@@ -165,41 +158,36 @@ pub noinline fn learn(machine: *Machine, state: Id, byte: u32) Id {
     return next;
 }
 
-/// `step` as a call.
-pub noinline fn after(machine: *Machine, state: Id, next: Symbol) Id {
-    return machine.step(state, next);
-}
-
 noinline fn derive(machine: *Machine, state: Id, next: Symbol) Id {
     const entry = machine.frames.at(state);
-    const frame = &entry.frame;
     const first = if (next < Frames.stop) bit(next) else 0;
     if (entry.first & first != first) return dead;
-    switch (frame.kind) {
+    const a, const then = .{ entry.frame.a, entry.frame.then };
+    switch (entry.frame.kind) {
         .either => {
             var result = dead;
             var rest = state;
             while (machine.frameOf(rest).kind == .either) : (rest = machine.frameOf(rest).link) {
-                const reading = machine.frameOf(rest).then;
-                if (machine.frames.at(reading).first & first != first) continue;
-                const found = machine.derive(reading, next);
-                if (found != dead) result = machine.either(result, found);
+                result = machine.either(result, machine.derive(machine.frameOf(rest).then, next));
+                // Dropping readings loses outputs, but leaves no dead end.
+                if (machine.frames.at(result).weight > machine.weight_max) return result;
             }
             return machine.either(result, machine.derive(rest, next));
         },
-        .symbol => return if (next != frame.a) dead else if (frame.then == dead) state else machine.open(frame.then),
+        .symbol => return if (next != a) dead else if (then == dead) state else machine.open(then),
         .text => {
-            const bytes = frame.ruleAs([*]const u8)[0..frame.a];
-            return if (next == bytes[0]) machine.text(bytes[1..], frame.then) else dead;
+            const bytes = entry.frame.ruleAs([*]const u8)[0..a];
+            return if (next == bytes[0]) machine.text(bytes[1..], then) else dead;
         },
-        .space => {
-            const is_space = next == ' ' or next == '\n' or next == '\t' or next == '\r';
-            return if (is_space) machine.space(frame.a - 1, frame.then) else machine.after(frame.then, next);
+        .space => return if (Reply.isBlank(next)) machine.space(a - 1, then) else machine.after(then, next),
+        .stripped => return if (next == ' ') then else machine.after(then, next),
+        .tail => return if (next >> 6 == 2) strings.tail(machine, a - 1, then) else dead,
+        .string, .number => |kind| {
+            if (next >= Frames.stop) return dead;
+            var frame: Frame = undefined;
+            entry.frame.copyTo(&frame);
+            return if (kind == .string) strings.step(machine, &frame, next) else numbers.step(machine, &frame, next);
         },
-        .stripped => return if (next == ' ') frame.then else machine.after(frame.then, next),
-        .tail => return if (next >> 6 == 2) strings.tail(machine, frame.a - 1, frame.then) else dead,
-        .string => return if (next < Frames.stop) strings.step(machine, state, next) else dead,
-        .number => return numbers.step(machine, state, next),
         else => return dead,
     }
 }

@@ -1,13 +1,11 @@
 //! A constraint on a run of tokens, and how far the run has come. It must not move once `init` has run.
 
 const Matcher = @This();
-const std = @import("std");
 const utf8 = @import("../base/utf8.zig");
 const Frames = @import("Frames.zig");
 const Machine = @import("Machine.zig");
+const Memory = @import("Memory.zig");
 const Vocabulary = @import("Vocabulary.zig");
-const Workshop = @import("Workshop.zig");
-const blocks = @import("blocks.zig");
 const limits = @import("limits.zig");
 const masks = @import("masks.zig");
 const names = @import("names.zig");
@@ -20,7 +18,6 @@ const Step = extern struct { id: u32, state_before: Id };
 /// How many frames there may be before the first collection.
 const collection_count_min = 12 << 10;
 
-shop: Workshop,
 machine: Machine,
 /// The state before any token, and the one now.
 roots: [2]Id = @splat(dead),
@@ -34,12 +31,11 @@ first_known_step: usize = 0,
 collection_count: u32 = collection_count_min,
 known_masks: masks.Cache = .{},
 
-pub fn init(matcher: *Matcher, allocator: std.mem.Allocator, vocabulary: *const Vocabulary) void {
-    matcher.* = .{
-        .shop = .{ .allocator = allocator, .vocabulary = vocabulary },
-        .machine = .{ .frames = .{ .allocator = allocator }, .shop = &matcher.shop },
-        .stop_ids = vocabulary.stop_ids,
-    };
+pub fn init(matcher: *Matcher, memory: *const Memory, vocabulary: *const Vocabulary) Error!void {
+    matcher.* = .{ .machine = .{ .frames = .{ .memory = undefined }, .vocabulary = undefined }, .stop_ids = undefined };
+    matcher.machine.frames.memory, matcher.machine.vocabulary, matcher.stop_ids = .{ memory.*, vocabulary, vocabulary.stop_ids };
+    matcher.known_masks.words = memory.take(masks.Cache.slot_count * (vocabulary.word_count + 1)) orelse return error.OutOfMemory;
+    if (!matcher.machine.frames.grow()) return error.OutOfMemory;
 }
 
 pub inline fn state(matcher: *Matcher) *Id {
@@ -51,7 +47,7 @@ noinline fn collect(matcher: *Matcher) void {
     frames.collect(&matcher.roots);
     matcher.collection_count = @max(collection_count_min, 2 * frames.count);
     matcher.first_known_step = matcher.steps.len;
-    matcher.known_masks.forget();
+    @memset(&matcher.known_masks.states, dead);
 }
 
 /// Ends a use of the machine, whose result counts only if this gives no error.
@@ -61,12 +57,16 @@ pub noinline fn check(matcher: *Matcher) Error!void {
     return error.OutOfMemory;
 }
 
-pub noinline fn isComplete(matcher: *Matcher) bool {
-    return matcher.machine.after(matcher.state().*, Frames.stop) != dead;
+pub inline fn isComplete(matcher: *Matcher) bool {
+    return matcher.machine.mayStop(matcher.state().*);
 }
 
 pub inline fn isStop(matcher: *const Matcher, id: u32) bool {
     return names.contains(matcher.stop_ids, id);
+}
+
+pub inline fn isMarker(matcher: *const Matcher, id: u32) bool {
+    return names.contains(matcher.markers, id);
 }
 
 /// The state after a token.
@@ -75,9 +75,10 @@ noinline fn after(matcher: *Matcher, id: u32) Id {
     var next = matcher.state().*;
     const is_stop = matcher.isStop(id);
     const result = if (is_stop) machine.after(next, Frames.stop) else dead;
-    if (names.contains(matcher.markers, id)) return machine.either(result, machine.after(next, Frames.marker +% id));
-    if (is_stop or !matcher.shop.vocabulary.isText(id)) return result;
-    for (matcher.shop.vocabulary.bytesOf(id)) |byte| next = machine.after(next, byte);
+    if (matcher.isMarker(id)) return machine.either(result, machine.after(next, Frames.marker +% id));
+    const text = machine.vocabulary.textOf(id);
+    if (is_stop or text.len == 0) return result;
+    for (text) |byte| next = machine.after(next, byte);
     return next;
 }
 
@@ -95,9 +96,9 @@ pub noinline fn accept(matcher: *Matcher, id: u32) Error!void {
     if (next == dead) return;
     if (matcher.steps.len == matcher.step_capacity) {
         const capacity = 2 * matcher.step_capacity + 500;
-        const room: [*]Step = @ptrCast(try blocks.take(matcher.shop.allocator, 2 * capacity));
+        const room: [*]Step = @ptrCast(machine.frames.memory.take(2 * capacity) orelse return error.OutOfMemory);
         @memcpy(room, matcher.steps);
-        if (matcher.steps.len != 0) blocks.give(matcher.shop.allocator, @ptrCast(matcher.steps.ptr), 2 * matcher.steps.len);
+        if (matcher.steps.len != 0) machine.frames.memory.give(matcher.steps.ptr);
         matcher.steps.ptr, matcher.step_capacity = .{ room, capacity };
     }
     matcher.steps.len += 1;
@@ -125,57 +126,57 @@ pub noinline fn follow(matcher: *Matcher, steps: []const Step) Error!void {
     for (steps) |step| try matcher.accept(step.id);
 }
 
-/// The bit of each allowed id. It lasts until the next call.
-pub fn mask(matcher: *Matcher) Error![]const u32 {
+/// The bit of each allowed id, in the vocabulary's `word_count`. It lasts until the next call, and counts after `check`.
+pub noinline fn mask(matcher: *Matcher) [*]const u32 {
     if (matcher.machine.frames.count > matcher.collection_count) matcher.collect();
-    const vocabulary = matcher.shop.vocabulary;
-    const words = try matcher.known_masks.of(&matcher.machine, matcher.state().*);
-    for ([_][]align(1) const u32{ matcher.stop_ids, matcher.markers }) |ids| for (ids) |id| if (id < vocabulary.size()) {
+    matcher.known_masks.fill(&matcher.machine, matcher.state().*);
+    const words = matcher.known_masks.words;
+    matcher.decide(words, matcher.stop_ids);
+    matcher.decide(words, matcher.markers);
+    return words;
+}
+
+noinline fn decide(matcher: *Matcher, words: [*]u32, ids: []align(1) const u32) void {
+    for (ids) |id| if (id < matcher.machine.vocabulary.size) {
         masks.clear(words, id);
         if (matcher.after(id) != dead) masks.set(words, id);
     };
-    try matcher.check();
-    return words[0..Vocabulary.wordCount(vocabulary.size())];
 }
 
-/// The whole characters that must come next, and the state after them.
-pub fn forcedText(matcher: *Matcher, room: *[limits.forced_size_max]u8, end: *Id) []const u8 {
+/// The whole characters that must come next. It sets `goes_on` unless the output can only end after them.
+pub fn forcedText(matcher: *Matcher, room: *[limits.forced_size_max]u8, goes_on: *bool) []const u8 {
     const machine = &matcher.machine;
     var current = matcher.state().*;
-    var text: []const u8 = room[0..0];
+    var whole_size: usize = 0;
+    var char_end: usize = 0;
     for (room, 1..) |*forced, size| {
-        var only = dead;
-        for (0..Frames.stop + 1) |symbol| {
-            const next = machine.after(current, @intCast(symbol));
-            if (next == dead) continue;
-            if (only != dead or symbol == Frames.stop) return text;
-            only, forced.* = .{ next, @intCast(symbol) };
-        }
-        if (only == dead) break;
-        current = only;
-        if (utf8.validSize(room[0..size]) == size) text.len, end.* = .{ size, current };
+        var count: u32 = 0;
+        for (0..256) |byte| if (machine.after(current, @intCast(byte)) != dead) {
+            forced.*, count = .{ @intCast(byte), count + 1 };
+        };
+        goes_on.* = count != 0;
+        // No tokens can be found for the rest of a character.
+        if (count != 1 or machine.mayStop(current) or (size == 1 and utf8.continues(forced.*))) break;
+        current = machine.after(current, forced.*);
+        if (size > char_end) char_end += utf8.announcedSize(forced.*);
+        if (size == char_end) whole_size = size;
     }
-    return text;
+    return room[0..whole_size];
 }
 
-/// Keeps those of `ids` that spell `text` at their end, or returns false. The first that a longer token could replace is
-/// held back, with those after it. `end` is the state after the text.
-pub fn keepForced(matcher: *Matcher, ids: *[]const u32, text: []const u8, end: Id) bool {
-    const vocabulary = matcher.shop.vocabulary;
+/// Keeps those of `ids` that spell `text` at their end, or returns false. If more may follow, the last is held back, as
+/// the model may know a longer token there.
+pub fn keepForced(matcher: *Matcher, ids: *[]const u32, text: []const u8, goes_on: bool) bool {
     var first = ids.len;
     var at = text.len;
     while (at != 0) {
-        if (first == 0 or !vocabulary.isText(ids.*[first - 1])) return false;
+        if (first == 0) return false;
         first -= 1;
-        const token = vocabulary.bytesOf(ids.*[first]);
-        if (token.len > at or !names.same(token, text[at - token.len .. at])) return false;
+        const token = matcher.machine.vocabulary.textOf(ids.*[first]);
+        if (token.len == 0 or token.len > at or matcher.isStop(ids.*[first])) return false;
         at -= token.len;
-        for (0..2) |root| {
-            const node = vocabulary.descend(@intCast(root), text[at..]);
-            if (node != 0 and masks.leadsToToken(&matcher.machine, node, end)) ids.len = first;
-        }
-        if (matcher.isStop(ids.ptr[first])) ids.len = first;
+        if (!names.same(token, text[at..][0..token.len])) return false;
     }
-    ids.* = ids.*[first..];
+    ids.* = ids.*[first .. ids.len - @intFromBool(goes_on)];
     return true;
 }

@@ -16,7 +16,7 @@ const Id = Frames.Id;
 const dead = Frames.dead;
 const item = Syntax.item;
 
-pub const Choice = enum(u8) { auto, none, required, named };
+pub const Choice = enum(u32) { auto, none, required, named };
 pub const Tool = struct { name: []const u8, arguments: *Shape.Node };
 pub const Flags = packed struct(u8) {
     /// The state's own text is past, and an edge comes next.
@@ -26,12 +26,14 @@ pub const Flags = packed struct(u8) {
     has_called: bool = false,
     has_answered: bool = false,
     is_in_call: bool = false,
-    _: u3 = 0,
+    /// No call can open any more.
+    has_left_calls: bool = false,
+    _: u2 = 0,
 };
 
 syntax: Syntax,
 choice: Choice = .auto,
-/// Those that may be called.
+/// One that may not be called has no arguments that it allows.
 tools: []Tool = &.{},
 /// What the content must be, if it is not free.
 answer: ?*Shape.Node = null,
@@ -41,64 +43,60 @@ texts: [4]*Shape.Node = undefined,
 quote: []const u8 = "",
 has_raw_values: bool = false,
 
-pub const Text = enum { content, reasoning, id, digits };
+pub const Text = enum(u32) { content, reasoning, id, digits };
 
-pub noinline fn place(machine: *Machine, state: u8, flags: Flags) Id {
-    return machine.store(&.{ .kind = .place, .phase = state, .style = @bitCast(flags) });
+/// A place in no call.
+pub const outside: Frame = .{ .kind = .place };
+
+pub inline fn start(machine: *Machine, flags: Flags) Id {
+    return machine.open(machine.makeFrame(.{ .kind = .place, .phase = Syntax.start, .style = @bitCast(flags) }, 0, 0, dead, dead));
 }
 
 noinline fn freeText(machine: *Machine, text: Text, then: Id) Id {
     return machine.open(machine.value(machine.reply.?.texts[@backingInt(text)], 0, @backingInt(Frames.Dialect.raw), then));
 }
 
-pub fn open(machine: *Machine, frame: *const Frame) Id {
+/// It changes the frame.
+pub fn open(machine: *Machine, frame: *Frame) Id {
     const reply = machine.reply.?;
-    var flags: Flags = @bitCast(frame.style);
+    const flags: *Flags = @ptrCast(&frame.style);
     const kind = reply.syntax.kinds[frame.phase];
-    if (flags.is_leaving or kind == .gap) return leave(machine, frame);
+    const is_call_due = flags.has_called or @backingInt(reply.choice) >= @backingInt(Choice.required);
+    if (flags.is_leaving or kind == .gap or (kind == .content and is_call_due)) return leave(machine, frame);
     var state = dead;
-    var next = frame.*;
     if (kind.isFrom(.name) and kind != .id and frame.d == 0) {
-        for (reply.tools, 1..) |tool, number| for (tool.arguments.shapes.?) |shape| if (shape.height <= limits.nesting_max) {
-            next.rule, next.d, next.room = .{ @intFromPtr(shape), @intCast(number), limits.nesting_max };
-            state = machine.either(state, machine.open(machine.store(&next)));
+        for (reply.tools, 1..) |tool, number| for (tool.arguments.shapes) |shape| if (shape.height <= limits.nesting_max) {
+            frame.rule, frame.d, frame.room = .{ @intFromPtr(shape), @intCast(number), limits.nesting_max };
+            state = machine.either(state, machine.open(machine.store(frame)));
         };
         return state;
     }
-    if (kind == .content) {
-        if (flags.has_called or @backingInt(reply.choice) >= @backingInt(Choice.required)) return leave(machine, frame);
-        flags.has_reasoned = true;
-        flags.has_answered = reply.answer != null;
-    }
+    if (kind == .content) flags.has_reasoned, flags.has_answered = .{ true, reply.answer != null };
     flags.is_leaving = true;
-    next.style = @bitCast(flags);
-    if (kind.isFrom(.json_arguments)) next.rule = 0;
-    const then = machine.store(&next);
-    var value: Frame = .{ .kind = .value, .room = frame.room, .then = then };
-    value.style = if (kind.isFrom(.json)) (@backingInt(kind) - @backingInt(Syntax.Kind.json)) % 3 else @backingInt(Frames.Dialect.python);
+    const object = frame.ruleAs(?*const Shape);
+    if (kind.isFrom(.json_arguments)) frame.rule = 0;
+    const then = machine.store(frame);
+    const style = if (kind.isFrom(.json)) (@backingInt(kind) - @backingInt(Syntax.Kind.json)) % 3 else @backingInt(Frames.Dialect.python);
     switch (kind) {
         .gap, .broken => {},
-        .end => if (mayStop(reply, flags)) return machine.end(),
+        .end => if (mayStop(reply, flags.*)) return machine.end(),
         .content => {
             const answer = reply.answer orelse return freeText(machine, .content, then);
-            return machine.open(machine.spaced(machine.whitespace_max, machine.value(answer, limits.nesting_max, 0, then)));
+            return machine.space(machine.whitespace_max, machine.open(machine.value(answer, limits.nesting_max, 0, then)));
         },
         .reasoning => return freeText(machine, .reasoning, then),
         .id => return freeText(machine, .id, then),
         .name => return machine.text(reply.tools[frame.d - 1].name, machine.open(then)),
-        else => if (frame.rule == 0) {
+        else => if (object == null) {
             return dead;
         } else if (kind == .key) {
-            return containers.keys(machine, &next, .raw);
+            return containers.keys(machine, frame, .raw);
         } else if (kind.isFrom(.json_arguments)) {
-            return machine.space(1, machine.start(frame.ruleAs(*const Shape), &value));
-        } else if (frame.b != 0) {
-            value.room -= 1;
-            for (containers.valuesOf(frame).shapes.?) |shape| if (shape.height <= value.room) {
-                const is_raw = shape.kind == .string and reply.has_raw_values;
-                if (kind != .typed and is_raw != (kind == .string)) continue;
-                state = machine.either(state, if (is_raw) strings.start(machine, shape, .raw, dead, then) else machine.start(shape, &value));
-            };
+            return machine.space(1, machine.start(object.?, frame.room, style, then));
+        } else if (frame.b != 0) for (containers.valuesOf(frame).shapes) |shape| if (shape.height < frame.room) {
+            const is_raw = shape.kind == .string and reply.has_raw_values;
+            if (kind != .typed and is_raw != (kind == .string)) continue;
+            state = machine.either(state, machine.start(shape, frame.room - 1, if (is_raw) @backingInt(Frames.Dialect.raw) else style, then));
         },
     }
     return state;
@@ -109,7 +107,7 @@ noinline fn mayStop(reply: *const Reply, flags: Flags) bool {
     return !flags.is_in_call and (flags.has_called or flags.has_answered or !needs_more);
 }
 
-fn leave(machine: *Machine, frame: *const Frame) Id {
+noinline fn leave(machine: *Machine, frame: *const Frame) Id {
     const reply = machine.reply.?;
     const before: Flags = @bitCast(frame.style);
     const kind = reply.syntax.kinds[frame.phase];
@@ -118,19 +116,19 @@ fn leave(machine: *Machine, frame: *const Frame) Id {
     while (Syntax.nextEdge(&edges)) |edge| {
         const actions = edge.actions;
         if (edge.from != frame.phase or edge.put != 0 or actions.lenient or actions.quote or actions.nest or actions.unnest) continue;
-        // The parser would take the start of another call for a longer edge.
-        if (edge.size == 0 and before.has_called and !before.is_in_call) continue;
         const target = reply.syntax.kinds[edge.to];
         var items = edge.items();
-        var next = frame.*;
+        var next: Frame = undefined;
+        (if (actions.close) &outside else frame).copyTo(&next);
         var flags = before;
         if (actions.close) {
             if (frame.d == 0 or (frame.rule != 0 and !containers.mayClose(machine, frame))) continue;
-            next = .{ .kind = .place };
             flags.is_in_call, flags.has_called = .{ false, true };
         }
+        // After an empty edge, the parser would take the start of another call for a longer one.
+        flags.has_left_calls |= flags.has_called and (edge.size == 0 or reply.choice == .named);
         if (actions.open) {
-            if (reply.tools.len == 0 or (flags.has_called and reply.choice == .named)) continue;
+            if (reply.choice == .none or flags.has_left_calls) continue;
             flags.is_in_call = true;
         }
         // Outside a call, whitespace at an edge's end is left to what follows.
@@ -155,8 +153,12 @@ pub inline fn endsInMarker(items: []const u8) bool {
     return items.len > 1 and items[items.len - 2] == item.marker;
 }
 
+pub noinline fn isBlank(symbol: Frames.Symbol) bool {
+    return symbol == ' ' or symbol == '\n' or symbol == '\r' or symbol == '\t';
+}
+
 pub noinline fn isSpace(code: u8) bool {
-    return code == ' ' or code == '\n' or code == '\r' or code == '\t' or code == item.spaces or code == item.lines;
+    return isBlank(code) or code == item.spaces or code == item.lines;
 }
 
 /// An edge's items, and then `then`. `frame` is the place that it leaves.
@@ -197,41 +199,29 @@ pub noinline fn spell(machine: *Machine, items: []const u8, frame: *const Frame,
 
 /// The state after a prompt, which may have begun the reply: the symbols after its last header are read.
 pub fn afterPrompt(machine: *Machine, symbols: []const Frames.Symbol) Id {
-    const start = machine.open(place(machine, Syntax.start, .{}));
-    var state = start;
+    var state = start(machine, .{});
+    const rest = symbols[headerEnd(machine, symbols)..];
     machine.keeps_keys = true;
-    defer machine.keeps_keys = false;
-    for (symbols[headerEnd(machine, symbols)..]) |symbol| {
-        // That turn is over, so no reply has begun.
-        if (symbol == Frames.stop) return start;
-        state = machine.after(state, symbol);
-    }
+    for (rest) |symbol| state = machine.after(state, symbol);
+    machine.keeps_keys = false;
     return state;
 }
 
 fn headerEnd(machine: *Machine, symbols: []const Frames.Symbol) usize {
-    // Those that are read, and those that are peeked at, which reach the end.
-    var headers: [2]Id = @splat(dead);
+    var latest: usize = 0;
+    var found = symbols.len;
     var edges = machine.reply.?.syntax.edges;
     while (Syntax.nextEdge(&edges)) |edge| if (edge.from == Syntax.prompt and edge.size != 0) {
-        const is_peek = @intFromBool(edge.items()[0] == item.peek);
-        const header = spell(machine, edge.items()[is_peek..], &.{ .kind = .place }, machine.end());
-        headers[is_peek] = machine.either(headers[is_peek], machine.open(header));
-    };
-    var from = symbols.len;
-    while (from != 0) {
-        from -= 1;
-        for (headers, 0..) |header, is_peek| {
-            var state = header;
-            var end = from;
-            while (end < symbols.len and state != dead) {
+        // One that is peeked at reaches the prompt's end, and is left to be read.
+        const is_peek = edge.items()[0] == item.peek;
+        const header = machine.open(spell(machine, edge.items()[@intFromBool(is_peek)..], &outside, machine.end()));
+        for (latest..symbols.len) |from| {
+            var state, var end = .{ header, from };
+            while (end < symbols.len and state != dead and (is_peek or !machine.mayStop(state))) : (end += 1) {
                 state = machine.after(state, symbols[end]);
-                end += 1;
-                if (machine.after(state, Frames.stop) == dead) continue;
-                if (is_peek == 0) return end;
-                if (end == symbols.len) return from;
             }
+            if (machine.mayStop(state)) latest, found = .{ from, if (is_peek) from else end };
         }
-    }
-    return symbols.len;
+    };
+    return found;
 }

@@ -3,12 +3,12 @@
 const Shape = @This();
 const std = @import("std");
 const Value = @import("../values/Value.zig");
-const Range = @import("Range.zig");
 const automata = @import("automata.zig");
 const names = @import("names.zig");
 
-/// A `set` is an array of distinct strings. It is held as the keys of an object would be.
+/// A `set` is an array of distinct strings, held as the keys of an object would be.
 pub const Kind = enum(u8) { null, false, true, number, string, array, object, set };
+/// A count's `max` where it has none.
 pub const unbounded = std.math.maxInt(u32);
 /// The height of what has no instance.
 pub const impossible = std.math.maxInt(u8);
@@ -16,22 +16,20 @@ pub const impossible = std.math.maxInt(u8);
 /// The values that meet `parent` and one thing more. Without a parent it is every value, or none.
 pub const Node = struct {
     parent: ?*Node = null,
-    term: Term = .schema,
     /// A `Value`; or for `negation`, a `Node`.
     subject: ?*const anyopaque = null,
-    /// The schema that references within the subject start from.
-    resource: *const Value,
     next_in_bucket: ?*Node = null,
     /// The shapes before, and after, their negations are worked out. Only the first list leaves out no instance.
-    loose: ?[]*Shape = null,
-    shapes: ?[]*Shape = null,
-    is_expanding: bool = false,
+    loose: []*Shape = &.{},
+    shapes: []*Shape = &.{},
+    term: Term = .schema,
+    stage: enum(u8) { new, loose, resolving, resolved } = .new,
     is_listed: bool = false,
     /// The least nesting that an instance has.
     height: u8 = impossible,
 };
 
-pub const Term = enum(u8) { schema, constant, negation };
+pub const Term = enum(u32) { schema, constant, negation };
 
 /// A named property; or one of an array's first items, which has no name.
 pub const Member = struct {
@@ -44,32 +42,40 @@ pub const Member = struct {
 
 kind: Kind,
 height: u8 = impossible,
-is_unique: bool = false,
 /// Of a class: whether it has keys enough for the object's `min`, whichever are taken.
 is_ample: bool = false,
-/// A string's characters, an array's items or an object's keys.
-min: u32 = 0,
-max: u32 = unbounded,
-/// The one text that a string may be.
+/// Whether a number may be written with a point.
+has_point: bool = true,
+/// Of a string's characters, an array's items or an object's keys; or a number's `decimals.rank`.
+min: i64 = 0,
+max: i64 = unbounded,
+/// The one string that it may be, or how its one number is spelled.
 literal: ?[]const u8 = null,
 dfa: automata.Dfa = automata.anything,
-range: *const Range = &Range.all,
+/// A number is a multiple of each positive one, and of no negative one.
+steps: []f64 = &.{},
 members: []Member = &.{},
 /// An array's other items; or the values of a class.
-rest: *Node,
+rest: *Node = undefined,
 /// The keys of an object that are not its members', as strings.
 classes: []*Shape = &.{},
 /// What the value must not be.
 negations: []*Node = &.{},
+/// The last shape to add one, which may add more in place.
+negations_owner: ?*const Shape = null,
 /// For each count of characters still missing up to `min`, and each state: the fewest that end the string.
 distances: [*]const u32 = undefined,
 /// For each state: whether every plain token may follow, as far as `max` has room.
 takes_plain: [*]const bool = undefined,
-/// What a refusal names, once the keyword has been read.
-place: ?*const Value = null,
+/// The keyword that asks for distinct items, while its schema is being compiled.
+unique: ?*const Value = null,
 
 pub inline fn isFree(shape: *const Shape) bool {
     return shape.dfa.ptr == automata.anything.ptr;
+}
+
+pub noinline fn keepBetween(shape: *Shape, min: i64, max: i64) void {
+    shape.min, shape.max = .{ @max(shape.min, min), @min(shape.max, max) };
 }
 
 pub noinline fn member(shape: *const Shape, name: []const u8) ?*Member {
@@ -84,17 +90,17 @@ pub noinline fn item(shape: *const Shape, index: usize) *Node {
 /// Whether a string may be `text`.
 pub noinline fn allows(shape: *const Shape, text: []const u8) bool {
     if (shape.literal) |literal| if (!names.same(literal, text)) return false;
-    var length: usize = 0;
+    var length: i64 = 0;
     for (text) |byte| length += @intFromBool(byte & 0xC0 != 0x80);
-    return length >= shape.min and length <= shape.max and (shape.isFree() or automata.matches(shape.dfa, text));
+    return length >= shape.min and length <= shape.max and automata.matches(shape.dfa, text);
 }
 
 /// Whether a string can still end, from `state` and after `count` characters.
 pub noinline fn canEnd(shape: *const Shape, state: u32, count: u32) bool {
-    if (count > shape.max) return false;
-    if (shape.isFree()) return true;
-    const missing: usize = shape.min -| count;
-    return shape.distances[missing * shape.dfa.len + state] < @min(shape.max - count, unbounded - 1) + 1;
+    if (shape.isFree()) return count <= shape.max;
+    const missing: usize = @intCast(@max(shape.min - count, 0));
+    const distance = shape.distances[missing * shape.dfa.len + state];
+    return distance != unbounded and distance <= shape.max - count;
 }
 
 /// Whether an object can end with a count of keys that it allows, if it has or needs `certain` keys, `optional` members

@@ -15,7 +15,7 @@ pub const Edge = struct { last: u32, jump: i32 };
 pub const State = struct {
     /// All but `char` take no character: `fork` goes on to the next state and by `jump`, `start` and `end` to the next
     /// only there in the text, and after `found` anything may follow.
-    kind: enum(u8) { char, fork, jump, start, end, found },
+    kind: enum(u32) { char, fork, jump, start, end, found },
     accepts: bool = false,
     jump: i32 = 1,
     edges: [*]const Edge = &any_char_again,
@@ -54,7 +54,10 @@ pub fn matches(dfa: Dfa, text: []const u8) bool {
 
 /// Narrows `dfa` to the texts that `other` accepts, or to those that it does not.
 pub fn intersect(shop: *Workshop, dfa: *Dfa, other: Dfa, is_wanted: bool) Error!void {
-    if (is_wanted and other.ptr == anything.ptr) return;
+    if (other.ptr == anything.ptr) {
+        if (!is_wanted) dfa.* = &.{.{ .kind = .char }};
+        return;
+    }
     if (is_wanted and (dfa.ptr == anything.ptr or dfa.ptr == other.ptr)) {
         dfa.* = other;
         return;

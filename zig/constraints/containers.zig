@@ -15,23 +15,24 @@ const dead = Frames.dead;
 const forgotten = Frames.forgotten;
 
 /// After the opening bracket, or after a value.
-pub fn open(machine: *Machine, frame: *const Frame) Id {
+pub fn open(machine: *Machine, frame: *Frame) Id {
     const shape = frame.ruleAs(*const Shape);
     const dialect: Frames.Dialect = @fromBackingInt(frame.style);
+    const closing = machine.symbol(if (shape.kind == .object) '}' else ']', if (mayClose(machine, frame)) frame.then else dead);
+    const index, const space = .{ frame.b, spaceIn(machine, frame) };
     var more = dead;
     if (shape.kind != .array) {
         // Bare keys have no quotes, and a set's strings have those of any other.
         const is_bare = dialect == .bare and (shape.kind == .object or machine.quote().len != 0);
+        frame.kind = .member;
         more = keys(machine, frame, if (is_bare) .raw else dialect);
         if (is_bare and shape.kind == .set) more = machine.quoted(more);
-    } else if (frame.b < shape.max) {
-        var next = frame.*;
-        count(&next);
-        more = machine.open(machine.value(shape.item(frame.b), frame.room - 1, frame.style, machine.store(&next)));
+    } else if (index < shape.max) {
+        count(frame);
+        more = machine.open(machine.value(shape.item(index), frame.room - 1, frame.style, machine.store(frame)));
     }
-    if (frame.b != 0) more = machine.symbol(',', machine.spaced(spaceIn(machine, frame), more));
-    const closing = if (mayClose(machine, frame)) machine.symbol(if (shape.kind == .object) '}' else ']', frame.then) else dead;
-    return machine.space(spaceIn(machine, frame), machine.either(more, closing));
+    if (index != 0) more = machine.symbol(',', machine.spaced(space, more));
+    return machine.space(space, machine.either(more, closing));
 }
 
 /// Whitespace would be part of a bare key.
@@ -41,7 +42,7 @@ inline fn spaceIn(machine: *const Machine, frame: *const Frame) u32 {
 
 noinline fn count(frame: *Frame) void {
     const shape = frame.ruleAs(*const Shape);
-    if (shape.max != Shape.unbounded or frame.b < @max(shape.min, shape.members.len, 1)) frame.b += 1;
+    if (shape.max != Shape.unbounded or frame.b < shape.min or frame.b <= shape.members.len) frame.b += 1;
 }
 
 pub noinline fn mayClose(machine: *const Machine, frame: *const Frame) bool {
@@ -69,18 +70,19 @@ pub noinline fn keys(machine: *Machine, frame: *const Frame, dialect: Frames.Dia
     for (members, 0..) |member, index| if (isLeft(machine, frame, index)) {
         if (member.is_required) certain += 1 else optional += 1;
     };
-    var next = frame.*;
-    if (frame.kind == .container) next.kind = .member;
+    var next: Frame = undefined;
+    frame.copyTo(&next);
     count(&next);
     var state = dead;
     for (members, 0..) |member, index| if (isLeft(machine, frame, index)) {
         const is_optional = @intFromBool(!member.is_required);
         next.c = @intCast(index);
         next.a = if (member.is_ordered) next.c + 1 else @intCast(members.len);
-        if (!member.is_ordered) next.link = machine.store(&.{ .kind = .key, .a = next.c + 1, .link = frame.link });
+        if (!member.is_ordered) next.link = machine.cell(.key, next.c + 1, dead, frame.link);
         if (shape.canCount(certain + is_optional, optional - is_optional, frame.room)) {
-            const name: Shape = .{ .kind = .string, .literal = member.name, .rest = member.node };
-            state = machine.either(state, strings.start(machine, &name, dialect, dead, machine.store(&next)));
+            var key: Shape = undefined;
+            key.literal = member.name;
+            state = machine.either(state, strings.start(machine, &key, dialect, dead, machine.store(&next)));
         }
         // A later key passes an ordered one for good.
         if (member.is_ordered and member.is_required) return state;
@@ -101,45 +103,43 @@ pub noinline fn keys(machine: *Machine, frame: *const Frame, dialect: Frames.Dia
 fn rivalsOf(machine: *Machine, frame: *const Frame) Id {
     machine.has_open_keys = true;
     const no_char = 0xFFFFFFFF;
-    var rivals = machine.store(&.{ .kind = .key, .text = machine.store(&.{ .kind = .char, .a = no_char }) });
+    var rivals = machine.cell(.key, 0, machine.cell(.char, no_char, dead, dead), dead);
     for (frame.ruleAs(*const Shape).members) |member| {
         var text = dead;
         var end = member.name.len;
         while (end != 0) {
-            end = utf8.previous(member.name, end);
-            text = machine.store(&.{ .kind = .char, .a = utf8.char(member.name, end).point, .link = text });
+            end -= 1;
+            if (!utf8.continues(member.name[end])) text = machine.cell(.char, utf8.char(member.name, end).point, dead, text);
         }
-        rivals = machine.store(&.{ .kind = .key, .text = text, .link = rivals });
+        rivals = machine.cell(.key, 0, text, rivals);
     }
     var key = frame.link;
     while (key != dead) : (key = machine.frameOf(key).link) {
         if (machine.frameOf(key).a != 0) continue;
         var text = dead;
-        var char = machine.frameOf(key).text;
+        var char = machine.frameOf(key).then;
         while (char != dead) : (char = machine.frameOf(char).link) {
             if (char == forgotten) return forgotten;
-            text = machine.store(&.{ .kind = .char, .a = machine.frameOf(char).a, .link = text });
+            text = machine.cell(.char, machine.frameOf(char).a, dead, text);
         }
-        rivals = machine.store(&.{ .kind = .key, .text = text, .link = rivals });
+        rivals = machine.cell(.key, 0, text, rivals);
     }
     return rivals;
 }
 
 /// The values that a `member` frame allows.
-pub fn valuesOf(frame: *const Frame) *Shape.Node {
+pub noinline fn valuesOf(frame: *const Frame) *Shape.Node {
     const shape = frame.ruleAs(*const Shape);
     return if (frame.c < shape.members.len) shape.members[frame.c].node else shape.classes[frame.c - shape.members.len].rest;
 }
 
 /// After a key.
-pub fn openMember(machine: *Machine, frame: *const Frame) Id {
-    var next = frame.*;
-    next.kind = .container;
-    next.c = 0;
-    const rest = machine.store(&next);
+pub fn openMember(machine: *Machine, frame: *Frame) Id {
+    const values, const space = .{ valuesOf(frame), spaceIn(machine, frame) };
+    frame.kind, frame.c = .{ .container, 0 };
+    const rest = machine.store(frame);
     if (frame.ruleAs(*const Shape).kind == .set) {
         return if (frame.style == @backingInt(Frames.Dialect.bare)) machine.quoted(rest) else machine.open(rest);
     }
-    const value = machine.value(valuesOf(frame), frame.room - 1, frame.style, rest);
-    return machine.space(spaceIn(machine, frame), machine.symbol(':', machine.spaced(spaceIn(machine, frame), value)));
+    return machine.space(space, machine.symbol(':', machine.spaced(space, machine.value(values, frame.room - 1, frame.style, rest))));
 }

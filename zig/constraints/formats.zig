@@ -3,6 +3,8 @@
 
 const names = @import("names.zig");
 
+pub const hostname_length_max = 253;
+
 const hex = "[\\da-fA-F]";
 const leap_year = "(\\d\\d(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)";
 const year = "([1-9]\\d\\d\\d|0[1-9]\\d\\d|00[1-9]\\d|000[1-9])";
@@ -55,7 +57,7 @@ const variable = "\\w+(\\.\\w+)*(:[1-9]\\d{0,2}|\\*)?";
 const uri_template = "([\\w.~!$&()*+,;=:@/?#[\\]-]|%" ++ hex ++ hex ++ "|\\{[+#./;?&]?" ++ variable ++ "(," ++ variable ++ ")*\\})*";
 const pointer = "(/([^~]|~[01])*)?";
 
-pub const Format = enum(u8) {
+pub const Format = enum(u32) {
     @"date-time",
     date,
     time,
@@ -77,32 +79,32 @@ pub const Format = enum(u8) {
     regex,
     unknown,
 
-    pub fn named(name: []const u8) Format {
-        return names.find(Format, name);
-    }
-
-    /// Null if the format can't be enforced.
-    pub fn pattern(format: Format) ?[]const u8 {
-        return switch (format) {
-            .@"date-time" => date ++ "[tT]" ++ time,
-            .date => date,
-            .time => time,
-            .duration => duration,
-            .email, .@"idn-email" => email,
-            .hostname, .@"idn-hostname" => hostname,
-            .ipv4 => ipv4,
-            .ipv6 => ipv6,
-            .uri, .iri => uri,
-            .@"uri-reference", .@"iri-reference" => uri_reference,
-            .@"uri-template" => uri_template,
-            .uuid => hex ++ "{8}(-" ++ hex ++ "{4}){4}" ++ hex ++ "{8}",
-            .@"json-pointer" => pointer,
-            .@"relative-json-pointer" => "(0|[1-9]\\d*)(#|" ++ pointer ++ ")",
-            .regex, .unknown => null,
-        };
-    }
-
-    pub fn lengthMax(format: Format) ?u32 {
-        return if (format == .hostname or format == .@"idn-hostname") 253 else null;
+    /// Of those before `regex`, which can't be enforced.
+    pub fn pattern(format: Format) []const u8 {
+        const source = names.at(patterns, @backingInt(format));
+        return source[0..names.sizeOf(source)];
     }
 };
+
+const patterns = names.list(Format, .{
+    .@"date-time" = date ++ "[tT]" ++ time,
+    .date = date,
+    .time = time,
+    .duration = duration,
+    .email = email,
+    .@"idn-email" = email,
+    .hostname = hostname,
+    .@"idn-hostname" = hostname,
+    .ipv4 = ipv4,
+    .ipv6 = ipv6,
+    .uri = uri,
+    .iri = uri,
+    .@"uri-reference" = uri_reference,
+    .@"iri-reference" = uri_reference,
+    .@"uri-template" = uri_template,
+    .uuid = hex ++ "{8}(-" ++ hex ++ "{4}){4}" ++ hex ++ "{8}",
+    .@"json-pointer" = pointer,
+    .@"relative-json-pointer" = "(0|[1-9]\\d*)(#|" ++ pointer ++ ")",
+    .regex = "",
+    .unknown = "",
+});

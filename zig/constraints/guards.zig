@@ -6,6 +6,7 @@ const Compiler = @import("Compiler.zig");
 const Reply = @import("Reply.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
+const patterns = @import("patterns.zig");
 const Error = Workshop.Error;
 const item = Syntax.item;
 
@@ -13,27 +14,12 @@ pub const word = "[\\w.$@\\x80-\\u{10FFFF}-]";
 /// A value's edge that begins with so much text begins with a tag, and the value ends there.
 const tag_size_min = 5;
 
-pub const Guarded = enum { content, reasoning, values, escapes };
-
-const Source = struct {
-    shop: *Workshop,
-    text: []u8 = &.{},
-
-    noinline fn add(source: *Source, text: []const u8) Error!void {
-        for (text) |byte| try source.shop.push(&source.text, byte);
-    }
-
-    noinline fn addLiteral(source: *Source, text: []const u8) Error!void {
-        for (text) |byte| {
-            if (byte < '0' or byte -% ':' < 7 or (byte | 0x20) -% '{' < 4) try source.add("\\");
-            try source.add(&.{byte});
-        }
-    }
-};
+pub const Guarded = enum(u32) { content, reasoning, answer, values, escapes };
 
 /// Narrows a string to the texts that hold no such edge; or for `escapes`, that hold one.
-pub fn meet(compiler: *Compiler, shape: *Shape, syntax: *const Syntax, names: []const Reply.Tool, guarded: Guarded) Error!void {
-    var source: Source = .{ .shop = compiler.shop };
+pub noinline fn meet(compiler: *Compiler, shape: *Shape, reply: *const Reply, guarded: Guarded) Error!void {
+    const syntax = &reply.syntax;
+    var source: patterns.Source = .{ .shop = &compiler.shop };
     var edges = syntax.edges;
     while (Syntax.nextEdge(&edges)) |edge| {
         const kind = syntax.kinds[edge.from];
@@ -41,7 +27,7 @@ pub fn meet(compiler: *Compiler, shape: *Shape, syntax: *const Syntax, names: []
         // Content begins where no edge of the start does.
         const is_first = guarded == .content and edge.from == Syntax.start;
         if (!is_first and !switch (guarded) {
-            .content => kind == .content,
+            .content, .answer => kind == .content,
             .reasoning => kind == .reasoning,
             .values => is_value,
             .escapes => edge.put != 0,
@@ -54,7 +40,8 @@ pub fn meet(compiler: *Compiler, shape: *Shape, syntax: *const Syntax, names: []
             continue;
         }
         var text_size: usize = 0;
-        for (edge.items()) |code| {
+        for (edge.items()) |*place| {
+            const code = place.*;
             if (is_value and text_size >= tag_size_min and code >= item.end) break;
             if (code == item.marker or code == item.end) {
                 text_size = 0;
@@ -62,11 +49,11 @@ pub fn meet(compiler: *Compiler, shape: *Shape, syntax: *const Syntax, names: []
             }
             text_size += @intFromBool(!Reply.isSpace(code) and code != item.peek);
             if (code < item.end) {
-                try source.addLiteral(&.{code});
+                try source.addLiteral(place[0..1]);
                 if (Reply.isSpace(code)) try source.add("?");
             } else if (code == item.tool) {
                 try source.add("([]");
-                for (names) |tool| {
+                for (reply.tools) |tool| {
                     try source.add("|");
                     try source.addLiteral(tool.name);
                 }
@@ -75,5 +62,5 @@ pub fn meet(compiler: *Compiler, shape: *Shape, syntax: *const Syntax, names: []
         }
         if (text_size == 0) source.text.len = start;
     }
-    if (source.text.len != 0) try compiler.meetPattern(shape, source.text[1..], .{}, guarded == .escapes);
+    if (source.text.len != 0) try compiler.meetPattern(&shape.dfa, source.text[1..], .search, guarded == .escapes);
 }

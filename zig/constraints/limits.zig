@@ -9,9 +9,12 @@ pub const recursion_max = 48;
 pub const states_max = 1 << 16;
 /// Arrays and objects within each other, in the output.
 pub const nesting_max = 48;
+/// How many characters are tried, to find keys that an object does not have yet.
+pub const key_search_max = 64;
 pub const whitespace_default = 40;
-/// Readings of the output so far that are followed at once, beyond one for each alternative of the schema.
-pub const readings_max = 1024;
+pub const whitespace_max = 1024;
+/// Readings of the output so far that are followed at once, beyond one for each alternative of the widest value.
+pub const readings_max = 8192;
 pub const frames_max = 1 << 20;
 /// A longer token is never allowed.
 pub const token_size_max = 512;

@@ -1,10 +1,10 @@
 //! Makes the mask of a state, by walking the tries of tokens beside the machine.
 
 const std = @import("std");
+const has_vectors = @import("../base/bytes.zig").simd;
 const Frames = @import("Frames.zig");
 const Machine = @import("Machine.zig");
 const Vocabulary = @import("Vocabulary.zig");
-const blocks = @import("blocks.zig");
 const strings = @import("strings.zig");
 const Id = Frames.Id;
 const dead = Frames.dead;
@@ -21,74 +21,64 @@ pub inline fn clear(mask: [*]u32, id: u32) void {
     mask[id / 32] &= ~(@as(u32, 1) << @truncate(id));
 }
 
-/// The last mask, and the last few that took long.
+/// The last mask; and of the last few that took long, the plain tokens.
 pub const Cache = struct {
-    const slot_count = 8;
+    pub const slot_count = 17;
     const costly_visits = 3000;
 
     states: [slot_count]Id = @splat(dead),
-    words: ?[*]u32 = null,
+    /// Each slot has a word more than a mask.
+    words: [*]u32 = undefined,
     next_slot: usize = 0,
 
-    pub fn forget(cache: *Cache) void {
-        cache.states = @splat(dead);
+    /// Writes the tokens that are text to `words`.
+    pub fn fill(cache: *Cache, machine: *Machine, exact_state: Id) void {
+        const state = strings.withSameMask(machine, exact_state);
+        if (cache.states[0] == state) return;
+        cache.states[0] = state;
+        const vocabulary, const mask = .{ machine.vocabulary, cache.words };
+        var free: strings.Freedom = .{};
+        findFreedom(machine, state, &free);
+        const is_whole = free.length >= Vocabulary.plain_length_max;
+        // Other readings may allow longer tokens; and in a reply, they may be outside the string.
+        const is_alone = machine.frameOf(state).kind == .string;
+        var first: u32 = Vocabulary.root.marked;
+        free.is_json &= is_alone or machine.reply == null;
+        if (is_whole and free.is_json) {
+            @memcpy(mask[0..vocabulary.word_count], vocabulary.json_mask);
+        } else if (is_whole or (is_alone and free.length != 0)) {
+            vocabulary.writePlain(mask, @min(free.length, Vocabulary.plain_length_max), free.is_json);
+        } else {
+            free.is_json = false;
+            cache.walkPlain(machine, state);
+        }
+        if (free.is_json) first = Vocabulary.root.rest;
+        while (first < Vocabulary.root.count) : (first += 1) walk(machine, mask, first, state);
+        for (vocabulary.twins) |pair| if (has(mask, pair[1])) set(mask, pair[0]);
     }
 
-    /// The tokens that are text.
-    pub fn of(cache: *Cache, machine: *Machine, exact_state: Id) error{OutOfMemory}![*]u32 {
-        const stride = machine.shop.vocabulary.lengths.len / 32 + 1;
-        if (cache.words == null) cache.words = try blocks.take(machine.shop.allocator, slot_count * stride);
-        const state = strings.withSameMask(machine, exact_state);
-        for (cache.states, 0..) |known, slot| if (known == state and state != dead) return cache.words.? + slot * stride;
-        const mask = cache.words.? + cache.next_slot * stride;
-        cache.states[cache.next_slot] = state;
+    fn walkPlain(cache: *Cache, machine: *Machine, state: Id) void {
+        const key = strings.withSamePlainTokens(machine, state);
+        const mask = cache.words[0 .. machine.vocabulary.word_count + 1];
+        for (1..slot_count) |slot| if (cache.states[slot] == key) return @memcpy(mask, mask.ptr + slot * mask.len);
+        @memset(mask, 0);
         machine.visits = 0;
-        write(machine, state, mask);
-        if (machine.visits > costly_visits) cache.next_slot = (cache.next_slot + 1) % slot_count;
-        return mask;
+        walk(machine, mask.ptr, Vocabulary.root.plain, state);
+        if (machine.visits < costly_visits) return;
+        cache.next_slot = cache.next_slot % (slot_count - 1) + 1;
+        cache.states[cache.next_slot] = key;
+        @memcpy(mask.ptr + cache.next_slot * mask.len, mask);
     }
 };
 
-/// `mask` has a word to spare.
-fn write(machine: *Machine, state: Id, mask: [*]u32) void {
-    const vocabulary = machine.shop.vocabulary;
-    const words = mask[0 .. vocabulary.lengths.len / 32];
-    var length: u32 = 0;
-    const others = withoutFreeStrings(machine, state, &length);
-    if (length >= vocabulary.longest_plain) {
-        @memcpy(words, vocabulary.plain_mask);
-    } else {
-        if (length == 0) @memset(words, 0) else vocabulary.writePlain(mask, @intCast(length));
-        if (others != dead) walk(machine, mask, Vocabulary.plain_root, others);
-    }
-    walk(machine, mask, Vocabulary.odd_root, state);
-    for (vocabulary.twins) |pair| if (has(mask, pair[1])) set(mask, pair[0]);
-}
-
-/// The readings whose plain tokens must be tried. The others allow those up to `length`.
-fn withoutFreeStrings(machine: *Machine, state: Id, length: *u32) Id {
-    var others = dead;
+fn findFreedom(machine: *Machine, state: Id, free: *strings.Freedom) void {
     var rest = state;
-    var has_any = false;
-    while (rest != dead) {
-        const frame = machine.frameOf(rest);
-        const is_last = frame.kind != .either;
-        const reading = if (is_last) rest else frame.then;
-        rest = if (is_last) dead else frame.link;
-        var kept = dead;
-        if (machine.frameOf(reading).kind == .either) {
-            kept = withoutFreeStrings(machine, reading, length);
-        } else if (strings.plainLength(machine, reading)) |own| {
-            length.* = @max(length.*, own);
-        } else kept = reading;
-        has_any |= kept != reading;
-        others = machine.either(others, kept);
-    }
-    return if (has_any) others else state;
+    while (machine.frameOf(rest).kind == .either) : (rest = machine.frameOf(rest).link) findFreedom(machine, machine.frameOf(rest).then, free);
+    strings.addFreedom(machine, rest, free);
 }
 
 noinline fn walk(machine: *Machine, mask: [*]u32, parent: u32, state: Id) void {
-    const nodes = machine.shop.vocabulary.nodes;
+    const nodes = machine.vocabulary.nodes;
     const first = machine.frames.at(state).first;
     var index: u32 = nodes[parent].head.first_child;
     const end: u32 = nodes[parent + 1].head.first_child;
@@ -105,31 +95,23 @@ noinline fn walk(machine: *Machine, mask: [*]u32, parent: u32, state: Id) void {
     }
 }
 
-/// Whether a state allows the rest of some token below a node.
-pub fn leadsToToken(machine: *Machine, parent: u32, state: Id) bool {
-    const vocabulary = machine.shop.vocabulary;
-    const nodes = vocabulary.nodes;
-    for (nodes[parent].head.first_child..nodes[parent + 1].head.first_child) |index| {
-        const next = machine.after(state, nodes[index].head.byte);
-        if (next != dead and (nodes[index].id != vocabulary.spareId() or leadsToToken(machine, @intCast(index), next))) return true;
-    }
-    return false;
-}
-
 /// Makes the logits of the ids that are not in the mask minus infinity.
 pub fn apply(mask: []const u32, logits: []f32) void {
     const Four = @Vector(4, f32);
     const banned = -std.math.inf(f32);
     var id: usize = 0;
-    for (mask[0..@min(mask.len, logits.len / 32)]) |word| {
-        if (word != ~@as(u32, 0)) for (0..8) |part| {
-            const bits: @Vector(4, u32) = @splat(word >> @intCast(4 * part));
-            const four: *align(4) Four = @ptrCast(&logits[id + 4 * part]);
-            four.* = @select(f32, bits & @Vector(4, u32){ 1, 2, 4, 8 } == @as(@Vector(4, u32), @splat(0)), @as(Four, @splat(banned)), four.*);
-        };
-        id += 32;
+    while (id < logits.len) {
+        const word = if (id / 32 < mask.len) mask[id / 32] >> @truncate(id) else 0;
+        if (word == ~@as(u32, 0)) {
+            id += 32;
+        } else if (has_vectors and logits.len - id >= 4) {
+            const bits = @as(@Vector(4, u32), @splat(word)) & @Vector(4, u32){ 1, 2, 4, 8 };
+            const four: *align(4) Four = @ptrCast(&logits[id]);
+            four.* = @select(f32, bits == @as(@Vector(4, u32), @splat(0)), @as(Four, @splat(banned)), four.*);
+            id += 4;
+        } else {
+            if (word & 1 == 0) logits[id] = banned;
+            id += 1;
+        }
     }
-    for (logits[id..], id..) |*logit, last| if (last / 32 >= mask.len or !has(mask.ptr, @intCast(last))) {
-        logit.* = banned;
-    };
 }

@@ -1,28 +1,51 @@
-//! Looks names and ids up in lists, with one loop for all callers.
+//! Lists of texts, each ended by a NUL, which are smaller than slices; and one loop for each kind of look-up.
 
 const bytes = @import("../base/bytes.zig");
 
-/// The last value stands for every other name.
-pub inline fn find(comptime Enum: type, name: []const u8) Enum {
-    const list = comptime listed: {
-        const all = @typeInfo(Enum).@"enum".field_names;
-        var text: []const u8 = "";
-        for (all[0 .. all.len - 1]) |known| text = text ++ .{known.len} ++ known;
-        break :listed text ++ .{0};
-    };
-    return @fromBackingInt(indexIn(list.ptr, name));
+pub const List = [*:0]const u8;
+
+/// The texts of `fields`, in the order of the enum's values.
+pub fn list(comptime Enum: type, comptime fields: anytype) List {
+    var text: [:0]const u8 = "";
+    for (@typeInfo(Enum).@"enum".field_names) |name| text = text ++ @field(fields, name) ++ "\x00";
+    return text;
 }
 
-/// `list` has each name after its size, and then 0.
-noinline fn indexIn(list: [*]const u8, name: []const u8) u8 {
-    var index: u8 = 0;
-    var at = list;
-    while (at[0] != 0 and !same(at[1..][0..at[0]], name)) : (at += at[0] + 1) index += 1;
+pub noinline fn at(texts: List, index: usize) List {
+    var text = texts;
+    for (0..index) |_| text += sizeOf(text) + 1;
+    return text;
+}
+
+pub noinline fn sizeOf(text: List) usize {
+    var size: usize = 0;
+    while (text[size] != 0) size += 1;
+    return size;
+}
+
+/// The last value stands for every other name.
+pub inline fn find(comptime Enum: type, name: []const u8) Enum {
+    const all = comptime listed: {
+        const known = @typeInfo(Enum).@"enum".field_names;
+        var text: [:0]const u8 = "";
+        for (known[0 .. known.len - 1]) |one| text = text ++ one ++ "\x00";
+        break :listed text;
+    };
+    return @fromBackingInt(@intCast(indexIn(all, name)));
+}
+
+noinline fn indexIn(texts: List, name: []const u8) u32 {
+    var index: u32 = 0;
+    var text = texts;
+    while (text[0] != 0) : (index += 1) {
+        const size = sizeOf(text);
+        if (same(text[0..size], name)) break;
+        text += size + 1;
+    }
     return index;
 }
 
-/// `bytes.equal`, with only the comparison of sizes inline.
-pub inline fn same(a: []const u8, b: []const u8) bool {
+pub fn same(a: []const u8, b: []const u8) bool {
     return a.len == b.len and bytes.commonPrefix(a, b) == a.len;
 }
 

@@ -8,43 +8,52 @@ const limits = @import("limits.zig");
 const Error = Workshop.Error;
 const State = automata.State;
 
-/// A schema's pattern may match anywhere in a text. A `literal` is a text that stands for itself.
-pub const Options = packed struct(u8) { is_whole: bool = false, is_literal: bool = false, _: u6 = 0 };
+/// A schema's pattern may match anywhere in a text.
+pub const Mode = enum(u32) { search, whole };
 
-pub fn compile(shop: *Workshop, source: []const u8, options: Options, result: *automata.Dfa) Error!void {
-    var parser: Parser = .{ .shop = shop, .source = source };
-    if (!options.is_whole) {
-        try parser.add(.fork, 2);
-        try parser.add(.char, 1);
-        parser.states[1].edges = &.{.{ .last = automata.point_max, .jump = -1 }};
-    }
-    if (options.is_literal) {
-        while (parser.at < source.len) {
-            parser.point = parser.take();
-            try parser.addRange(parser.point);
-            try parser.addClass(false);
-        }
-    } else try parser.alternatives();
+pub fn compile(shop: *Workshop, source: []const u8, mode: Mode, result: *automata.Dfa) Error!void {
+    var parser: Parser = .{ .shop = shop, .source = "[^]*" };
+    if (mode == .search) try parser.alternatives();
+    parser.source, parser.at = .{ source, 0 };
+    try parser.alternatives();
     if (parser.at != source.len) return shop.refuse(.pattern_syntax);
-    if (options.is_whole) try parser.add(.end, 1);
+    if (mode == .whole) try parser.add(.end, 1);
     try parser.add(.found, 0);
-    parser.states[parser.states.len - 1].accepts = true;
+    parser.added().accepts = true;
     return automata.determinize(shop, parser.states, 0, result);
 }
+
+/// A pattern that is being put together.
+pub const Source = struct {
+    shop: *Workshop,
+    text: []u8 = &.{},
+
+    pub noinline fn add(source: *Source, text: []const u8) Error!void {
+        for (text) |byte| try source.shop.push(&source.text, byte);
+    }
+
+    /// A text that stands for itself.
+    pub noinline fn addLiteral(source: *Source, text: []const u8) Error!void {
+        for (text) |*byte| {
+            if (byte.* < 0x80 and digitOf(byte.*) >= 36) try source.add("\\");
+            try source.add(byte[0..1]);
+        }
+    }
+};
 
 const unbounded = std.math.maxInt(u32);
 const end_of_source = automata.point_max + 1;
 const no_point = end_of_source + 1;
 
 /// The first and last characters of ranges, in ascending order.
-const digits = [_]u16{ '0', '9' };
-const word_chars = digits ++ [_]u16{ 'A', 'Z', '_', '_', 'a', 'z' };
-const line_ends = [_]u16{ '\n', '\n', '\r', '\r', 0x2028, 0x2029 };
-const wide_spaces = [_]u16{ 0xA0, 0xA0, 0x1680, 0x1680, 0x2000, 0x200A, 0x2028, 0x2029, 0x202F, 0x202F, 0x205F, 0x205F } ++
-    [_]u16{ 0x3000, 0x3000 };
+const digits = word_chars[0..1];
+const word_chars: []const [2]u16 = &.{ .{ '0', '9' }, .{ 'A', 'Z' }, .{ '_', '_' }, .{ 'a', 'z' } };
+const line_ends: []const [2]u16 = &.{ .{ '\n', '\n' }, .{ '\r', '\r' }, .{ 0x2028, 0x2029 } };
+const wide_spaces = [_][2]u16{ .{ 0xA0, 0xA0 }, .{ 0x1680, 0x1680 }, .{ 0x2000, 0x200A }, .{ 0x2028, 0x2029 } } ++
+    [_][2]u16{ .{ 0x202F, 0x202F }, .{ 0x205F, 0x205F }, .{ 0x3000, 0x3000 } };
 /// Validators differ on U+001C to U+001F, U+0085 and U+FEFF, so neither `\s` nor `\S` takes them.
-const spaces = [_]u16{ '\t', '\r', ' ', ' ' } ++ wide_spaces;
-const possible_spaces = [_]u16{ '\t', '\r', 0x1C, ' ', 0x85, 0x85 } ++ wide_spaces ++ [_]u16{ 0xFEFF, 0xFEFF };
+const spaces = [_][2]u16{ .{ '\t', '\r' }, .{ ' ', ' ' } } ++ wide_spaces;
+const possible_spaces = [_][2]u16{ .{ '\t', '\r' }, .{ 0x1C, ' ' }, .{ 0x85, 0x85 } } ++ wide_spaces ++ [_][2]u16{.{ 0xFEFF, 0xFEFF }};
 
 const Parser = struct {
     shop: *Workshop,
@@ -54,7 +63,7 @@ const Parser = struct {
     /// Of the class that is being read.
     ranges: [][2]u32 = &.{},
     is_negated: bool = false,
-    /// What `item` read: a character, or `no_point` if it has added a class's ranges.
+    /// What `item` read: a character, or `no_point` for a class.
     point: u32 = 0,
 
     noinline fn take(parser: *Parser) u32 {
@@ -92,21 +101,24 @@ const Parser = struct {
         return parser.shop.push(&parser.states, .{ .kind = kind, .jump = jump });
     }
 
+    inline fn added(parser: *const Parser) *State {
+        return @ptrFromInt(parser.shop.fresh);
+    }
+
     /// Makes the state at `index` jump to the next one that will be added.
     noinline fn link(parser: *Parser, index: usize, kind: @FieldType(State, "kind")) void {
-        parser.states[index] = .{ .kind = kind, .jump = automata.distance(index, parser.states.len) };
+        parser.states[index].kind, parser.states[index].jump = .{ kind, automata.distance(index, parser.states.len) };
     }
 
     fn alternatives(parser: *Parser) Error!void {
         try parser.shop.enter();
-        defer parser.shop.leave();
         var last_exit: ?usize = null;
         while (true) {
             const entry = parser.states.len;
             try parser.add(.jump, 1);
             while (parser.at < parser.source.len and !parser.sees('|') and !parser.sees(')')) try parser.term();
             if (last_exit) |exit| parser.link(exit, .jump);
-            if (!parser.eats('|')) return;
+            if (!parser.eats('|')) return parser.shop.leave();
             last_exit = parser.states.len;
             try parser.add(.jump, 1);
             parser.link(entry, .fork);
@@ -147,7 +159,7 @@ const Parser = struct {
             try parser.shop.spend(once.len + 1);
             for (once) |state| {
                 try parser.add(.jump, 1);
-                parser.states[parser.states.len - 1] = state;
+                parser.added().* = state;
             }
         }
         if (max == unbounded) try parser.add(.fork, automata.distance(once.len, 0));
@@ -170,7 +182,7 @@ const Parser = struct {
                 try parser.alternatives();
                 return if (!parser.eats(')')) shop.refuse(.pattern_syntax);
             },
-            '.' => try parser.addRanges(&line_ends, true),
+            '.' => try parser.addRanges(line_ends, true),
             '[' => {
                 parser.is_negated = parser.eats('^');
                 while (!parser.eats(']')) try parser.classItem();
@@ -178,7 +190,6 @@ const Parser = struct {
             else => {
                 parser.at = before;
                 try parser.item(false);
-                try parser.addRange(parser.point);
             },
         }
         return parser.addClass(parser.is_negated);
@@ -187,19 +198,14 @@ const Parser = struct {
     fn classItem(parser: *Parser) Error!void {
         try parser.item(true);
         const first = parser.point;
-        if (first == no_point or !parser.eats('-')) return parser.addRange(first);
-        if (!parser.sees(']')) {
-            try parser.item(true);
-            if (parser.point < first) return parser.shop.refuse(.pattern_syntax);
-            if (parser.point != no_point) return parser.addRange(first);
-        }
+        if (first == no_point or !parser.eats('-')) return;
+        if (!parser.sees(']')) try parser.item(true) else parser.point = no_point;
+        if (parser.point < first) return parser.shop.refuse(.pattern_syntax);
         // Beside a class or the bracket, a hyphen is itself.
-        parser.point = first;
-        try parser.addRange(first);
-        parser.point = '-';
-        return parser.addRange('-');
+        return if (parser.point == no_point) parser.addRange('-', '-') else parser.addRange(first, parser.point);
     }
 
+    /// Adds the ranges of a character, or of a class such as `\d`.
     fn item(parser: *Parser, is_in_class: bool) Error!void {
         var point = parser.take();
         if (point == '\\') {
@@ -208,9 +214,9 @@ const Parser = struct {
             switch (point) {
                 'd', 'D', 'w', 'W', 's', 'S' => {
                     parser.point = no_point;
-                    const some_spaces: []const u16 = if (is_upper != parser.is_negated) &possible_spaces else &spaces;
+                    const some_spaces: []const [2]u16 = if (is_upper != parser.is_negated) &possible_spaces else &spaces;
                     const lower = point | 0x20;
-                    return parser.addRanges(if (lower == 'd') &digits else if (lower == 'w') &word_chars else some_spaces, is_upper);
+                    return parser.addRanges(if (lower == 'd') digits else if (lower == 'w') word_chars else some_spaces, is_upper);
                 },
                 't' => point = '\t',
                 'n' => point = '\n',
@@ -229,6 +235,7 @@ const Parser = struct {
         }
         if (point > automata.point_max) return parser.shop.refuse(.pattern_syntax);
         parser.point = point;
+        return parser.addRange(point, point);
     }
 
     fn unicodeEscape(parser: *Parser) u32 {
@@ -246,20 +253,17 @@ const Parser = struct {
         return high;
     }
 
-    /// The range from `first` to `point`. That from `no_point` holds no character.
-    noinline fn addRange(parser: *Parser, first: u32) Error!void {
-        return parser.shop.push(&parser.ranges, .{ first, parser.point });
+    noinline fn addRange(parser: *Parser, first: u32, last: u32) Error!void {
+        return parser.shop.push(&parser.ranges, .{ first, last });
     }
 
-    noinline fn addRanges(parser: *Parser, bounds: []const u16, is_outside: bool) Error!void {
+    noinline fn addRanges(parser: *Parser, bounds: []const [2]u16, is_outside: bool) Error!void {
         var next: u32 = 0;
-        var index: usize = 0;
-        while (index < bounds.len) : (index += 2) {
-            const range: [2]u32 = if (is_outside) .{ next, bounds[index] - 1 } else .{ bounds[index], bounds[index + 1] };
-            try parser.shop.push(&parser.ranges, range);
-            next = @as(u32, bounds[index + 1]) + 1;
+        for (bounds) |range| {
+            try if (is_outside) parser.addRange(next, range[0] - 1) else parser.addRange(range[0], range[1]);
+            next = @as(u32, range[1]) + 1;
         }
-        if (is_outside) try parser.shop.push(&parser.ranges, .{ next, automata.point_max });
+        if (is_outside) try parser.addRange(next, automata.point_max);
     }
 
     fn addClass(parser: *Parser, is_negated: bool) Error!void {
@@ -279,7 +283,7 @@ const Parser = struct {
         }
         parser.ranges.len = 0;
         try parser.add(.char, 1);
-        parser.states[parser.states.len - 1].edges = edges.ptr;
+        parser.added().edges = edges.ptr;
     }
 };
 

@@ -1,156 +1,171 @@
 //! Expands every node that the output can reach, and finds how deep an instance of each must nest. The machine enters only
 //! what has room, so whatever it has begun can be finished.
 
+const utf8 = @import("../base/utf8.zig");
 const Compiler = @import("Compiler.zig");
 const Shape = @import("Shape.zig");
 const Vocabulary = @import("Vocabulary.zig");
 const Workshop = @import("Workshop.zig");
 const automata = @import("automata.zig");
+const decimals = @import("decimals.zig");
 const limits = @import("limits.zig");
-const utf8 = @import("../base/utf8.zig");
 const Error = Workshop.Error;
 const Node = Shape.Node;
 const unbounded = Shape.unbounded;
 
-/// The nodes that have been reached, and the count of their shapes and members.
-pub const Reached = struct { nodes: []*Node = &.{}, expanded: usize = 0, size: u32 = 0 };
-
-pub noinline fn add(shop: *Workshop, reached: *Reached, node: *Node) Error!void {
+noinline fn add(compiler: *Compiler, node: *Node) Error!void {
     if (node.is_listed) return;
     node.is_listed = true;
-    return shop.push(&reached.nodes, node);
+    return compiler.shop.push(&compiler.reached, node);
 }
 
-/// Expands the nodes that were added since the last call, and all that they lead to.
-pub fn expand(compiler: *Compiler, reached: *Reached, is_any_order: bool) Error!void {
-    const shop = compiler.shop;
-    while (reached.expanded < reached.nodes.len) : (reached.expanded += 1) {
-        const node = reached.nodes[reached.expanded];
+/// Expands a node and all that it leads to, and gives them their heights.
+pub noinline fn reach(compiler: *Compiler, top: *Node) Error!void {
+    const start = compiler.reached.len;
+    try add(compiler, top);
+    var index = start;
+    while (index < compiler.reached.len) : (index += 1) {
+        const node = compiler.reached[index];
         try compiler.expand(node);
-        for (node.shapes.?) |shape| {
-            if (shape.is_unique and shape.max > 1) try makeSet(compiler, shape);
-            if (shape.kind == .number) (try compiler.ownRange(shape)).allowForRounding();
-            if (shape.kind == .string) try prepareString(shop, shape);
-            if (shape.kind == .array) try add(shop, reached, shape.rest);
-            reached.size += @intCast(1 + shape.members.len);
-            if (shape.members.len != 0) try shop.unshare(&shape.members);
-            for (shape.members) |*member| {
-                if (!isWritable(shop, member.name)) member.node = compiler.never;
-                if (is_any_order) member.is_ordered = false;
-                try add(shop, reached, member.node);
-            }
-            try compiler.meetClasses(shape, if (shape.kind == .set) automata.anything else compiler.key_dfa);
-            for (shape.classes) |class| {
-                try prepareString(shop, class);
-                if (shape.min != 0) class.is_ample = try hasTexts(shop, class, @as(u64, shape.min) + shape.members.len);
-                try add(shop, reached, class.rest);
-            }
-        }
+        const size_before = compiler.reached_size;
+        for (node.shapes) |shape| try prepare(compiler, shape);
+        compiler.widest = @max(compiler.widest, compiler.reached_size - size_before);
     }
-}
-
-/// Gives the reached nodes and their shapes their heights.
-pub fn measure(shop: *Workshop, reached: *const Reached) Error!void {
     for (0..limits.nesting_max + 1) |level| {
         const room: u8 = @intCast(level);
         var has_grown = level == 0;
-        for (reached.nodes) |node| for (node.shapes.?) |shape| {
+        for (compiler.reached) |node| for (node.shapes) |shape| {
             if (shape.height > room and fits(shape, room)) shape.height = room;
-            if (shape.height == room and node.height > room) {
-                node.height = room;
-                has_grown = true;
-            }
+            if (shape.height == room) node.height, has_grown = .{ @min(node.height, room), true };
         };
-        try shop.spend(reached.size);
+        try compiler.shop.spend(compiler.reached_size);
         if (!has_grown) return;
     }
 }
 
-fn fits(shape: *const Shape, room: u8) bool {
+fn prepare(compiler: *Compiler, shape: *Shape) Error!void {
+    shape.height = Shape.impossible;
+    try compiler.ownMembers(shape);
+    if (shape.unique != null and shape.max > 1) try makeSet(compiler, shape);
     switch (shape.kind) {
-        .null, .false, .true => return true,
-        .string => return false, // `prepareString` has decided.
-        .number => return !shape.range.isEmpty(),
-        .array => for (0..@min(shape.min, shape.members.len + 1)) |index| {
-            if (shape.item(index).height >= room) return false;
+        .null, .false, .true => shape.height = 0,
+        .number => if (hasNumber(shape)) {
+            shape.height = 0;
         },
-        .object, .set => {
-            var counts: [2]u32 = @splat(0);
-            for (shape.members) |member| {
-                if (member.node.height < room) counts[@intFromBool(member.is_required)] += 1 else if (member.is_required) return false;
-            }
-            if (!shape.canCount(counts[1], counts[0], room)) return false;
-        },
+        .string => try prepareString(compiler, shape),
+        .array => try add(compiler, shape.rest),
+        else => {},
     }
-    return room != 0;
+    compiler.reached_size += @intCast(1 + shape.members.len);
+    for (shape.members) |*member| {
+        if (!isWritable(compiler.vocabulary, member.name)) member.node = compiler.never;
+        if (compiler.is_any_order) member.is_ordered = false;
+        try add(compiler, member.node);
+    }
+    const classes = shape.classes;
+    shape.classes.len = 0;
+    for (classes) |shared| {
+        try compiler.addCopy(&shape.classes, shared);
+        const class = compiler.added();
+        if (shape.kind != .set) try automata.intersect(&compiler.shop, &class.dfa, compiler.key_dfa, true);
+        try prepareString(compiler, class);
+        class.is_ample = shape.min != 0 and hasTexts(compiler.vocabulary, class, shape.min + @as(i64, @intCast(shape.members.len)));
+        try add(compiler, class.rest);
+    }
+}
+
+fn hasNumber(shape: *const Shape) bool {
+    if (shape.literal != null) return shape.min == shape.max and decimals.holds(shape, decimals.ranked(shape.min));
+    return decimals.hasSign(shape, 1) or decimals.hasSign(shape, -1);
+}
+
+fn fits(shape: *const Shape, room: u8) bool {
+    if (room == 0 or @backingInt(shape.kind) < @backingInt(Shape.Kind.array)) return false;
+    if (shape.kind == .array) {
+        for (0..shape.members.len + 1) |index| if (index < shape.min and shape.item(index).height >= room) return false;
+        return true;
+    }
+    var required: u32, var optional: u32 = .{ 0, 0 };
+    for (shape.members) |member| {
+        if (member.node.height >= room) {
+            if (member.is_required) return false;
+        } else if (member.is_required) required += 1 else optional += 1;
+    }
+    return shape.canCount(required, optional, room);
 }
 
 fn makeSet(compiler: *Compiler, shape: *Shape) Error!void {
     try compiler.expand(shape.rest);
-    compiler.shop.place = shape.place;
-    const strings = shape.rest.shapes.?;
+    compiler.shop.place = shape.unique;
     if (shape.members.len != 0) return compiler.shop.refuse(.unsupported);
-    for (strings) |item| if (item.kind != .string) return compiler.shop.refuse(.unsupported);
     shape.kind = .set;
-    shape.classes = compiler.any.loose.?[@backingInt(Shape.Kind.object)].classes;
-    return compiler.meetKeys(shape, strings);
+    shape.classes = compiler.anyOf(.object).classes;
+    return compiler.meetKeys(shape, shape.rest.shapes);
 }
 
-fn isWritable(shop: *const Workshop, text: []const u8) bool {
-    if (shop.is_quoted and shop.vocabulary.has_escapes) return true;
+noinline fn isWritable(vocabulary: *const Vocabulary, text: []const u8) bool {
     var at: usize = 0;
     while (at < text.len) {
         const char = utf8.char(text, at);
-        if (shop.firstWritable(char.point, char.point) != char.point) return false;
+        if (!vocabulary.spells(char.point)) return false;
         at += char.size;
     }
     return true;
 }
 
-/// The edges of a DFA that some character can be written for.
-const Move = struct { from: u32, to: u32, first: u32, last: u32 };
+/// An edge of a DFA, and whether tokens can spell one of its characters, and one of them is plain.
+const Move = struct { from: u32, to: u32, is_spelled: bool, has_plain: bool };
 
-noinline fn listMoves(shop: *Workshop, dfa: automata.Dfa, moves: *[]Move) Error!void {
-    for (dfa, 0..) |state, from| {
-        var first: u32 = 0;
-        var edge = state.edges;
-        while (first <= automata.point_max) : (edge += 1) {
-            const last = edge[0].last;
-            const move: Move = .{ .from = @intCast(from), .to = automata.target(from, edge[0].jump), .first = first, .last = last };
-            if (shop.firstWritable(first, last) <= last) try shop.push(moves, move);
-            first = last + 1;
-        }
-    }
-}
-
-fn prepareString(shop: *Workshop, shape: *Shape) Error!void {
-    if (shape.literal) |literal| {
-        if (isWritable(shop, literal)) shape.height = 0;
-        return;
-    }
+noinline fn prepareString(compiler: *Compiler, shape: *Shape) Error!void {
     shape.height = Shape.impossible;
-    if (!shape.isFree()) {
+    if (shape.literal == null and !shape.isFree()) {
         var moves: []Move = &.{};
-        try listMoves(shop, shape.dfa, &moves);
-        try findDistances(shop, shape, moves);
-        try findPlainStates(shop, shape, moves);
+        for (shape.dfa, 0..) |state, from| {
+            var first: u32 = 0;
+            var edge = state.edges;
+            while (first <= automata.point_max) : (edge += 1) {
+                const last = edge[0].last;
+                const is_spelled = compiler.vocabulary.firstSpelled(first, last) <= last;
+                while (Vocabulary.isOdd(first)) first += 1;
+                const to = automata.target(from, edge[0].jump);
+                try compiler.shop.push(&moves, .{ .from = @intCast(from), .to = to, .is_spelled = is_spelled, .has_plain = first <= last });
+                first = last + 1;
+            }
+        }
+        try findDistances(&compiler.shop, shape, moves);
     }
-    if (shape.min <= shape.max and shape.canEnd(0, 0)) shape.height = 0;
+    const has_value = if (shape.literal) |literal| isWritable(compiler.vocabulary, literal) else shape.canEnd(0, 0);
+    if (has_value and shape.min <= shape.max) shape.height = 0;
 }
 
 fn findDistances(shop: *Workshop, shape: *Shape, moves: []const Move) Error!void {
     const count = shape.dfa.len;
-    try shop.spend(shape.min *| moves.len);
-    var row = try shop.alloc(u32, (@as(usize, shape.min) + 1) * count);
-    shape.distances = row.ptr;
-    @memset(row, unbounded);
-    for (shape.dfa, row[0..count]) |state, *distance| if (state.accepts) {
-        distance.* = 0;
-    };
-    while (relax(moves, row.ptr, row.ptr)) try shop.spend(moves.len);
-    for (0..shape.min) |_| {
-        _ = relax(moves, row.ptr, row.ptr + count);
-        row = row[count..];
+    const min: usize = @intCast(shape.min);
+    try shop.spend(min *| moves.len);
+    const rows = try shop.alloc(u32, (min + 1) *| count);
+    const takes_plain = try shop.alloc(bool, count);
+    shape.distances, shape.takes_plain = .{ rows.ptr, takes_plain.ptr };
+    @memset(rows, unbounded);
+    for (shape.dfa, rows.ptr, takes_plain.ptr) |state, *distance, *takes| {
+        if (state.accepts) distance.* = 0;
+        takes.* = true;
+    }
+    while (relax(moves, rows.ptr, rows.ptr)) try shop.spend(moves.len);
+    for (0..min) |row| _ = relax(moves, rows.ptr + row * count, rows.ptr + (row + 1) * count);
+
+    // A state takes every plain token if its plain characters all lead to such states, in which the string may end; or,
+    // without limits on its length, from which it can.
+    const farthest: u32 = if (min == 0 and shape.max == unbounded) unbounded - 1 else 0;
+    var index = moves.len;
+    var has_changed = false;
+    while (index != 0) {
+        index -= 1;
+        const move = &moves[index];
+        if (move.has_plain and takes_plain[move.from] and (!takes_plain[move.to] or rows[move.to] > farthest)) {
+            takes_plain[move.from], has_changed = .{ false, true };
+        }
+        if (index == 0 and has_changed) index, has_changed = .{ moves.len, false };
+        try shop.spend(1);
     }
 }
 
@@ -160,59 +175,25 @@ noinline fn relax(moves: []const Move, after: [*]const u32, distances: [*]u32) b
     for (0..moves.len) |index| {
         const move = &moves[moves.len - 1 - index];
         const distance = after[move.to] +| 1;
-        has_changed |= distance < distances[move.from];
-        distances[move.from] = @min(distances[move.from], distance);
+        if (move.is_spelled and distance < distances[move.from]) distances[move.from], has_changed = .{ distance, true };
     }
     return has_changed;
 }
 
-/// A state takes every plain token if its plain characters all lead to such states, in which the string may end; or,
-/// without limits on its length, from which it can.
-fn findPlainStates(shop: *Workshop, shape: *Shape, moves: []const Move) Error!void {
-    const takes_plain = try shop.alloc(bool, shape.dfa.len);
-    shape.takes_plain = takes_plain.ptr;
-    @memset(takes_plain, true);
-    const farthest: u32 = if (shape.min == 0 and shape.max == unbounded) unbounded - 1 else 0;
-    var has_changed = true;
-    while (has_changed) {
-        has_changed = false;
-        try shop.spend(moves.len);
-        for (0..moves.len) |index| {
-            const move = &moves[moves.len - 1 - index];
-            if (!takes_plain[move.from] or (takes_plain[move.to] and shape.distances[move.to] <= farthest)) continue;
-            var point = move.first;
-            while (Vocabulary.isOdd(point)) point += 1;
-            if (point > move.last) continue;
-            takes_plain[move.from] = false;
-            has_changed = true;
+/// Whether a string has at least `wanted` values. It follows one text, and counts the ways to leave that with a character
+/// of Latin-1.
+fn hasTexts(vocabulary: *const Vocabulary, shape: *const Shape, wanted: i64) bool {
+    var state: u32 = 0;
+    var found: u32 = @intFromBool(shape.height == 0);
+    for (1..limits.key_search_max) |length| {
+        const from = state;
+        var way_count: u32 = 0;
+        for (0..0x100) |point| {
+            const next = automata.target(from, shape.dfa[from].edgeOf(@intCast(point)).jump);
+            if (vocabulary.spells(@intCast(point)) and shape.canEnd(next, @intCast(length))) state, way_count = .{ next, way_count + 1 };
         }
+        if (way_count == 0 or found >= wanted) break;
+        found += way_count - @intFromBool(!shape.dfa[from].accepts or length <= shape.min);
     }
-}
-
-/// Whether a string has at least `wanted` values. It counts only the short ones.
-fn hasTexts(shop: *Workshop, shape: *const Shape, wanted: u64) Error!bool {
-    const length_max = 64;
-    var moves: []Move = &.{};
-    try listMoves(shop, shape.dfa, &moves);
-    const count = shape.dfa.len;
-    var paths = try shop.alloc(u64, (length_max + 2) * count);
-    @memset(paths, 0);
-    paths[0] = 1;
-    var total: u64 = 0;
-    for (0..@min(shape.max, length_max) + 1) |length| {
-        for (shape.dfa, paths[0..count]) |state, ways| total += if (state.accepts and length >= shape.min) ways else 0;
-        if (total >= wanted) return true;
-        try shop.spend(moves.len);
-        for (moves) |move| {
-            // A few characters of each edge are enough.
-            var point = shop.firstWritable(move.first, move.last);
-            for (0..32) |_| {
-                if (point > move.last) break;
-                paths[count + move.to] = @min(paths[count + move.to] + paths[move.from], wanted);
-                point = shop.firstWritable(point + 1, move.last);
-            }
-        }
-        paths = paths[count..];
-    }
-    return false;
+    return shape.height == 0 and found >= wanted;
 }

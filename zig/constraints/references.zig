@@ -1,70 +1,66 @@
-//! Resolves `$ref` within the document: a JSON pointer or an anchor, after the `$id` of one of its schemas or nothing.
+//! Resolves `$ref` within the document: a JSON pointer, from the nearest schema around it that has an address.
 
 const Value = @import("../values/Value.zig");
 const Compiler = @import("Compiler.zig");
 const Workshop = @import("Workshop.zig");
+const keywords = @import("keywords.zig");
 const names = @import("names.zig");
 const patterns = @import("patterns.zig");
 
-noinline fn textOf(schema: *const Value, key: []const u8) []const u8 {
-    const value = schema.get(key) orelse return "";
-    return if (value.kind == .string) value.text else "";
+/// Which of a value's items is, or holds, `place`; or their count.
+pub noinline fn indexToward(value: *const Value, place: *const Value) usize {
+    for (value.items, 0..) |*item, index| {
+        if (@intFromPtr(place.source.ptr) -% @intFromPtr(item.source.ptr) < item.source.len) return index;
+    }
+    return value.items.len;
 }
 
-fn idOf(compiler: *const Compiler, schema: *const Value) []const u8 {
-    if (compiler.draft.ignoresBesideReference() and schema != compiler.root and schema.get("$ref") != null) return "";
-    return textOf(schema, if (compiler.draft == .four) "id" else "$id");
+noinline fn sizeBeforeFragment(uri: *const Value) usize {
+    for (uri.text, 0..) |byte, size| if (byte == '#') return size;
+    return uri.text.len;
 }
 
-noinline fn beforeFragment(uri: []const u8) []const u8 {
-    for (uri, 0..) |byte, size| if (byte == '#') return uri[0..size];
-    return uri;
-}
-
-/// References within a schema that has an address of its own start from it.
-pub noinline fn enter(compiler: *Compiler, schema: *const Value) void {
-    if (beforeFragment(idOf(compiler, schema)).len != 0) compiler.resource = schema;
-}
-
-/// Replaces a reference with its schema, and enters the resource that holds that.
-pub fn follow(compiler: *Compiler, value: **const Value) Workshop.Error!void {
-    const shop = compiler.shop;
+/// Replaces a reference with its schema.
+pub noinline fn follow(compiler: *Compiler, value: **const Value) Workshop.Error!void {
+    const shop = &compiler.shop;
     const reference = value.*;
     shop.place = reference;
     if (reference.kind != .string) return shop.refuse(.malformed);
-    const address = beforeFragment(reference.text);
-    const fragment = reference.text[address.len..];
-    var search: Search = .{ .compiler = compiler, .name = address, .found = compiler.resource };
-    if (address.len != 0) try search.run(compiler.root);
-    compiler.resource = search.found;
-    if (fragment.len > 1 and fragment[1] != '/') {
-        search = .{ .compiler = compiler, .name = fragment, .found = search.found };
-        try search.run(search.found);
-    } else if (fragment.len > 1) {
-        const token = try shop.alloc(u8, fragment.len);
-        var size: usize = 0;
-        var at: usize = 2;
-        while (at <= fragment.len) : (at += 1) {
-            var byte = if (at == fragment.len) '/' else fragment[at];
-            if (byte == '/') {
-                try shop.spend(search.found.items.len);
-                search.found = childOf(search.found, token[0..size]) orelse return shop.refuse(.reference);
-                enter(compiler, search.found);
-                size = 0;
-                continue;
-            }
-            if (byte == '%' and at + 2 < fragment.len) {
-                byte = @truncate(patterns.digitOf(fragment[at + 1]) * 16 + patterns.digitOf(fragment[at + 2]));
-                at += 2;
-            } else if (byte == '~' and at + 1 < fragment.len) {
-                at += 1;
-                if (fragment[at] == '1') byte = '/';
-            }
-            token[size] = byte;
-            size += 1;
-        }
+    var found = compiler.root;
+    var address: []const u8 = "";
+    var around = found;
+    while (around != reference) : (around = &around.items[indexToward(around, reference)]) {
+        const id = keywords.field(around, if (compiler.draft == .four) "id" else "$id");
+        // Older drafts ignore what stands beside a reference.
+        const is_ignored = compiler.draft != .newest and around.get("$ref") == reference;
+        if (id.kind == .string and !is_ignored and sizeBeforeFragment(id) != 0) found, address = .{ around, id.text[0..sizeBeforeFragment(id)] };
+        shop.work += around.items.len;
     }
-    value.* = search.found;
+    const uri = reference.text;
+    var at = sizeBeforeFragment(reference);
+    if ((at != 0 and !names.same(uri[0..at], address)) or (at + 1 < uri.len and uri[at + 1] != '/')) return shop.refuse(.reference);
+    const token = try shop.alloc(u8, uri.len);
+    var size: usize = 0;
+    at += 2;
+    while (at <= uri.len) : (at += 1) {
+        var byte = if (at == uri.len) '/' else uri[at];
+        if (byte == '/') {
+            try shop.spend(found.items.len);
+            found = childOf(found, token[0..size]) orelse return shop.refuse(.reference);
+            size = 0;
+            continue;
+        }
+        if (byte == '%' and at + 2 < uri.len) {
+            byte = @truncate(patterns.digitOf(uri[at + 1]) * 16 + patterns.digitOf(uri[at + 2]));
+            at += 2;
+        } else if (byte == '~' and at + 1 < uri.len) {
+            at += 1;
+            if (uri[at] == '1') byte = '/';
+        }
+        token[size] = byte;
+        size += 1;
+    }
+    value.* = found;
 }
 
 fn childOf(value: *const Value, token: []const u8) ?*const Value {
@@ -76,41 +72,3 @@ fn childOf(value: *const Value, token: []const u8) ?*const Value {
     }
     return if (index < value.items.len) &value.items[index] else null;
 }
-
-/// For an address, or an anchor with its `#`. Addresses are compared as they are written, or after the root's folder,
-/// and one that fits several schemas is refused.
-const Search = struct {
-    compiler: *Compiler,
-    name: []const u8,
-    found: *const Value,
-    count: u32 = 0,
-
-    noinline fn run(search: *Search, top: *const Value) Workshop.Error!void {
-        search.visit(top, true);
-        if (search.count != 1) return search.compiler.shop.refuse(.reference);
-        return search.compiler.shop.spend(0);
-    }
-
-    fn visit(search: *Search, value: *const Value, is_top: bool) void {
-        const compiler = search.compiler;
-        compiler.shop.work += 1 + 2 * value.items.len;
-        const id = idOf(compiler, value);
-        const address = beforeFragment(id);
-        var fits = false;
-        if (search.name[0] == '#') {
-            if (address.len != 0 and !is_top) return;
-            fits = names.same(id[address.len..], search.name) or names.same(textOf(value, "$anchor"), search.name[1..]);
-        } else if (address.len != 0) {
-            fits = names.same(search.withoutFolder(address), search.withoutFolder(search.name));
-        }
-        if (fits) search.found = value;
-        search.count += @intFromBool(fits);
-        for (value.items) |*item| search.visit(item, false);
-    }
-
-    noinline fn withoutFolder(search: *const Search, address: []const u8) []const u8 {
-        var folder = beforeFragment(idOf(search.compiler, search.compiler.root));
-        while (folder.len != 0 and folder[folder.len - 1] != '/') folder.len -= 1;
-        return if (address.len > folder.len and names.same(address[0..folder.len], folder)) address[folder.len..] else address;
-    }
-};

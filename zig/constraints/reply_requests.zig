@@ -9,7 +9,7 @@ const Reply = @import("Reply.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
 const guards = @import("guards.zig");
-const limits = @import("limits.zig");
+const keywords = @import("keywords.zig");
 const names = @import("names.zig");
 const pruning = @import("pruning.zig");
 const requests = @import("requests.zig");
@@ -18,186 +18,159 @@ const Node = Shape.Node;
 
 const key_pattern = guards.word ++ "{1,64}";
 /// What the reply parser may read as a number, a list or an object, where only the schema gives a value's type.
-const literal_pattern = "^\\s*(-?\\d[\\d.eE+-]*\\s*$|[[{(][^]*[\\]})]\\s*$)";
-const word_pattern = "^\\s*([tT]rue|[fF]alse|[nN]ull|None)\\s*$";
+const literal_pattern = "\\s*(-?\\d[\\d.eE+-]*|[[{(][^]*[\\]})])\\s*";
+const word_pattern = "|\\s*([tT]rue|[fF]alse|[nN]ull|None)\\s*";
 
-const Builder = struct {
-    compiler: Compiler,
-    reply: *Reply,
-    reached: pruning.Reached = .{},
-    is_any_order: bool,
-    /// A bit for each kind of state that the template itself leads to.
+/// What the edges that the template itself writes show of a syntax.
+const Traits = struct {
+    /// A bit for each kind of state that they lead to.
     kinds: u32 = 0,
     repeats_keys: bool = false,
 
-    inline fn has(builder: *const Builder, kind: Syntax.Kind) bool {
-        return builder.kinds >> @intCast(@backingInt(kind)) & 1 != 0;
-    }
-
-    /// A node of one string, for the caller to narrow.
-    noinline fn stringNode(builder: *Builder, pattern: []const u8, is_whole: bool) Error!*Node {
-        const compiler = &builder.compiler;
-        var shapes: Compiler.Shapes = &.{};
-        try compiler.addCopy(&shapes, &.{ .kind = .string, .rest = compiler.any });
-        if (pattern.len != 0) try compiler.meetPattern(shapes[0], pattern, .{ .is_whole = is_whole }, true);
-        return compiler.shop.create(Node{ .resource = compiler.root, .loose = shapes });
-    }
-
-    noinline fn reach(builder: *Builder, node: *Node) Error!void {
-        try pruning.add(builder.compiler.shop, &builder.reached, node);
-        return pruning.expand(&builder.compiler, &builder.reached, builder.is_any_order);
-    }
-
-    fn addTexts(builder: *Builder) Error!void {
-        const reply = builder.reply;
-        const syntax = &reply.syntax;
-        const id_pattern = if (syntax.id_prefix.len != 0) "\\d{1,4}" else if (syntax.id_size != 0) "[a-zA-Z\\d]+" else "[\\w-]{1,40}";
-        for (&reply.texts, [_][]const u8{ "", "", id_pattern, "\\d{1,4}" }, 0..) |*text, pattern, index| {
-            text.* = try builder.stringNode(pattern, true);
-            const shape = text.*.loose.?[0];
-            if (index == @backingInt(Reply.Text.id) and syntax.id_size != 0) shape.min, shape.max = .{ syntax.id_size, syntax.id_size };
-            if (pattern.len == 0) try guards.meet(&builder.compiler, shape, syntax, reply.tools, @fromBackingInt(@intCast(index)));
-            try builder.reach(text.*);
-        }
-    }
-
-    /// The objects that a tool's arguments may be, as far as the syntax can write them.
-    fn argumentsOf(builder: *Builder, function: *const Value) Error!*Node {
-        const compiler = &builder.compiler;
-        const given = function.given("parameters");
-        const schema: *const Value = given orelse &.{ .kind = .true };
-        var node: *Node = undefined;
-        try compiler.document(schema, &node);
-        try compiler.expand(node);
-        const declared = schema.get("properties");
-        // A tool that lists its parameters takes no others, unless it says so.
-        const is_closed = given == null or (declared != null and schema.get("additionalProperties") == null and schema.get("patternProperties") == null);
-        var shapes: Compiler.Shapes = &.{};
-        for (node.shapes.?) |original| if (original.kind == .object) {
-            try compiler.addCopy(&shapes, original);
-            const shape = Compiler.last(shapes);
-            shape.height = Shape.impossible;
-            if (is_closed or builder.repeats_keys) shape.classes = &.{};
-            if (!builder.has(.key)) continue;
-            try compiler.shop.unshare(&shape.members);
-            for (shape.members) |*member| try builder.keepApart(&member.node, declared != null and declared.?.get(member.name) != null);
-            try compiler.meetClasses(shape, (try compiler.dfaOf(key_pattern, .{ .is_whole = true })).*);
-            for (shape.classes) |class| try builder.keepApart(&class.rest, false);
-        };
-        return compiler.shop.create(Node{ .resource = schema, .shapes = shapes });
-    }
-
-    /// Leaves out of a parameter the raw strings that the parser would read as something that it doesn't allow.
-    fn keepApart(builder: *Builder, node: **Node, is_declared: bool) Error!void {
-        const compiler = &builder.compiler;
-        if (node.* == compiler.any or !builder.reply.has_raw_values) return;
-        try compiler.expandLoosely(node.*);
-        var has_literals = !is_declared;
-        var is_exacting = false;
-        for (node.*.loose.?) |shape| {
-            has_literals |= shape.kind == .number or shape.kind == .array or shape.kind == .object;
-            is_exacting |= shape.kind == .string and (shape.literal != null or shape.min != 0 or shape.dfa.ptr != compiler.anyString().dfa.ptr);
-        }
-        if (builder.has(.typed)) {
-            if (has_literals) try compiler.narrow(node, .negation, try builder.stringNode(literal_pattern, false));
-            if (!is_declared) try compiler.narrow(node, .negation, try builder.stringNode(word_pattern, false));
-        }
-        if (!is_exacting) return;
-        const escaped = try builder.stringNode("", false);
-        try guards.meet(compiler, escaped.loose.?[0], &builder.reply.syntax, &.{}, .escapes);
-        if (!escaped.loose.?[0].isFree()) try compiler.narrow(node, .negation, escaped);
+    inline fn has(traits: Traits, kind: Syntax.Kind) bool {
+        return traits.kinds & 1 << @backingInt(kind) != 0;
     }
 };
 
-/// `section` outlives the matcher. `room` has a place for each byte and each id of the prompt, and one more.
-pub fn setUp(matcher: *Matcher, request: *const Value, section: []const u8, prompt: []const u32, room: [*]Frames.Symbol) Error!void {
-    const shop = &matcher.shop;
-    const machine = &matcher.machine;
-    const reply = try shop.create(Reply{ .syntax = undefined });
+/// A node of one string, for the caller to narrow.
+noinline fn stringNode(compiler: *Compiler, node: **Node, pattern: []const u8) Error!void {
+    try compiler.newNode(node);
+    try compiler.addCopy(&node.*.loose, &.{ .kind = .string });
+    return if (pattern.len != 0) compiler.meetPattern(&node.*.loose[0].dfa, pattern, .whole, true);
+}
+
+fn addTexts(compiler: *Compiler, reply: *Reply) Error!void {
     const syntax = &reply.syntax;
-    var builder: Builder = .{ .compiler = undefined, .reply = reply, .is_any_order = try requests.readOptions(matcher, request) };
-    const compiler = &builder.compiler;
-    const tools: *const Value = request.given("tools") orelse &.{ .kind = .list };
+    for (&reply.texts, 0..) |*node, index| {
+        const text: Reply.Text = @fromBackingInt(@intCast(index));
+        const is_number = text == .digits or syntax.id_prefix.len != 0;
+        const is_free = text == .content or text == .reasoning;
+        try stringNode(compiler, node, if (is_free) "" else if (is_number) "\\d{1,4}" else if (syntax.id_size != 0) "[a-zA-Z\\d]+" else "[\\w-]{1,40}");
+        const shape = node.*.loose[0];
+        if (text == .id and syntax.id_size != 0) shape.keepBetween(syntax.id_size, syntax.id_size);
+        if (is_free) try guards.meet(compiler, shape, reply, @fromBackingInt(@intCast(index)));
+        try pruning.reach(compiler, node.*);
+    }
+}
+
+/// The objects that a tool's arguments may be, as far as the syntax can write them.
+fn readArguments(compiler: *Compiler, reply: *const Reply, traits: Traits, schema: *const Value, node: **Node) Error!void {
+    var whole: *Node = undefined;
+    try requests.readSchema(compiler, if (schema.kind == .none) &keywords.everything else schema, &whole);
+    try compiler.expand(whole);
+    const declared = keywords.field(schema, "properties");
+    // A tool that lists its parameters takes no others, unless it says so.
+    const is_open = schema.get("additionalProperties") != null or schema.get("patternProperties") != null or declared.kind != schema.kind;
+    try compiler.newNode(node);
+    for (whole.shapes) |original| if (original.kind == .object) {
+        try compiler.addCopy(&node.*.loose, original);
+        const shape = compiler.added();
+        const classes = if (is_open and !traits.repeats_keys) shape.classes else shape.classes[0..0];
+        shape.classes.len = 0;
+        try compiler.ownMembers(shape);
+        for (shape.members) |*member| try keepApart(compiler, reply, traits, &member.node, declared.get(member.name) != null);
+        for (classes) |shared| {
+            try compiler.addCopy(&shape.classes, shared);
+            const class = compiler.added();
+            if (traits.has(.key)) try compiler.meetPattern(&class.dfa, key_pattern, .whole, true);
+            try keepApart(compiler, reply, traits, &class.rest, false);
+        }
+    };
+    return requests.finish(compiler, node.*, schema);
+}
+
+/// Leaves out of a parameter the raw strings that the parser would read as something that it doesn't allow.
+noinline fn keepApart(compiler: *Compiler, reply: *const Reply, traits: Traits, node: **Node, is_declared: bool) Error!void {
+    if (node.* == compiler.any or !reply.has_raw_values) return;
+    try compiler.expandLoosely(node.*);
+    var has_literals = false;
+    var is_exacting = false;
+    for (node.*.loose) |shape| {
+        has_literals |= shape.kind == .number or shape.kind == .array or shape.kind == .object;
+        is_exacting |= shape.kind == .string and (shape.literal != null or shape.min != 0 or shape.dfa.ptr != compiler.anyOf(.string).dfa.ptr);
+    }
+    var unwanted: *Node = undefined;
+    if (traits.has(.typed) and (has_literals or !is_declared)) {
+        try stringNode(compiler, &unwanted, if (is_declared) literal_pattern else literal_pattern ++ word_pattern);
+        try compiler.narrow(node, .negation, unwanted);
+    }
+    if (!is_exacting) return;
+    try stringNode(compiler, &unwanted, "");
+    try guards.meet(compiler, unwanted.loose[0], reply, .escapes);
+    if (!unwanted.loose[0].isFree()) try compiler.narrow(node, .negation, unwanted);
+}
+
+noinline fn fieldOf(tool: *const Value, name: []const u8) *const Value {
+    return keywords.field(tool.get("function") orelse tool, name);
+}
+
+/// It gives the matcher its first state. `section` outlives the matcher.
+pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, section: []const u8, prompt: []const u32) Error!void {
+    const shop, const machine = .{ &compiler.shop, &matcher.machine };
+    const reply = try shop.clone(&Reply{ .syntax = undefined });
+    const syntax = &reply.syntax;
+    const tools = keywords.field(request, "tools").items;
     shop.place = null;
-    syntax.read(section, tools.items.len != 0) catch return shop.refuse(.no_syntax);
+    syntax.read(section, tools.len != 0) catch return shop.refuse(.no_syntax);
     machine.reply = reply;
     matcher.markers = syntax.markers;
+    var traits: Traits = .{};
     var edges = syntax.edges;
     while (Syntax.nextEdge(&edges)) |edge| if (!edge.actions.lenient) {
-        builder.kinds |= @as(u32, 1) << @intCast(@backingInt(syntax.kinds[edge.to]));
+        traits.kinds |= @as(u32, 1) << @intCast(@backingInt(syntax.kinds[edge.to]));
         if (edge.actions.quote) reply.quote = edge.items();
-        for (edge.items()) |code| builder.repeats_keys |= code == Syntax.item.key;
+        for (edge.items()) |code| traits.repeats_keys |= code == Syntax.item.key;
     };
-    reply.has_raw_values = builder.has(.string) or builder.has(.typed);
+    reply.has_raw_values = traits.has(.string) or traits.has(.typed);
 
-    const choice = request.given("tool_choice");
-    var chosen: []const u8 = "";
-    if (choice) |given| {
-        // OpenAI's API names a tool as {"type": "function", "function": {"name": ...}}.
-        const name = (given.get("function") orelse given).get("name") orelse given;
-        chosen = name.text;
-        reply.choice = if (name == given) names.find(Reply.Choice, chosen) else .named;
-    }
-    try compiler.init(shop, request);
-    for (tools.items) |*tool| {
-        const name = (tool.get("function") orelse tool).get("name") orelse tool;
+    for (tools) |*tool| {
         shop.place = tool;
-        if (name.text.len == 0) return shop.refuse(.bad_option);
-        try shop.push(&reply.tools, .{ .name = name.text, .arguments = compiler.never });
+        const name = fieldOf(tool, "name").text;
+        if (name.len == 0) return shop.refuse(.bad_option);
+        try shop.push(&reply.tools, .{ .name = name, .arguments = compiler.never });
     }
-    try builder.addTexts();
-    if (request.given("json_schema")) |schema| {
-        try requests.requireJson(shop);
-        try compiler.document(schema, @ptrCast(&reply.answer));
-        try builder.reach(reply.answer.?);
+    try addTexts(compiler, reply);
+    const schema = keywords.field(request, "json_schema");
+    if (schema.kind != .none) {
+        try guards.meet(compiler, compiler.anyOf(.string), reply, .answer);
+        try requests.readSchema(compiler, schema, @ptrCast(&reply.answer));
+        try requests.finish(compiler, reply.answer.?, schema);
     }
 
     // The tools have nodes of their own, in which no string holds what would end it.
-    try compiler.init(shop, request);
-    try guards.meet(compiler, compiler.anyString(), syntax, reply.tools, .values);
-    if (builder.has(.bare) or builder.has(.bare_arguments)) compiler.key_dfa = (try compiler.dfaOf(key_pattern, .{ .is_whole = true })).*;
-    var count: usize = 0;
-    for (tools.items, reply.tools) |*tool, known| {
-        if (reply.choice == .none or (reply.choice == .named and !names.same(known.name, chosen))) continue;
+    try compiler.begin();
+    try guards.meet(compiler, compiler.anyOf(.string), reply, .values);
+    if (traits.has(.bare) or traits.has(.bare_arguments)) try compiler.meetPattern(&compiler.key_dfa, key_pattern, .whole, true);
+    const choice = keywords.field(request, "tool_choice");
+    // OpenAI's API names a tool as {"type": "function", "function": {"name": ...}}.
+    const chosen = if (choice.kind == .dict) fieldOf(choice, "name") else choice;
+    if (choice.kind != .none) reply.choice = if (chosen == choice) names.find(Reply.Choice, chosen.text) else .named;
+    var has_tool = false;
+    for (tools, reply.tools) |*tool, *known| {
+        if (reply.choice == .none or (reply.choice == .named and !names.same(known.name, chosen.text))) continue;
         shop.place = null;
         if (syntax.flags.calls_unknown) return shop.refuse(.no_syntax);
-        const node = try builder.argumentsOf(tool.get("function") orelse tool);
-        try builder.reach(node);
-        reply.tools[count] = .{ .name = known.name, .arguments = node };
-        count += 1;
+        try readArguments(compiler, reply, traits, fieldOf(tool, "parameters"), &known.arguments);
+        has_tool = true;
     }
-    reply.tools.len = count;
     shop.place = choice;
-    if (count == 0 and @backingInt(reply.choice) >= @backingInt(Reply.Choice.required)) return shop.refuse(.unknown_tool);
-    try requests.startMachine(matcher, &builder.reached);
-    for (reply.tools) |tool| try requireInstance(shop, tool.arguments, tool.arguments.resource);
-    if (reply.answer) |answer| try requireInstance(shop, answer, request.given("json_schema").?);
-
-    const can_finish = machine.open(Reply.place(machine, Syntax.start, .{ .has_reasoned = true })) != Frames.dead;
-    matcher.roots = @splat(Reply.afterPrompt(machine, room[0..writeSymbols(matcher, prompt, room)]));
-    try matcher.check();
-    shop.place = null;
-    if (!can_finish) return shop.refuse(.no_syntax);
-    if (matcher.roots[0] == Frames.dead) return shop.refuse(.prompt);
-}
-
-noinline fn requireInstance(shop: *Workshop, node: *const Node, schema: *const Value) Error!void {
-    shop.place = schema;
-    if (node.height > limits.nesting_max) return shop.refuse(.no_instance);
-}
-
-/// Control tokens that are neither markers nor stop ids are left out.
-fn writeSymbols(matcher: *const Matcher, prompt: []const u32, room: [*]Frames.Symbol) usize {
-    const vocabulary = matcher.shop.vocabulary;
-    var count: usize = 0;
-    for (prompt) |id| {
-        const symbol = if (names.contains(matcher.markers, id)) Frames.marker +% id else if (matcher.isStop(id)) Frames.stop else 0;
-        room[count] = symbol;
-        count += @intFromBool(symbol != 0);
-        if (symbol == 0 and vocabulary.isText(id)) for (vocabulary.bytesOf(id)) |byte| {
-            room[count] = byte;
-            count += 1;
-        };
+    if (!has_tool) {
+        if (@backingInt(reply.choice) >= @backingInt(Reply.Choice.required)) return shop.refuse(.unknown_tool);
+        reply.choice = .none;
     }
-    return count;
+    machine.weight_max += compiler.widest;
+    shop.place = null;
+    if (Reply.start(machine, .{ .has_reasoned = true }) == Frames.dead) return shop.refuse(.no_syntax);
+
+    // A reply can have begun only after the last stop id. Other control tokens than markers are left out.
+    var first = prompt.len;
+    while (first != 0 and (!matcher.isStop(prompt[first - 1]) or matcher.isMarker(prompt[first - 1]))) first -= 1;
+    var symbols: []Frames.Symbol = &.{};
+    for (prompt[first..]) |id| {
+        if (matcher.isMarker(id)) {
+            try shop.push(&symbols, Frames.marker +% id);
+        } else for (compiler.vocabulary.textOf(id)) |byte| try shop.push(&symbols, byte);
+    }
+    matcher.roots = @splat(Reply.afterPrompt(machine, symbols));
+    if (matcher.roots[0] == Frames.dead) return shop.refuse(.prompt);
 }

@@ -6,93 +6,82 @@ const Frames = @import("Frames.zig");
 const Matcher = @import("Matcher.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
+const keywords = @import("keywords.zig");
 const limits = @import("limits.zig");
 const pruning = @import("pruning.zig");
 const Error = Workshop.Error;
 
-const whitespace_max_max = 1024;
-const json_bytes = "{}[]\",:-.0123456789truefalsn";
+const json_bytes = "{}[]\",:-.\\0123456789abcdeflnrstu";
 
-noinline fn readCount(shop: *Workshop, value: *const Value, max: u32) Error!u32 {
-    shop.place = value;
-    if (value.kind != .integer or value.float() < 0 or value.float() > @as(f64, @floatFromInt(max))) return shop.refuse(.bad_option);
-    return @intFromFloat(value.float());
+/// An option's value, which a refusal will name. One that is not given is a null.
+pub noinline fn option(compiler: *Compiler, request: *const Value, name: []const u8) *const Value {
+    compiler.shop.place = keywords.field(request, name);
+    return compiler.shop.place.?;
 }
 
-/// Reads the options that every matcher has, and returns whether keys may come in any order.
-pub fn readOptions(matcher: *Matcher, request: *const Value) Error!bool {
-    const shop = &matcher.shop;
-    if (request.given("max_whitespace")) |size| matcher.machine.whitespace_max = try readCount(shop, size, whitespace_max_max);
-    if (request.given("stop_ids")) |list| {
-        shop.place = list;
-        if (list.kind != .list) return shop.refuse(.bad_option);
-        const ids = try shop.alloc(u32, list.items.len);
-        for (ids, list.items) |*id, *item| id.* = try readCount(shop, item, shop.vocabulary.size() - 1);
-        matcher.stop_ids = ids;
-    }
-    const order = request.given("any_order") orelse return false;
-    shop.place = order;
-    return if (order.kind == .true or order.kind == .false) order.kind == .true else shop.refuse(.bad_option);
+noinline fn readCount(compiler: *Compiler, value: *const Value, end: u32, count: *u32) Error!void {
+    if (value.kind != .integer or value.float() < 0 or value.float() >= @as(f64, @floatFromInt(end))) return compiler.shop.refuse(.bad_option);
+    count.* = @intFromFloat(value.float());
 }
 
-/// Ends compiling: the machine may then run.
-pub fn startMachine(matcher: *Matcher, reached: *const pruning.Reached) Error!void {
-    try pruning.measure(&matcher.shop, reached);
-    matcher.machine.weight_max += 2 * reached.size;
-    if (!matcher.machine.frames.grow()) return error.OutOfMemory;
+/// Reads the options that every matcher has.
+pub fn readOptions(compiler: *Compiler, matcher: *Matcher, request: *const Value) Error!void {
+    const size = option(compiler, request, "max_whitespace");
+    if (size.kind != .none) try readCount(compiler, size, limits.whitespace_max + 1, &matcher.machine.whitespace_max);
+    const order = option(compiler, request, "any_order");
+    if (@backingInt(order.kind) > @backingInt(Value.Kind.true)) return compiler.shop.refuse(.bad_option);
+    compiler.is_any_order = order.kind == .true;
+    const list = option(compiler, request, "stop_ids");
+    if (list.kind == .none) return;
+    if (list.kind != .list) return compiler.shop.refuse(.bad_option);
+    const ids = try compiler.shop.alloc(u32, list.items.len);
+    for (ids, list.items) |*id, *item| try readCount(compiler, item, compiler.vocabulary.size, id);
+    matcher.stop_ids = ids;
 }
 
-pub fn requireJson(shop: *Workshop) Error!void {
-    if (!shop.vocabulary.hasAll(json_bytes)) return shop.refuse(.vocabulary);
+/// The node of a schema that is written as JSON.
+pub noinline fn readSchema(compiler: *Compiler, schema: *const Value, node: **Shape.Node) Error!void {
+    compiler.shop.place = null;
+    if (!compiler.vocabulary.hasAll(json_bytes)) return compiler.shop.refuse(.vocabulary);
+    return compiler.document(schema, node);
 }
 
-/// The request has one of `json_schema`, `regex` and `choices`.
-pub fn setUp(matcher: *Matcher, request: *const Value) Error!void {
-    const shop = &matcher.shop;
-    const machine = &matcher.machine;
-    const is_any_order = try readOptions(matcher, request);
-    const schema = request.given("json_schema");
-    const regex = request.given("regex");
-    const choices = request.given("choices");
-    shop.place = null;
-    if (@as(u32, @intFromBool(schema != null)) + @intFromBool(regex != null) + @intFromBool(choices != null) != 1) {
+/// Ends the compiling of a node, which `place` has asked for.
+pub noinline fn finish(compiler: *Compiler, node: *Shape.Node, place: ?*const Value) Error!void {
+    try pruning.reach(compiler, node);
+    compiler.shop.place = place;
+    if (node.height > limits.nesting_max) return compiler.shop.refuse(.no_instance);
+}
+
+/// The request has one of `json_schema`, `regex` and `choices`. It gives the matcher its first state.
+pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value) Error!void {
+    const shop, const machine = .{ &compiler.shop, &matcher.machine };
+    const schema = option(compiler, request, "json_schema");
+    const regex = option(compiler, request, "regex");
+    const choices = option(compiler, request, "choices");
+    if (@as(u32, @intFromBool(schema.kind != .none)) + @intFromBool(regex.kind != .none) + @intFromBool(choices.kind != .none) != 1) {
+        shop.place = null;
         return shop.refuse(.no_constraint);
     }
-    const given = schema orelse regex orelse choices.?;
-    shop.place = given;
-    var compiler: Compiler = undefined;
-    try compiler.init(shop, request);
+    const given = if (schema.kind != .none) schema else if (regex.kind != .none) regex else choices;
     var node: *Shape.Node = undefined;
-    if (schema != null) {
-        shop.is_quoted = true;
-        try requireJson(shop);
-        try compiler.document(given, &node);
+    if (given == schema) {
+        try readSchema(compiler, given, &node);
     } else {
-        var shapes: Compiler.Shapes = &.{};
-        if (choices != null and given.kind != .list) return shop.refuse(.bad_option);
-        for (if (regex != null) given[0..1] else given.items) |*text| {
+        if (given == choices and given.kind != .list) return shop.refuse(.bad_option);
+        try compiler.newNode(&node);
+        for (if (given == regex) given[0..1] else given.items) |*text| {
             shop.place = text;
             if (text.kind != .string) return shop.refuse(.bad_option);
-            try compiler.addCopy(&shapes, compiler.anyString());
-            const shape = Compiler.last(shapes);
-            if (regex == null) shape.literal = text.text else try compiler.meetPattern(shape, text.text, .{ .is_whole = true }, true);
+            try compiler.addCopy(&node.loose, compiler.anyOf(.string));
+            if (given == regex) try compiler.meetPattern(&compiler.added().dfa, text.text, .whole, true) else compiler.added().literal = text.text;
         }
-        node = try shop.create(Shape.Node{ .resource = request, .shapes = shapes });
     }
-    var reached: pruning.Reached = .{};
-    try pruning.add(shop, &reached, node);
-    try pruning.expand(&compiler, &reached, is_any_order);
-    try startMachine(matcher, &reached);
-
-    const dialect: Frames.Dialect = if (schema != null) .json else .raw;
-    const value = machine.open(machine.value(node, limits.nesting_max, @backingInt(dialect), machine.end()));
-    shop.place = given;
-    try matcher.check();
-    if (value == Frames.dead) return shop.refuse(.no_instance);
-    var start = value;
-    if (schema != null) {
-        start = machine.space(@max(machine.whitespace_max, @intFromBool(shop.vocabulary.strips_space)), value);
-    } else if (shop.vocabulary.strips_space) start = machine.stripped(value);
+    try finish(compiler, node, given);
+    machine.weight_max += compiler.widest;
+    const dialect: Frames.Dialect = if (given == schema) .json else .raw;
+    var start = machine.open(machine.value(node, limits.nesting_max, @backingInt(dialect), machine.end()));
+    if (given == schema) start = machine.space(machine.whitespace_max, start);
+    if (compiler.vocabulary.strips_space) start = machine.make(.{ .kind = .stripped }, 0, 0, start);
     matcher.roots = @splat(start);
-    return matcher.check();
 }

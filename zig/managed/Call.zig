@@ -122,10 +122,12 @@ inline fn attempt(call: *Call, comptime dispatch: Dispatch) Error!void {
 inline fn prepareAnother(call: *Call, err: Error) bool {
     if (err == error.OutOfMemory) {
         failures.explain(call.failure, failures.out_of_memory, 0);
+        if (features.is_masks_only) return false;
         call.worker.scratch_size = 0;
         defer call.is_generous = false;
         return call.is_generous;
     }
+    if (features.is_masks_only) return false;
     const code = call.failure.status;
     if (code == comptime status.code(error.OutputTooSmall)) {
         call.output_needed = call.result;
@@ -274,9 +276,10 @@ pub inline fn ask(call: *Call, request: *const records.Request, reply: *records.
     if (call.nested(call.worker, request, reply, call.failure) != 0) return error.Failed;
 }
 
-/// `ask` for a call that takes only these two words.
+/// `ask` with two words. The first is also the request's one id.
 pub noinline fn askWith(call: *Call, number: u32, first: u32, second: u32, reply: *records.Reply) Error!void {
-    return call.ask(&.{ .call = number, .words = &[_]u32{ first, second }, .word_count = 2 }, reply);
+    const both = [_]u32{ first, second };
+    return call.ask(&.{ .call = number, .words = &both, .word_count = 2, .ids = &both, .id_count = 1 }, reply);
 }
 
 // ---- The end ----

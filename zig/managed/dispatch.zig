@@ -39,7 +39,8 @@ fn exists(comptime name: table.Name) bool {
     const file = fileOf(name);
     // JS has JSON of its own.
     if (system.is_wasm and @hasDecl(file, "is_native_only")) return false;
-    if (features.is_add_on and !isAddOn(name)) return false;
+    // It also keeps a matcher's request and ids, and makes a copy from those.
+    if (features.is_add_on and (!isAddOn(name) or name == .matcher_copy)) return false;
     return if (table.featureOf(name)) |feature| features.has(feature) else true;
 }
 

@@ -15,6 +15,20 @@ pub fn of(call: *Call) Call.Error![]const u8 {
     return call.worker.shared.file;
 }
 
+/// `section` of `of`, which lasts as long as the reply. A module that needs no other copies only that one.
+pub inline fn onlySection(call: *Call, kind: u16) Call.Error![]const u8 {
+    if (!features.is_masks_only) return section(try of(call), kind);
+    var reply: records.Reply = undefined;
+    try call.askWith(table.number(.file), 0, @sizeOf(File.Header), &reply);
+    const count = raw.load(File.Header, reply.items(u8).ptr).section_count;
+    try call.askWith(table.number(.file), @sizeOf(File.Header), @as(u32, count) * @sizeOf(File.Descriptor), &reply);
+    for (@as([*]const File.Descriptor, @ptrCast(@alignCast(reply.data)))[0..count]) |found| if (found.kind == kind) {
+        try call.askWith(table.number(.file), found.offset, found.size, &reply);
+        return reply.items(u8);
+    };
+    return "";
+}
+
 /// The bytes of a section, or none. The file need not have been opened.
 pub const section = sections.bytes;
 

@@ -1,5 +1,6 @@
 //! A request's structured value, as a tree with no JSON in it and all its texts in UTF-8.
 
+const features = @import("../features.zig");
 const raw = @import("../base/bytes.zig");
 const transcoding = @import("../base/transcoding.zig");
 const core = @import("../abi/call.zig");
@@ -26,6 +27,7 @@ pub fn nodesOf(call: *Call, given: []const u8) Call.Error!*const Value {
 
 /// For nodes that outlive the call. `memory` is as `Value.read` takes it.
 pub inline fn nodesIn(call: *Call, memory: anytype, given: []const u8) Call.Error!*const Value {
+    if (features.is_masks_only) return Value.read(memory, given) catch error.OutOfMemory;
     return Value.read(memory, given) catch |err| switch (err) {
         error.OutOfMemory => error.OutOfMemory,
         else => call.refuse(if (err == error.TooDeep) too_deep else bad_tree, tree.depth_max, 0),
@@ -36,6 +38,7 @@ pub inline fn nodesIn(call: *Call, memory: anytype, given: []const u8) Call.Erro
 pub fn bytes(call: *Call) Call.Error![]const u8 {
     const request = &call.request;
     const given = core.slice(u8, @ptrCast(request.value), request.value_size);
+    if (features.is_masks_only) return given;
     const text = core.slice(u8, @ptrCast(request.text), request.text_size << @intFromBool(call.isUtf16()));
     var writer: Writer = .{ .memory = &.{} };
     // A tree with nothing to change is used in place.

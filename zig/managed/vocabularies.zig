@@ -1,5 +1,7 @@
 //! The vocabulary that matchers share, from what the tokenizer tells.
 
+const std = @import("std");
+const Memory = @import("../constraints/Memory.zig");
 const Vocabulary = @import("../constraints/Vocabulary.zig");
 const Key = @import("../abi/opening.zig").Key;
 const Ids = @import("../abi/decoding.zig").Ids;
@@ -15,53 +17,66 @@ pub fn of(call: *Call) Call.Error!*const Vocabulary {
     return call.shared(Vocabulary, .masks, build);
 }
 
+/// The memory of the object that has this state.
+pub fn memoryOf(state: *anyopaque) Memory {
+    return .{ .owner = state, .exchange = exchange };
+}
+
+fn exchange(state: *anyopaque, old: ?*const anyopaque, word_count: usize) ?[*]u32 {
+    if (old) |block| Object.of(state).free(block);
+    return if (word_count == 0) null else (Object.of(state).alloc(u32, word_count) catch return null).ptr;
+}
+
 fn build(call: *Call, vocabulary: *Vocabulary) Call.Error!void {
-    const object = Object.of(vocabulary);
+    const memory = memoryOf(vocabulary);
+    @memset(std.mem.asBytes(vocabulary), 0);
     var reply: records.Reply = undefined;
     try call.askWith(table.number(.get), @backingInt(Key.vocab_size), 0, &reply);
     const count: u32 = @intCast(reply.count);
-    const starts = try object.alloc(u32, count + 1);
-    const lengths = try object.alloc(u8, 32 * Vocabulary.wordCount(count));
+    const word_count = (count + 31) / 32;
+    const starts = memory.take(count + 1 + 8 * word_count) orelse return error.OutOfMemory;
+    const lengths: [*]u8 = @ptrCast(starts + count + 1);
+    @memset(lengths[0 .. 32 * word_count], 0);
     @memset(lengths[0..count], 1);
-    @memset(lengths[count..], 0);
-    var text = try object.alloc(u8, 7 * count + 256);
-    starts[0] = 0;
-    var first: u32 = 0;
-    while (first < count) {
-        const place = call.worker.region.mark();
-        defer call.worker.region.rewind(&place);
-        // A gap in the vocabulary is an error if it is asked for alone.
-        if (first + 1 == count) first -|= 1;
-        try call.askWith(table.number(.token_bytes), first, @min(batch_size, count - first), &reply);
-        const size = starts[first];
-        if (reply.count > text.len - size) {
-            const larger = try object.alloc(u8, 2 *| (size + reply.count));
-            @memcpy(larger.ptr, text[0..size]);
-            object.free(text.ptr);
-            text = larger;
-        }
-        @memcpy(text.ptr + size, reply.items(u8));
-        for (reply.givenWords()) |end| {
-            first += 1;
-            starts[first] = size + end;
-        }
-    }
+    vocabulary.size, vocabulary.word_count, vocabulary.starts, vocabulary.lengths = .{ count, word_count, starts, lengths };
     for ([_]Ids{ .special, .control, .stop }) |kind| {
         try call.askWith(table.number(.token_ids), @backingInt(kind), 0, &reply);
         if (kind != .stop) for (reply.items(u32)) |id| {
             lengths[id] = 0;
         };
     }
-    const stop_ids = try object.alloc(u32, reply.count);
+    const stop_ids = memory.take(reply.count + 1) orelse return error.OutOfMemory;
     @memcpy(stop_ids, reply.items(u32));
-    vocabulary.* = .{ .text = text[0..starts[count]], .starts = starts, .lengths = lengths, .stop_ids = stop_ids };
-    try vocabulary.build(object.allocator());
+    vocabulary.stop_ids = stop_ids[0..reply.count];
+    var end = count;
+    while (end != 0 and lengths[end - 1] == 0) end -= 1;
+    vocabulary.text_id_end = end;
+    starts[0] = 0;
+    // The first round learns how much text there is.
+    for ([_]bool{ false, true }) |has_room| {
+        if (has_room) vocabulary.text = @ptrCast(memory.take(starts[end] / 4 + 1) orelse return error.OutOfMemory);
+        var first: u32 = 0;
+        while (first < end) {
+            const place = call.worker.region.mark();
+            // A gap in the vocabulary is an error if it is asked for alone.
+            if (first + 1 == end) first -|= 1;
+            try call.askWith(table.number(.token_bytes), first, @min(batch_size, end - first), &reply);
+            const size = starts[first];
+            if (has_room) @memcpy(vocabulary.text + size, reply.items(u8));
+            for (reply.givenWords()) |token_end| {
+                first += 1;
+                starts[first] = size + token_end;
+            }
+            call.worker.region.rewind(&place);
+        }
+    }
+    if (!vocabulary.build(&memory)) return error.OutOfMemory;
     // Any token that starts with a space shows what decoding does with that.
     var id: u32 = 0;
     while (id < count) : (id += 1) {
-        const token = vocabulary.bytesOf(id);
-        if (!vocabulary.isText(id) or token.len < 2 or token[0] != ' ' or token[1] -% 'a' >= 26) continue;
-        try call.ask(&.{ .call = table.number(.decode), .ids = (&id)[0..1], .id_count = 1 }, &reply);
+        const token = vocabulary.textOf(id);
+        if (token.len < 2 or token[0] != ' ' or token[1] -% 'a' >= 26) continue;
+        try call.askWith(table.number(.decode), id, 0, &reply);
         vocabulary.strips_space = reply.count < token.len;
         return;
     }

@@ -1,11 +1,13 @@
 //! A value tree as nodes, for code that looks things up in it. Texts stay in the tree.
 
 const Value = @This();
+const features = @import("../features.zig");
 const raw = @import("../base/bytes.zig");
 const utf8 = @import("../base/utf8.zig");
 const tree = @import("tree.zig");
 
 pub const Kind = tree.Tag;
+const validates = !features.is_masks_only;
 
 /// Never `json`. A trusted string is a `string` here, a tuple a `list`, and an integer beyond 64 bits an `integer`.
 kind: Kind,
@@ -38,7 +40,7 @@ pub fn given(value: *const Value, name: []const u8) ?*const Value {
 /// The nearest double of an integer or a float.
 pub fn float(value: *const Value) f64 {
     const bits = raw.load(i64, value.source.ptr + 1);
-    return if (value.source[0] == @backingInt(Kind.integer)) @floatFromInt(bits) else @bitCast(bits);
+    return if (validates and value.source[0] == @backingInt(Kind.integer)) @floatFromInt(bits) else @bitCast(bits);
 }
 
 pub const Error = error{ BadTree, TooDeep, OutOfMemory };
@@ -46,24 +48,24 @@ pub const Error = error{ BadTree, TooDeep, OutOfMemory };
 /// `bytes` is a tree with no JSON in it. `memory` has `alloc(T, count)`, and outlives the value.
 pub fn read(memory: anytype, bytes: []const u8) Error!*const Value {
     const root = &(try memory.alloc(Value, 1))[0];
-    if (bytes.len == 0 or bytes[0] != tree.version) return error.BadTree;
+    if (validates and (bytes.len == 0 or bytes[0] != tree.version)) return error.BadTree;
     try root.readFrom(memory, bytes[1..], 0);
-    return if (root.source.len == bytes.len - 1) root else error.BadTree;
+    return if (!validates or root.source.len == bytes.len - 1) root else error.BadTree;
 }
 
 fn readFrom(value: *Value, memory: anytype, bytes: []const u8, depth: usize) Error!void {
-    if (depth > tree.depth_max) return error.TooDeep;
-    if (bytes.len == 0 or bytes[0] >= @backingInt(Kind.json)) return error.BadTree;
+    if (validates and depth > tree.depth_max) return error.TooDeep;
+    if (validates and (bytes.len == 0 or bytes[0] >= @backingInt(Kind.json))) return error.BadTree;
     const tag: Kind = @fromBackingInt(bytes[0]);
     var end = 1 + tag.fixedSize();
-    if (end > bytes.len) return error.BadTree;
+    if (validates and end > bytes.len) return error.BadTree;
     value.* = .{ .kind = switch (tag) {
         .trusted => .string,
         .tuple => .list,
         .huge => .integer,
         else => tag,
     } };
-    if (tag == .integer) {
+    if (validates and tag == .integer) {
         const number = raw.load(i64, bytes.ptr + 1);
         const buffer = try memory.alloc(u8, 1 + raw.digit_count_max);
         const size = raw.digitsOf(@abs(number), buffer[1..][0..raw.digit_count_max]).len + @intFromBool(number < 0);
@@ -71,10 +73,10 @@ fn readFrom(value: *Value, memory: anytype, bytes: []const u8, depth: usize) Err
         value.text = buffer[buffer.len - size ..];
     } else if (end != 1) {
         const count = raw.load(u32, bytes.ptr + end - 4);
-        if (count > bytes.len - end) return error.BadTree;
+        if (validates and count > bytes.len - end) return error.BadTree;
         if (tag.hasText()) {
             value.text = bytes[end..][0..count];
-            if (utf8.validSize(value.text) != count) return error.BadTree;
+            if (validates and utf8.validSize(value.text) != count) return error.BadTree;
             end += count;
         } else {
             const items = try memory.alloc(Value, @as(usize, count) << @intFromBool(tag == .dict));

@@ -11,8 +11,8 @@ const SHORT_LENGTH = 24;
 /** @type {(value: object) => boolean} */
 const isPlain = (value) => !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
 
-/** @type {(root: unknown) => Uint8Array} */
-function treeOf(root) {
+/** @type {(root: unknown, avoidsJson?: boolean) => Uint8Array} */
+function treeOf(root, avoidsJson) {
   let bytes = new Uint8Array(1024);
   let size = 0;
 
@@ -32,9 +32,10 @@ function treeOf(root) {
     for (let shift = 0; shift < 32; shift += 8) bytes[size++] = word >> shift;
   }
 
-  /** @type {(tag: number, text: string) => void} */
-  function writeString(tag, text) {
-    writeTag(tag, 4 + BYTES_PER_UNIT * text.length);
+  /** @type {(tag: number, text: string, number?: number) => void} */
+  function writeString(tag, text, number) {
+    writeTag(tag, 12 + BYTES_PER_UNIT * text.length);
+    if (number != null) new DataView(bytes.buffer).setFloat64((size += 8) - 8, number, true);
     const start = size + 4;
     let count = 0;
     while (text.length <= SHORT_LENGTH && count < text.length && text.charCodeAt(count) < 0x80) {
@@ -60,6 +61,7 @@ function treeOf(root) {
     if (type == "boolean") return writeTag(value ? abi.TAG_TRUE : abi.TAG_FALSE);
     if (type == "object") return writeObject(value, depth);
     if (type != "number" && type != "bigint") return writeString(abi.TAG_OPAQUE, type);
+    if (avoidsJson) return writeString(Number(value) % 1 ? abi.TAG_FLOAT : abi.TAG_HUGE, `${value}`, Number(value));
     if (!Number.isSafeInteger(value)) return writeString(abi.TAG_JSON, `${value}`);
     writeTag(abi.TAG_INTEGER, 8);
     writeWord(value);
@@ -71,12 +73,15 @@ function treeOf(root) {
     if (depth > abi.TREE_DEPTH_MAX) fail("the values are nested too deeply, or hold themselves");
     if (Array.isArray(value)) return writeItems(abi.TAG_LIST, value.length, value, depth);
     if (value instanceof Trusted) return writeString(abi.TAG_TRUSTED, value.text);
-    if (value instanceof Json) return writeString(abi.TAG_JSON, value.json);
+    if (value instanceof Json) {
+      return avoidsJson ? writeValue(JSON.parse(value.json), depth) : writeString(abi.TAG_JSON, value.json);
+    }
     // A Buffer has this method too, but a template only asks whether an image is there.
     if (typeof value.toJSON == "function" && !ArrayBuffer.isView(value)) return writeValue(value.toJSON(), depth + 1);
     const kind = {}.toString.call(value).slice("[object ".length, -1);
     // A boxed number is a float, also if it is whole.
-    if (kind == "Number") return writeString(abi.TAG_JSON, value.toExponential());
+    if (kind == "Number")
+      return avoidsJson ? writeValue(+value, depth) : writeString(abi.TAG_JSON, value.toExponential());
     const entries = kind == "Map" ? [...value] : kind == "Object" ? Object.entries(value) : null;
     // An instance whose state is all private would print as {}.
     const isJson = entries && (entries.length || kind == "Map" || isPlain(value));
@@ -92,13 +97,14 @@ function treeOf(root) {
 }
 
 /**
- * A call's options, under the core's names for them. The core checks their values.
- * @type {(options: object) => Uint8Array}
+ * A call's options, under the core's names for them. The core checks their values. The constraints' module
+ * reads no JSON, and wants each number as a double and a text: it takes `avoidsJson`.
+ * @type {(options: object, avoidsJson?: boolean) => Uint8Array}
  */
-export function optionsTree(options) {
+export function optionsTree(options, avoidsJson) {
   const renamed = new Map();
   for (const [name, value] of Object.entries(options)) {
     if (value != null) renamed.set(name.replace(/[A-Z]/g, "_$&").toLowerCase(), value);
   }
-  return treeOf(renamed);
+  return treeOf(renamed, avoidsJson);
 }

@@ -29,7 +29,7 @@ function treeOf(options) {
     jsonSchema =
       validator.jsonSchema?.input({ target: "draft-2020-12" }) ?? fail("convert the validator to a JSON Schema");
   }
-  return optionsTree({ ...options, jsonSchema });
+  return optionsTree({ ...options, jsonSchema }, true);
 }
 
 /** @type {(engine: Engine, use: () => unknown) => Pick<Matcher, "fillMask" | "maskLogits">} */
