@@ -6,6 +6,7 @@ files    A small .tok is changed in up to four places, and its checksum repaired
          two binaries is a fault.
 chat     A template's program, its tables, its file or the request is damaged, or a program is made of random
          instructions. It runs in the same two binaries, and a refusal must have a message.
+schemas  A damaged JSON Schema or pattern is refused, or else a walk under its masks ends well, with Zig's checks on.
 sources  A source of any kind, or a settings file beside it, is damaged. It gives a one-line TokError or a sound file.
 regexes  A damaged pattern, in either dialect, gives a one-line TokError or the engine's own matches.
 
@@ -32,7 +33,7 @@ def main():
     options = parser.parse_args()
     numbers = range(options.first, options.first + (options.count or 10**9))
     with tempfile.TemporaryDirectory() as folder:
-        build = options.build or (build_safe_core(folder) if options.target in ("files", "chat") else None)
+        build = options.build or (build_safe_core(folder) if options.target in ("files", "chat", "schemas") else None)
         counts = run(options.target, numbers, build, options.minutes, partial(print, flush=True))
     print(f"{counts.total():,} cases:", ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common()))
     return 1 if counts["fault"] else 0

@@ -18,6 +18,7 @@ from support.downloads import ROOT, cached_folder
 TARGETS = {
     "chat": ("fuzzing.chat_programs", 20),
     "files": ("fuzzing.tok_files", 20),
+    "schemas": ("fuzzing.schemas", 20),
     "sources": ("fuzzing.sources", 60),
     "regexes": ("fuzzing.regexes", 120),
 }

@@ -32,6 +32,10 @@ class TestFuzzers:
         counts = run("chat", 2000, safe_core)
         assert min(counts["rendered"], counts["refused"]) > 300
 
+    def test_schemas(self, safe_core):
+        counts = run("schemas", 600, safe_core)
+        assert min(counts["compiled"], counts["refused"]) > 100
+
     def test_sources(self):
         counts = run("sources", 300)
         assert min(counts["converted"], counts["refused"]) > 60
