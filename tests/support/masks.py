@@ -113,7 +113,7 @@ def choose(rng, ids, weights):
 
 
 def walk(tok, matcher, rng, length=25, check=None):
-    """The text of random allowed tokens, up to a stop id; or None if that takes too long. The matcher is left as it was."""
+    """The text of random allowed tokens up to a stop id, or None if none comes. The matcher is left as it was."""
     ids = []
     while not ids or ids[-1] not in tok.stop_token_ids:
         options = allowed(tok, matcher)
