@@ -70,11 +70,16 @@ pub const Feature = enum(u6) {
     }
 };
 
-const cpu = @import("builtin").cpu;
+const target = @import("builtin").target;
 
 /// WASM never has `transcode`: its hosts make UTF-8 faster than a module of this size can. Android's 32-bit Arm never
 /// has `simd`: for that ABI, Zig compiles a vector lane by lane, which is larger and slower than the plain code.
-const pointless: u64 = if (cpu.arch.isWasm()) Feature.transcode.bit() else if (cpu.has(.arm, .soft_float)) Feature.simd.bit() else 0;
+const pointless: u64 = if (target.cpu.arch.isWasm())
+    Feature.transcode.bit()
+else if (target.cpu.arch.isArm() and target.abi.float() == .soft)
+    Feature.simd.bit()
+else
+    0;
 
 pub const enabled: u64 = @import("build_options").features & ~pointless;
 
