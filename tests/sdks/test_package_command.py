@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from dottok import TokError, packaging
 from dottok.building import zig
 from dottok.format import Container, Kind
+from dottok.lib import abi
 from dottok.packaging import c, models
 from dottok.packaging.job import Model
 from support import packages, zoo
@@ -33,18 +35,33 @@ def test_it_converts_trims_and_says_what_the_app_grows_by(source, tmp_path):
     printed = output("package", source, *SMALL, "-o", tmp_path / "new/out")
     files = files_of(tmp_path / "new/out")
     assert {"models/tiny-bert.tok", "include/dottok.h", "include/dottok_managed.h", "LICENSE", "NOTICE"} <= files.keys()
-    [name] = [name for name in files if name.endswith((".so", ".dylib"))]
+    [name] = [name for name in files if name.startswith("lib/") and name.endswith((".so", ".dylib"))]
     download = sum(len(gzip.compress(files[path], 9)) for path in (name, "models/tiny-bert.tok"))
     assert f"its download by {download / 1000:.0f} KB" in printed
 
     library = ctypes.CDLL(tmp_path / "new/out" / name)
     assert hasattr(library, "dottok_token_to_id") and not hasattr(library, "dottok_count")
-    failure, reply, count_request = ctypes.create_string_buffer(512), (ctypes.c_size_t * 6)(), (ctypes.c_uint32 * 18)(5)
-    library.dottok_managed_call(None, count_request, reply, failure)
-    assert b"--features budgets" in failure.raw
+    library, failure = abi.ffi.dlopen(str(tmp_path / "new/out" / name)), abi.ffi.new("dottok_error *")
+    request = abi.ffi.new("dottok_request *", {"call": abi.CALL_COUNT})
+    library.dottok_managed_call(abi.ffi.NULL, request, abi.ffi.new("dottok_reply *"), failure)
+    assert b"'budgets': add it to --features" in abi.ffi.string(failure.message)
     other = zoo.tok_path("gpt2").read_bytes()
-    assert not library.dottok_managed_open(other, ctypes.c_size_t(len(other)), None, failure)
-    assert b"'bpe': give dottok package this model too" in failure.raw
+    assert not library.dottok_managed_open(other, len(other), abi.ffi.NULL, failure)
+    assert b"'bpe': add it to --features" in abi.ffi.string(failure.message)
+
+
+@pytest.mark.skipif(not packages.HOST.startswith("linux"), reason="only ELF libraries have their symbols apart")
+def test_the_symbols_have_the_librarys_build_id_and_addresses(source, tmp_path):
+    def described(folder):
+        with (tmp_path / "out" / folder / packages.HOST / "libdottok.so").open("rb") as file:
+            elf = ELFFile(file)
+            [note] = elf.get_section_by_name(".note.gnu.build-id").iter_notes()
+            code = elf.get_section_by_name(".text")
+            return (note["n_desc"], code["sh_addr"], code.data()), bool(elf.get_section_by_name(".debug_line"))
+
+    output("package", source, *SMALL, "-o", tmp_path / "out")
+    (shipped, has_lines), (apart, has_lines_apart) = described("lib"), described("symbols")
+    assert shipped == apart and has_lines_apart and not has_lines
 
 
 def test_by_default_a_phone_gets_every_feature_and_a_page_every_call_that_its_models_serve():

@@ -37,6 +37,11 @@ public class App {
     }
 }
 """
+#: The last line is for what the stand-in for android.jar lacks.
+APP_RULES = """
+-keep class App { public static void main(...); }
+-dontwarn jdk.**, sun.**
+"""
 
 
 def r8_jar():
@@ -61,7 +66,7 @@ def java_library(jar):
 
 def test_an_app_that_r8_has_shrunk_runs_on_the_aars_library(tmp_path):
     aar = jvm_projects.unpacked(packages.package("android", platforms=["android-x86-64"]), tmp_path / "aar")
-    jvm_projects.write(tmp_path, {"App.java": APP, "app.pro": "-keep class App { public static void main(...); }"})
+    jvm_projects.write(tmp_path, {"App.java": APP, "app.pro": APP_RULES})
     run("javac", "--release", "8", "-cp", aar / "classes.jar", "App.java", cwd=tmp_path)
     r8 = [*jvm_projects.java([r8_jar()], "-XX:TieredStopAtLevel=1"), "com.android.tools.r8.R8", "--release"]
     r8 += ["--lib", java_library(tmp_path / "java.jar")]

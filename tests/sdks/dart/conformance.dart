@@ -36,7 +36,8 @@ Object? call(InstanceMirror target, Fields step) {
   // Dart tells words from texts by their type.
   final given = {...step['arguments'] as Fields, ...step['options'] as Fields}..remove('isSplitIntoWords');
   final positional = <Object?>[], named = <Symbol, Object?>{};
-  for (final parameter in target.type.instanceMembers[name]!.parameters) {
+  final method = target.type.instanceMembers[name]!;
+  for (final parameter in method.parameters) {
     final key = MirrorSystem.getName(parameter.simpleName);
     if (!given.containsKey(key)) continue;
     final value = typed(parameter.type, given.remove(key));
@@ -48,7 +49,7 @@ Object? call(InstanceMirror target, Fields step) {
   return switch (positional.firstOrNull) {
     final Float32List logits => [...below(logits.length).where((id) => logits[id] == 0)],
     final Uint32List words => [...below(32 * words.length).where((id) => words[id >> 5] >> (id & 31) & 1 != 0)],
-    _ => found,
+    _ => method.returnType == currentMirrorSystem().voidType ? null : found,
   };
 }
 
