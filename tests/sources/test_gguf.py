@@ -201,11 +201,14 @@ def test_phi_3_strips_ascii_whitespace_to_the_right(tmp_path):
 
 
 def test_chat_templates(tmp_path):
-    templates = {"tokenizer.chat_template": "a{{ eos_token }}", "tokenizer.chat_template.tool_use": "b"}
+    templates = {
+        "tokenizer.chat_template": "a{{ eos_token }}",
+        "tokenizer.chat_template.tool_use": "b{{ tools | length }}",
+    }
     tokenizer = converted(tmp_path, byte_level_fields() | templates | {"tokenizer.chat_templates": ["tool_use"]})
     messages = [{"role": "user", "content": "hi"}]
     assert tokenizer.apply_chat_template(messages, tokenize=False) == "a<|endoftext|>"
-    assert tokenizer.apply_chat_template(messages, tools=[{"type": "function"}], tokenize=False) == "b"
+    assert tokenizer.apply_chat_template(messages, tools=[{"type": "function"}], tokenize=False) == "b1"
 
 
 def test_rwkv(tmp_path):
