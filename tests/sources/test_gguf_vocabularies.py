@@ -93,7 +93,7 @@ def test_every_name_that_llama_cpp_knows_is_supported_or_has_its_reason():
 @pytest.mark.parametrize("name", {pre.splits: name for name, pre in PRES.items() if pre.on_bytes}.values())
 def test_every_split_compiles_and_loses_no_text(name, tmp_path):
     (tmp_path / "x.gguf").write_bytes(gguf_bytes(byte_level_fields(pre=name)))
-    tokenizer = Tokenizer.from_bytes(convert(tmp_path / "x.gguf"))
+    tokenizer = Tokenizer.from_bytes(convert(tmp_path / "x.gguf", pattern=name if name == "default" else None))
     text = "It's 1234567²  中文，Ünï\u0301\r\n\n\t가 $x_y!\u3000"
     assert tokenizer.decode(tokenizer.encode(text, add_special_tokens=False)) == text
 
