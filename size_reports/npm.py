@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dottok import TokError
-from dottok.packaging.models import choose_features, load_models
-from dottok.packaging.npm import main_features
+from dottok.building import preset, zig
 from dottok.system.folders import cache_folder
 from support import zoo
 
@@ -28,13 +27,15 @@ class Row:
     #: Of the last import, only these.
     names: tuple[str, ...] = ()
     has_modules: bool = True
-    #: The main module has only what this model's chat needs, as from `dottok package --features chat,constraints`.
+    #: With the module of `dottok build --features chat,constraints` for this model, which is a file of its own.
     model: str | None = None
 
     def title(self) -> str:
         title = " and ".join(f"`{entry}`" for entry in self.imports)
         title += "".join(f", only `{name}`" for name in self.names)
-        return title + (f", for {self.model} alone" if self.model else "" if self.has_modules else ", the script alone")
+        return title + (
+            f", and one module for {self.model}" if self.model else "" if self.has_modules else ", the script alone"
+        )
 
     def order(self) -> dict[str, object]:
         exported = ["*"] * (len(self.imports) - 1) + [f"{{ {', '.join(self.names)} }}" if self.names else "*"]
@@ -47,7 +48,7 @@ ROWS = {
     "default": Row(("dottok",)),
     "chat": Row(("dottok", "dottok/chat")),
     "constraints": Row(("dottok", "dottok/constraints")),
-    "chat-stack": Row(("dottok", "dottok/chat", "dottok/constraints"), model=STACK_MODEL),
+    "chat-stack": Row(("dottok/core", "dottok/core/chat"), model=STACK_MODEL),
     "transformers": Row(("dottok", "dottok/transformers")),
     "no-wasm": Row(("dottok/no-wasm",)),
     "no-wasm-chat": Row(("dottok/no-wasm", "dottok/no-wasm/chat")),
@@ -79,19 +80,18 @@ ADDITION_BUDGETS = {
 
 def downloads() -> dict[str, bytes]:
     """The script of each row, by its name in the report."""
-    features = main_features(choose_features(load_models([zoo.tok_path(STACK_MODEL)]), {"chat", "constraints"}))
-    usual = _bundled([name for name, row in ROWS.items() if not row.model], "--only=esm,no-wasm")
-    return usual | _bundled(["chat-stack"], "--only=esm", f"--features={','.join(sorted(features))}")
-
-
-def _bundled(names: list[str], *options: str) -> dict[str, bytes]:
     node = shutil.which("node")
     if node is None:
         raise TokError("the rows of the npm package need Node.js")
     with tempfile.TemporaryDirectory() as folder:
-        orders = json.dumps({name: ROWS[name].order() for name in names})
-        command = [node, os.fspath(ROOT / "wasm" / "scripts" / "build.js"), "--out", folder, "--downloads", orders]
+        orders = json.dumps({name: row.order() for name, row in ROWS.items()})
+        options = ["--out", folder, "--only", "esm,no-wasm", "--downloads", orders]
         environment = os.environ | {"PYTHON": sys.executable, "DOTTOK_CACHE": os.fspath(cache_folder().resolve())}
-        if subprocess.run([*command, *options], env=environment).returncode:
+        if subprocess.run([node, ROOT / "wasm" / "scripts" / "build.js", *options], env=environment).returncode:
             raise TokError("the npm package did not build")
-        return {f"npm/{name}": Path(folder, "downloads", name).read_bytes() for name in names}
+        scripts = {name: Path(folder, "downloads", name).read_bytes() for name in ROWS}
+    return {f"npm/{name}": scripts[name] + (_module(row.model) if row.model else b"") for name, row in ROWS.items()}
+
+
+def _module(model: str) -> bytes:
+    return zig.compile_core(sorted({*preset([zoo.tok_path(model).read_bytes()]), "chat", "constraints"}), None)

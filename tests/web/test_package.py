@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 
+from dottok import building
 from dottok.building import zig
 from support import zoo
 from web.packing import fresh_checkout
@@ -51,6 +52,13 @@ def test_loading(project):
 
 def test_memory(project):
     run("node", "--wasm-max-mem-pages=1024", "memory.test.js", cwd=project)
+
+
+def test_a_whole_chat_in_one_small_module(project):
+    shutil.copy(zoo.tok_path("qwen3"), project / "qwen3.tok")
+    features = {*building.preset([zoo.tok_path("qwen3").read_bytes()]), "chat", "constraints"}
+    (project / "chat.wasm").write_bytes(zig.compile_core(sorted(features), None))
+    run("node", "one-module.test.js", cwd=project)
 
 
 def test_replies_and_matchers(project):

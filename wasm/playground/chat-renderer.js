@@ -21,6 +21,6 @@ export async function startChat(tokenizer) {
     /** @type {(messages: Chat.Messages, options: Chat.ChatOptions) => Chat.Inspection} */
     inspect: (messages, options) => inspect(engine, messages, options),
     /** @type {(promptIds: Uint32Array, options: Pick<Chat.ChatOptions, "tools">) => Chat.ReplyStream} */
-    replyStream: (promptIds, options) => createReply(engine, tokenizer, promptIds, options),
+    replyStream: (promptIds, options) => createReply(engine, promptIds, options),
   };
 }

@@ -2,7 +2,6 @@
 //
 //   --only esm,node     just these forms
 //   --out FOLDER        in a copy of the package
-//   --features LIST     the main module's, in place of all
 //   --downloads JSON    for the size report: bundles each name's { source, hasModules } as downloads/NAME
 
 import { copyFileSync, rmSync } from "node:fs";
@@ -16,7 +15,7 @@ import { REPOSITORY, zigBuild } from "./zig.js";
 /** @type {{ type: "string" }} */
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { only: text, out: text, features: text, downloads: text },
+  options: { only: text, out: text, downloads: text },
 });
 
 /** @type {(...zigOptions: string[]) => () => Uint8Array} */
@@ -42,7 +41,7 @@ await reportingFailure(async () => {
     cache: resolve(process.env.DOTTOK_CACHE || join(REPOSITORY, ".cache"), "npm"),
     sources: [...new Set(Object.values(ENTRIES)), BUNDLED].map(({ source }) => source),
     modules: [
-      moduleOf("dottok", "wasm", options.features ?? "all,-chat,-constraints"),
+      moduleOf("dottok", "wasm", "all,-chat,-constraints"),
       moduleOf("dottok-chat", "chat-wasm", "all"),
       moduleOf("dottok-constraints", "constraints-wasm", "all"),
     ],

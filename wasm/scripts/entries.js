@@ -13,6 +13,7 @@ const CHAT = { source: "chat/index.js", types: "chat.d.ts", modules: ["dottok-ch
 export const ENTRIES = {
   ".": { source: "index.js", types: "index.d.ts", modules: ["dottok"] },
   "./core": { source: "core.js", types: "core.d.ts", modules: [] },
+  "./core/chat": { source: "core-chat.js", types: "core-chat.d.ts", modules: [] },
   "./chat": CHAT,
   "./chat/core": CHAT,
   "./constraints": { source: "constraints/index.js", types: "constraints.d.ts", modules: ["dottok-constraints"] },

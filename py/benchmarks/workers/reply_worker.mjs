@@ -13,7 +13,7 @@ const { createReply } = await source("chat/reply.js");
 const tok = fromBytes(readFileSync(job.tok), readFileSync(job.module));
 const engine = addOn(() => readFileSync(job.chatModule))(tok);
 const sides = [
-  () => createReply(engine, tok, job.prompt, { tools: job.tools }),
+  () => createReply(engine, job.prompt, { tools: job.tools }),
   () => tok.decodeStream(job.prompt),
 ];
 

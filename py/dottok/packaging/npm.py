@@ -73,7 +73,7 @@ def install_command(package: Path) -> str:
     return f"npm install {subprocess.list2cmdline([place]) if os.name == 'nt' else shlex.quote(place)}"
 
 
-def main_features(features: Iterable[str]) -> set[str]:
+def _main_features(features: Iterable[str]) -> set[str]:
     """Those of the main module, which has what the add-ons ask of it, but not the add-ons."""
     return {need for name in features for need in zig.with_needs(name)} - {*_ADD_ONS}
 
@@ -81,7 +81,7 @@ def main_features(features: Iterable[str]) -> set[str]:
 def _compile(job: Job) -> dict[str, tuple[bytes, bytes]]:
     """Each module by its name, and the same without SIMD, for translating."""
     add_ons = [name for name in _ADD_ONS if name in job.features]
-    builds = {"dottok": ("wasm", main_features(job.features))}
+    builds = {"dottok": ("wasm", _main_features(job.features))}
     builds |= {f"dottok-{name}": (f"{name}-wasm", {*zig.all_features()}) for name in add_ons}
     modules: dict[str, tuple[bytes, bytes]] = {}
     for name, (step, features) in builds.items():

@@ -8,9 +8,6 @@ import { BYTES_PER_UNIT, writeText } from "../text.js";
 /** Up to this length, a loop is quicker than a call of the encoder. */
 const SHORT_LENGTH = 24;
 
-/** @type {(value: object) => boolean} */
-const isPlain = (value) => !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
-
 /** @type {(root: unknown, avoidsJson?: boolean) => Uint8Array} */
 function treeOf(root, avoidsJson) {
   let bytes = new Uint8Array(1024);
@@ -84,8 +81,8 @@ function treeOf(root, avoidsJson) {
       return avoidsJson ? writeValue(+value, depth) : writeString(abi.TAG_JSON, value.toExponential());
     const entries = kind == "Map" ? [...value] : kind == "Object" ? Object.entries(value) : null;
     // An instance whose state is all private would print as {}.
-    const isJson = entries && (entries.length || kind == "Map" || isPlain(value));
-    if (!isJson) return writeString(abi.TAG_OPAQUE, value.constructor?.name ?? kind);
+    const className = value.constructor?.name ?? kind;
+    if (!entries || (!entries.length && className != kind)) return writeString(abi.TAG_OPAQUE, className);
     const items = [];
     for (const entry of entries) if (entry[1] !== undefined) items.push(entry[0], entry[1]);
     writeItems(abi.TAG_DICT, items.length / 2, items, depth);

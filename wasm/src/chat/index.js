@@ -2,9 +2,9 @@
 
 import code from "../../dist/dottok-chat.js";
 import { addOn } from "../add-ons/starting.js";
-import { checkNames } from "../arguments.js";
+import { shared } from "../error.js";
 import * as prompts from "./prompts.js";
-import { createReply } from "./reply.js";
+import * as replies from "./reply.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
@@ -26,13 +26,7 @@ export const chatFeatures = (tokenizer) => prompts.features(engineOf(tokenizer))
 
 /** @type {typeof Chat.replyStream} */
 export const replyStream = (tokenizer, promptIds, options) =>
-  createReply(engineOf(tokenizer), tokenizer, promptIds, options);
+  replies.createReply(engineOf(tokenizer), promptIds, options, (...given) => shared.replyMasks?.(tokenizer, ...given));
 
 /** @type {typeof Chat.parseResponse} */
-export function parseResponse(tokenizer, ids, options = {}) {
-  checkNames(options, ["prefix", "tools"]);
-  const reply = replyStream(tokenizer, options.prefix ?? [], { tools: options.tools });
-  reply.extend(ids);
-  reply.finish();
-  return reply.message;
-}
+export const parseResponse = (tokenizer, ids, options) => replies.parse(engineOf(tokenizer), ids, options);

@@ -4,12 +4,14 @@ import * as abi from "../abi.js";
 import { createHandle } from "../add-ons/handles.js";
 import { optionsTree } from "../add-ons/value-tree.js";
 import { checkNames, integer, integers, refuse } from "../arguments.js";
-import { fail, shared } from "../error.js";
+import { fail } from "../error.js";
 
 /** @import { Engine, Reply } from "../engine.js" */
 /** @import { Matcher } from "../../types/constraints.js" */
 /** @import { FinishReason, ReplyEvent, ReplyOptions, ReplyStream } from "../../types/chat.js" */
-/** @import { Integers, Tokenizer } from "../../types/tokenizer.js" */
+/** @import { Integers } from "../../types/tokenizer.js" */
+/** @typedef {Pick<Matcher, "fillMask" | "maskLogits">} Masks */
+/** @typedef {(prompt: Uint32Array, options: object, ids: number[]) => Masks | undefined} MakeMasks */
 
 /** @type {(FinishReason | null)[]} */
 const FINISH_REASONS = [null, "stop", "tool_calls", "length", "malformed"];
@@ -47,8 +49,11 @@ function eventsOf({ data, words }) {
   return events;
 }
 
-/** @type {(engine: Engine, tokenizer: Tokenizer, promptIds: Integers, options?: ReplyOptions) => ReplyStream} */
-export function createReply(engine, tokenizer, promptIds, options = {}) {
+/**
+ * `makeMasks` is asked at the first mask, if there is one.
+ * @type {(engine: Engine, promptIds: Integers, options?: ReplyOptions, makeMasks?: MakeMasks) => ReplyStream}
+ */
+export function createReply(engine, promptIds, options = {}, makeMasks) {
   checkNames(options, ["tools", "stop", "toolChoice", "jsonSchema", "anyOrder"]);
   const { tools, stop, ...constraint } = options;
   const prompt = integers(promptIds, "promptIds").slice();
@@ -60,7 +65,7 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
   let finishReason = null;
   /** @type {string | undefined} The result as JSON, once `finish` has been called. */
   let finalResult;
-  /** @type {Pick<Matcher, "fillMask" | "maskLogits"> | undefined} */
+  /** @type {Masks | undefined} */
   let masks;
 
   const handle = createHandle(engine, () => {
@@ -80,7 +85,7 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
   const result = () => finalResult ?? engine.call(abi.CALL_REPLY_MESSAGE, { handle: handle.use() }, String).data;
   const masker = () =>
     (masks ??=
-      shared.replyMasks?.(tokenizer, prompt, { tools, ...constraint }, ids) ??
+      makeMasks?.(prompt, { tools, ...constraint }, ids) ??
       fail('masks need their module: add import "dottok/constraints", or the like for your package'));
 
   /** @type {ReplyStream} */
@@ -119,6 +124,15 @@ export function createReply(engine, tokenizer, promptIds, options = {}) {
     },
   };
   return reply;
+}
+
+/** @type {(engine: Engine, ids: Integers, options?: { prefix?: Integers, tools?: any }) => ReplyStream["message"]} */
+export function parse(engine, ids, options = {}) {
+  checkNames(options, ["prefix", "tools"]);
+  const reply = createReply(engine, options.prefix ?? [], { tools: options.tools });
+  reply.extend(ids);
+  reply.finish();
+  return reply.message;
 }
 
 /** @type {(reply: ReplyStream, ids: Iterable<number | bigint>) => Generator<ReplyEvent>} */
