@@ -45,7 +45,7 @@ def library(
 
     def link(*, strip: bool) -> bytes:
         settings = repr((target, static, strip, name, exports))
-        inputs = [settings, core, Path(__file__), HEADER.parent, *sources, *include]
+        inputs: list[str | bytes | Path] = [settings, core, Path(__file__), HEADER.parent, *sources, *include]
         return zig.made_once(inputs, lambda folder: make(folder, strip))
 
     def make(folder: Path, strip: bool) -> bytes:
