@@ -43,14 +43,21 @@ def test_which_chat_template_wins(tmp_path, files, expected):
 @pytest.mark.parametrize(
     "files",
     [
-        {CONFIG: {"chat_template": [{"name": "default", "template": "a"}, {"name": "tool_use", "template": "b"}]}},
-        {"chat_template.jinja": "a", "additional_chat_templates/tool_use.jinja": "b"},
+        {
+            CONFIG: {
+                "chat_template": [
+                    {"name": "default", "template": "a"},
+                    {"name": "tool_use", "template": "b{{ tools | length }}"},
+                ]
+            }
+        },
+        {"chat_template.jinja": "a", "additional_chat_templates/tool_use.jinja": "b{{ tools | length }}"},
     ],
 )
 def test_named_chat_templates(tmp_path, files):
     tokenizer = converted(tmp_path, files)
     assert tokenizer.apply_chat_template(MESSAGES, tokenize=False) == "a"
-    assert tokenizer.apply_chat_template(MESSAGES, tools=[{"type": "function"}], tokenize=False) == "b"
+    assert tokenizer.apply_chat_template(MESSAGES, tools=[{"type": "function"}], tokenize=False) == "b1"
 
 
 def test_roles_in_every_spelling(tmp_path):
