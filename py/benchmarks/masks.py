@@ -106,7 +106,7 @@ def try_case(side: Side, tok: Tokenizer, case: Case, words: Any) -> tuple[str, l
 
 
 def set_up_rounds(tok: Tokenizer) -> list[list[float]]:
-    """For each round, our seconds and bytes, and theirs."""
+    """For each round, our seconds, bytes, and bytes on a fresh tokenizer; and theirs."""
 
     def measure(*job: object) -> list[float]:
         command = [sys.executable, str(WORKERS / "masks_worker.py"), *map(str, job)]
@@ -176,9 +176,10 @@ def main() -> int:
     failed |= report("mask, 99th percentile", [float(np.percentile(side.masks, 99)) for side in sides], 1)
     failed |= report("schema to first mask, median", [statistics.median(side.first_masks) for side in sides], 4)
     failed |= report("schema to first mask, mean", [statistics.mean(side.first_masks) for side in sides], 4)
-    seconds, size, peer_seconds, peer_size = map(statistics.median, zip(*set_up_rounds(tok), strict=True))
+    seconds, size, cold_size, peer_seconds, peer_size, _ = map(statistics.median, zip(*set_up_rounds(tok), strict=True))
     failed |= report("set-up", [seconds, peer_seconds], 10) or size > SET_UP_BYTES_MAX
     print(f"{'set-up, MB kept':34}{size / 1e6:12.1f}{peer_size / 1e6:12.1f}{' OVER' * (size > SET_UP_BYTES_MAX)}")
+    print(f"{'with the tables of a fresh .tok':34}{cold_size / 1e6:12.1f}")
     if not options.no_node:
         failed |= report(
             "mask in Node, mean", [statistics.mean(side) for side in in_node(tok, passed[::NODE_STRIDE])], 2

@@ -132,7 +132,7 @@ def test_whitespace_is_bounded():
         ({"$schema": "http://json-schema.org/draft-04/schema#", "minimum": 1, "exclusiveMinimum": True}, "1.5", "1"),
         ({"format": "date"}, '"2024-02-29"', '"2023-02-29"'),
         ({"maxLength": 1}, '"\\u00e9"', '"\\ud83d"'),
-        ({"uniqueItems": True, "items": {"enum": ["a", "b"]}}, '["b", "a"]', '["a", "a"]'),
+        ({"maxItems": 1, "uniqueItems": True}, '["a"]', '["a", "a"]'),
         ({"title": "t", "x-own": {"type": "null"}, "format": "own", "type": "string"}, '""', "null"),
     ],
 )
@@ -170,7 +170,10 @@ def nested(make, depth):
         ({"regex": "a", "stop_ids": [10**6]}, "stop_ids: this has the wrong type"),
         ({"regex": "(a"}, "regex: this is not a valid pattern"),
         ({"json_schema": "{"}, "not JSON"),
-        ({"json_schema": {"properties": {"a": {"pattern": "(?=a)"}}}}, "json_schema/properties/a/pattern: lookarounds"),
+        (
+            {"json_schema": {"properties": {"a": {"pattern": "(?=a)"}}}},
+            "json_schema/properties/a/pattern: this lookaround",
+        ),
         ({"json_schema": {"anyOf": [{}, {"contains": {}}]}}, "json_schema/anyOf/1/contains: this can't be enforced"),
         ({"json_schema": {"items": {"$ref": "other.json"}}}, r"json_schema/items/\$ref: this is no pointer"),
         ({"json_schema": {"type": "text"}}, "json_schema/type: this is not valid"),

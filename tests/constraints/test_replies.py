@@ -46,7 +46,7 @@ ANSWER = {"type": "object", "properties": {"a": {"type": "string"}}, "required":
 
 #: A template of each family of calls, with the quick ones first.
 FAMILIES = (
-    *("Qwen-Qwen3-0.6B", "Qwen3.5-4B", "google-gemma-4-31B-it", "LFM2.5-Instruct", "meta-llama-Llama-3.2-3B-Instruct"),
+    *("Qwen-Qwen3-0.6B", "Qwen3.5-4B", "google-gemma-4-31B-it", "LFM2.5-8B-A1B", "meta-llama-Llama-3.2-3B-Instruct"),
     *("mistralai-Mistral-Nemo-Instruct-2407", "Mistral-Small-3.2-24B-Instruct-2506", "openai-gpt-oss-120b", "GLM-4.6"),
     *("deepseek-ai-DeepSeek-V3.1", "deepseek-ai-DeepSeek-V4", "moonshotai-Kimi-K2", "meetkai-functionary-medium-v3.2"),
     *("MiniMax-M3", "openbmb-MiniCPM5-1B", "CohereForAI-c4ai-command-r7b-12-2024-tool_use", "upstage-Solar-Open-100B"),

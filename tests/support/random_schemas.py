@@ -73,7 +73,7 @@ def _schema(rng, depth, negates, refers):
             "additionalProperties": lambda: rng.choice([False, inner()]),
             "patternProperties": lambda: {pattern(): inner()},
             "maxProperties": count,
-            "propertyNames": lambda: rng.choice([{"pattern": pattern()}, {"maxLength": 1}, {"enum": names()}]),
+            "propertyNames": lambda: rng.choice([{"pattern": pattern()}, {"maxLength": 1}, {"type": "string"}]),
             "dependentRequired": lambda: {rng.choice(KEYS): names()},
         },
     }

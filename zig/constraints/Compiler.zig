@@ -45,8 +45,8 @@ pub noinline fn begin(compiler: *Compiler) Error!void {
     try compiler.newNode(&compiler.never);
     try compiler.newNode(&compiler.any);
     const shapes = &compiler.any.loose;
-    for (0..@backingInt(Shape.Kind.set)) |kind| {
-        try compiler.addCopy(shapes, &.{ .kind = .null });
+    for (0..@backingInt(Shape.Kind.object) + 1) |kind| {
+        try compiler.addCopy(shapes, &Shape.any_string);
         shapes.*[kind].kind, shapes.*[kind].rest = .{ @fromBackingInt(@intCast(kind)), compiler.any };
     }
     const number = compiler.anyOf(.number);
@@ -59,7 +59,7 @@ pub noinline fn newNode(compiler: *Compiler, node: **Node) Error!void {
     node.* = try compiler.shop.clone(&Node{ .stage = .loose });
 }
 
-pub inline fn anyOf(compiler: *const Compiler, kind: Shape.Kind) *Shape {
+pub noinline fn anyOf(compiler: *const Compiler, kind: Shape.Kind) *Shape {
     return compiler.any.loose[@backingInt(kind)];
 }
 
@@ -134,7 +134,7 @@ pub noinline fn expand(compiler: *Compiler, node: *Node) Error!void {
 }
 
 /// Adds to `result` the parts of `shapes` that meet the node's own term.
-pub noinline fn meetTerm(compiler: *Compiler, shapes: Shapes, node: *const Node, result: *Shapes) Error!void {
+fn meetTerm(compiler: *Compiler, shapes: Shapes, node: *const Node, result: *Shapes) Error!void {
     switch (node.term) {
         .schema => try keywords.meet(compiler, shapes, @ptrCast(@alignCast(node.subject)), result),
         .constant => try compiler.meetConstant(shapes, @ptrCast(@alignCast(node.subject)), result),
@@ -259,30 +259,4 @@ pub noinline fn meetPattern(compiler: *Compiler, dfa: *automata.Dfa, source: []c
         break :new made;
     };
     return automata.intersect(shop, dfa, pattern.dfa, is_wanted);
-}
-
-/// Adds to `result` a copy of each class, with only the keys that are also `string`.
-pub noinline fn meetClasses(compiler: *Compiler, classes: Shapes, string: *const Shape, result: *Shapes) Error!void {
-    for (classes) |original| {
-        try compiler.addCopy(result, original);
-        const class = compiler.added();
-        class.keepBetween(string.min, string.max);
-        try automata.intersect(&compiler.shop, &class.dfa, string.dfa, true);
-    }
-}
-
-/// Keeps the keys of an object that are among `strings`. The shape's members are its own.
-pub noinline fn meetKeys(compiler: *Compiler, shape: *Shape, strings: Shapes) Error!void {
-    var classes: Shapes = &.{};
-    for (strings) |string| {
-        if (string.kind != .string or string.negations.len != 0) return compiler.shop.refuse(.unsupported);
-        if (string.literal) |name| try compiler.findMember(shape, name) else try compiler.meetClasses(shape.classes, string, &classes);
-    }
-    shape.classes = classes;
-    for (shape.members) |*member| {
-        try compiler.shop.spend(strings.len);
-        for (strings) |string| {
-            if (string.allows(member.name)) break;
-        } else member.node = compiler.never;
-    }
 }

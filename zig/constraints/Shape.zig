@@ -2,12 +2,10 @@
 
 const Shape = @This();
 const std = @import("std");
-const Value = @import("../values/Value.zig");
 const automata = @import("automata.zig");
 const names = @import("names.zig");
 
-/// A `set` is an array of distinct strings, held as the keys of an object would be.
-pub const Kind = enum(u8) { null, false, true, number, string, array, object, set };
+pub const Kind = enum(u8) { null, false, true, number, string, array, object };
 /// A count's `max` where it has none.
 pub const unbounded = std.math.maxInt(u32);
 /// The height of what has no instance.
@@ -67,8 +65,8 @@ negations_owner: ?*const Shape = null,
 distances: [*]const u32 = undefined,
 /// For each state: whether every plain token may follow, as far as `max` has room.
 takes_plain: [*]const bool = undefined,
-/// The keyword that asks for distinct items, while its schema is being compiled.
-unique: ?*const Value = null,
+
+pub const any_string: Shape = .{ .kind = .string };
 
 pub inline fn isFree(shape: *const Shape) bool {
     return shape.dfa.ptr == automata.anything.ptr;

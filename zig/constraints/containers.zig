@@ -22,11 +22,8 @@ pub fn open(machine: *Machine, frame: *Frame) Id {
     const index, const space = .{ frame.b, spaceIn(machine, frame) };
     var more = dead;
     if (shape.kind != .array) {
-        // Bare keys have no quotes, and a set's strings have those of any other.
-        const is_bare = dialect == .bare and (shape.kind == .object or machine.quote().len != 0);
         frame.kind = .member;
-        more = keys(machine, frame, if (is_bare) .raw else dialect);
-        if (is_bare and shape.kind == .set) more = machine.quoted(more);
+        more = keys(machine, frame, if (dialect == .bare) .raw else dialect);
     } else if (index < shape.max) {
         count(frame);
         more = machine.open(machine.value(shape.item(index), frame.room - 1, frame.style, machine.store(frame)));
@@ -138,8 +135,5 @@ pub fn openMember(machine: *Machine, frame: *Frame) Id {
     const values, const space = .{ valuesOf(frame), spaceIn(machine, frame) };
     frame.kind, frame.c = .{ .container, 0 };
     const rest = machine.store(frame);
-    if (frame.ruleAs(*const Shape).kind == .set) {
-        return if (frame.style == @backingInt(Frames.Dialect.bare)) machine.quoted(rest) else machine.open(rest);
-    }
     return machine.space(space, machine.symbol(':', machine.spaced(space, machine.value(values, frame.room - 1, frame.style, rest))));
 }

@@ -1,5 +1,6 @@
 //! The formats of JSON Schema, as patterns for the whole string. Each follows its RFC, less the forms that validators
 //! disagree on: the year 0, leap seconds, quoted local parts, and letters beyond ASCII in names and addresses.
+//! A URI's host is no IPv6 address.
 
 const names = @import("names.zig");
 
@@ -46,8 +47,7 @@ fn uriChar(comptime more: []const u8) []const u8 {
 
 const scheme = "[a-zA-Z][a-zA-Z\\d+.-]*:";
 const path = "(/" ++ uriChar(":@/") ++ "*)?";
-const ip_literal = "\\[(" ++ groups ++ "{7}" ++ group ++ "|(:|" ++ groups ++ "{1,4})(:" ++ group ++ "){1,3})\\]";
-const rooted = "//(" ++ uriChar(":") ++ "*@)?(" ++ ip_literal ++ "|" ++ uriChar("") ++ "*)(:\\d*)?" ++ path ++
+const rooted = "//(" ++ uriChar(":") ++ "*@)?" ++ uriChar("") ++ "*(:\\d*)?" ++ path ++
     "|/(" ++ uriChar(":@") ++ "+" ++ path ++ ")?|";
 const query = "(\\?" ++ uriChar(":@/?") ++ "*)?(#" ++ uriChar(":@/?") ++ "*)?";
 const uri = scheme ++ "(" ++ rooted ++ "|" ++ uriChar(":@") ++ "+" ++ path ++ ")" ++ query;

@@ -86,7 +86,6 @@ const Keyword = enum(u32) {
                 .minimum, .maximum, .exclusiveMinimum, .exclusiveMaximum, .multipleOf => .number,
                 .minLength, .maxLength, .pattern, .format => .string,
                 .minItems, .maxItems, .items, .prefixItems, .uniqueItems, .contains, .unevaluatedItems => .array,
-                .type => .set,
                 else => .object,
             };
             rule.* = .{ .since = @backingInt(since) - '0', .shape = @backingInt(shape), .value = switch (keyword) {
@@ -157,7 +156,7 @@ pub noinline fn meet(compiler: *Compiler, given: Shapes, written: *const Value, 
     // A schema's own properties come before those of its branches, wherever they are written.
     for ([_]bool{ false, true }) |is_branching| for (pairsOf(schema)) |*pair| {
         const keyword, const value = .{ keywordOf(compiler, &pair[0]), &pair[1] };
-        if (keyword.isBefore(.dependencies) == is_branching or keyword == .unknown) continue;
+        if (keyword.isBefore(.dependencies) == is_branching or keyword == .unknown or keyword == .type) continue;
         const rule = Keyword.rules[@backingInt(keyword)];
         shop.place = value;
         const is_malformed = rule.value != .none and value.kind != rule.value;
@@ -195,7 +194,7 @@ fn meetType(compiler: *Compiler, given: Shapes, types: ?*const Value, result: *S
 }
 
 /// The keywords that make several shapes of one.
-fn branch(compiler: *Compiler, shapes: *Shapes, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
+noinline fn branch(compiler: *Compiler, shapes: *Shapes, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
     const given = shapes.*;
     switch (keyword) {
         .allOf => for (value.items) |*item| try replace(compiler, shapes, item),
@@ -293,9 +292,7 @@ fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: K
             for (shape.members[start..]) |*member| try compiler.narrow(&member.node, .schema, rest);
             return compiler.narrow(&shape.rest, .schema, rest);
         },
-        .uniqueItems => if (value.kind == .true) {
-            shape.unique = value;
-        },
+        .uniqueItems => if (value.kind == .true and shape.max > 1) return shop.refuse(.unsupported),
         .properties => for (pairsOf(value)) |*pair| try compiler.declare(shape, pair, .schema),
         .patternProperties => for (pairsOf(value)) |*pair| try meetOtherKeys(compiler, shape, @as(*const [1][2]Value, @ptrCast(pair)), null, &pair[1]),
         .additionalProperties => {
@@ -307,7 +304,19 @@ fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: K
         .propertyNames => {
             var strings: Shapes = &.{};
             try meet(compiler, compiler.any.loose[@backingInt(Shape.Kind.string)..][0..1], value, &strings);
-            return compiler.meetKeys(shape, strings);
+            shop.place = value;
+            if (strings.len != 1 or strings[0].literal != null or strings[0].negations.len != 0) return shop.refuse(.unsupported);
+            for (shape.members) |*member| if (!strings[0].allows(member.name)) {
+                member.node = compiler.never;
+            };
+            const classes = shape.classes;
+            shape.classes.len = 0;
+            for (classes) |shared| {
+                try compiler.addCopy(&shape.classes, shared);
+                const class = compiler.added();
+                class.keepBetween(strings[0].min, strings[0].max);
+                try automata.intersect(shop, &class.dfa, strings[0].dfa, true);
+            }
         },
         else => if (keyword == .contains or value.kind != .true) return shop.refuse(.unsupported),
     }

@@ -19,7 +19,7 @@ const parts_max = 16;
 const proof_depth_max = 3;
 
 /// Adds to `result` the parts of a shape, which have no negations.
-pub noinline fn resolve(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!void {
+pub fn resolve(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!void {
     const shop = &compiler.shop;
     try shop.enter();
     var parts: Shapes = &.{};
@@ -90,7 +90,7 @@ noinline fn keep(compiler: *Compiler, result: *Shapes, needed: *Node) Error!void
     result.len -= @intFromBool(is_needed_empty or compiler.isPlainlyEmpty(result.*[result.len - 1]));
 }
 
-fn subtract(compiler: *Compiler, shape: *Shape, other: *const Shape, result: *Shapes) Error!void {
+noinline fn subtract(compiler: *Compiler, shape: *Shape, other: *const Shape, result: *Shapes) Error!void {
     const shop = &compiler.shop;
     const any = compiler.any;
     proveDisjoint(compiler, shape, other, 0) catch |err| return if (err == error.Disjoint) shop.push(result, shape) else error.Refused;
@@ -132,12 +132,5 @@ fn subtract(compiler: *Compiler, shape: *Shape, other: *const Shape, result: *Sh
         member.is_required = true;
         try compiler.narrow(&member.node, .negation, theirs);
         try keep(compiler, result, member.node);
-    };
-    // What `other` itself leaves out stays in.
-    for (other.negations) |node| if (node.parent == any) {
-        var parts: Shapes = &.{};
-        var whole = [_]*Shape{shape};
-        try compiler.meetTerm(&whole, node, &parts);
-        for (parts) |part| try resolve(compiler, part, result);
     };
 }

@@ -223,7 +223,6 @@ const Parser = struct {
                 'v' => point = 0x0B,
                 'f' => point = 0x0C,
                 'r' => point = '\r',
-                'c' => point = parser.take() % 32,
                 'x' => point = parser.number(16, 2, 2),
                 'u' => point = parser.unicodeEscape(),
                 else => if (point == 'b' and is_in_class) {

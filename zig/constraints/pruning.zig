@@ -46,7 +46,6 @@ pub noinline fn reach(compiler: *Compiler, top: *Node) Error!void {
 fn prepare(compiler: *Compiler, shape: *Shape) Error!void {
     shape.height = Shape.impossible;
     try compiler.ownMembers(shape);
-    if (shape.unique != null and shape.max > 1) try makeSet(compiler, shape);
     switch (shape.kind) {
         .null, .false, .true => shape.height = 0,
         .number => if (hasNumber(shape)) {
@@ -67,7 +66,7 @@ fn prepare(compiler: *Compiler, shape: *Shape) Error!void {
     for (classes) |shared| {
         try compiler.addCopy(&shape.classes, shared);
         const class = compiler.added();
-        if (shape.kind != .set) try automata.intersect(&compiler.shop, &class.dfa, compiler.key_dfa, true);
+        try automata.intersect(&compiler.shop, &class.dfa, compiler.key_dfa, true);
         try prepareString(compiler, class);
         class.is_ample = shape.min != 0 and hasTexts(compiler.vocabulary, class, shape.min + @as(i64, @intCast(shape.members.len)));
         try add(compiler, class.rest);
@@ -92,15 +91,6 @@ fn fits(shape: *const Shape, room: u8) bool {
         } else if (member.is_required) required += 1 else optional += 1;
     }
     return shape.canCount(required, optional, room);
-}
-
-fn makeSet(compiler: *Compiler, shape: *Shape) Error!void {
-    try compiler.expand(shape.rest);
-    compiler.shop.place = shape.unique;
-    if (shape.members.len != 0) return compiler.shop.refuse(.unsupported);
-    shape.kind = .set;
-    shape.classes = compiler.anyOf(.object).classes;
-    return compiler.meetKeys(shape, shape.rest.shapes);
 }
 
 noinline fn isWritable(vocabulary: *const Vocabulary, text: []const u8) bool {

@@ -35,7 +35,7 @@ const Traits = struct {
 /// A node of one string, for the caller to narrow.
 noinline fn stringNode(compiler: *Compiler, node: **Node, pattern: []const u8) Error!void {
     try compiler.newNode(node);
-    try compiler.addCopy(&node.*.loose, &.{ .kind = .string });
+    try compiler.addCopy(&node.*.loose, &Shape.any_string);
     return if (pattern.len != 0) compiler.meetPattern(&node.*.loose[0].dfa, pattern, .whole, true);
 }
 

@@ -28,9 +28,15 @@ def main() -> None:
     else:
         set_up = partial(Tokenizer.from_file(path).matcher, choices=["a"])
     size, start = resident_bytes(), time.process_time()
-    kept = set_up()
-    print(time.process_time() - start, resident_bytes() - size)
-    del kept
+    kept = [set_up()]
+    seconds, cold_size = time.process_time() - start, resident_bytes() - size
+    if not peer:
+        # Reading every token makes a fresh tokenizer complete its own tables, as a long text would.
+        tok = Tokenizer.from_file(path)
+        tok.encode("a " * 20_000)
+        size = resident_bytes()
+        kept.append(tok.matcher(choices=["a"]))
+    print(seconds, resident_bytes() - size, cold_size)
 
 
 if __name__ == "__main__":

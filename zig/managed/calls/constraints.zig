@@ -62,20 +62,20 @@ noinline fn create(call: *Call, tree: []const u8, is_reply: bool) Call.Error!voi
 
 const messages = names.list(Workshop.Problem, .{
     .out_of_memory = "",
-    .too_large = "the constraint is too large or complex: simplify it",
-    .too_deep = "this is nested or refers to itself over # levels deep: simplify it",
+    .too_large = "the constraint is too large: simplify it",
+    .too_deep = "this is nested over # levels deep: simplify it",
     .unsupported = "this can't be enforced: remove it, and check the result for it",
     .malformed = "this is not valid in a JSON Schema: correct it",
     .reference = "this is no pointer to a part of the schema: put its target in $defs",
     .pattern_syntax = "this is not a valid pattern: correct it",
-    .pattern_feature = "lookarounds, backreferences, flags, \\b and \\p can't be enforced: rewrite the pattern",
+    .pattern_feature = "this lookaround, flag or escape can't be enforced: remove it",
     .no_instance = "no output can meet this: loosen it",
     .vocabulary = "this vocabulary can't spell JSON: use another model",
     .bad_option = "this has the wrong type or is out of range: correct it",
     .no_constraint = "pass exactly one of json_schema, regex and choices",
     .unknown_tool = "there is no such tool to call: pass it in tools",
-    .no_syntax = "this model's replies can't be held to that: see its chat_features",
-    .prompt = "the reply that the prompt has begun breaks the constraint: remove that start",
+    .no_syntax = "this model's replies can't be held to that: use another model",
+    .prompt = "the reply that the prompt has begun breaks the constraint: remove it",
 });
 
 fn explain(call: *Call, shop: *const Workshop, request: *const Value) error{Failed} {
@@ -131,7 +131,7 @@ pub fn matcher_follow(call: *Call) Call.Error!void {
 pub fn matcher_fill_mask(call: *Call) Call.Error!void {
     const matcher, const words = .{ try matcherOf(call), call.buffer(u32) };
     const needed = matcher.machine.vocabulary.word_count;
-    if (words.len < needed) return call.refuse("the mask has # words: pass at least #", words.len, needed);
+    if (words.len < needed) return call.refuse("there are # words: pass at least #", words.len, needed);
     @memcpy(words[0..needed], matcher.mask());
     @memset(words[needed..], 0);
     return matcher.check();
@@ -143,7 +143,7 @@ pub fn matcher_mask_logits(call: *Call) Call.Error!void {
     const matcher, const logits = .{ try matcherOf(call), call.buffer(f32) };
     const vocabulary = matcher.machine.vocabulary;
     const needed = vocabulary.text_id_end;
-    if (logits.len < needed) return call.refuse("there are # logits: pass those of all # tokens", logits.len, needed);
+    if (logits.len < needed) return call.refuse("there are # logits: pass at least #", logits.len, needed);
     const mask = matcher.mask();
     try matcher.check();
     masks.apply(mask[0..vocabulary.word_count], logits);
