@@ -33,9 +33,9 @@ class Row:
     def title(self) -> str:
         title = " and ".join(f"`{entry}`" for entry in self.imports)
         title += "".join(f", only `{name}`" for name in self.names)
-        return title + (
-            f", and one module for {self.model}" if self.model else "" if self.has_modules else ", the script alone"
-        )
+        if self.model:
+            return f"{title}, and one module for {self.model}"
+        return title if self.has_modules else f"{title}, the script alone"
 
     def order(self) -> dict[str, object]:
         exported = ["*"] * (len(self.imports) - 1) + [f"{{ {', '.join(self.names)} }}" if self.names else "*"]

@@ -33,7 +33,7 @@ export function addOn(code) {
   // `load` runs these, for hosts that start a module only asynchronously. A failure is left to the first use.
   (shared.starters ??= []).push((/** @type {Engine} */ main) =>
     startAsync(code(), importsFor(main))
-      .then(attach.bind(null, main))
+      .then((open) => attach(main, open))
       .catch(() => {}),
   );
 

@@ -67,7 +67,7 @@ function treeOf(root, avoidsJson) {
 
   /** @type {(value: any, depth: number) => void} */
   function writeObject(value, depth) {
-    if (depth > abi.TREE_DEPTH_MAX) fail("the values are nested too deeply, or hold themselves");
+    if (depth > abi.TREE_DEPTH_MAX) fail("a value is nested too deeply, or holds itself");
     if (Array.isArray(value)) return writeItems(abi.TAG_LIST, value.length, value, depth);
     if (value instanceof Trusted) return writeString(abi.TAG_TRUSTED, value.text);
     if (value instanceof Json) {
@@ -79,12 +79,12 @@ function treeOf(root, avoidsJson) {
     // A boxed number is a float, also if it is whole.
     if (kind == "Number")
       return avoidsJson ? writeValue(+value, depth) : writeString(abi.TAG_JSON, value.toExponential());
-    const entries = kind == "Map" ? [...value] : kind == "Object" ? Object.entries(value) : null;
+    const entries = kind == "Map" ? [...value] : kind == "Object" && Object.entries(value);
     // An instance whose state is all private would print as {}.
     const className = value.constructor?.name ?? kind;
     if (!entries || (!entries.length && className != kind)) return writeString(abi.TAG_OPAQUE, className);
     const items = [];
-    for (const entry of entries) if (entry[1] !== undefined) items.push(entry[0], entry[1]);
+    for (const entry of entries) if (entry[1] !== undefined) items.push(...entry);
     writeItems(abi.TAG_DICT, items.length / 2, items, depth);
   }
 
