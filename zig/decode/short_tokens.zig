@@ -1,5 +1,6 @@
 //! Decoding's innermost loop: plain tokens that fit one block, which are nearly all.
 
+const builtin = @import("builtin");
 const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
 const Vocabulary = @import("../tables/Vocabulary.zig");
@@ -28,7 +29,9 @@ pub inline fn copy(vocabulary: *const Vocabulary, ids: []const u32, output: []u8
     return count;
 }
 
+/// Not on Arm, where it would add half as many instructions again.
 pub inline fn readAhead(entries: []const Entry, texts: [*]const padding.Byte, ids: []const u32) void {
+    if (!comptime builtin.cpu.arch.isX86()) return;
     if (ids.len <= 2 * lead) return;
     @prefetch(&entries[@min(ids[2 * lead], entries.len - 1)], .{});
     @prefetch(texts + entries[@min(ids[lead], entries.len - 1)].offset(), .{});
