@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dottok.building import gzipped_size
 
-from .variants import ADDITION_BUDGETS, BUDGETS, floor_of
+from .variants import ADDITION_BUDGETS, BUDGETS, MISSED, floor_of
 
 REPORT_PATH = Path(__file__).with_name("report.json")
 TOLERANCE_BYTES, TOLERANCE_SHARE = 64, 0.005
@@ -49,8 +49,10 @@ def regressions(report: Report, accepted: Report) -> Iterator[tuple[str, str]]:
 def overruns(report: Report) -> Iterator[str]:
     for name, sizes in report.items():
         for kind, budget in BUDGETS.get(name, {}).items():
-            if sizes[kind] > budget:
+            if sizes[kind] > MISSED.get(name, budget):
                 yield f"{name} is {sizes[kind]:,} bytes {kind}, over its budget of {budget:,}"
+            elif name in MISSED and sizes[kind] <= budget:
+                yield f"{name} now meets its budget: take it out of MISSED"
     for name, (base, budget) in ADDITION_BUDGETS.items():
         if {name, base} <= report.keys() and (added := report[name]["gzip"] - report[base]["gzip"]) > budget:
             yield f"{name} adds {added:,} bytes gzip to {base}, over its budget of {budget:,}"

@@ -7,7 +7,7 @@ from dottok.building import zig
 
 from . import npm
 from .report import Report, cost
-from .variants import ADDITION_BUDGETS, BUDGETS
+from .variants import ADDITION_BUDGETS, BUDGETS, MISSED
 
 #: What a user decides by.
 SUMMARY = {
@@ -37,7 +37,8 @@ def kilobytes(report: Report, name: str) -> list[str]:
     """Raw and gzipped, each with its budget if it has one."""
     if name not in report:
         return ["–", "–"]
-    budgets = {kind: f" (budget {budget / 1000:,g})" for kind, budget in BUDGETS.get(name, {}).items()}
+    missed = ", missed" if name in MISSED else ""
+    budgets = {kind: f" (budget {budget / 1000:,g}{missed})" for kind, budget in BUDGETS.get(name, {}).items()}
     if name in ADDITION_BUDGETS:
         budgets["gzip"] = f" (budget: {ADDITION_BUDGETS[name][1] / 1000:g} more)"
     return [f"{report[name][kind] / 1000:,.1f}{budgets.get(kind, '')}" for kind in ("raw", "gzip")]

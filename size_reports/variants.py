@@ -42,6 +42,9 @@ BUDGETS = {
     "tok/xlm-roberta": {"gzip": 1_400_000},
 }
 
+#: Budgets that are not met, with the most gzipped bytes that each row may have until it is. docs/size.md says why.
+MISSED: dict[str, int] = {}
+
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
 ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 48_000), **npm.ADDITION_BUDGETS}
 

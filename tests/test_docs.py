@@ -61,7 +61,8 @@ def test_the_readmes_loop_makes_a_tool_round(capsys):
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
 def test_every_link_has_its_target(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)", page.read_text("utf-8")):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
