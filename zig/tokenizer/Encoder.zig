@@ -192,7 +192,7 @@ pub inline fn encodeHere(encoder: *Encoder, stage: Stage, text: *const Text) Err
     if (features.has(.parts) and stage == .normalizer) return encoder.normalizeAndSplit(text);
     const tokenizer, const work = .{ encoder.tokenizer, &encoder.work };
     if (try gathering.serves(tokenizer, work, text)) {
-        return gathering.encode(encoder, text);
+        return gathering.encode(tokenizer, &encoder.model().bpe, work, &encoder.cache, text, encoder.options.split_special_tokens);
     }
     return encoder.splitAdded(text, false);
 }

@@ -6,11 +6,12 @@ const features = @import("../features.zig");
 const Text = @import("../base/Text.zig");
 const Work = @import("../base/Work.zig");
 const Error = @import("../base/status.zig").Error;
+const Cache = @import("../cache/Cache.zig");
+const Bpe = @import("../models/bpe/Bpe.zig");
 const Fragments = @import("../models/bpe/Fragments.zig");
 const cutting = @import("../models/bpe/cutting.zig");
 const AddedSplitter = @import("../steps/AddedSplitter.zig");
 const Matcher = @import("../tables/Matcher.zig");
-const Encoder = @import("Encoder.zig");
 const Tokenizer = @import("Tokenizer.zig");
 
 const piece_count_max = 256;
@@ -28,13 +29,19 @@ pub inline fn serves(tokenizer: *const Tokenizer, work: *Work, text: *const Text
     return true;
 }
 
-pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
-    const work = &encoder.work;
+pub noinline fn encode(
+    tokenizer: *const Tokenizer,
+    bpe: *const Bpe,
+    work: *Work,
+    cache: *Cache,
+    unpadded: *const Text,
+    split_special_tokens: bool,
+) Error!void {
     const mark = work.scratch.top;
     defer work.scratch.top = mark;
     const padded = try work.padded(.{ .bytes = unpadded.bytes });
     const text = &padded.text;
-    var splitter: AddedSplitter = .init(&encoder.tokenizer.added, text, false, encoder.options.split_special_tokens);
+    var splitter: AddedSplitter = .init(&tokenizer.added, text, false, split_special_tokens);
     var pieces: [piece_count_max]Text.Range = undefined;
     var ids: [piece_count_max]u32 = undefined;
     var is_done = false;
@@ -56,7 +63,6 @@ pub noinline fn encode(encoder: *Encoder, unpadded: *const Text) Error!void {
         const batch_mark = work.scratch.top;
         defer work.scratch.top = batch_mark;
         if (count == 0) continue;
-        const bpe = &encoder.model().bpe;
-        try cutting.encode(bpe, work, &encoder.cache, &padded, .{ .ranges = pieces[0..count], .inserted = &ids });
+        try cutting.encode(bpe, work, cache, &padded, .{ .ranges = pieces[0..count], .inserted = &ids });
     }
 }
