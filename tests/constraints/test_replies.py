@@ -128,6 +128,7 @@ def test_the_replies_that_a_template_writes_are_allowed(name):
     model = model_of(name)
     # Masks allow no content after a call, no quote that a template leaves unescaped, and nested values only as JSON.
     kinds = {"content", "reasoning", "one call", "no arguments", "reasoning and call", "strings like other values"}
+    kinds |= {"nested", "two calls", "three calls"} if name != "MiniMax-M3" else set()
     cases = [case for case in model.cases if case.kind in kinds]
     assert any(case.calls for case in cases)
     for case in cases:

@@ -126,7 +126,7 @@ noinline fn leave(machine: *Machine, frame: *const Frame) Id {
             flags.is_in_call, flags.has_called = .{ false, true };
         }
         // After an empty edge, the parser would take the start of another call for a longer one.
-        flags.has_left_calls |= flags.has_called and (edge.size == 0 or reply.choice == .named);
+        flags.has_left_calls |= flags.has_called and ((edge.size == 0 and !before.is_in_call) or reply.choice == .named);
         if (actions.open) {
             if (reply.choice == .none or flags.has_left_calls) continue;
             flags.is_in_call = true;
