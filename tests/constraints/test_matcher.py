@@ -130,6 +130,7 @@ def test_whitespace_is_bounded():
         ({"type": "integer", "const": 2**63 + 1}, str(2**63 + 1), str(2**63)),
         ({"oneOf": [{"multipleOf": 5}, {"multipleOf": 3}]}, "9", "15"),
         ({"$schema": "http://json-schema.org/draft-04/schema#", "minimum": 1, "exclusiveMinimum": True}, "1.5", "1"),
+        ({"not": {"enum": [None, True]}}, "false", "true"),
         ({"format": "date"}, '"2024-02-29"', '"2023-02-29"'),
         ({"maxLength": 1}, '"\\u00e9"', '"\\ud83d"'),
         ({"maxItems": 1, "uniqueItems": True}, '["a"]', '["a", "a"]'),

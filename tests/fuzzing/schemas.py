@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 
 import jsonschema
+from referencing.exceptions import Unresolvable
 
 from dottok import TokError
 from dottok.calls import constraints
@@ -55,11 +56,11 @@ def run_case(number, build):
         return "refused"
     text = masks.walk(masks.tokenizer(), matcher, rng, 6, lambda _: matcher.forced_ids() if rng.random() < 0.1 else 0)
     if text and schema is not None:
-        value, validator = masks.load(text), masks.validator(schema if "$schema" not in str(schema) else {})
+        value = masks.load(text)
         try:
-            validator.check_schema(schema)
-            is_valid = validator.is_valid(value)
-        except (jsonschema.SchemaError, jsonschema.exceptions._RefResolutionError, RecursionError, AttributeError):
+            jsonschema.Draft202012Validator.check_schema(schema)
+            is_valid = "$schema" in str(schema) or masks.validator(schema).is_valid(value)
+        except (jsonschema.SchemaError, Unresolvable, RecursionError, AttributeError):
             return "compiled"  # The reference has no verdict on it.
         assert is_valid, (json.dumps(schema), text)
     return "compiled"
