@@ -85,7 +85,9 @@ def ids_of(tok: Tokenizer, test: Case) -> list[int]:
 
 def try_case(side: Side, tok: Tokenizer, case: Case, words: Any) -> tuple[str, list[float], list[float]]:
     """The outcome, the seconds to the first mask, and those of the later masks. Each instance has a new matcher."""
-    outcome, first_masks, masks = "pass", [], []
+    outcome = "pass"
+    first_masks: list[float] = []
+    masks: list[float] = []
     for test in case["tests"] or [{"valid": None, "data": None}]:
         ids, is_taken = ids_of(tok, test), True
         run = None

@@ -38,25 +38,35 @@ const info = await peer.TokenizerInfo.createTokenizerInfo(
 );
 const compiler = await peer.GrammarCompiler.createGrammarCompiler(info, false);
 
+/** The seconds of each mask, with new matchers. */
+async function round(schema, grammar, ids) {
+  const ours = createMatcher(engine, { jsonSchema: schema });
+  const theirs = await peer.GrammarMatcher.createGrammarMatcher(grammar);
+  const pairs = [];
+  for (const id of ids) {
+    const start = performance.now();
+    ours.fillMask(words);
+    const middle = performance.now();
+    await theirs.getNextTokenBitmask();
+    pairs.push([(middle - start) / 1000, (performance.now() - middle) / 1000]);
+    if (!ours.accept(id)) throw new Error("the mask differs from Python's");
+    if (!theirs.acceptToken(id)) break;
+  }
+  theirs.dispose();
+  return pairs;
+}
+
+// Node has no clock of a thread's CPU time, so a mask counts with the least of a few rounds.
+const ROUND_COUNT = 3;
 const sides = [[], []];
 for (const { schema, runs } of job.cases) {
-  const grammar = await compiler
-    .compileJSONSchema(JSON.stringify(schema), true, 2, undefined, false)
-    .catch(() => null);
+  const grammar = await compiler.compileJSONSchema(JSON.stringify(schema), true, 2, undefined, false).catch(() => null);
   for (const ids of grammar ? runs : []) {
-    const ours = createMatcher(engine, { jsonSchema: schema });
-    const theirs = await peer.GrammarMatcher.createGrammarMatcher(grammar);
-    for (const id of ids) {
-      const start = performance.now();
-      ours.fillMask(words);
-      const middle = performance.now();
-      await theirs.getNextTokenBitmask();
-      sides[1].push((performance.now() - middle) / 1000);
-      sides[0].push((middle - start) / 1000);
-      if (!ours.accept(id)) throw new Error("the mask differs from Python's");
-      if (!theirs.acceptToken(id)) break;
+    const rounds = [];
+    while (rounds.length < ROUND_COUNT) rounds.push(await round(schema, grammar, ids));
+    for (const at of rounds[0].keys()) {
+      sides.forEach((side, index) => side.push(Math.min(...rounds.map((pairs) => pairs[at][index]))));
     }
-    theirs.dispose();
   }
   grammar?.dispose();
 }
