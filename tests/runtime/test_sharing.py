@@ -4,12 +4,15 @@ import copy
 import multiprocessing
 import pickle
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from dottok import Tokenizer, TokError
+from dottok.system import bundled
 from support import texts, zoo
 from support.samples import opened, reference_of
 from support.sweeps import models
@@ -93,3 +96,20 @@ def test_changing_the_source_of_an_open_tokenizer_does_no_harm(backend, tmp_path
 
 def test_a_stream_keeps_its_tokenizer_alive(backend):
     assert Tokenizer.default(backend=backend).decode_stream([15496]).step(995) == " world"
+
+
+def test_an_object_may_outlive_its_tokenizer_and_its_library(tmp_path):
+    program = """if True:
+        import gc, sys
+        from dottok import Tokenizer
+        from dottok.engine.core import Core
+        from dottok.lib import abi
+
+        core = Core(Tokenizer.default().to_bytes(), module=sys.argv[1])
+        handle = core.call(abi.CALL_MATCHER_NEW, lambda reply: reply.handle, text=b'{"regex": "a"}')
+        del core
+        gc.collect()
+        del handle
+    """
+    library = shutil.copy(bundled.NATIVE_LIBRARY, tmp_path)
+    assert subprocess.run([sys.executable, "-c", program, library]).returncode == 0

@@ -28,6 +28,13 @@ def pointer_to(buffer: memoryview) -> Any:
     return ffi.from_buffer(buffer) + 0
 
 
+def _destructor(library: Any, name: str) -> Any:
+    """A C function, as one written in Python could swallow a Ctrl-C. It holds its library, which cffi would unload."""
+    destructor: Any = partial(getattr(library, name))
+    destructor.library = library
+    return destructor
+
+
 def _raised(error: Any) -> TokError:
     return error_of(error.status, error.detail, ffi.unpack(error.message, error.message_size))
 
@@ -46,8 +53,7 @@ class NativeBackend:
             settings = ffi.new("dottok_settings *", {"cache_size": cache_size, "borrows_file": 1})
             if not (opened := self.library.dottok_managed_open(data, len(data), settings, error)):
                 raise _raised(error)
-            # The destructors are C functions, as one written in Python could swallow a Ctrl-C. Any order suits them.
-            self.tokenizer = ffi.gc(opened, self.library.dottok_managed_free)
+            self.tokenizer = ffi.gc(opened, _destructor(self.library, "dottok_managed_free"))
 
     def new_worker(self) -> Worker:
         return NativeWorker(self)
@@ -60,7 +66,7 @@ class NativeWorker(Worker):
         self._reply, self._error = ffi.new("dottok_reply *"), ffi.new("dottok_error *")
         if not (worker := library.dottok_managed_take_worker(backend.tokenizer, self._error)):
             raise _raised(self._error)
-        self.pointer = ffi.gc(worker, library.dottok_managed_return_worker)
+        self.pointer = ffi.gc(worker, _destructor(library, "dottok_managed_return_worker"))
         if encoder := library.dottok_worker_encoder(worker):
             self._prepare_direct_calls(encoder)
 
@@ -109,7 +115,7 @@ class NativeWorker(Worker):
             memoryview(ffi.buffer(reply.data, count * item_size)) if item_size and count else _NOTHING,
             count,
             memoryview(ffi.buffer(reply.words, 4 * word_count)).cast("I") if word_count else _NO_WORDS,
-            ffi.gc(handle, self._library.dottok_managed_drop) if handle else None,
+            ffi.gc(handle, _destructor(self._library, "dottok_managed_drop")) if handle else None,
         )
 
     def reset(self) -> bool:
