@@ -1,6 +1,6 @@
 """A chat in the terminal, with a bounded context and a reused cache.
 
-pip install numpy safetensors huggingface_hub
+pip install safetensors
 python examples/chat.py
 """
 

@@ -29,9 +29,10 @@ class WasmtimeInstance:
         engine, module = compiled(code)
         self.store = Store(engine)
         try:
-            self._exports: Any = wasmtime.Instance(self.store, module, []).exports(self.store)
+            instance: Any = wasmtime.Instance(self.store, module, [])
         except wasmtime.WasmtimeError as error:
             raise OutOfMemoryError from error
+        self._exports = instance.exports(self.store)
         # wasmtime reserves all the addresses at the start, so the memory grows in place.
         self._start = ctypes.addressof(self._exports["memory"].data_ptr(self.store).contents)
         self._view = memoryview(ffi.buffer(ffi.cast("char *", self._start), _ADDRESS_COUNT))
