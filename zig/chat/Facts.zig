@@ -8,7 +8,6 @@ const Reader = @import("Reader.zig");
 const sections = @import("sections.zig");
 
 const version = 1;
-pub const absent_message = "this .tok is too old for this call: run dottok convert OLD.tok -o NEW.tok";
 
 /// As a program's strings, the longest first. All three are empty for a file without the section.
 reply_markers: []const u8 = "",

@@ -3,6 +3,8 @@
 const status = @import("../base/status.zig");
 const words = @import("words.zig");
 
+pub const too_old_message = "this .tok is too old for this call: run dottok convert OLD.tok -o NEW.tok";
+
 pub const Problem = enum(u32) {
     none,
     needs_memory,
@@ -63,7 +65,7 @@ fn describe(problem: Problem) struct { status.Error, []const u8 } {
         },
         .no_such_template => .{ error.NoChatTemplate, "no chat template is named '%': dottok info lists them, and dottok convert --chat-template stores source" },
         .bad_tree => .{ error.BadChatRequest, "the conversation's value tree is malformed" },
-        .too_old => .{ error.NoChatTemplate, @import("Facts.zig").absent_message },
+        .too_old => .{ error.NoChatTemplate, too_old_message },
         .unknown_key => .{ error.BadChatRequest, "the option '%' is unknown" },
         .wrong_option => .{ error.BadChatRequest, "the option '%' must be of type $" },
         .no_time => .{ error.BadChatRequest, "the option 'now' must be the local time" },

@@ -16,7 +16,7 @@ const patterns = @import("patterns.zig");
 const Error = Workshop.Error;
 const Node = Shape.Node;
 
-pub const Shapes = []*Shape;
+const Shapes = Shape.List;
 const Pattern = struct { source: []const u8, mode: patterns.Mode, dfa: automata.Dfa };
 const bucket_count = 512;
 

@@ -2,11 +2,12 @@
 //!
 //! A `place` frame has the syntax's state in `phase` and its `Flags` in `style`. Within a call, `d` is the tool's number
 //! plus 1, and the other fields are those of the arguments' object, as in `containers`, until `rule` is 0.
+//!
+//! `machine` is a `*Machine`, which imports this file.
 
 const Reply = @This();
 const Syntax = @import("../reply/Syntax.zig");
 const Frames = @import("Frames.zig");
-const Machine = @import("Machine.zig");
 const Shape = @import("Shape.zig");
 const containers = @import("containers.zig");
 const limits = @import("limits.zig");
@@ -48,16 +49,16 @@ pub const Text = enum(u32) { content, reasoning, id, digits };
 /// A place in no call.
 pub const outside: Frame = .{ .kind = .place };
 
-pub inline fn start(machine: *Machine, flags: Flags) Id {
+pub inline fn start(machine: anytype, flags: Flags) Id {
     return machine.open(machine.makeFrame(.{ .kind = .place, .phase = Syntax.start, .style = @bitCast(flags) }, 0, 0, dead, dead));
 }
 
-noinline fn freeText(machine: *Machine, text: Text, then: Id) Id {
+noinline fn freeText(machine: anytype, text: Text, then: Id) Id {
     return machine.open(machine.value(machine.reply.?.texts[@backingInt(text)], 0, @backingInt(Frames.Dialect.raw), then));
 }
 
 /// It changes the frame.
-pub fn open(machine: *Machine, frame: *Frame) Id {
+pub fn open(machine: anytype, frame: *Frame) Id {
     const reply = machine.reply.?;
     const flags: *Flags = @ptrCast(&frame.style);
     const kind = reply.syntax.kinds[frame.phase];
@@ -107,7 +108,7 @@ noinline fn mayStop(reply: *const Reply, flags: Flags) bool {
     return !flags.is_in_call and (flags.has_called or flags.has_answered or !needs_more);
 }
 
-noinline fn leave(machine: *Machine, frame: *const Frame) Id {
+noinline fn leave(machine: anytype, frame: *const Frame) Id {
     const reply = machine.reply.?;
     const before: Flags = @bitCast(frame.style);
     const kind = reply.syntax.kinds[frame.phase];
@@ -162,7 +163,7 @@ pub noinline fn isSpace(code: u8) bool {
 }
 
 /// An edge's items, and then `then`. `frame` is the place that it leaves.
-pub noinline fn spell(machine: *Machine, items: []const u8, frame: *const Frame, then: Id) Id {
+pub noinline fn spell(machine: anytype, items: []const u8, frame: *const Frame, then: Id) Id {
     if (items.len == 0 or then == dead) return then;
     const code = items[0];
     var size: usize = 0;
@@ -198,7 +199,7 @@ pub noinline fn spell(machine: *Machine, items: []const u8, frame: *const Frame,
 }
 
 /// The state after a prompt, which may have begun the reply: the symbols after its last header are read.
-pub fn afterPrompt(machine: *Machine, symbols: []const Frames.Symbol) Id {
+pub fn afterPrompt(machine: anytype, symbols: []const Frames.Symbol) Id {
     var state = start(machine, .{});
     const rest = symbols[headerEnd(machine, symbols)..];
     machine.keeps_keys = true;
@@ -207,7 +208,7 @@ pub fn afterPrompt(machine: *Machine, symbols: []const Frames.Symbol) Id {
     return state;
 }
 
-fn headerEnd(machine: *Machine, symbols: []const Frames.Symbol) usize {
+fn headerEnd(machine: anytype, symbols: []const Frames.Symbol) usize {
     var latest: usize = 0;
     var found = symbols.len;
     var edges = machine.reply.?.syntax.edges;

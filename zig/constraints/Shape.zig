@@ -5,6 +5,7 @@ const std = @import("std");
 const automata = @import("automata.zig");
 const names = @import("names.zig");
 
+pub const List = []*Shape;
 pub const Kind = enum(u8) { null, false, true, number, string, array, object };
 /// A count's `max` where it has none.
 pub const unbounded = std.math.maxInt(u32);

@@ -3,10 +3,11 @@
 //! In a frame, `rule` is the shape and `b` counts the items or keys, as far as the count matters. The ordered members
 //! before `a` are past, and `link` lists the other keys that have come. In a `member`, `c` is the index of its member, or
 //! past those, of its class.
+//!
+//! `machine` is a `*Machine`, which imports this file.
 
 const utf8 = @import("../base/utf8.zig");
 const Frames = @import("Frames.zig");
-const Machine = @import("Machine.zig");
 const Shape = @import("Shape.zig");
 const strings = @import("strings.zig");
 const Frame = Frames.Frame;
@@ -15,7 +16,7 @@ const dead = Frames.dead;
 const forgotten = Frames.forgotten;
 
 /// After the opening bracket, or after a value.
-pub fn open(machine: *Machine, frame: *Frame) Id {
+pub fn open(machine: anytype, frame: *Frame) Id {
     const shape = frame.ruleAs(*const Shape);
     const dialect: Frames.Dialect = @fromBackingInt(frame.style);
     const closing = machine.symbol(if (shape.kind == .object) '}' else ']', if (mayClose(machine, frame)) frame.then else dead);
@@ -33,7 +34,7 @@ pub fn open(machine: *Machine, frame: *Frame) Id {
 }
 
 /// Whitespace would be part of a bare key.
-inline fn spaceIn(machine: *const Machine, frame: *const Frame) u32 {
+inline fn spaceIn(machine: anytype, frame: *const Frame) u32 {
     return if (frame.style == @backingInt(Frames.Dialect.bare)) 0 else machine.whitespace_max;
 }
 
@@ -42,14 +43,14 @@ noinline fn count(frame: *Frame) void {
     if (shape.max != Shape.unbounded or frame.b < shape.min or frame.b <= shape.members.len) frame.b += 1;
 }
 
-pub noinline fn mayClose(machine: *const Machine, frame: *const Frame) bool {
+pub noinline fn mayClose(machine: anytype, frame: *const Frame) bool {
     const shape = frame.ruleAs(*const Shape);
     for (shape.members, 0..) |member, index| if (member.is_required and isLeft(machine, frame, index)) return false;
     return frame.b >= shape.min;
 }
 
 /// Whether a member may still come.
-noinline fn isLeft(machine: *const Machine, frame: *const Frame, index: usize) bool {
+noinline fn isLeft(machine: anytype, frame: *const Frame, index: usize) bool {
     const member = &frame.ruleAs(*const Shape).members[index];
     if (member.node.height >= frame.room) return false;
     if (member.is_ordered) return index >= frame.a;
@@ -59,7 +60,7 @@ noinline fn isLeft(machine: *const Machine, frame: *const Frame, index: usize) b
 }
 
 /// The start of each key after which the object can still be finished.
-pub noinline fn keys(machine: *Machine, frame: *const Frame, dialect: Frames.Dialect) Id {
+pub noinline fn keys(machine: anytype, frame: *const Frame, dialect: Frames.Dialect) Id {
     const shape = frame.ruleAs(*const Shape);
     const members = shape.members;
     var certain = frame.b;
@@ -97,7 +98,7 @@ pub noinline fn keys(machine: *Machine, frame: *const Frame, dialect: Frames.Dia
 }
 
 /// The names that a key of a class may not be: the members', and those that have come. The list is never empty.
-fn rivalsOf(machine: *Machine, frame: *const Frame) Id {
+fn rivalsOf(machine: anytype, frame: *const Frame) Id {
     machine.has_open_keys = true;
     const no_char = 0xFFFFFFFF;
     var rivals = machine.cell(.key, 0, machine.cell(.char, no_char, dead, dead), dead);
@@ -131,7 +132,7 @@ pub noinline fn valuesOf(frame: *const Frame) *Shape.Node {
 }
 
 /// After a key.
-pub fn openMember(machine: *Machine, frame: *Frame) Id {
+pub fn openMember(machine: anytype, frame: *Frame) Id {
     const values, const space = .{ valuesOf(frame), spaceIn(machine, frame) };
     frame.kind, frame.c = .{ .container, 0 };
     const rest = machine.store(frame);

@@ -1,8 +1,9 @@
 //! What each keyword of JSON Schema does to a list of shapes. Nothing here leaves out an instance: what a value must not
 //! be is only noted, for `negation`.
+//!
+//! `compiler` is a `*Compiler`, which imports this file.
 
 const Value = @import("../values/Value.zig");
-const Compiler = @import("Compiler.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
 const automata = @import("automata.zig");
@@ -12,14 +13,13 @@ const limits = @import("limits.zig");
 const names = @import("names.zig");
 const references = @import("references.zig");
 const Error = Workshop.Error;
-const Shapes = Compiler.Shapes;
+const Shapes = Shape.List;
 
 /// Up to 7, the digit of its name.
 pub const Draft = enum(u32) { four = '4', six = '6', seven = '7', newest = '9', _ };
 
 pub const everything: Value = .{ .kind = .true };
 pub const nothing: Value = .{ .kind = .false };
-const absent: Value = .{ .kind = .none };
 
 /// Lower bounds are even. Then come the others of one type, and last those that may make several shapes of one.
 const Keyword = enum(u32) {
@@ -99,9 +99,9 @@ const Keyword = enum(u32) {
     };
 };
 
-pub fn readDraft(compiler: *Compiler) Error!void {
+pub fn readDraft(compiler: anytype) Error!void {
     compiler.draft = .newest;
-    const uri = field(compiler.root, "$schema");
+    const uri = names.field(compiler.root, "$schema");
     compiler.shop.place = uri;
     const marker = "draft-0";
     for (uri.text, 0..) |digit, at| if (at >= marker.len and names.same(uri.text[at - marker.len .. at], marker)) {
@@ -110,19 +110,14 @@ pub fn readDraft(compiler: *Compiler) Error!void {
     };
 }
 
-/// A key's value, or a null with no text and no items.
-pub noinline fn field(schema: *const Value, key: []const u8) *const Value {
-    return schema.get(key) orelse &absent;
-}
-
-noinline fn keywordOf(compiler: *const Compiler, key: *const Value) Keyword {
+noinline fn keywordOf(compiler: anytype, key: *const Value) Keyword {
     const keyword = names.find(Keyword, key.text);
     return if (@backingInt(compiler.draft) - '0' < Keyword.rules[@backingInt(keyword)].since) .unknown else keyword;
 }
 
 /// Follows a schema that is only a reference, so that all such share one node. One that allows every value becomes
 /// `everything`, and `false` becomes `nothing`.
-pub noinline fn simplify(compiler: *Compiler, schema: **const Value) Error!void {
+pub noinline fn simplify(compiler: anytype, schema: **const Value) Error!void {
     for (0..limits.recursion_max) |_| {
         const given = schema.*;
         compiler.shop.place = given;
@@ -145,7 +140,7 @@ inline fn pairsOf(dict: *const Value) []const [2]Value {
 }
 
 /// Adds to `result` copies of the parts of `given` that meet a schema.
-pub noinline fn meet(compiler: *Compiler, given: Shapes, written: *const Value, result: *Shapes) Error!void {
+pub noinline fn meet(compiler: anytype, given: Shapes, written: *const Value, result: *Shapes) Error!void {
     if (given.len == 0) return;
     const shop = &compiler.shop;
     try shop.enter();
@@ -170,7 +165,7 @@ pub noinline fn meet(compiler: *Compiler, given: Shapes, written: *const Value, 
     shop.leave();
 }
 
-fn meetType(compiler: *Compiler, given: Shapes, types: ?*const Value, result: *Shapes) Error!void {
+fn meetType(compiler: anytype, given: Shapes, types: ?*const Value, result: *Shapes) Error!void {
     const Type = enum(u32) { null, integer, boolean, number, string, array, object, unknown };
     var wanted: u32 = 0xFF;
     if (types) |value| {
@@ -194,7 +189,7 @@ fn meetType(compiler: *Compiler, given: Shapes, types: ?*const Value, result: *S
 }
 
 /// The keywords that make several shapes of one.
-noinline fn branch(compiler: *Compiler, shapes: *Shapes, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
+noinline fn branch(compiler: anytype, shapes: *Shapes, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
     const given = shapes.*;
     switch (keyword) {
         .allOf => for (value.items) |*item| try replace(compiler, shapes, item),
@@ -241,19 +236,19 @@ noinline fn branch(compiler: *Compiler, shapes: *Shapes, schema: *const Value, k
     }
 }
 
-noinline fn replace(compiler: *Compiler, shapes: *Shapes, schema: *const Value) Error!void {
+noinline fn replace(compiler: anytype, shapes: *Shapes, schema: *const Value) Error!void {
     const given = shapes.*;
     shapes.len = 0;
     return meet(compiler, given, schema, shapes);
 }
 
-noinline fn negate(compiler: *Compiler, shapes: Shapes, schema: *const Value) Error!void {
+noinline fn negate(compiler: anytype, shapes: Shapes, schema: *const Value) Error!void {
     var node = compiler.any;
     try compiler.narrow(&node, .schema, schema);
     for (shapes) |shape| try compiler.addNegation(shape, node);
 }
 
-noinline fn require(compiler: *Compiler, shape: *Shape, keys: []const Value) Error!void {
+noinline fn require(compiler: anytype, shape: *Shape, keys: []const Value) Error!void {
     try compiler.ownMembers(shape);
     for (keys) |*key| {
         if (key.kind != .string) return compiler.shop.refuse(.malformed);
@@ -262,7 +257,7 @@ noinline fn require(compiler: *Compiler, shape: *Shape, keys: []const Value) Err
 }
 
 /// The keywords that speak of one type, which is the shape's.
-fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
+fn restrict(compiler: anytype, shape: *Shape, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
     const shop = &compiler.shop;
     if (keyword.isBefore(.multipleOf)) return meetBound(compiler, shape, schema, keyword, value);
     try compiler.ownMembers(shape);
@@ -281,7 +276,7 @@ fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: K
         },
         .items, .prefixItems => {
             var rest = value;
-            var start = if (compiler.draft == .newest) field(schema, "prefixItems").items.len else 0;
+            var start = if (compiler.draft == .newest) names.field(schema, "prefixItems").items.len else 0;
             if (value.kind == .list) {
                 for (value.items, 0..) |*item, index| try compiler.narrowItem(shape, index, .schema, item);
                 if (keyword == .prefixItems) return;
@@ -296,9 +291,9 @@ fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: K
         .properties => for (pairsOf(value)) |*pair| try compiler.declare(shape, pair, .schema),
         .patternProperties => for (pairsOf(value)) |*pair| try meetOtherKeys(compiler, shape, @as(*const [1][2]Value, @ptrCast(pair)), null, &pair[1]),
         .additionalProperties => {
-            const named = field(schema, "properties");
+            const named = names.field(schema, "properties");
             for (pairsOf(named)) |*pair| _ = try compiler.memberNamed(shape, pair[0].text);
-            return meetOtherKeys(compiler, shape, pairsOf(field(schema, "patternProperties")), named, value);
+            return meetOtherKeys(compiler, shape, pairsOf(names.field(schema, "patternProperties")), named, value);
         },
         .required => return require(compiler, shape, value.items),
         .propertyNames => {
@@ -322,9 +317,9 @@ fn restrict(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: K
     }
 }
 
-fn meetBound(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
+fn meetBound(compiler: anytype, shape: *Shape, schema: *const Value, keyword: Keyword, value: *const Value) Error!void {
     const is_lower = @backingInt(keyword) % 2 == 0;
-    const exclusive = field(schema, if (is_lower) "exclusiveMinimum" else "exclusiveMaximum");
+    const exclusive = names.field(schema, if (is_lower) "exclusiveMinimum" else "exclusiveMaximum");
     // In draft 4 that is a flag beside the bound.
     if (value == exclusive and (value.kind == .true or value.kind == .false)) return;
     try compiler.requireNumber(value);
@@ -339,7 +334,7 @@ fn meetBound(compiler: *Compiler, shape: *Shape, schema: *const Value, keyword: 
 
 /// Holds to `schema` the values of the keys that match the one of `patterned`; or with `named`, of the keys that it does
 /// not name and that match none.
-noinline fn meetOtherKeys(compiler: *Compiler, shape: *Shape, patterned: []const [2]Value, named: ?*const Value, schema: *const Value) Error!void {
+noinline fn meetOtherKeys(compiler: anytype, shape: *Shape, patterned: []const [2]Value, named: ?*const Value, schema: *const Value) Error!void {
     const shop = &compiler.shop;
     var chosen = automata.anything;
     for (patterned) |*pair| {
@@ -348,7 +343,7 @@ noinline fn meetOtherKeys(compiler: *Compiler, shape: *Shape, patterned: []const
     }
     for (shape.members) |*member| {
         try shop.spend(shape.members.len);
-        const is_named = (named orelse &absent).get(member.name) != null;
+        const is_named = (named orelse &names.absent).get(member.name) != null;
         if (!is_named and automata.matches(chosen, member.name)) try compiler.narrow(&member.node, .schema, schema);
     }
     const classes = shape.classes;

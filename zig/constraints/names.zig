@@ -1,6 +1,9 @@
 //! Lists of texts, each ended by a NUL, which are smaller than slices; and one loop for each kind of look-up.
 
 const bytes = @import("../base/bytes.zig");
+const Value = @import("../values/Value.zig");
+
+pub const absent: Value = .{ .kind = .none };
 
 pub const List = [*:0]const u8;
 
@@ -52,4 +55,9 @@ pub fn same(a: []const u8, b: []const u8) bool {
 pub noinline fn contains(ids: []align(1) const u32, id: u32) bool {
     for (ids) |known| if (known == id) return true;
     return false;
+}
+
+/// A key's value, or a null with no text and no items.
+pub noinline fn field(schema: *const Value, key: []const u8) *const Value {
+    return schema.get(key) orelse &absent;
 }

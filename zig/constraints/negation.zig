@@ -2,8 +2,9 @@
 //!
 //! The result may leave out instances, and never adds one: it is the parts of the shape that break one named rule of
 //! each negation, and of very many only the first. What is taken out is a loose list, which leaves out nothing.
+//!
+//! `compiler` is a `*Compiler`, which imports this file.
 
-const Compiler = @import("Compiler.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
 const automata = @import("automata.zig");
@@ -11,7 +12,7 @@ const limits = @import("limits.zig");
 const patterns = @import("patterns.zig");
 const Error = Workshop.Error;
 const Node = Shape.Node;
-const Shapes = Compiler.Shapes;
+const Shapes = Shape.List;
 
 /// Past this many parts, a shape keeps only one for each further negation.
 const parts_max = 16;
@@ -19,7 +20,7 @@ const parts_max = 16;
 const proof_depth_max = 3;
 
 /// Adds to `result` the parts of a shape, which have no negations.
-pub fn resolve(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!void {
+pub fn resolve(compiler: anytype, shape: *const Shape, result: *Shapes) Error!void {
     const shop = &compiler.shop;
     try shop.enter();
     var parts: Shapes = &.{};
@@ -46,7 +47,7 @@ pub fn resolve(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!
 /// It gives a proof that two shapes share no value as an error, so that it ends the search.
 const Proof = Error || error{Disjoint};
 
-noinline fn proveDisjoint(compiler: *Compiler, a: *const Shape, b: *const Shape, depth: usize) Proof!void {
+noinline fn proveDisjoint(compiler: anytype, a: *const Shape, b: *const Shape, depth: usize) Proof!void {
     try compiler.shop.spend(4);
     if (a.kind != b.kind) return error.Disjoint;
     var both = a.dfa;
@@ -56,7 +57,7 @@ noinline fn proveDisjoint(compiler: *Compiler, a: *const Shape, b: *const Shape,
     return proveExcluded(compiler, b, a, depth);
 }
 
-noinline fn proveExcluded(compiler: *Compiler, one: *const Shape, other: *const Shape, depth: usize) Proof!void {
+noinline fn proveExcluded(compiler: anytype, one: *const Shape, other: *const Shape, depth: usize) Proof!void {
     if (one.min > other.max) return error.Disjoint;
     if (one.kind == .string and one.literal != null and !other.allows(one.literal.?)) return error.Disjoint;
     members: for (one.members) |member| if (member.is_required and depth != proof_depth_max) {
@@ -71,12 +72,12 @@ noinline fn proveExcluded(compiler: *Compiler, one: *const Shape, other: *const 
 }
 
 /// Adds a copy of `shape` with members of its own, for the caller to narrow and then to `keep`.
-inline fn begin(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!*Shape {
+inline fn begin(compiler: anytype, shape: *const Shape, result: *Shapes) Error!*Shape {
     try addPart(compiler, shape, result);
     return compiler.added();
 }
 
-noinline fn addPart(compiler: *Compiler, shape: *const Shape, result: *Shapes) Error!void {
+noinline fn addPart(compiler: anytype, shape: *const Shape, result: *Shapes) Error!void {
     try compiler.addCopy(result, shape);
     const part = compiler.added();
     try compiler.ownMembers(part);
@@ -84,13 +85,13 @@ noinline fn addPart(compiler: *Compiler, shape: *const Shape, result: *Shapes) E
 }
 
 /// Drops the last shape if it has no value, or if `needed` has none.
-noinline fn keep(compiler: *Compiler, result: *Shapes, needed: *Node) Error!void {
+noinline fn keep(compiler: anytype, result: *Shapes, needed: *Node) Error!void {
     if (compiler.shop.depth < limits.recursion_max / 4) try compiler.expand(needed);
     const is_needed_empty = needed.stage == .resolved and needed.shapes.len == 0;
     result.len -= @intFromBool(is_needed_empty or compiler.isPlainlyEmpty(result.*[result.len - 1]));
 }
 
-noinline fn subtract(compiler: *Compiler, shape: *Shape, other: *const Shape, result: *Shapes) Error!void {
+noinline fn subtract(compiler: anytype, shape: *Shape, other: *const Shape, result: *Shapes) Error!void {
     const shop = &compiler.shop;
     const any = compiler.any;
     proveDisjoint(compiler, shape, other, 0) catch |err| return if (err == error.Disjoint) shop.push(result, shape) else error.Refused;

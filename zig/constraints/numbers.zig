@@ -1,7 +1,8 @@
 //! Numbers in the output. A frame keeps the digits so far, until every way to go on is in range.
+//!
+//! `machine` is a `*Machine`, which imports this file.
 
 const Frames = @import("Frames.zig");
-const Machine = @import("Machine.zig");
 const Shape = @import("Shape.zig");
 const decimals = @import("decimals.zig");
 const Id = Frames.Id;
@@ -15,7 +16,7 @@ const digits_max = 20;
 const exponent_digits_max = 2;
 
 /// The frame's `room` counts the digits of its phase, and `a` to `d` hold those of the number and their scale.
-pub fn step(machine: *Machine, frame: *Frames.Frame, symbol: Frames.Symbol) Id {
+pub fn step(machine: anytype, frame: *Frames.Frame, symbol: Frames.Symbol) Id {
     const shape = frame.ruleAs(*const Shape);
     const digits, const scale = .{ @as(*f64, @ptrCast(&frame.a)), @as(*f64, @ptrCast(@alignCast(&frame.c))) };
     const before: Phase = @fromBackingInt(frame.phase);

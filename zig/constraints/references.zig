@@ -1,9 +1,9 @@
 //! Resolves `$ref` within the document: a JSON pointer, from the nearest schema around it that has an address.
+//!
+//! `compiler` is a `*Compiler`, which imports this file.
 
 const Value = @import("../values/Value.zig");
-const Compiler = @import("Compiler.zig");
 const Workshop = @import("Workshop.zig");
-const keywords = @import("keywords.zig");
 const names = @import("names.zig");
 const patterns = @import("patterns.zig");
 
@@ -21,7 +21,7 @@ noinline fn sizeBeforeFragment(uri: *const Value) usize {
 }
 
 /// Replaces a reference with its schema.
-pub noinline fn follow(compiler: *Compiler, value: **const Value) Workshop.Error!void {
+pub noinline fn follow(compiler: anytype, value: **const Value) Workshop.Error!void {
     const shop = &compiler.shop;
     const reference = value.*;
     shop.place = reference;
@@ -30,7 +30,7 @@ pub noinline fn follow(compiler: *Compiler, value: **const Value) Workshop.Error
     var address: []const u8 = "";
     var around = found;
     while (around != reference) : (around = &around.items[indexToward(around, reference)]) {
-        const id = keywords.field(around, if (compiler.draft == .four) "id" else "$id");
+        const id = names.field(around, if (compiler.draft == .four) "id" else "$id");
         // Older drafts ignore what stands beside a reference.
         const is_ignored = compiler.draft != .newest and around.get("$ref") == reference;
         if (id.kind == .string and !is_ignored and sizeBeforeFragment(id) != 0) found, address = .{ around, id.text[0..sizeBeforeFragment(id)] };

@@ -58,7 +58,7 @@ fn readArguments(compiler: *Compiler, reply: *const Reply, traits: Traits, schem
     var whole: *Node = undefined;
     try requests.readSchema(compiler, if (schema.kind == .none) &keywords.everything else schema, &whole);
     try compiler.expand(whole);
-    const declared = keywords.field(schema, "properties");
+    const declared = names.field(schema, "properties");
     // A tool that lists its parameters takes no others, unless it says so.
     const is_open = schema.get("additionalProperties") != null or schema.get("patternProperties") != null or declared.kind != schema.kind;
     try compiler.newNode(node);
@@ -101,7 +101,7 @@ noinline fn keepApart(compiler: *Compiler, reply: *const Reply, traits: Traits, 
 }
 
 noinline fn fieldOf(tool: *const Value, name: []const u8) *const Value {
-    return keywords.field(tool.get("function") orelse tool, name);
+    return names.field(tool.get("function") orelse tool, name);
 }
 
 /// It gives the matcher its first state. `section` outlives the matcher.
@@ -109,7 +109,7 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
     const shop, const machine = .{ &compiler.shop, &matcher.machine };
     const reply = try shop.clone(&Reply{ .syntax = undefined });
     const syntax = &reply.syntax;
-    const tools = keywords.field(request, "tools").items;
+    const tools = names.field(request, "tools").items;
     shop.place = null;
     syntax.read(section, tools.len != 0) catch return shop.refuse(.no_syntax);
     machine.reply = reply;
@@ -130,7 +130,7 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
         try shop.push(&reply.tools, .{ .name = name, .arguments = compiler.never });
     }
     try addTexts(compiler, reply);
-    const schema = keywords.field(request, "json_schema");
+    const schema = names.field(request, "json_schema");
     if (schema.kind != .none) {
         try guards.meet(compiler, compiler.anyOf(.string), reply, .answer);
         try requests.readSchema(compiler, schema, @ptrCast(&reply.answer));
@@ -141,7 +141,7 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
     try compiler.begin();
     try guards.meet(compiler, compiler.anyOf(.string), reply, .values);
     if (traits.has(.bare) or traits.has(.bare_arguments)) try compiler.meetPattern(&compiler.key_dfa, key_pattern, .whole, true);
-    const choice = keywords.field(request, "tool_choice");
+    const choice = names.field(request, "tool_choice");
     // OpenAI's API names a tool as {"type": "function", "function": {"name": ...}}.
     const chosen = if (choice.kind == .dict) fieldOf(choice, "name") else choice;
     if (choice.kind != .none) reply.choice = if (chosen == choice) names.find(Reply.Choice, chosen.text) else .named;

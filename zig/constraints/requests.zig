@@ -6,7 +6,7 @@ const Frames = @import("Frames.zig");
 const Matcher = @import("Matcher.zig");
 const Shape = @import("Shape.zig");
 const Workshop = @import("Workshop.zig");
-const keywords = @import("keywords.zig");
+const names = @import("names.zig");
 const limits = @import("limits.zig");
 const pruning = @import("pruning.zig");
 const Error = Workshop.Error;
@@ -15,7 +15,7 @@ const json_bytes = "{}[]\",:-.\\0123456789abcdeflnrstu";
 
 /// An option's value, which a refusal will name. One that is not given is a null.
 pub noinline fn option(compiler: *Compiler, request: *const Value, name: []const u8) *const Value {
-    compiler.shop.place = keywords.field(request, name);
+    compiler.shop.place = names.field(request, name);
     return compiler.shop.place.?;
 }
 

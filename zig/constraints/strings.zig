@@ -3,10 +3,11 @@
 //! In a frame, `a` is the state of the shape's DFA, `b` the count of characters, and `c` what has been read of the next
 //! one, of which `room` bits are missing. A key also has its `text` so far, backward, and in `link` its
 //! *rivals*: the rests of the keys that it may not be.
+//!
+//! `machine` is a `*Machine`, which imports this file.
 
 const utf8 = @import("../base/utf8.zig");
 const Frames = @import("Frames.zig");
-const Machine = @import("Machine.zig");
 const Shape = @import("Shape.zig");
 const Vocabulary = @import("Vocabulary.zig");
 const automata = @import("automata.zig");
@@ -23,25 +24,25 @@ const escaped = "\"\\/\x08\x0C\n\r\t";
 
 /// `rivals` is a list of `key` cells whose texts run forward, or `forgotten`. Anything but `dead` makes the string a key,
 /// and `then` a `member`.
-pub noinline fn start(machine: *Machine, shape: *const Shape, dialect: Frames.Dialect, rivals: Id, then: Id) Id {
+pub noinline fn start(machine: anytype, shape: *const Shape, dialect: Frames.Dialect, rivals: Id, then: Id) Id {
     if (dialect == .raw) return machine.open(inside(machine, shape, 0, rivals, then));
     if (dialect == .bare and machine.quote().len != 0) return machine.quoted(start(machine, shape, .raw, dead, machine.quoted(then)));
     const state = machine.symbol('"', inside(machine, shape, '"', rivals, then));
     return if (dialect == .python) machine.either(state, machine.symbol('\'', inside(machine, shape, '\'', rivals, then))) else state;
 }
 
-noinline fn inside(machine: *Machine, shape: *const Shape, quote: u8, rivals: Id, then: Id) Id {
+noinline fn inside(machine: anytype, shape: *const Shape, quote: u8, rivals: Id, then: Id) Id {
     if (shape.literal) |text| return literal(machine, text, quote, then);
     const frame: Frame = .{ .kind = .string, .rule = @intFromPtr(shape), .style = quote, .link = rivals, .then = then, .d = @intFromBool(rivals != dead) };
     return if (isLive(machine, &frame, 0)) between(machine, &frame) else dead;
 }
 
-noinline fn literal(machine: *Machine, text: []const u8, quote: u8, then: Id) Id {
+noinline fn literal(machine: anytype, text: []const u8, quote: u8, then: Id) Id {
     return machine.make(.{ .kind = .literal, .style = quote }, @intFromPtr(text.ptr), @intCast(text.len), then);
 }
 
 /// A literal has one spelling, with an escape only where it needs one.
-pub fn openLiteral(machine: *Machine, frame: *const Frame) Id {
+pub fn openLiteral(machine: anytype, frame: *const Frame) Id {
     const text = frame.ruleAs([*]const u8)[0..frame.a];
     const quote = frame.style;
     if (quote == 0) return machine.text(text, frame.then);
@@ -59,7 +60,7 @@ pub fn openLiteral(machine: *Machine, frame: *const Frame) Id {
 }
 
 /// The state between two characters. A string without quotes may end here, and what follows it begin.
-noinline fn between(machine: *Machine, frame: *const Frame) Id {
+noinline fn between(machine: anytype, frame: *const Frame) Id {
     const shape = frame.ruleAs(*const Shape);
     const state = machine.store(frame);
     if (frame.style != 0) return state;
@@ -67,7 +68,7 @@ noinline fn between(machine: *Machine, frame: *const Frame) Id {
 }
 
 /// What follows the string, if it may end here.
-noinline fn finish(machine: *Machine, frame: *const Frame) Id {
+noinline fn finish(machine: anytype, frame: *const Frame) Id {
     if (!mayEnd(machine, frame)) return dead;
     if (frame.d == 0) return machine.open(frame.then);
     var member: Frame = undefined;
@@ -76,7 +77,7 @@ noinline fn finish(machine: *Machine, frame: *const Frame) Id {
     return machine.open(machine.store(&member));
 }
 
-noinline fn mayEnd(machine: *Machine, frame: *const Frame) bool {
+noinline fn mayEnd(machine: anytype, frame: *const Frame) bool {
     const shape = frame.ruleAs(*const Shape);
     var rival = frame.link;
     while (rival > forgotten and machine.frameOf(rival).then != dead) rival = machine.frameOf(rival).link;
@@ -84,7 +85,7 @@ noinline fn mayEnd(machine: *Machine, frame: *const Frame) bool {
 }
 
 /// Whether a string that is between characters can be finished.
-noinline fn isLive(machine: *Machine, frame: *const Frame, depth: u32) bool {
+noinline fn isLive(machine: anytype, frame: *const Frame, depth: u32) bool {
     const shape = frame.ruleAs(*const Shape);
     if (!shape.canEnd(frame.a, frame.b)) return false;
     if (frame.link == dead or (takesPlain(frame) and shape.max == Shape.unbounded)) return true;
@@ -93,7 +94,7 @@ noinline fn isLive(machine: *Machine, frame: *const Frame, depth: u32) bool {
 }
 
 /// Whether some character from `first` to `last` leaves the string live.
-noinline fn takesAny(machine: *Machine, frame: *const Frame, first: u32, last: u32, depth: u32) bool {
+noinline fn takesAny(machine: anytype, frame: *const Frame, first: u32, last: u32, depth: u32) bool {
     const shape = frame.ruleAs(*const Shape);
     var point = first;
     while (point <= last) {
@@ -114,7 +115,7 @@ noinline fn takesAny(machine: *Machine, frame: *const Frame, first: u32, last: u
 }
 
 /// Moves a frame past a character, and returns whether it is still live.
-noinline fn take(machine: *Machine, frame: *Frame, point: u32, depth: u32) bool {
+noinline fn take(machine: anytype, frame: *Frame, point: u32, depth: u32) bool {
     const shape = frame.ruleAs(*const Shape);
     frame.phase, frame.room, frame.c = .{ 0, 0, 0 };
     frame.a = automata.target(frame.a, shape.dfa[frame.a].edgeOf(point).jump);
@@ -132,16 +133,16 @@ noinline fn take(machine: *Machine, frame: *Frame, point: u32, depth: u32) bool 
     return isLive(machine, frame, depth);
 }
 
-noinline fn after(machine: *Machine, frame: *Frame, point: u32) Id {
+noinline fn after(machine: anytype, frame: *Frame, point: u32) Id {
     return if (point >> 11 != 0xD800 >> 11 and take(machine, frame, point, 0)) between(machine, frame) else dead;
 }
 
-pub noinline fn tail(machine: *Machine, size: u32, then: Id) Id {
+pub noinline fn tail(machine: anytype, size: u32, then: Id) Id {
     return if (size == 0) then else machine.make(.{ .kind = .tail }, 0, size, then);
 }
 
 /// It changes the frame.
-pub fn step(machine: *Machine, frame: *Frame, byte: u32) Id {
+pub fn step(machine: anytype, frame: *Frame, byte: u32) Id {
     // The characters that it may yet be have `c` above so many bits.
     var bit_count: u5 = 0;
     var least: u32 = 0;
@@ -197,7 +198,7 @@ noinline fn takesPlain(frame: *const Frame) bool {
 pub const Freedom = struct { length: u32 = 0, is_json: bool = false };
 
 /// Keeps the longer of a reading's freedom and `free`.
-pub fn addFreedom(machine: *Machine, state: Id, free: *Freedom) void {
+pub fn addFreedom(machine: anytype, state: Id, free: *Freedom) void {
     const frame = machine.frameOf(state);
     if (frame.kind != .string or frame.phase != 0 or !takesPlain(frame)) return;
     const shape = frame.ruleAs(*const Shape);
@@ -208,7 +209,7 @@ pub fn addFreedom(machine: *Machine, state: Id, free: *Freedom) void {
 }
 
 /// A number for what plain tokens see of a state. None ends a string in quotes, so all those of one format share it.
-pub fn withSamePlainTokens(machine: *Machine, state: Id) Id {
+pub fn withSamePlainTokens(machine: anytype, state: Id) Id {
     var frame: Frame = undefined;
     machine.frameOf(state).copyTo(&frame);
     if (frame.kind != .string or frame.phase != 0 or frame.style == 0) return state;
@@ -218,7 +219,7 @@ pub fn withSamePlainTokens(machine: *Machine, state: Id) Id {
 }
 
 /// A state with the same mask, which more places in a string share.
-pub fn withSameMask(machine: *Machine, state: Id) Id {
+pub fn withSameMask(machine: anytype, state: Id) Id {
     var frame: Frame = undefined;
     machine.frameOf(state).copyTo(&frame);
     if (frame.kind != .string or frame.phase != 0) return state;

@@ -12,6 +12,7 @@ const CharsToBytes = @import("../steps/rewrite/CharsToBytes.zig");
 const Entry = @import("../tables/Vocabulary.zig").Entry;
 const Tokenizer = @import("../tokenizer/Tokenizer.zig");
 const Decoding = @import("Decoding.zig");
+const RankTree = @import("../models/bpe/RankTree.zig");
 const Encoder = @import("../tokenizer/Encoder.zig");
 
 /// Turns stored text into a name, or back. Returns null for a name that the alphabet can't spell.
@@ -44,7 +45,7 @@ pub fn idOf(encoder: *Encoder, name: []const u8) Error!?u32 {
     const model, const text = .{ encoder.model(), padding.inArena(u8, &encoder.work.scratch, stored) };
     var id = model.vocabulary.find(text);
     if (model.vocabulary.isPartial() and (model.bpe.speller.by_bytes or encoder.validSize(stored) == stored.len)) {
-        id = try model.bpe.findUnspelled(&encoder.work, text, id);
+        id = try RankTree.findUnspelled(&model.bpe, &encoder.work, text, id);
     }
     return if (id == limits.no_id) null else id;
 }

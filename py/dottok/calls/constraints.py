@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from array import array
 from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
+from dottok.calls.decoding import stop_id_buffer
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.worker import Handle, Reply
@@ -82,7 +84,7 @@ def matcher(
     **options: object,
 ) -> Matcher:
     if stop_ids is not None:
-        options["stop_ids"] = [stop_ids] if isinstance(stop_ids, int) else [int(id) for id in stop_ids]
+        options["stop_ids"] = list(array("I", bytes(stop_id_buffer(stop_ids))))
     if choices is not None:
         options["choices"] = values.as_list(choices, "choices")
     request = _json({"json_schema": plain_schema(json_schema), "regex": regex, **options})

@@ -28,7 +28,7 @@ class DecodeStream:
     ) -> None:
         self._core = core
         self._idle = core.idle
-        strings, ids = PackedTexts(stop_strings(stop)), _stop_ids(stop_ids)
+        strings, ids = PackedTexts(stop_strings(stop)), stop_id_buffer(stop_ids)
         prompt = values.u32_buffer(prompt_ids, "ids")
         state = strings.call(
             core, abi.CALL_START_STREAM, values.read_bytes, {"ids": prompt, "words": ids, "flags": flags}
@@ -82,7 +82,7 @@ def stop_strings(stop: str | Iterable[str] | None) -> list[str]:
     return strings
 
 
-def _stop_ids(ids: int | values.Ids | None) -> memoryview:
+def stop_id_buffer(ids: int | values.Ids | None) -> memoryview:
     numbers = [] if ids is None else [ids] if isinstance(ids, int) else _in_any_order(ids, "stop_ids")
     return values.u32_buffer(numbers, "stop_ids")
 

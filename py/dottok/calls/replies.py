@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from typing import Any, Literal, NamedTuple, SupportsIndex, overload
+from typing import Any, Literal, NamedTuple, SupportsIndex, get_args, overload
 
 from dottok.calls.chat.value_tree import tree_bytes
 from dottok.calls.constraints import Masked, handle_of
@@ -17,8 +17,10 @@ from dottok.lib import abi
 EventType = Literal["content", "reasoning", "tool_call_start", "tool_call_delta", "tool_call_end"]
 FinishReason = Literal["stop", "tool_calls", "length", "malformed"]
 
-_TYPES: tuple[EventType, ...] = ("content", "reasoning", "tool_call_start", "tool_call_delta", "tool_call_end")
-_FINISH_REASONS: tuple[FinishReason | None, ...] = (None, "stop", "tool_calls", "length", "malformed")
+_TYPES: dict[int, EventType] = {getattr(abi, f"EVENT_{name.upper()}"): name for name in get_args(EventType)}
+_FINISH_REASONS: dict[int, FinishReason] = {
+    getattr(abi, f"FINISH_{name.upper()}"): name for name in get_args(FinishReason)
+}
 _NO_IDS = memoryview(b"")
 #: What dottok_reply_prepared returns once it has taken the id, and left its events for a request.
 _EVENTS_WAIT = -2
@@ -160,7 +162,7 @@ class ReplyStream(Masked):
             return bytes(reply.data), reply.words.tolist()
 
         data, words = self._core.call_object(abi.CALL_REPLY_STEP, read, handle=self._handle, ids=ids, flags=flags)
-        self.finish_reason = _FINISH_REASONS[words[0]]
+        self.finish_reason = _FINISH_REASONS.get(words[0])
         self.finished = self.finish_reason is not None
         self.ids += ids.cast("I")[: words[1]].tolist() if words[1] else ()
         events, start = [], 0

@@ -80,7 +80,7 @@ COMMANDS = {
     "info": ("info:info", "show what a tokenizer holds and needs"),
     "verify": ("verifying:verify", "check that native, WASM and the source's library give the same ids"),
     "build": ("building:build", "build the smallest WASM module or native library for given files"),
-    "package": ("packaging:package", "make a package with the SDK and your models, for Swift, Android, Dart, ..."),
+    "package": ("packaging:package", "make a package with the SDK and your models, for Swift, Android, Dart and more"),
     "add-tokens": ("registry:add_tokens", "append special tokens without moving any id"),
     "diff": ("registry:diff", "exit with 1 unless NEW only appends to OLD or renames reserved slots"),
     "playground": ("playground:playground", "serve a page, on this machine only, that shows tokens live"),

@@ -6,6 +6,7 @@ const fitting = @import("../../chat/fitting.zig");
 const prompts = @import("../../chat/prompt.zig");
 const status = @import("../../base/status.zig");
 const Ids = @import("../../abi/decoding.zig").Ids;
+const problems = @import("../../chat/problems.zig");
 const Call = @import("../Call.zig");
 const chat = @import("chat.zig");
 const files = @import("../files.zig");
@@ -161,7 +162,7 @@ pub fn chat_features(call: *Call) Call.Error!void {
     const file = try files.of(call);
     const features = Facts.features(file);
     if (features.len == 0 and Facts.hasTemplates(file)) {
-        return call.fail(comptime status.code(error.NoChatTemplate), Facts.absent_message, 0, 0);
+        return call.fail(comptime status.code(error.NoChatTemplate), problems.too_old_message, 0, 0);
     }
     return texts.give(call, if (features.len == 0) no_features else features);
 }

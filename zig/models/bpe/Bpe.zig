@@ -6,9 +6,7 @@
 const Bpe = @This();
 const features = @import("../../features.zig");
 const Arena = @import("../../base/Arena.zig");
-const Work = @import("../../base/Work.zig");
 const no_id = @import("../../base/limits.zig").no_id;
-const padding = @import("../../base/padding.zig");
 const status = @import("../../base/status.zig");
 const File = @import("../../format/File.zig");
 const Vocabulary = @import("../../tables/Vocabulary.zig");
@@ -16,7 +14,6 @@ const AsciiPairs = @import("AsciiPairs.zig");
 const Joins = @import("Joins.zig");
 const MergeList = @import("MergeList.zig");
 const Merges = @import("Merges.zig");
-const RankTree = @import("RankTree.zig");
 const Speller = @import("Speller.zig");
 const Entry = Vocabulary.Entry;
 const Error = status.Error;
@@ -81,20 +78,4 @@ pub fn complete(bpe: *Bpe, arena: *Arena, vocabulary: *Vocabulary) Error!void {
 /// A piece that is a token must not be cut, even if no merge makes that token.
 noinline fn keepTokensWhole(bpe: *Bpe) void {
     for (bpe.vocabulary.entries) |entry| if (!entry.is(Entry.merged)) bpe.joins.addToken(bpe.vocabulary.textOf(entry));
-}
-
-/// What `Vocabulary.find` gives once the model is complete, where it now gives `stored_id`.
-pub fn findUnspelled(bpe: *const Bpe, work: *Work, text: padding.Bytes, stored_id: u32) Error!u32 {
-    const mark = work.scratch.top;
-    defer work.scratch.top = mark;
-    const tracking = work.tracking;
-    work.tracking = .off;
-    defer work.tracking = tracking;
-    var tree: RankTree = undefined;
-    try tree.merge(bpe, work, &.untracked(text));
-    if (tree.symbols.len < 2) return stored_id;
-    const id = tree.symbols[0];
-    const entry = bpe.vocabulary.entries[id];
-    const is_token = tree.after(0) == tree.symbols.len and entry.size == text.len;
-    return if (is_token and (stored_id == no_id or id > stored_id)) id else stored_id;
 }

@@ -65,7 +65,7 @@ noinline fn encodeAlone(batch: *Fragments, miss: Sieve.Built.Miss) Error!void {
     var id = batch.bpe.vocabulary.findAllowed(batch.work, fragment.bytes(), &fragment.text, 0, size);
     // A merged token may have the same text, and a higher id.
     if (batch.bpe.vocabulary.isPartial() and batch.dependsOnBeingWhole(id)) {
-        id = try batch.bpe.findUnspelled(batch.work, fragment.bytes(), id);
+        id = try RankTree.findUnspelled(batch.bpe, batch.work, fragment.bytes(), id);
     }
     if (batch.takesWhole(range, id)) batch.work.emit(id, &fragment.text, 0, size) else try batch.merge(&fragment);
     if (!batch.dependsOnBeingWhole(id)) batch.sieve.remember(miss);

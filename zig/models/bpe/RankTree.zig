@@ -80,6 +80,22 @@ pub noinline fn emit(tree: *const RankTree) void {
     }
 }
 
+/// What `Vocabulary.find` gives once the model is complete, where it now gives `stored_id`.
+pub fn findUnspelled(bpe: *const Bpe, work: *Work, text: padding.Bytes, stored_id: u32) Error!u32 {
+    const mark = work.scratch.top;
+    defer work.scratch.top = mark;
+    const tracking = work.tracking;
+    work.tracking = .off;
+    defer work.tracking = tracking;
+    var tree: RankTree = undefined;
+    try tree.merge(bpe, work, &.untracked(text));
+    if (tree.symbols.len < 2) return stored_id;
+    const id = tree.symbols[0];
+    const entry = bpe.vocabulary.entries[id];
+    const is_token = tree.after(0) == tree.symbols.len and entry.size == text.len;
+    return if (is_token and (stored_id == no_id or id > stored_id)) id else stored_id;
+}
+
 const no_rank = 0xFFFFFFFF;
 
 pub fn after(tree: *const RankTree, at: usize) usize {
