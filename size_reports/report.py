@@ -49,10 +49,15 @@ def regressions(report: Report, accepted: Report) -> Iterator[tuple[str, str]]:
 def overruns(report: Report) -> Iterator[str]:
     for name, sizes in report.items():
         for kind, budget in BUDGETS.get(name, {}).items():
-            if sizes[kind] > MISSED.get(name, budget):
-                yield f"{name} is {sizes[kind]:,} bytes {kind}, over its budget of {budget:,}"
-            elif name in MISSED and sizes[kind] <= budget:
-                yield f"{name} now meets its budget: take it out of MISSED"
+            yield from _judged(name, sizes[kind], budget, f"is {sizes[kind]:,} bytes {kind}")
     for name, (base, budget) in ADDITION_BUDGETS.items():
-        if {name, base} <= report.keys() and (added := report[name]["gzip"] - report[base]["gzip"]) > budget:
-            yield f"{name} adds {added:,} bytes gzip to {base}, over its budget of {budget:,}"
+        if {name, base} <= report.keys():
+            added = report[name]["gzip"] - report[base]["gzip"]
+            yield from _judged(name, added, budget, f"adds {added:,} bytes gzip to {base}")
+
+
+def _judged(name: str, size: int, budget: int, finding: str) -> Iterator[str]:
+    if size > MISSED.get(name, budget):
+        yield f"{name} {finding}, over its budget of {budget:,}"
+    elif name in MISSED and size <= budget:
+        yield f"{name} now meets its budget: take it out of MISSED"

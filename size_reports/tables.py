@@ -40,7 +40,7 @@ def kilobytes(report: Report, name: str) -> list[str]:
     missed = ", missed" if name in MISSED else ""
     budgets = {kind: f" (budget {budget / 1000:,g}{missed})" for kind, budget in BUDGETS.get(name, {}).items()}
     if name in ADDITION_BUDGETS:
-        budgets["gzip"] = f" (budget: {ADDITION_BUDGETS[name][1] / 1000:g} more)"
+        budgets["gzip"] = f" (budget: {ADDITION_BUDGETS[name][1] / 1000:g} more{missed})"
     return [f"{report[name][kind] / 1000:,.1f}{budgets.get(kind, '')}" for kind in ("raw", "gzip")]
 
 

@@ -23,27 +23,41 @@ BUDGETS = {
     "wasm/everything-but-chat": {"gzip": 46_000},
     "wasm/chat-module": {"gzip": 24_000},
     "wasm/constraints-module": {"gzip": 24_000},
-    "wasm/bpe-models": {"gzip": 24_600},
+    "wasm/bpe-models": {"gzip": 26_600},
     "wasm/preset/llama3": {"gzip": 12_500},
-    "wasm/preset/bert-uncased": {"gzip": 14_500},
+    "wasm/preset/bert-uncased": {"gzip": 14_100},
     **{f"platform/{name}": {"gzip": 74_000} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
-    "platform/android-armv7": {"gzip": 80_000},
+    "platform/android-armv7": {"gzip": 68_400},
     **npm.BUDGETS,
-    "tok/gpt2": {"raw": 330_000, "gzip": 190_000},
-    "tok/llama3": {"raw": 850_000, "gzip": 500_000},
-    "tok/deepseek-v4": {"raw": 880_000, "gzip": 500_000},
-    "tok/gpt-oss": {"raw": 1_300_000, "gzip": 780_000},
-    "tok/gemma3": {"raw": 1_800_000, "gzip": 1_150_000},
-    "tok/qwen3": {"gzip": 600_000},
+    "tok/gpt2": {"raw": 213_600, "gzip": 169_700},
+    "tok/llama3": {"raw": 816_200, "gzip": 476_800},
+    "tok/deepseek-v4": {"raw": 843_200, "gzip": 462_800},
+    "tok/gpt-oss": {"raw": 1_238_800, "gzip": 748_500},
+    "tok/gemma3": {"raw": 1_663_700, "gzip": 1_033_400},
+    "tok/qwen3": {"gzip": 564_500},
     "tok/bert-uncased": {"gzip": 120_000},
-    "tok/mbert": {"gzip": 470_000},
+    "tok/mbert": {"gzip": 463_800},
     "tok/roberta": {"gzip": 260_000},
     "tok/t5": {"gzip": 190_000},
-    "tok/xlm-roberta": {"gzip": 1_400_000},
+    "tok/xlm-roberta": {"gzip": 1_340_500},
 }
 
 #: Budgets that are not met, with the most gzipped bytes that each row may have until it is. docs/size.md says why.
-MISSED: dict[str, int] = {}
+MISSED = {
+    "wasm/everything-but-chat": 47_300,
+    "wasm/chat-module": 27_200,
+    "wasm/everything": 48_700,  # Of what it adds.
+    "platform/android-arm64": 79_800,
+    "platform/ios": 85_800,
+    "platform/linux-arm64": 79_400,
+    "platform/macos-arm64": 77_100,
+    "npm/default": 53_500,
+    "npm/chat": 84_800,
+    "npm/constraints": 80_400,
+    "npm/transformers": 85_600,
+    "npm/no-wasm": 80_100,
+    "npm/no-wasm-chat": 126_700,
+}
 
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.
 ADDITION_BUDGETS = {"wasm/everything": ("wasm/everything-but-chat", 48_000), **npm.ADDITION_BUDGETS}

@@ -47,16 +47,21 @@ def test_noise_and_shrinking_pass():
     assert blamed(sizes(2000, 2500, 20_000)) == []
 
 
-def test_a_budget_holds_to_the_byte():
-    at_budget = {name: {"raw": 0, "gzip": 0} | budgets for name, budgets in BUDGETS.items()}
-    at_budget["wasm/everything"] = {"raw": 0, "gzip": 44_000 + 14_000}
-    assert list(report.overruns(at_budget)) == []
-    at_budget["wasm/everything-but-chat"]["gzip"] += 1
-    at_budget["wasm/everything"]["gzip"] += 2
-    assert list(report.overruns(at_budget)) == [
-        "wasm/everything-but-chat is 44,001 bytes gzip, over its budget of 44,000",
-        "wasm/everything adds 14,001 bytes gzip to wasm/everything-but-chat, over its budget of 14,000",
+def test_a_budget_holds_to_the_byte(monkeypatch):
+    monkeypatch.setattr(report, "BUDGETS", {"base": {"gzip": 1000}, "short": {"gzip": 500}})
+    monkeypatch.setattr(report, "ADDITION_BUDGETS", {"whole": ("base", 200)})
+    monkeypatch.setattr(report, "MISSED", {"short": 600})
+
+    def overruns(**sizes):
+        return list(report.overruns({name: {"gzip": size} for name, size in sizes.items()}))
+
+    assert overruns(base=1000, whole=1200, short=600) == []
+    assert overruns(base=1001, whole=1202, short=601) == [
+        "base is 1,001 bytes gzip, over its budget of 1,000",
+        "short is 601 bytes gzip, over its budget of 500",
+        "whole adds 201 bytes gzip to base, over its budget of 200",
     ]
+    assert overruns(short=500) == ["short now meets its budget: take it out of MISSED"]
 
 
 def test_names_choose_rows_and_what_they_are_measured_against():
