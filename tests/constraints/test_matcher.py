@@ -182,6 +182,9 @@ def nested(make, depth):
         ({"json_schema": {"$ref": "#"}}, "levels deep"),
         ({"json_schema": nested(lambda inner: {"allOf": [inner]}, 60)}, "levels deep"),
         ({"regex": "[ab]*a[ab]{30}"}, "too large"),
+        ({"regex": "1" * 1_000_000}, "too large"),
+        ({"regex": "a{30000}|(a(){30000})*"}, "too large"),
+        ({"regex": "a", "stop_ids": [1] * 2000}, "stop_ids: this has the wrong type"),
         ({"regex": "((a{100}){100}){100}"}, "too large"),
         (
             {"json_schema": {"allOf": [{"anyOf": [{"required": [f"{n}{k}"]} for k in "ab"]} for n in range(40)]}},

@@ -134,20 +134,21 @@ const Builder = struct {
                 .end => builder.reach(index + 1, 1),
             }
         }
+        try shop.spend(work);
         builder.round += 1;
         const accepts = accepting >= builder.needed;
         const bucket = &builder.buckets[hash *% 0x9E3779B1 >> 23];
         var number = bucket.*;
         search: while (number != 0) : (number = builder.subsets[number - 1].next_in_bucket) {
             const known = &builder.subsets[number - 1];
-            work += 1;
+            shop.work += 1;
             if (known.hash != hash or known.members.len != count) continue;
             if (builder.states[number - 1].accepts != accepts) continue;
             for (known.members) |member| {
                 if (builder.stamps[member * 2] != builder.round) continue :search;
             }
             builder.found = number - 1;
-            return shop.spend(work);
+            return;
         }
         builder.found = @intCast(builder.states.len);
         if (builder.found == limits.states_max) return shop.refuse(.too_large);

@@ -11,6 +11,7 @@ pub const states_max = 1 << 16;
 pub const nesting_max = 48;
 /// How many characters are tried, to find keys that an object does not have yet.
 pub const key_search_max = 64;
+pub const stop_id_count_max = 1024;
 pub const whitespace_default = 40;
 pub const whitespace_max = 1024;
 /// Readings of the output so far that are followed at once, beyond one for each alternative of the widest value.

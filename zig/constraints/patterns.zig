@@ -136,10 +136,12 @@ const Parser = struct {
             '+' => min = 1,
             '?' => max = 1,
             else => |sign| {
+                // Reading on after any other sign would make a run of digits quadratic.
+                parser.at = if (sign == '{') parser.at else parser.source.len;
                 min = parser.number(10, 1, unbounded);
                 const has_comma = parser.eats(',');
                 max = if (has_comma) parser.number(10, 1, unbounded) else min;
-                if (sign != '{' or !parser.eats('}') or (min == unbounded and !has_comma)) {
+                if (!parser.eats('}') or (min == unbounded and !has_comma)) {
                     parser.at = after_atom;
                     return;
                 }

@@ -46,6 +46,8 @@ pub noinline fn reach(compiler: *Compiler, top: *Node) Error!void {
 fn prepare(compiler: *Compiler, shape: *Shape) Error!void {
     shape.height = Shape.impossible;
     try compiler.ownMembers(shape);
+    // Searching for a multiple, or for enough keys, takes up to so many steps.
+    try compiler.shop.spend(4096 * (shape.steps.len + if (shape.min != 0) 4 * shape.classes.len else 0));
     switch (shape.kind) {
         .null, .false, .true => shape.height = 0,
         .number => if (hasNumber(shape)) {

@@ -109,9 +109,10 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
     const shop, const machine = .{ &compiler.shop, &matcher.machine };
     const reply = try shop.clone(&Reply{ .syntax = undefined });
     const syntax = &reply.syntax;
-    const tools = names.field(request, "tools").items;
+    const given = names.field(request, "tools");
+    const tools = given.items;
     shop.place = null;
-    syntax.read(section, tools.len != 0) catch return shop.refuse(.no_syntax);
+    syntax.read(section, given.kind != .none) catch return shop.refuse(.no_syntax);
     machine.reply = reply;
     matcher.markers = syntax.markers;
     var traits: Traits = .{};

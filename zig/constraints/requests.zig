@@ -33,7 +33,7 @@ pub fn readOptions(compiler: *Compiler, matcher: *Matcher, request: *const Value
     compiler.is_any_order = order.kind == .true;
     const list = option(compiler, request, "stop_ids");
     if (list.kind == .none) return;
-    if (list.kind != .list) return compiler.shop.refuse(.bad_option);
+    if (list.kind != .list or list.items.len > limits.stop_id_count_max) return compiler.shop.refuse(.bad_option);
     const ids = try compiler.shop.alloc(u32, list.items.len);
     for (ids, list.items) |*id, *item| try readCount(compiler, item, compiler.vocabulary.size, id);
     matcher.stop_ids = ids;

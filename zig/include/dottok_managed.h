@@ -147,7 +147,8 @@ enum {
     DOTTOK_CALL_MATCHER_ROLLBACK = 35,
     /* [constraints] A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids. */
     DOTTOK_CALL_MATCHER_COPY = 36,
-    /* [constraints] A matcher. Data: ids that must come next, which need not be sampled. They are not accepted yet. */
+    /* [constraints] A matcher of DOTTOK_CALL_MATCHER_NEW. Data: ids that must come next, which need not be sampled.
+     * They are not accepted yet. */
     DOTTOK_CALL_MATCHER_FORCED_IDS = 37,
     /* [chat] Ids: the prompt's. A value: a dict with "tools" and "stop", both optional. A buffer, if there is one,
      * is a .tok whose reply syntax stands in for the tokenizer's. It makes a reply's handle. */
@@ -155,10 +156,10 @@ enum {
     /* [chat] A reply's handle, and ids; with DOTTOK_FLUSH, no more follow. Data: the events' strings, in UTF-8.
      * Words given: one of DOTTOK_FINISH_..., how many of the ids came before the reply's end or with it, and six for
      * each event: one of DOTTOK_EVENT_..., the call's index, 1 if the call is complete, and where its text, its name
-     * and its id end. */
+     * and its id end. Both last only until the handle is used again, or dropped. */
     DOTTOK_CALL_REPLY_STEP = 39,
     /* [chat] A reply's handle. Data: JSON text, of an object with the "message" so far and the texts of the
-     * "broken_calls". */
+     * "broken_calls". It lasts only until the handle is used again, or dropped. */
     DOTTOK_CALL_REPLY_MESSAGE = 40,
     /* [chat] A value: the request of dottok_chat_render, which may also have "max_tokens". Ids: those that the model
      * has cached. Data: ids. Words given: how many of the cached ids they start with, and how many messages were

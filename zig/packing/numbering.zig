@@ -15,7 +15,7 @@ const cheap_bonus = 24;
 /// The stretches of instructions around an access that are compared, from their first offset to their last.
 const windows = [_][2]isize{ .{ -2, 0 }, .{ -1, 1 }, .{ 0, 2 }, .{ -3, 0 }, .{ -2, 1 }, .{ -1, 2 }, .{ 0, 3 } };
 /// After the first, each function also knows those that follow it.
-const round_count = 3;
+const round_count = 6;
 const i32_type = @backingInt(std.wasm.Valtype.i32);
 
 /// How often each local has stood in a stretch. Stretches with one hash share theirs, which only costs a few bytes.

@@ -3,7 +3,7 @@
 const std = @import("std");
 const Function = @import("Function.zig");
 
-const run_size = 4;
+const run_size = 5;
 /// How many of the latest functions the next one is compared with.
 const neighbour_count = 10;
 /// Added to a function's number of runs, so that tiny ones don't win every comparison.

@@ -161,11 +161,12 @@ pub fn matcher_rollback(call: *Call) Call.Error!void {
 /// A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids.
 pub fn matcher_copy(call: *Call) Call.Error!void {
     const state = try call.handle(State);
+    if (Call.checks_requests and state.matcher.machine.reply != null) return call.refuse("a reply's matcher can't be copied", 0, 0);
     try create(call, state.request, false);
     return call.object.?.state(State).matcher.follow(state.matcher.steps);
 }
 
-/// A matcher. Data: ids that must come next, which need not be sampled. They are not accepted yet.
+/// A matcher of DOTTOK_CALL_MATCHER_NEW. Data: ids that must come next, which need not be sampled. They are not accepted yet.
 pub fn matcher_forced_ids(call: *Call) Call.Error!void {
     const matcher = try matcherOf(call);
     const room = try call.alloc(u8, 1 + limits.forced_size_max);

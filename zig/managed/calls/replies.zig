@@ -77,7 +77,8 @@ noinline fn push(call: *Call, parser: *Parser, id: u32) Call.Error!void {
 
 /// A reply's handle, and ids; with DOTTOK_FLUSH, no more follow. Data: the events' strings, in UTF-8. Words given: one of
 /// DOTTOK_FINISH_..., how many of the ids came before the reply's end or with it, and six for each event: one of
-/// DOTTOK_EVENT_..., the call's index, 1 if the call is complete, and where its text, its name and its id end.
+/// DOTTOK_EVENT_..., the call's index, 1 if the call is complete, and where its text, its name and its id end. Both last
+/// only until the handle is used again, or dropped.
 pub fn reply_step(call: *Call) Call.Error!void {
     const parser = try call.handle(Parser);
     var id_count: u32 = 0;
@@ -98,7 +99,8 @@ pub fn reply_step(call: *Call) Call.Error!void {
     parser.message.event_words.clear();
 }
 
-/// A reply's handle. Data: JSON text, of an object with the "message" so far and the texts of the "broken_calls".
+/// A reply's handle. Data: JSON text, of an object with the "message" so far and the texts of the "broken_calls". It
+/// lasts only until the handle is used again, or dropped.
 pub fn reply_message(call: *Call) Call.Error!void {
     const parser = try call.handle(Parser);
     const json = parser.message.json(&parser.arguments.scratch);
