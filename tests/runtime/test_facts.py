@@ -70,16 +70,20 @@ def test_stop_ids_come_from_eos_the_configs_and_the_template(configs, template, 
 
 @pytest.mark.slow
 def test_a_file_without_the_later_settings_gives_what_it_knows(backend):
-    def older(name):
+    def older(name, length=None, strategy=None):
         container = Container.from_bytes(opened(name, backend).to_bytes())
-        container[Kind.SETTINGS] = container[Kind.SETTINGS][: Setting.CLS_ID]
+        settings = list(container[Kind.SETTINGS][: Setting.CLS_ID])
+        for setting, value in {Setting.TRUNCATE_LENGTH: length, Setting.TRUNCATE_STRATEGY: strategy}.items():
+            settings[setting] = 0 if value is None else value + 1
+        container[Kind.SETTINGS] = settings
         container[Kind.STOP_IDS] = []
         return Tokenizer(container.to_bytes(), backend=backend)
 
-    assert (older("modernbert").mask_token, older("modernbert").model_max_length) == ("[MASK]", 8192)
+    modernbert = older("modernbert", length=8192)
+    assert (modernbert.mask_token, modernbert.model_max_length) == ("[MASK]", 8192)
     assert older("qwen3").stop_token_ids == [reference_of("qwen3").token_to_id("<|im_end|>")]
     # Its length to truncate to is not the model's.
-    assert older("minilm").model_max_length is None
+    assert older("minilm", length=128, strategy=0).model_max_length is None
 
 
 def test_changing_a_list_does_not_change_the_tokenizer():

@@ -38,6 +38,7 @@ FROM_THE_SYSTEM = {
     "_bzero",
     "___bzero",
     "_memcmp",
+    "_strlen",
     "_memset_pattern16",
 }
 

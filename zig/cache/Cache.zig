@@ -1,6 +1,6 @@
 //! Remembers the ids of short pieces. It is direct-mapped, and an entry is one cache line.
 //!
-//! It starts small, and grows into the rest of its memory as it fills. An entry is right wherever it lies, since it
+//! It starts small, and grows into the rest of its memory as text comes. An entry is right wherever it lies, since it
 //! holds its whole key. So no id depends on the size, or on what growing keeps.
 
 const Cache = @This();
@@ -26,6 +26,11 @@ const entry_count_max = 1 << 24;
 const first_entry_count_max = 512;
 /// Below this, collisions cost more than memory does.
 const small_entry_count = 4096;
+/// Up to this, and to an eighth of its memory, the cache grows with the text, so that a long one soon has it ready.
+const ready_entry_count = 16384;
+/// The bytes of text for each entry that it waits for until then, and afterwards. Fresh memory takes a third as long as
+/// encoding as many bytes does, so only a long run repays a large cache.
+const text_per_entry = .{ .early = 16, .late = 16 * @sizeOf(Entry) };
 const Block = if (bytes.simd) bytes.Vector else u64;
 pub const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -94,6 +99,8 @@ entry_count: u32,
 doublings_left: u5,
 /// How many entries are not empty.
 used_count: usize = 0,
+/// How many bytes have been encoded or spelled.
+text_size: usize = 0,
 small_ids: bool,
 long: if (has_long) LongCache else void,
 
@@ -112,9 +119,14 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
     };
 }
 
-/// Fresh memory is dear. So only new pieces make it grow, not those that take each other's place.
 pub inline fn growIfFull(cache: *Cache) void {
-    if (features.fast and cache.used_count > cache.entry_count / 3 and cache.doublings_left != 0) cache.grow();
+    if (features.fast and cache.doublings_left != 0 and cache.isWorthGrowing()) cache.grow();
+}
+
+inline fn isWorthGrowing(cache: *const Cache) bool {
+    const is_full, const share = .{ cache.used_count > cache.entry_count / 3, cache.text_size / cache.entry_count };
+    if (cache.entry_count < ready_entry_count or cache.doublings_left > 3) return is_full or share >= text_per_entry.early;
+    return is_full and share >= text_per_entry.late;
 }
 
 /// A hash keeps its place in the order, so from the end on, each entry moves to where none is waiting to.
@@ -233,6 +245,7 @@ test "it grows with the pieces that it has, and keeps them" {
         const key = keyOf(padding.within(u8, &text, piece).ptr, .{ .start = 0, .end = @intCast(piece.len) }, .piece);
         ids[0] = @intCast(number);
         cache.remember(cache.entryOf(key), key, padding.within(u32, &ids, ids[0..1]));
+        cache.text_size += if (cache.entry_count < ready_entry_count) 1 else 10_000;
         const count_before = cache.entry_count;
         cache.growIfFull();
         if (cache.entry_count == count_before) continue;

@@ -180,7 +180,7 @@ pub noinline fn meetConstant(compiler: *Compiler, shapes: Shapes, value: *const 
         } else if (kind == .number) {
             try compiler.requireNumber(value);
             // A whole float is written in any way that its schema allows.
-            if (value.kind == .integer or @floor(value.float()) != value.float()) shape.literal = try compiler.shop.keep(value.text);
+            if (value.kind == .integer or decimals.floor(value.float()) != value.float()) shape.literal = try compiler.shop.keep(value.text);
             shape.keepBetween(decimals.rank(value.float()), decimals.rank(value.float()));
         } else if (@backingInt(kind) >= @backingInt(Shape.Kind.array)) shape.keepBetween(@intCast(count), @intCast(count));
         if (count != 0) try compiler.ownMembers(shape);

@@ -3,6 +3,7 @@
 //! Readers of JSON compare doubles, so this does too. A number that must be checked has digits below 2⁵³ and a scale of
 //! at most 10²⁰, so that one division gives exactly the double that a reader gets.
 
+const builtin = @import("builtin");
 const Shape = @import("Shape.zig");
 
 const digits_end = 0x1p53;
@@ -33,8 +34,24 @@ pub noinline fn holds(shape: *const Shape, value: f64) bool {
     return overlaps(shape, value, value);
 }
 
+/// Some CPUs have no instruction for it, and a static library must need no libm.
+pub inline fn floor(value: f64) f64 {
+    if (comptime builtin.cpu.arch.isWasm() or builtin.cpu.arch.isAARCH64()) return @floor(value);
+    const whole_from = 1 << 52;
+    if (!(@abs(value) < whole_from)) return value;
+    const shift: f64 = if (value < 0) -whole_from else whole_from;
+    const rounded = (value + shift) - shift;
+    return if (rounded > value) rounded - 1 else rounded;
+}
+
+test floor {
+    for ([_]f64{ 0, 0.5, 1, 1.5, 2.5, 0.999999, 4503599627370495.5, 1e300 }) |value| {
+        try @import("std").testing.expectEqual(.{ @floor(value), @floor(-value) }, .{ floor(value), floor(-value) });
+    }
+}
+
 fn nearest(value: f64) f64 {
-    return if (@abs(value) < digits_end / 2) @floor(value + 0.5) else value;
+    return if (@abs(value) < digits_end / 2) floor(value + 0.5) else value;
 }
 
 noinline fn overlaps(shape: *const Shape, one: f64, other: f64) bool {
@@ -57,7 +74,7 @@ fn search(shape: *const Shape, node_count: *u32, digits: f64, width: f64, scale:
     if (holds(shape, near)) return true;
     for (shape.steps) |step| {
         const slack = 1 - 1e-15;
-        if (step > 0 and @ceil(@abs(near) / step * slack) * step >= @abs(beyond) * slack) return false;
+        if (step > 0 and -floor(-@abs(near) / step * slack) * step >= @abs(beyond) * slack) return false;
     }
     if (width == 1) return shape.has_point and search(shape, node_count, digits * 10, 10, scale * 10);
     var part = digits;

@@ -4,6 +4,7 @@ const Loader = @This();
 const Arena = @import("../base/Arena.zig");
 const limits = @import("../base/limits.zig");
 const status = @import("../base/status.zig");
+const utf8 = @import("../base/utf8.zig");
 const File = @import("../format/File.zig");
 const Numbers = @import("../format/Numbers.zig");
 const Automaton = @import("Automaton.zig");
@@ -66,8 +67,10 @@ fn tableBytes(loader: *Loader, reference: u32) Error![]const u8 {
     return section.data[0..section.count];
 }
 
+/// It must be UTF-8: the cache's keys rely on that, and nothing repairs what a decoder's last steps put in.
 pub fn text(loader: *Loader, reference: u32) Error![]const u8 {
     const all = try loader.tableBytes(reference);
+    try status.must(utf8.validSize(all) == all.len);
     return if (all.len > limits.token_size_max) error.LimitTokenSize else all;
 }
 

@@ -66,12 +66,6 @@ pub fn open(decoder: *Decoder, loader: *Loader) status.Error!void {
             group.* = steps[next..next];
             continue;
         }
-        // Nothing repairs the text after these steps.
-        if (fused and step.kind == .replace) {
-            for ([_][]const u8{ step.literal(), step.kind.replace.text }) |string| {
-                try must(utf8.validSize(string) == string.len);
-            }
-        }
         group.len += 1;
         if (group != &decoder.token_steps and !streams(step, fused)) decoder.can_stream = false;
     }

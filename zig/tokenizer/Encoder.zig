@@ -62,6 +62,7 @@ pub inline fn model(encoder: *const Encoder) *const Model {
 
 /// Says that `size` bytes are about to be encoded or spelled. Enough of them complete the model.
 pub inline fn expect(encoder: *Encoder, size: usize) void {
+    if (features.fast) encoder.cache.text_size +|= size;
     if (encoder.model().isLean()) encoder.current_model = encoder.tokenizer.growth.modelFor(encoder.model(), size);
 }
 

@@ -70,7 +70,7 @@ def _has_template(tok: bytes) -> bool:
 
 
 def _has_program(tok: bytes) -> bool:
-    return all(Container.from_bytes(tok)[kind] for kind in (Kind.CHAT_FACTS, Kind.REPLY_SYNTAX))
+    return all(Container.from_bytes(tok)[kind] for kind in (Kind.CHAT_PROGRAM, Kind.CHAT_FACTS, Kind.REPLY_SYNTAX))
 
 
 class AllBut(set[str]):

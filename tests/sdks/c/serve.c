@@ -44,7 +44,7 @@ int main(int count, char **arguments) {
     void *file = take(input, file_size);
     fclose(input);
 
-    dottok_settings settings = {.allocator = {allocate, deallocate, &lent_size}};
+    dottok_settings settings = {.allocator = {allocate, deallocate, &lent_size}, .cache_size = DOTTOK_ENCODER_SIZE};
     dottok_managed *tokenizer = NULL;
     struct {
         uint32_t call, flags, text_bytes, text_count, id_count, word_count;
@@ -66,13 +66,14 @@ int main(int count, char **arguments) {
             allocations_left = allowed;
             tokenizer = dottok_managed_open(file, file_size, &settings, &error);
             if (tokenizer && dottok_managed_call(tokenizer, &request, &reply, &error) == DOTTOK_OK) {
+                dottok_managed_drop(reply.handle);
                 dottok_managed_release(&reply);
                 break;
             }
             assert(error.kind == DOTTOK_ERROR_OUT_OF_MEMORY);
             allocations_left = SIZE_MAX;
             assert(!tokenizer || dottok_managed_call(tokenizer, &request, &reply, NULL) == DOTTOK_OK);
-            if (tokenizer) dottok_managed_release(&reply);
+            if (tokenizer) dottok_managed_drop(reply.handle), dottok_managed_release(&reply);
         }
 
         allocations_left = SIZE_MAX;

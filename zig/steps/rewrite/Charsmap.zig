@@ -32,6 +32,8 @@ pub fn load(step: *Charsmap, arguments: *Arguments) status.Error!void {
     step.chars = try arguments.chars();
     const trie_reference = arguments.next();
     step.strings = try arguments.strings();
+    const all = step.strings.bytes[0..step.strings.starts[step.strings.count()]];
+    try status.must(utf8.validSize(all) == all.len);
     try arguments.loader.trie(&step.trie, trie_reference, step.strings.count());
     step.cluster_states = &.{};
     if (arguments.skipsNone()) return;
