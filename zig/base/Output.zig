@@ -5,7 +5,6 @@ const Output = @This();
 const assert = @import("std").debug.assert;
 const features = @import("../features.zig");
 const Range = @import("Text.zig").Range;
-const bytes = @import("bytes.zig");
 const padding = @import("padding.zig");
 
 /// A token with offsets, as it stands in the output.
@@ -25,8 +24,6 @@ pub const Token = extern struct {
 pub const stage_size = 1024;
 /// Room past `stage_size` for the ids of one short piece, and for whole-block copies of them.
 pub const stage_slack = 128;
-
-const copy_step = padding.size;
 
 pub const Stage = [stage_size + stage_slack]u32;
 
@@ -82,15 +79,7 @@ pub fn pushAll(output: *Output, words: padding.Words) void {
         output.flush();
         return output.deliver(@ptrCast(words));
     }
-    const to: [*]u8 = @ptrCast(output.stage[output.staged..].ptr);
-    const from: [*]const u8 = @ptrCast(words.ptr);
-    // In long steps, because it is the loop's last turn that costs.
-    var done: usize = 0;
-    while (true) {
-        inline for (0..copy_step / 32) |part| bytes.copy32(to + done + 32 * part, from + done + 32 * part);
-        done += copy_step;
-        if (done >= 4 * words.len) break;
-    }
+    padding.copy(@ptrCast(output.stage[output.staged..].ptr), @ptrCast(words));
     output.staged += words.len;
 }
 

@@ -32,10 +32,10 @@ pub inline fn bits(flags: @Vector(lanes, bool)) u32 {
     return @as(@Int(.unsigned, lanes), @bitCast(flags));
 }
 
-/// 1 or 0. It hides that from the compiler for Arm, which would turn arithmetic on it back into a branch.
+/// 1 or 0. It hides that from the compiler, which would turn arithmetic on it back into a branch.
 pub inline fn unbranched(condition: bool) u32 {
     const number: u32 = @intFromBool(condition);
-    if (comptime !builtin.cpu.arch.isAARCH64()) return number;
+    if (comptime !builtin.cpu.arch.isAARCH64() and builtin.cpu.arch != .x86_64) return number;
     return asm (""
         : [same] "=r" (-> u32),
         : [number] "0" (number),

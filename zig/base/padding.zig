@@ -6,6 +6,8 @@
 const assert = @import("std").debug.assert;
 const Arena = @import("Arena.zig");
 const Text = @import("Text.zig");
+const features = @import("../features.zig");
+const vectors = @import("bytes.zig");
 
 pub const size = Arena.overread;
 
@@ -19,6 +21,23 @@ pub const Words = []const Item(u32);
 
 pub inline fn plain(padded: Bytes) []const u8 {
     return @ptrCast(padded);
+}
+
+pub inline fn equal(first: Bytes, second: Bytes) bool {
+    const a, const b = .{ plain(first), plain(second) };
+    if (a.len != b.len) return false;
+    if (!features.fast or !vectors.simd or a.len >= vectors.lanes) return vectors.startsWith(a, b);
+    return @ctz(vectors.bits(vectors.load(vectors.Vector, a.ptr) != vectors.load(vectors.Vector, b.ptr))) >= a.len;
+}
+
+/// Writes up to `size` bytes too many. It goes in such long steps because it is the loop's last turn that costs.
+pub inline fn copy(to: [*]u8, from: Bytes) void {
+    var done: usize = 0;
+    while (true) {
+        inline for (0..size / 32) |part| vectors.copy32(to + done + 32 * part, plain(from).ptr + done + 32 * part);
+        done += size;
+        if (done >= from.len) break;
+    }
 }
 
 /// `items`, in a buffer that goes on far enough after them.

@@ -11,9 +11,9 @@ const Arena = @import("../base/Arena.zig");
 const Range = @import("../base/Text.zig").Range;
 const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
-const LongCache = @import("LongCache.zig");
+const Journal = @import("Journal.zig");
 
-pub const has_long = bytes.lavish and features.has(.bpe);
+pub const has_journal = bytes.lavish and features.has(.bpe);
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
 /// How many ids `copyIds` may write, used or not.
@@ -31,6 +31,7 @@ const ready_entry_count = 16384;
 /// The bytes of text for each entry that it waits for until then, and afterwards. Fresh memory takes a third as long as
 /// encoding as many bytes does, so only a long run repays a large cache.
 const text_per_entry = .{ .early = 16, .late = 16 * @sizeOf(Entry) };
+const journal_text_size_min = 128 << 10;
 const Block = if (bytes.simd) bytes.Vector else u64;
 pub const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -102,11 +103,11 @@ used_count: usize = 0,
 /// How many bytes have been encoded or spelled.
 text_size: usize = 0,
 small_ids: bool,
-long: if (has_long) LongCache else void,
+journal: if (has_journal) Journal else void,
 
 /// Takes all of the arena, but touches little of it.
 pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
-    const long = if (has_long) LongCache.init(arena, if (is_bpe) @min(arena.free() / 16, LongCache.size_max) else 0);
+    const journal = if (has_journal) Journal.init(arena, if (is_bpe) @min(arena.free() / 2, Journal.size_max) else 0);
     var count = @min(arena.free() / @sizeOf(Entry), entry_count_max);
     var doublings: u5 = 0;
     while (features.fast and count > first_entry_count_max) : (count /= 2) doublings += 1;
@@ -115,8 +116,15 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
         .entry_count = count,
         .doublings_left = doublings,
         .small_ids = id_count <= 0x10000,
-        .long = long,
+        .journal = journal,
     };
+}
+
+/// A short text repeats too little to repay a journal's memory.
+pub inline fn usesJournal(cache: *Cache) bool {
+    if (!has_journal or cache.text_size < journal_text_size_min) return false;
+    if (!cache.journal.hasStarted()) cache.journal.start();
+    return true;
 }
 
 pub inline fn growIfFull(cache: *Cache) void {
@@ -125,7 +133,7 @@ pub inline fn growIfFull(cache: *Cache) void {
 
 inline fn isWorthGrowing(cache: *const Cache) bool {
     const is_full, const share = .{ cache.used_count > cache.entry_count / 3, cache.text_size / cache.entry_count };
-    if (cache.entry_count < ready_entry_count or cache.doublings_left > 3) return is_full or share >= text_per_entry.early;
+    if (cache.entry_count < ready_entry_count or cache.doublings_left > 2) return is_full or share >= text_per_entry.early;
     return is_full and share >= text_per_entry.late;
 }
 

@@ -25,13 +25,14 @@ const batch_size_max = if (bytes.lavish) 1792 else batch_size_min;
 const group_size = 256;
 /// A batch may have so many more pieces than `batchSize` says.
 pub const batch_slack = 64;
+pub const piece_count_max = batch_size_max + batch_slack;
 /// So many words may be written past `idCapacity`.
 const id_slack = 32;
 /// The room for each miss's ids, on average. Those that find none are encoded alone.
 const miss_id_places = @min(12, Cache.id_places);
 
 comptime {
-    const id_count_max = (batch_size_max + batch_slack) * Cache.id_places + id_slack;
+    const id_count_max = piece_count_max * Cache.id_places + id_slack;
     assert(id_count_max <= std.math.maxInt(@FieldType(Miss, "hit_count")));
 }
 
@@ -70,7 +71,7 @@ pub noinline fn init(
     pieces: []const Range,
     role: Cache.Role,
 ) Arena.Error!void {
-    assert(pieces.len <= batch_size_max + batch_slack);
+    assert(pieces.len <= piece_count_max);
     cache.growIfFull();
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);

@@ -33,11 +33,11 @@ pub inline fn add(blocks: *Blocks, size: usize) ?*Block {
 pub const Use = enum { sparse, dense, growing };
 
 pub noinline fn addAs(blocks: *Blocks, size: usize, use: Use) ?*Block {
-    const whole_size = size +| @sizeOf(Block);
+    const whole_size = if (use == .dense) system.denseSize(size +| @sizeOf(Block)) else size +| @sizeOf(Block);
     const memory: ?*anyopaque = if (!system.is_wasm and blocks.source.allocate != null)
         blocks.source.allocate.?(blocks.source.context, whole_size)
     else if (!system.is_wasm and use != .sparse)
-        system.allocateDense(whole_size, if (use == .growing) 1 << 20 else 0)
+        system.allocateDense(whole_size, if (use == .growing) 512 << 10 else 0)
     else
         system.allocate(whole_size);
     const block: *Block = @ptrCast(@alignCast(memory orelse return null));

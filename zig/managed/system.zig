@@ -40,6 +40,12 @@ pub fn allocate(size: usize) ?Bytes {
     }
 }
 
+/// A size for `allocateDense`. A huge page is made sooner than a quarter of it in small ones.
+pub inline fn denseSize(size: usize) usize {
+    if (!has_huge_pages or size < huge_page_size / 2) return size;
+    return @max(size, (size +| huge_page_size * 3 / 4) / huge_page_size * huge_page_size);
+}
+
 /// For memory that will be written from its start on. Past `small_size`, whole huge pages save it most page faults.
 pub fn allocateDense(size: usize, small_size: usize) ?Bytes {
     if (!has_huge_pages or size < small_size + huge_page_size) return allocate(size);

@@ -129,16 +129,9 @@ fn probe(vocabulary: *const Vocabulary, hash: u64, string: Bytes) ?*u32 {
     for (slots[0..limits.probe_count_max]) |*slot| {
         const id = slot.* ^ Index.tagOf(hash);
         if (slot.* == Index.empty) return slot;
-        if (id < no_id and same(vocabulary.textOf(vocabulary.entries[id]), string)) return slot;
+        if (id < no_id and padding.equal(vocabulary.textOf(vocabulary.entries[id]), string)) return slot;
     }
     return null;
-}
-
-inline fn same(first: Bytes, second: Bytes) bool {
-    const a, const b = .{ plain(first), plain(second) };
-    if (a.len != b.len) return false;
-    if (!features.fast or !bytes.simd or a.len >= bytes.lanes) return bytes.startsWith(a, b);
-    return @ctz(bytes.bits(bytes.load(bytes.Vector, a.ptr) != bytes.load(bytes.Vector, b.ptr))) >= a.len;
 }
 
 /// The id of `string`, or `no_id`.
@@ -174,7 +167,7 @@ pub noinline fn findAll(vocabulary: *const Vocabulary, searches: []Search) void 
     for (searches) |*search| if (search.id != no_id) bytes.prefetchText(@ptrCast(texts + entries[search.id].offset()));
     for (searches) |*search| {
         if (search.id == no_id) continue;
-        if (!same(entries[search.id].textIn(texts), search.string())) search.id = vocabulary.find(search.string());
+        if (!padding.equal(entries[search.id].textIn(texts), search.string())) search.id = vocabulary.find(search.string());
     }
 }
 

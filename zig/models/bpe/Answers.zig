@@ -51,6 +51,7 @@ pub noinline fn find(all: *Answers, bpe: *const Bpe, sieve: *const Sieve) Arena.
     all.listDistinct();
     bpe.vocabulary.findAll(all.searches);
     all.takeWhole();
+    if (Cache.has_journal and sieve.cache.usesJournal()) all.takeFromJournal();
     while (all.unmerged.len != 0) {
         var in_lanes: [Lanes.count_max]u16 = undefined;
         const lane_count = all.fillLanes(&lanes[0], &in_lanes);
@@ -117,15 +118,50 @@ noinline fn takeWhole(all: *Answers) void {
     all.unmerged.len = count;
 }
 
+/// Whether such a token stands depends on the fragment's place, so each is left to be encoded alone.
+inline fn mayBeWhole(all: *const Answers, search: Search) bool {
+    return all.bpe.flags.ignore_merges and search.id != no_id;
+}
+
+noinline fn takeFromJournal(all: *Answers) void {
+    const journal, const searches, const unmerged = .{ all.sieve.cache.journal, all.searches, all.unmerged.ptr };
+    const ids, const end_max = .{ all.sieve.idPlaces(), all.sieve.idCapacity() };
+    for (all.unmerged) |number| bytes.prefetch(journal.bucketOf(searches[number].hash));
+    var likely: [Sieve.piece_count_max]u16 = undefined;
+    var likely_count: usize = 0;
+    var count: usize = 0;
+    for (all.unmerged) |number| {
+        const place = journal.placeOf(searches[number].hash);
+        bytes.prefetchText(@ptrCast(journal.recordAt(place)));
+        unmerged[count], likely[likely_count] = .{ number, number };
+        likely_count += bytes.unbranched(place != 0);
+        count += bytes.unbranched(place == 0);
+    }
+    var end = all.end;
+    for (likely[0..likely_count]) |number| {
+        const search = searches[number];
+        const record = journal.recordAt(journal.placeOf(search.hash));
+        if (record.holds(search.string()) and !all.mayBeWhole(search) and end + record.count <= end_max) {
+            all.answers[number].start = @intCast(end);
+            all.answers[number].count = record.count;
+            padding.copy(@ptrCast(ids + end), @ptrCast(record.ids()));
+            end += record.count;
+        } else {
+            unmerged[count] = number;
+            count += 1;
+        }
+    }
+    all.end = end;
+    all.unmerged.len = count;
+}
+
 /// Takes fragments from `unmerged` until the lanes are full. Returns how many lanes it has started.
 noinline fn fillLanes(all: *Answers, lanes: *Lanes, in_lanes: *[Lanes.count_max]u16) usize {
     const bpe = all.bpe;
     lanes.clear();
     while (all.unmerged.len != 0 and !lanes.isFull()) : (all.unmerged = all.unmerged[1..]) {
         const search = all.searches[all.unmerged[0]];
-        // Whether such a token stands depends on the fragment's place, so each is left to be encoded alone.
-        const may_be_whole = bpe.flags.ignore_merges and search.id != no_id;
-        if (may_be_whole or search.size == 0 or bpe.speller.countMax(search.size) > Lanes.symbol_room) continue;
+        if (all.mayBeWhole(search) or search.size == 0 or bpe.speller.countMax(search.size) > Lanes.symbol_room) continue;
         in_lanes[lanes.count] = all.unmerged[0];
         if (AsciiPairs.is_built and search.size <= Lanes.symbol_count_max and bpe.ascii_pairs.covers(search.string())) {
             lanes.addAscii(bpe.ascii_pairs, &bpe.speller.single_byte_ids, padding.plain(search.string()));
@@ -146,6 +182,8 @@ noinline fn takeMerged(all: *Answers, lanes: *const Lanes, in_lanes: []const u16
         answers[number].start = @intCast(end);
         answers[number].count = @intCast(count);
         end += count;
+        if (!Cache.has_journal or !all.sieve.cache.journal.hasStarted()) continue;
+        all.sieve.cache.journal.add(all.searches[number].hash, all.searches[number].string(), all.idsOf(answers[number]));
     }
     all.end = end;
 }

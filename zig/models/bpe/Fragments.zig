@@ -4,6 +4,7 @@ const Fragments = @This();
 const features = @import("../../features.zig");
 const Text = @import("../../base/Text.zig");
 const Work = @import("../../base/Work.zig");
+const hashing = @import("../../base/hashing.zig");
 const limits = @import("../../base/limits.zig");
 const padding = @import("../../base/padding.zig");
 const Error = @import("../../base/status.zig").Error;
@@ -104,14 +105,13 @@ inline fn takesWhole(batch: *Fragments, fragment: Range, id: u32) bool {
 }
 
 inline fn merge(batch: *const Fragments, fragment: *const padding.Piece) Error!void {
-    if (!Cache.has_long or fragment.text.tracked() != null) return batch.mergeInTree(fragment);
-    const output = &batch.work.output;
-    const entry = batch.cache.long.entryOf(fragment.bytes());
-    if (entry.recall(fragment.bytes(), output)) return;
+    if (!Cache.has_journal or fragment.text.tracked() != null or !batch.cache.usesJournal()) return batch.mergeInTree(fragment);
+    const output, const journal, const hash = .{ &batch.work.output, &batch.cache.journal, hashing.of(fragment.bytes()) };
+    const record = journal.recordAt(journal.placeOf(hash));
+    if (record.holds(fragment.bytes())) return output.pushAll(record.ids());
     const flushed, const staged = .{ output.flushed, output.staged };
     try batch.mergeInTree(fragment);
-    if (output.flushed == flushed) entry.remember(fragment.bytes(), output.stagedFrom(staged));
-    batch.cache.long.noteMiss();
+    if (output.flushed == flushed) journal.add(hash, fragment.bytes(), output.stagedFrom(staged));
 }
 
 inline fn mergeInTree(batch: *const Fragments, fragment: *const padding.Piece) Error!void {

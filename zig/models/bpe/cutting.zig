@@ -43,6 +43,12 @@ pub fn encode(bpe: *const Bpe, work: *Work, cache: *Cache, text: *const padding.
     const fragments = try work.scratch.alloc(Range, batch_size + Joins.room_min);
     var count: usize = 0;
     for (ranges) |piece| {
+        if (bytes.lavish and piece.end <= next_to_cut and count < batch_size) {
+            @branchHint(.likely);
+            fragments[count] = piece;
+            count += 1;
+            continue;
+        }
         const is_whole = next_to_cut >= piece.end or Fragments.isInsertion(piece);
         var start = piece.start;
         while (true) {
