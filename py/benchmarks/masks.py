@@ -183,9 +183,9 @@ def main() -> int:
     print(f"{'set-up, MB kept':34}{size / 1e6:12.1f}{peer_size / 1e6:12.1f}{' OVER' * (size > SET_UP_BYTES_MAX)}")
     print(f"{'with the tables of a fresh .tok':34}{cold_size / 1e6:12.1f}")
     if not options.no_node:
-        failed |= report(
-            "mask in Node, mean", [statistics.mean(side) for side in in_node(tok, passed[::NODE_STRIDE])], 2
-        )
+        node_masks = in_node(tok, passed[::NODE_STRIDE])
+        failed |= report("mask in Node, mean", [statistics.mean(side) for side in node_masks], 2)
+        report("mask in Node, median", [statistics.median(side) for side in node_masks], 0)
     return int(failed)
 
 

@@ -89,11 +89,12 @@ def test_threads_go_on_while_one_completes_the_tables(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cache_size"), [("gpt2", 0), ("gpt2", 700_001), ("gpt2", None), ("bert-uncased", None), ("t5", None)]
+    ("name", "cache_size"),
+    [("gpt2", 0), ("gpt2", None), ("llama3", 700_001), ("gemma3", 700_001), ("bert-uncased", None), ("t5", None)],
 )
 def test_no_id_and_no_text_depends_on_how_far_the_cache_grows(name, cache_size):
     rng = random.Random(cache_size)
-    words = ["".join(rng.choices("etaoinsh=", k=rng.choice([3, 5, 8, 40]))) for _ in range(12_000)]
+    words = ["".join(rng.choices("etaoinsh=я中", k=rng.choice([3, 5, 8, 40]))) for _ in range(12_000)]
     documents = [" ".join(rng.choices(words[: 300 * step], k=1000)) for step in range(1, 41)]
     rows = [row.ids for row in zoo.reference(name).encode_batch_fast(documents)]
     expected = list(zip(rows, zoo.reference(name).decode_batch(rows, skip_special_tokens=False), strict=True))

@@ -1,5 +1,6 @@
 //! Lists of texts, each ended by a NUL, which are smaller than slices; and one loop for each kind of look-up.
 
+const std = @import("std");
 const bytes = @import("../base/bytes.zig");
 const Value = @import("../values/Value.zig");
 
@@ -28,8 +29,9 @@ pub noinline fn sizeOf(text: List) usize {
 
 /// The last value stands for every other name.
 pub inline fn find(comptime Enum: type, name: []const u8) Enum {
+    const known = @typeInfo(Enum).@"enum".field_names;
+    if (bytes.lavish) return std.meta.stringToEnum(Enum, name) orelse @field(Enum, known[known.len - 1]);
     const all = comptime listed: {
-        const known = @typeInfo(Enum).@"enum".field_names;
         var text: [:0]const u8 = "";
         for (known[0 .. known.len - 1]) |one| text = text ++ one ++ "\x00";
         break :listed text;
