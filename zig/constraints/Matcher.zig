@@ -13,7 +13,7 @@ const Id = Frames.Id;
 const dead = Frames.dead;
 
 pub const Error = error{OutOfMemory};
-const Step = extern struct { id: u32, state_before: Id };
+pub const Step = extern struct { id: u32, state_before: Id };
 
 /// How many frames there may be before the first collection.
 const collection_count_min = 12 << 10;

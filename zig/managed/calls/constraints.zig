@@ -162,8 +162,11 @@ pub fn matcher_rollback(call: *Call) Call.Error!void {
 pub fn matcher_copy(call: *Call) Call.Error!void {
     const state = try call.handle(State);
     if (Call.checks_requests and state.matcher.machine.reply != null) return call.refuse("a reply's matcher can't be copied", 0, 0);
+    // `create` lets go of the original, whose steps another thread may then move.
+    const steps = if (Call.checks_requests) try call.alloc(Matcher.Step, state.matcher.steps.len) else {};
+    if (Call.checks_requests) @memcpy(steps, state.matcher.steps);
     try create(call, state.request, false);
-    return call.object.?.state(State).matcher.follow(state.matcher.steps);
+    return call.object.?.state(State).matcher.follow(if (Call.checks_requests) steps else state.matcher.steps);
 }
 
 /// A matcher of DOTTOK_CALL_MATCHER_NEW. Data: ids that must come next, which need not be sampled. They are not accepted yet.
