@@ -96,7 +96,7 @@ def fixed_variants() -> dict[str, Variant]:
             for host, target in HOSTS.items()
             for name, features in feature_sets.items()
         },
-        **{f"wasm/{name}-module": Variant(frozenset([name]), add_on=name) for name in ADD_ONS},
+        **{f"wasm/{name}-module": Variant(frozenset([name, "simd"]), add_on=name) for name in ADD_ONS},
         **{f"platform/{name}": Variant(everything - {*ADD_ONS}, name) for name in zig.platforms()},
         **{f"platform-everything/{name}": Variant(everything, name) for name in zig.platforms()},
     }

@@ -14,6 +14,10 @@ const padding = @import("../base/padding.zig");
 const Journal = @import("Journal.zig");
 
 pub const has_journal = bytes.lavish and features.has(.bpe);
+/// Otherwise the journal has only the fragments that are merged alone, as long ones are. That saves phones a kilobyte.
+pub const journals_all = has_journal and builtin.cpu.arch == .x86_64;
+const journal_share = if (journals_all) 2 else 16;
+const journal_text_size_min = if (journals_all) 128 << 10 else 0;
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
 /// How many ids `copyIds` may write, used or not.
@@ -26,12 +30,11 @@ const entry_count_max = 1 << 24;
 const first_entry_count_max = 512;
 /// Below this, collisions cost more than memory does.
 const small_entry_count = 4096;
-/// Up to this, and to an eighth of its memory, the cache grows with the text, so that a long one soon has it ready.
+/// Up to this, and to a quarter of its memory, the cache grows with the text, so that a long one soon has it ready.
 const ready_entry_count = 16384;
 /// The bytes of text for each entry that it waits for until then, and afterwards. Fresh memory takes a third as long as
 /// encoding as many bytes does, so only a long run repays a large cache.
 const text_per_entry = .{ .early = 16, .late = 16 * @sizeOf(Entry) };
-const journal_text_size_min = 128 << 10;
 const Block = if (bytes.simd) bytes.Vector else u64;
 pub const Key = [key_size / @sizeOf(Block)]Block;
 
@@ -107,7 +110,8 @@ journal: if (has_journal) Journal else void,
 
 /// Takes all of the arena, but touches little of it.
 pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
-    const journal = if (has_journal) Journal.init(arena, if (is_bpe) @min(arena.free() / 2, Journal.size_max) else 0);
+    const journal_size = if (is_bpe) @min(arena.free() / journal_share, Journal.size_max) else 0;
+    const journal = if (has_journal) Journal.init(arena, journal_size);
     var count = @min(arena.free() / @sizeOf(Entry), entry_count_max);
     var doublings: u5 = 0;
     while (features.fast and count > first_entry_count_max) : (count /= 2) doublings += 1;
@@ -120,7 +124,7 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
     };
 }
 
-/// A short text repeats too little to repay a journal's memory.
+/// A short text repeats too little to repay a large journal's memory.
 pub inline fn usesJournal(cache: *Cache) bool {
     if (!has_journal or cache.text_size < journal_text_size_min) return false;
     if (!cache.journal.hasStarted()) cache.journal.start();

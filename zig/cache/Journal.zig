@@ -3,6 +3,7 @@
 
 const Journal = @This();
 const std = @import("std");
+const builtin = @import("builtin");
 const Arena = @import("../base/Arena.zig");
 const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
@@ -45,7 +46,7 @@ end: usize = 0,
 /// several thousand.
 pub fn init(arena: *Arena, size: usize) Journal {
     const huge_page_size = 2 << 20;
-    const start_alignment: usize = if (size > 2 * huge_page_size) huge_page_size else Arena.alignment;
+    const start_alignment: usize = if (builtin.cpu.arch == .x86_64 and size > 2 * huge_page_size) huge_page_size else Arena.alignment;
     const end = arena.end;
     arena.end = std.mem.alignForward(usize, end - size, start_alignment);
     const eighth = (end - arena.end) / 8 / Arena.alignment * Arena.alignment;

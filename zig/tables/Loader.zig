@@ -70,8 +70,9 @@ fn tableBytes(loader: *Loader, reference: u32) Error![]const u8 {
 /// It must be UTF-8: the cache's keys rely on that, and nothing repairs what a decoder's last steps put in.
 pub fn text(loader: *Loader, reference: u32) Error![]const u8 {
     const all = try loader.tableBytes(reference);
+    if (all.len > limits.token_size_max) return error.LimitTokenSize;
     try status.must(utf8.validSize(all) == all.len);
-    return if (all.len > limits.token_size_max) error.LimitTokenSize else all;
+    return all;
 }
 
 pub inline fn chars(loader: *Loader, reference: u32) Error!*const CharTable {

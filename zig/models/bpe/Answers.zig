@@ -51,7 +51,7 @@ pub noinline fn find(all: *Answers, bpe: *const Bpe, sieve: *const Sieve) Arena.
     all.listDistinct();
     bpe.vocabulary.findAll(all.searches);
     all.takeWhole();
-    if (Cache.has_journal and sieve.cache.usesJournal()) all.takeFromJournal();
+    if (Cache.journals_all and sieve.cache.usesJournal()) all.takeFromJournal();
     while (all.unmerged.len != 0) {
         var in_lanes: [Lanes.count_max]u16 = undefined;
         const lane_count = all.fillLanes(&lanes[0], &in_lanes);
@@ -182,7 +182,7 @@ noinline fn takeMerged(all: *Answers, lanes: *const Lanes, in_lanes: []const u16
         answers[number].start = @intCast(end);
         answers[number].count = @intCast(count);
         end += count;
-        if (!Cache.has_journal or !all.sieve.cache.journal.hasStarted()) continue;
+        if (!Cache.journals_all or !all.sieve.cache.journal.hasStarted()) continue;
         all.sieve.cache.journal.add(all.searches[number].hash, all.searches[number].string(), all.idsOf(answers[number]));
     }
     all.end = end;
