@@ -23,7 +23,7 @@ pub inline fn plain(padded: Bytes) []const u8 {
     return @ptrCast(padded);
 }
 
-pub inline fn equal(first: Bytes, second: Bytes) bool {
+pub fn equal(first: Bytes, second: Bytes) bool {
     const a, const b = .{ plain(first), plain(second) };
     if (a.len != b.len) return false;
     if (!features.fast or !vectors.simd or a.len >= vectors.lanes) return vectors.startsWith(a, b);
@@ -31,7 +31,7 @@ pub inline fn equal(first: Bytes, second: Bytes) bool {
 }
 
 /// Writes up to `size` bytes too many. It goes in such long steps because it is the loop's last turn that costs.
-pub inline fn copy(to: [*]u8, from: Bytes) void {
+pub fn copy(to: [*]u8, from: Bytes) void {
     var done: usize = 0;
     while (true) {
         inline for (0..size / 32) |part| vectors.copy32(to + done + 32 * part, plain(from).ptr + done + 32 * part);

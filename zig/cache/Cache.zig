@@ -131,7 +131,7 @@ pub inline fn usesJournal(cache: *Cache) bool {
     return true;
 }
 
-pub inline fn growIfFull(cache: *Cache) void {
+pub fn growIfFull(cache: *Cache) void {
     if (features.fast and cache.doublings_left != 0 and cache.isWorthGrowing()) cache.grow();
 }
 

@@ -114,7 +114,7 @@ inline fn merge(batch: *const Fragments, fragment: *const padding.Piece) Error!v
     if (output.flushed == flushed) journal.add(hash, fragment.bytes(), output.stagedFrom(staged));
 }
 
-inline fn mergeInTree(batch: *const Fragments, fragment: *const padding.Piece) Error!void {
+fn mergeInTree(batch: *const Fragments, fragment: *const padding.Piece) Error!void {
     const mark = batch.work.scratch.top;
     defer batch.work.scratch.top = mark;
     var tree: RankTree = undefined;
