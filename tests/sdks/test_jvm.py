@@ -24,7 +24,7 @@ SDK = ROOT / "sdk/jvm"
 SOURCES = ROOT / "tests/sdks/jvm"
 NATIVE_METHODS = {f"Java_dottok_Core_native{name}" for name in ("Open", "Free", "Call")}
 ABIS = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86_64": "x64", "x86": "x86"}
-#: In bytes, gzipped. The budget of 93,400 is missed, as arm64's are in docs/size.md, so the library is held at its size.
+#: In bytes, gzipped. The budget of 93,400 is missed, like arm64's in docs/size.md, so it is held at its size.
 CHAT_LIBRARY_SIZE_MAX = 97_600
 
 needs_linux = pytest.mark.skipif(packages.HOST != "linux-x86-64", reason="it needs Linux on x86-64")

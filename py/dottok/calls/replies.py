@@ -65,7 +65,7 @@ class ReplyStream(Masked):
         self._masks: Handle | None = None
         self._masked_count = 0
         #: The type, index, name and id of the next event of each type.
-        self._fields = [(kind, 0, "", "") for kind in _TYPES]
+        self._fields = {kind: (name, 0, "", "") for kind, name in _TYPES.items()}
         #: The ids that it was given, up to the one that ended it.
         self.ids: list[int] = []
         #: Whether the reply has ended. Later ids are ignored.
