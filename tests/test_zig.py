@@ -11,8 +11,8 @@ from scripts import generate_abi
 from support.downloads import ROOT
 
 
-def zig_test(folder):
-    command = [sys.executable, "-m", "ziglang", "build", "test", "--summary", "all"]
+def zig_test(folder, *options):
+    command = [sys.executable, "-m", "ziglang", "build", "test", "--summary", "all", *options]
     return subprocess.run(command, cwd=folder, env={"ZIG_DEBUG_CMD": "1", **os.environ}, capture_output=True, text=True)
 
 
@@ -79,7 +79,8 @@ def test_a_test_in_a_new_file_runs(tmp_path):
     for name in ("features.zig", "platforms.txt"):
         shutil.copy(ROOT / "zig" / name, tmp_path / "zig")
     (tmp_path / "zig/new/deep/file.zig").write_text('test "forgotten" {\n    return error.Ran;\n}\n')
-    done = zig_test(tmp_path)
+    # A shared cache would have the checkout's list of files.
+    done = zig_test(tmp_path, "--cache-dir", str(tmp_path / "cache"))
     assert done.returncode != 0 and "forgotten" in done.stderr
 
 

@@ -12,6 +12,11 @@ from support.sweeps import sampled
 BLOCKS = sampled(range(40), 0)
 
 
+def oracle(schema):
+    """Python's `$` also matches before a last line break. That of a schema's patterns, as in ECMAScript, does not."""
+    return masks.validator(json.loads(json.dumps(schema).replace('$"', r'\\Z"')))
+
+
 def matchers(tok, block, count, **options):
     for seed in range(block * 1000, block * 1000 + count):
         rng = random.Random(seed)
@@ -31,10 +36,10 @@ def matchers(tok, block, count, **options):
 @pytest.mark.parametrize("kind", masks.KINDS)
 def test_a_walk_never_meets_a_dead_end_and_its_result_is_valid(kind, block):
     tok, walked = masks.tokenizer(kind), 0
-    for rng, schema, matcher in matchers(tok, block, 120):
+    for rng, schema, matcher in matchers(tok, block, 150):
         for _ in range(3 if matcher else 0):
             if text := masks.walk(tok, matcher, rng):
-                assert masks.validator(schema).is_valid(masks.load(text)), (json.dumps(schema), text)
+                assert oracle(schema).is_valid(masks.load(text)), (json.dumps(schema), text)
                 walked += 1
     assert walked > 250
 
@@ -44,7 +49,7 @@ def test_a_walk_never_meets_a_dead_end_and_its_result_is_valid(kind, block):
 def test_a_matcher_takes_no_invalid_value_and_without_negations_every_valid_one(negates, block):
     tok, valid_count = masks.tokenizer(), 0
     for rng, schema, matcher in matchers(tok, block, 150, negates=negates):
-        validator = masks.validator(schema)
+        validator = oracle(schema)
         for value in [random_schemas.value(rng) for _ in range(0 if matcher is False else 25)]:
             is_valid, text = validator.is_valid(value), json.dumps(value, ensure_ascii=False)
             is_taken = bool(matcher) and masks.takes(tok, matcher, text)

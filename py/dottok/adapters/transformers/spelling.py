@@ -67,10 +67,15 @@ class Speller:
         return normalized.replace(" ", SPACE_MARK) if self.tokenizer._normalized("a") == " a" else normalized
 
 
+def _is_whitespace(char: str) -> bool:
+    """Python also counts the four separators, which Unicode doesn't."""
+    return char.isspace() and not "\x1c" <= char <= "\x1f"
+
+
 def _with_whitespace(text: str, start: int, end: int, left: bool, right: bool, start_min: int) -> tuple[int, int]:
     """Offsets may have been trimmed of it."""
-    while left and start > start_min and text[start - 1].isspace():
+    while left and start > start_min and _is_whitespace(text[start - 1]):
         start -= 1
-    while right and end < len(text) and text[end].isspace():
+    while right and end < len(text) and _is_whitespace(text[end]):
         end += 1
     return start, end
