@@ -104,7 +104,7 @@ def test_the_pubspec_names_what_the_package_has(package):
 
 @pytest.mark.exhaustive
 def test_every_library_exports_what_dart_looks_up(package):
-    libraries = list(package.rglob("*dottok_dart.*"))
+    libraries = [path for path in package.rglob("*dottok_dart.*") if path.parents[1].name != "symbols"]
     assert len(libraries) == 12 and len(LOOKED_UP) == 8
     for library in libraries:
         assert exported_names(library) >= LOOKED_UP, library

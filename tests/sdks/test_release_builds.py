@@ -106,7 +106,8 @@ def test_the_jar_conforms_on_windows(wine, tmp_path):
     source = (ROOT / "tests/sdks/jvm/Conformance.java").read_text("utf-8")
     classes = jvm_projects.build_java(tmp_path, [jar], {"Conformance.java": source})
     java = for_windows("openjdk=17", "--no-deps") / "Library/lib/jvm/bin/java.exe"
-    printed = wine(java, "-cp", f"Z:{jar};Z:{classes}", "Conformance", f"Z:{packages.CONFORMANCE}", cwd=tmp_path)
+    options = ["-Dsun.stdout.encoding=UTF-8", "-cp", f"Z:{jar};Z:{classes}"]
+    printed = wine(java, *options, "Conformance", f"Z:{packages.CONFORMANCE}", cwd=tmp_path)
     assert conformance_file.faults(printed.splitlines(), "utf16") == []
 
 
