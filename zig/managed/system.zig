@@ -40,10 +40,9 @@ pub fn allocate(size: usize) ?Bytes {
     }
 }
 
-/// A size for `allocateDense`. A huge page is made sooner than a quarter of it in small ones.
+/// A size for `allocateDense`. A huge page is made sooner than half of it in small ones.
 pub inline fn denseSize(size: usize) usize {
-    if (!has_huge_pages or size < huge_page_size / 2) return size;
-    return @max(size, (size +| huge_page_size * 3 / 4) / huge_page_size * huge_page_size);
+    return if (has_huge_pages and size >= huge_page_size / 2) @max(size, huge_page_size) else size;
 }
 
 /// For memory that will be written from its start on. Past `small_size`, whole huge pages save it most page faults.
