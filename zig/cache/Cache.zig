@@ -17,7 +17,8 @@ pub const has_journal = bytes.lavish and features.has(.bpe);
 /// Otherwise the journal has only the fragments that are merged alone, as long ones are. That saves phones a kilobyte.
 pub const journals_all = has_journal and builtin.cpu.arch == .x86_64;
 const journal_share = if (journals_all) 2 else 16;
-const journal_text_size_min = if (journals_all) 128 << 10 else 0;
+/// A large journal starts after so many bytes of text, and so many different pieces.
+const journal_start = .{ .text_size = 128 << 10, .used_count = 128 };
 const key_size = 32;
 pub const piece_size_max = key_size - 1;
 /// How many ids `copyIds` may write, used or not.
@@ -124,9 +125,9 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
     };
 }
 
-/// A short text repeats too little to repay a large journal's memory.
 pub inline fn usesJournal(cache: *Cache) bool {
-    if (!has_journal or cache.text_size < journal_text_size_min) return false;
+    if (!has_journal) return false;
+    if (journals_all and (cache.text_size < journal_start.text_size or cache.used_count < journal_start.used_count)) return false;
     if (!cache.journal.hasStarted()) cache.journal.start();
     return true;
 }
