@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from http.client import HTTPConnection
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,7 +47,10 @@ def dottok(**options: Any) -> Loader:
 
 
 def dottok_in_wasmtime() -> Loader:
+    # Imports are not timed. A baseline may have all of this backend in the first module.
     __import__("dottok.engine.wasm")
+    if find_spec("dottok.engine.wasmtime_backend"):
+        __import__("dottok.engine.wasmtime_backend")
     return dottok(backend="wasm")
 
 

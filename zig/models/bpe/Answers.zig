@@ -16,6 +16,9 @@ const Bpe = @import("Bpe.zig");
 const Lanes = @import("Lanes.zig");
 const Search = Vocabulary.Search;
 
+/// In a smaller batch, too few of the waits for the journal overlap.
+const journaled_batch_min = 128;
+
 /// The ids of a distinct fragment, which lie behind those of the sieve's hits.
 const Answer = struct { first_miss: Sieve.Miss, start: u16, count: u16 };
 
@@ -51,12 +54,13 @@ pub noinline fn find(all: *Answers, bpe: *const Bpe, sieve: *const Sieve) Arena.
     all.listDistinct();
     bpe.vocabulary.findAll(all.searches);
     all.takeWhole();
-    if (Cache.journals_all and sieve.cache.usesJournal()) all.takeFromJournal();
+    const journals = Cache.journals_all and sieve.pieces.len >= journaled_batch_min and sieve.cache.usesJournal();
+    if (journals) all.takeFromJournal();
     while (all.unmerged.len != 0) {
         var in_lanes: [Lanes.count_max]u16 = undefined;
         const lane_count = all.fillLanes(&lanes[0], &in_lanes);
         lanes[0].run(&bpe.merges);
-        all.takeMerged(&lanes[0], in_lanes[0..lane_count]);
+        all.takeMerged(&lanes[0], in_lanes[0..lane_count], journals);
     }
     all.remember();
 }
@@ -173,7 +177,7 @@ noinline fn fillLanes(all: *Answers, lanes: *Lanes, in_lanes: *[Lanes.count_max]
     return lanes.count;
 }
 
-noinline fn takeMerged(all: *Answers, lanes: *const Lanes, in_lanes: []const u16) void {
+noinline fn takeMerged(all: *Answers, lanes: *const Lanes, in_lanes: []const u16, journals: bool) void {
     const ids, const end_max, const answers = .{ all.sieve.idPlaces(), all.sieve.idCapacity(), all.answers };
     var end = all.end;
     for (in_lanes, 0..) |number, lane| {
@@ -182,7 +186,7 @@ noinline fn takeMerged(all: *Answers, lanes: *const Lanes, in_lanes: []const u16
         answers[number].start = @intCast(end);
         answers[number].count = @intCast(count);
         end += count;
-        if (!Cache.journals_all or !all.sieve.cache.journal.hasStarted()) continue;
+        if (!Cache.journals_all or !journals) continue;
         all.sieve.cache.journal.add(all.searches[number].hash, all.searches[number].string(), all.idsOf(answers[number]));
     }
     all.end = end;
