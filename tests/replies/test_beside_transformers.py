@@ -12,7 +12,7 @@ from support.reply_reference import response_template
 TEMPLATES = {"qwen3": "Qwen-Qwen3-0.6B", "qwen3_5": "Qwen3.5-4B", "gemma4": "google-gemma-4-31B-it"}
 #: Where it is wrong, since the template has rendered the reply from another message than it gives.
 ITS_FAULTS = {
-    ("qwen3_5", "edge whitespace"): "it strips a value's own whitespace",
+    **{("qwen3_5", kind): "it strips a value's own whitespace" for kind in ("edge whitespace", "blank strings")},
     **{("gemma4", kind): "it ends a name at a hyphen" for kind in ("nested", "two calls", "three calls")},
 }
 

@@ -172,6 +172,13 @@ FAMILIES = {
     "Apriel-1.6-15b-Thinker-fixed": {
         "reasoning": ("Hm.\n[BEGIN FINAL RESPONSE]\nYes.\n<|end|>", "Yes.", "Hm.", []),
     },
+    "ibm-granite-granite-3.3-2B-Instruct": {
+        "wrapped content": ("<think>Hm.</think><response>Yes.</response>", "Yes.", "Hm.", []),
+        "a closing tag that nothing opened": ("So: <response>1</response>", "So: <response>1</response>", "", []),
+    },
+    "MiniMax-M3": {
+        "the tags of a tool's result": ("</mm:think><response>1</response>", "<response>1</response>", "", []),
+    },
     "CohereForAI-c4ai-command-r7b-12-2024-tool_use": {
         "a response": (
             "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>Yes.<|END_RESPONSE|><|END_OF_TURN_TOKEN|>",

@@ -75,6 +75,7 @@ TOOLS = [tool(*WEATHER), tool(*ORDER), tool(*CLOCK), tool("note", {"text": "", "
 #: Content, reasoning and calls.
 MESSAGES = {
     "content": ("So 1 < 2.\n\nSee [3] and {y}.", "", []),
+    "content with tags": ("Send <response><answer>1</answer></response> back.", "", []),
     "reasoning": ("It is noon.", "Look at\nthe clock.", []),
     "one call": ("", "", [WEATHER]),
     "nested": ("", "", [ORDER]),
@@ -86,6 +87,7 @@ MESSAGES = {
     "everything": ("One moment.", "Look at\nthe clock.", [WEATHER, CLOCK]),
     "strings like other values": ("", "", [("note", {"a": "4711", "b": "false", "c": "[1]", "d": ""})]),
     "edge whitespace": ("", "", [("note", {"text": "\n\tif a:\n  b\n\n", "n": 0})]),
+    "blank strings": ("", "", [("note", {"a": " ", "b": "\n", "c": "\t\n"})]),
     "awkward strings": ("", "", [("note", {"a": 'it\'s "x", <b>&amp;</b> }]) C:\\new\\', "z": "a\nb'"})]),
 }
 

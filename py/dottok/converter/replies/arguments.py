@@ -164,7 +164,9 @@ class Arguments:
         graph.list_key = item[1]
         value, elements = graph.state("value", Kind.TYPED), graph.state("elements")
         graph.link("key", string.enter, value)
-        graph.link("key", string.enter, value, peek=tuple(spell(closer.head(size - 1 - len(string.enter)))))
+        # A closing tag starts like an element, so a value that is blank would be taken for one that holds others.
+        closer_start = closer.head(size - 1 - len(string.enter))
+        graph.link("key", string.enter, value, peek=(Code.SPACES, *spell(closer_start)))
         graph.link("key", string.enter + opener, "key", Action.NEST)
         graph.link(value, closer, elements)
         graph.link(elements, opener, "key")

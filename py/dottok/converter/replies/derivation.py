@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from dottok.converter.replies import added_edges
 from dottok.converter.replies.calls import Calls, find_shape
 from dottok.converter.replies.gaps import Cutter
-from dottok.converter.replies.graph import CLOSED, START, Code, Edge, Graph
+from dottok.converter.replies.graph import CLOSED, CONTENT, START, WRAPPED, Code, Edge, Graph
 from dottok.converter.replies.probes import Probes, Render, Shape
 from dottok.converter.replies.turns import Tokens, Turns
 
@@ -26,6 +27,9 @@ def derive(
     added_edges.add(graph, asker.cut, edges)
     if has_calls:
         added_edges.add_known(graph, asker.cut, source)
+    if WRAPPED in graph.kinds:
+        for edge in [edge for edge in graph.edges if edge.source == CONTENT]:
+            graph.add(replace(edge, source=WRAPPED))
     if CLOSED in graph.kinds:
         graph.add(Edge(CLOSED, START, (Code.LINES,)))
     return graph, asker, shape

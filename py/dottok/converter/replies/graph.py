@@ -64,13 +64,15 @@ Item = str | Piece | Code
 
 PROMPT, START, BROKEN = "prompt", "start", "broken"
 CONTENT, REASONING, END = "content", "reasoning", "end"
+#: Content that a tag has opened, and that alone can be closed by that tag's partner.
+WRAPPED = "wrapped content"
 #: After a marker that closes something, where line breaks are the template's.
 CLOSED = "closed"
 #: After a call, before the next one or the end of their list.
 BETWEEN = "between"
 
 _KINDS = {PROMPT: Kind.GAP, START: Kind.GAP, BROKEN: Kind.BROKEN}
-_KINDS_ON_DEMAND = {CONTENT: Kind.CONTENT, REASONING: Kind.REASONING, END: Kind.END}
+_KINDS_ON_DEMAND = {CONTENT: Kind.CONTENT, WRAPPED: Kind.CONTENT, REASONING: Kind.REASONING, END: Kind.END}
 _QUOTES = ('"', "'")
 
 

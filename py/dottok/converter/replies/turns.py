@@ -16,6 +16,7 @@ from dottok.converter.replies.graph import (
     PROMPT,
     REASONING,
     START,
+    WRAPPED,
     Action,
     Code,
     Edge,
@@ -80,9 +81,12 @@ class Turns:
         self.content_openers: list[Gap] = []
         #: The states from which calls start, and the text up to a call's name or id.
         self.call_openers: list[tuple[str, Gap]] = []
+        answered = turn(calls=[{"a": 1}], shape=replace(shape, is_answered=True)) if shape else []
+        #: A call, its result, and the next prompt.
+        self._tool_round = (asker.text(answered, prompted=True) if answered else None) or ""
         self._add_reasoning()
         self._add_content(source)
-        self._add_headers(shape)
+        self._add_headers()
 
     def _replies(self, shape: Shape | None) -> Iterator[str | None]:
         text, thought = probes.CONTENT, probes.REASONING
@@ -221,10 +225,11 @@ class Turns:
         space = max((gap.tail for gap in openers if not gap), key=len, default="")
         space += " " * (self.tokens.leads_with_space and not space.endswith(" "))
         graph.add(Edge(START, CONTENT, (space,) if space else ()))
-        for pair in _CONTENT_PAIRS:
-            if self.closer and not self.content_openers and all(tag in source for tag in pair):
-                graph.link(START, self._probes.cut(pair[0]), CONTENT)
-                graph.link(CONTENT, self._probes.cut(pair[1]), CLOSED)
+        for pair in _CONTENT_PAIRS if self.closer and not self.content_openers else ():
+            # MiniMax puts such tags around a tool's result instead.
+            if all(tag in source for tag in pair) and pair[1] not in self._tool_round.partition(probes.RESULT)[2]:
+                graph.link(START, self._probes.cut(pair[0]), WRAPPED)
+                graph.link(WRAPPED, self._probes.cut(pair[1]), CLOSED)
         self._find_call_openers()
         if self._content_closer:
             graph.link(CONTENT, self._content_closer, CLOSED)
@@ -270,15 +275,10 @@ class Turns:
                 return rest.after(self._content_closer)
         return gap
 
-    def _add_headers(self, shape: Shape | None) -> None:
+    def _add_headers(self) -> None:
         headers = [self.header]
-        answered = turn(calls=[{"a": 1}], shape=replace(shape, is_answered=True)) if shape else []
-        text = self._probes.text(answered, prompted=True) if answered else None
-        if (
-            text
-            and probes.RESULT in text
-            and not (gap := self._probes.cut(text.rpartition(probes.RESULT)[2])).places(self.header)
-        ):
+        _, result, after_result = self._tool_round.rpartition(probes.RESULT)
+        if result and not (gap := self._probes.cut(after_result)).places(self.header):
             gap = gap.spaced_head(min(gap.places(self.opener) + gap.places(self.closer), default=len(gap)))
             tags = [index for index, piece in enumerate(gap.pieces) if piece.is_tag]
             headers += [gap.rest(tags[-1]).without_lead()] if tags else []
