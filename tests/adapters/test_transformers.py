@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy
 import pytest
+import tokenizers
 import transformers
 
 from dottok import Tokenizer, TokError, Trusted, convert
@@ -249,6 +250,26 @@ def test_tokens_are_spelled_as_in_tokenizers(name):
     added = [token.content for token in theirs.get_added_tokens_decoder().values()]
     for text in [*texts.hard_texts(), *(f"a  {token}  {token} 𒀀𒀁 b" for token in added[:6] + added[-3:])]:
         assert adapter.tokenize(text) == theirs.encode(text, add_special_tokens=False).tokens, text
+
+
+@pytest.mark.parametrize("is_added", [False, True])
+@pytest.mark.parametrize("model", ["unigram", "wordlevel"])
+def test_tokens_are_spelled_with_unicodes_whitespace(model, is_added, tmp_path):
+    if model == "unigram":
+        theirs = tokenizers.Tokenizer(tokenizers.models.Unigram([("<unk>", 0.0), ("▁", -1.0), ("a", -1.0)], 0))
+    else:
+        theirs = tokenizers.Tokenizer(tokenizers.models.WordLevel({"<unk>": 0, "a": 1}, "<unk>"))
+    theirs.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    theirs.add_special_tokens([tokenizers.AddedToken("<unk>", lstrip=True, rstrip=True)] * is_added)
+    theirs.save(str(tmp_path / "tokenizer.json"))
+    adapter = Tokenizer.from_bytes(convert(tmp_path / "tokenizer.json")).as_transformers()
+    for space in filter(str.isspace, map(chr, range(0x3001))):
+        for text in (f"a{space}<unk>", f"<unk>{space}a", f"a {space}<unk>{space} a"):
+            assert adapter.tokenize(text) == theirs.encode(text).tokens, text
+    # Now the model makes the id, and no added token takes in what is beside it.
+    theirs.encode_special_tokens = True
+    for text in (f"<unk>{separator}" for separator in "\x1c\x1d\x1e\x1f"):
+        assert adapter.tokenize(text, split_special_tokens=True) == theirs.encode(text).tokens, text
 
 
 def test_whisper_decodes_without_timestamps_and_prompt(tmp_path):

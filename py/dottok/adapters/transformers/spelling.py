@@ -11,6 +11,9 @@ from dottok.adapters.adapted import Adapted
 from dottok.adapters.transformers.rows import Sample
 from dottok.format.alphabets import SPACE_MARK
 
+#: Unicode's White_Space, as in `tokenizers`. Python's own `strip` also takes U+001C to U+001F.
+_WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
 
 class Speller:
     def __init__(self, tokenizer: Adapted) -> None:
@@ -34,9 +37,10 @@ class Speller:
                 text = sample[sequence][word] if is_split else sample[sequence]
                 if last_text != (sequence, is_split and word):
                     last_text, last_end = (sequence, is_split and word), 0
-                if id == self._unknown_id and text[start:end].strip() != name:
+                token = self._added.get(id)
+                if id == self._unknown_id and not (token and text[start:end].strip(_WHITESPACE) == name):
                     name = self._unknown(name, text, start, end)
-                elif token := self._added.get(id):
+                elif token:
                     start, end = _with_whitespace(text, start, end, token.lstrip, token.rstrip, last_end)
                     name = self._matched(token, text[start:end])
                 last_end = end
@@ -59,7 +63,7 @@ class Speller:
         name: str = token.content
         if token.normalized:
             name, text = self._normalized(name), self._normalized(text)
-        return text if text.strip() == name.strip() and name in text else token.content
+        return text if text.strip(_WHITESPACE) == name.strip(_WHITESPACE) and name in text else token.content
 
     def _normalized(self, text: str) -> str:
         """A normalizer that puts a space in front stands for one that marks all spaces."""
@@ -67,15 +71,10 @@ class Speller:
         return normalized.replace(" ", SPACE_MARK) if self.tokenizer._normalized("a") == " a" else normalized
 
 
-def _is_whitespace(char: str) -> bool:
-    """Python also counts the four separators, which Unicode doesn't."""
-    return char.isspace() and not "\x1c" <= char <= "\x1f"
-
-
 def _with_whitespace(text: str, start: int, end: int, left: bool, right: bool, start_min: int) -> tuple[int, int]:
     """Offsets may have been trimmed of it."""
-    while left and start > start_min and _is_whitespace(text[start - 1]):
+    while left and start > start_min and text[start - 1] in _WHITESPACE:
         start -= 1
-    while right and end < len(text) and _is_whitespace(text[end]):
+    while right and end < len(text) and text[end] in _WHITESPACE:
         end += 1
     return start, end
