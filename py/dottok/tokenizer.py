@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, TypeVar, overload
+from typing import TYPE_CHECKING, Any, AnyStr, Literal, SupportsIndex, overload
 
 from dottok import prompts
 from dottok.calls import batches, budgets, constraints, decoding, inputs, offsets, vocabulary
@@ -15,11 +15,9 @@ from dottok.calls.replies import ReplyStream
 from dottok.engine import values
 from dottok.engine.core import Core
 from dottok.engine.values import Ids, Text, decoding_flags, encoding_flags
-from dottok.engine.worker import Reply
 from dottok.errors import TokError
 from dottok.format import FILE_SIZE_MAX, Container, Kind
 from dottok.format.packing import unpacked
-from dottok.lib import abi
 from dottok.system import bundled
 
 if TYPE_CHECKING:
@@ -32,7 +30,6 @@ if TYPE_CHECKING:
     from dottok.adapters.transformers import TransformersTokenizer
     from dottok.calls.chat import Chat
 
-T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 Module = FilePath | bytes | None
 Side = Literal["left", "right"] | None
@@ -96,6 +93,10 @@ class Tokenizer(Facts):
         """The `.tok` that was opened."""
         return self._data
 
+    @property
+    def backend(self) -> str:
+        return self._backend
+
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), backend=self._backend, module=self._module, cache_size=self._cache_size), (
             self._data,
@@ -123,7 +124,7 @@ class Tokenizer(Facts):
         is_plain = add_special_tokens and not (split_special_tokens or continuation)
         flags = 0 if is_plain else encoding_flags(add_special_tokens, split_special_tokens, continuation)
         if max_length is not None:
-            return self._encode_cut(text, pair, flags, max_length, values.read_list)
+            return batches.encode_cut(self._core, text, pair, flags, max_length, values.read_list)
         ids: list[int] = self._core.encode(text, pair, flags, False)
         return ids
 
@@ -141,7 +142,7 @@ class Tokenizer(Facts):
         is_plain = add_special_tokens and not (split_special_tokens or continuation)
         flags = 0 if is_plain else encoding_flags(add_special_tokens, split_special_tokens, continuation)
         if max_length is not None:
-            return self._encode_cut(text, pair, flags, max_length, values.read_array)
+            return batches.encode_cut(self._core, text, pair, flags, max_length, values.read_array)
         ids: NDArray[np.uint32] = self._core.encode(text, pair, flags, True)
         return ids
 
@@ -157,7 +158,7 @@ class Tokenizer(Facts):
     ) -> list[list[int]]:
         """The ids of each text, on all cores unless `threads` says otherwise."""
         flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
-        return batches.encode_to_lists(self._core, texts, threads, flags, _length(max_length))
+        return batches.encode_to_lists(self._core, texts, threads, flags, max_length)
 
     def encode_batch_to_numpy(
         self,
@@ -171,7 +172,7 @@ class Tokenizer(Facts):
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """All the ids in one array, and `starts`: those of text i are `ids[starts[i] : starts[i + 1]]`."""
         flags = encoding_flags(add_special_tokens, split_special_tokens, continuation)
-        return batches.encode_to_arrays(self._core, texts, threads, flags, _length(max_length))
+        return batches.encode_to_arrays(self._core, texts, threads, flags, max_length)
 
     def encode_with_offsets(
         self,
@@ -261,22 +262,17 @@ class Tokenizer(Facts):
             truncation_side=truncation_side,
             pad_to_multiple_of=pad_to_multiple_of,
             pad_token_id=pad_token_id,
+            overflow=return_overflowing_tokens,
+            offsets=return_offsets_mapping,
         )
-        request.overflow, request.offsets = bool(return_overflowing_tokens), bool(return_offsets_mapping)
-        flags = encoding_flags(add_special_tokens, split_special_tokens)
-        if return_token_type_ids is not None:
-            flags |= abi.TYPE_IDS if return_token_type_ids else abi.NO_TYPE_IDS
-        flags |= (
-            bool(return_word_ids) * abi.WORD_IDS
-            | bool(return_sequence_ids) * abi.SEQUENCE_IDS
-            | bool(return_special_tokens_mask) * abi.SPECIAL_TOKENS_MASK
-            | bool(is_split_into_words) * abi.SPLIT_INTO_WORDS
+        flags = encoding_flags(add_special_tokens, split_special_tokens) | inputs.input_flags(
+            type_ids=return_token_type_ids,
+            word_ids=return_word_ids,
+            sequence_ids=return_sequence_ids,
+            special_tokens_mask=return_special_tokens_mask,
+            is_split_into_words=is_split_into_words,
         )
         return inputs.model_inputs(self._core, text, text_pair, request, flags)
-
-    def _encode_cut(self, text: Text, pair: Text | None, flags: int, max_length: int, read: Callable[[Reply], T]) -> T:
-        texts, flags = ([text], flags) if pair is None else ([text, pair], flags | abi.PAIRS)
-        return batches.encode_rows(self._core, texts, 0, flags, _length(max_length), read)[0]
 
     # ---- Prompts ----
 
@@ -499,10 +495,6 @@ class Tokenizer(Facts):
         """`token_bytes` of every id below `vocab_size`. A gap in the vocabulary has none."""
         return vocabulary.token_bytes(self._core, 0, self.vocab_size)
 
-    @property
-    def backend(self) -> str:
-        return self._backend
-
     # ---- Adapters ----
 
     def as_transformers(self) -> TransformersTokenizer:
@@ -519,10 +511,6 @@ class Tokenizer(Facts):
 
     def _normalized(self, text: str) -> str:
         return self._core.normalize(text).decode(errors="replace")
-
-
-def _length(max_length: int | None) -> int | None:
-    return None if max_length is None else values.whole_number(max_length, "max_length", least=1)
 
 
 def _read_file(path: FilePath) -> bytes:

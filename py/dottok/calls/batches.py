@@ -28,14 +28,22 @@ _STRETCH_MAX = 16
 _CAPACITY_GUESS_MAX = 1 << 28
 
 
+def encode_cut(
+    core: Core, text: values.Text, pair: values.Text | None, flags: int, max_length: int, read: Callable[[Reply], T]
+) -> T:
+    """One text or pair. The core cuts only rows of a batch."""
+    texts, flags = ([text], flags) if pair is None else ([text, pair], flags | abi.PAIRS)
+    return _encode_rows(core, texts, 0, flags, _length(max_length), read)[0]
+
+
 def encode_to_lists(
     core: Core, batch: object, threads: int | None, flags: int, max_length: int | None
 ) -> list[list[int]]:
-    texts = values.as_list(batch, "texts")
+    max_length, texts = _length(max_length), values.as_list(batch, "texts")
     chunks, _ = _cut_into_chunks(texts)
 
     def encode(index: int) -> list[list[int]]:
-        ids, ends = encode_rows(core, texts[chunks[index]], chunks[index].start, flags, max_length, values.read_list)
+        ids, ends = _encode_rows(core, texts[chunks[index]], chunks[index].start, flags, max_length, values.read_list)
         return [ids[start:end] for start, end in pairwise([0, *ends])]
 
     return list(chain.from_iterable(_map_in_threads(encode, len(chunks), threads)))
@@ -44,12 +52,12 @@ def encode_to_lists(
 def encode_to_arrays(
     core: Core, batch: object, threads: int | None, flags: int, max_length: int | None
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    texts = values.as_list(batch, "texts")
+    max_length, texts = _length(max_length), values.as_list(batch, "texts")
     chunks, length = _cut_into_chunks(texts)
 
     def encode(index: int) -> None:
         joined.add(
-            index, *encode_rows(core, texts[chunks[index]], chunks[index].start, flags, max_length, values.read_array)
+            index, *_encode_rows(core, texts[chunks[index]], chunks[index].start, flags, max_length, values.read_array)
         )
 
     capacity = min(length + length // 2 + 8 * len(texts), _CAPACITY_GUESS_MAX)
@@ -118,7 +126,7 @@ def _cut_into_chunks(texts: list[Any]) -> tuple[list[slice], int]:
     return [slice(start, stop) for start, stop in pairwise(cuts)], starts[-1]
 
 
-def encode_rows(
+def _encode_rows(
     core: Core, texts: Sequence[Any], first: int, flags: int, max_length: int | None, read: Callable[[Reply], T]
 ) -> tuple[T, list[int]]:
     """The texts' ids in one call, and where each text's end among them."""
@@ -133,6 +141,10 @@ def encode_rows(
     return call_with_excerpts(
         core, abi.CALL_ENCODE_TRUNCATED, read_rows, texts, {"words": words, "flags": flags}, first
     )
+
+
+def _length(max_length: int | None) -> int | None:
+    return None if max_length is None else values.whole_number(max_length, "max_length", least=1)
 
 
 def _thread_count(threads: int | None) -> int:

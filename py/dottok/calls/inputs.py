@@ -45,10 +45,18 @@ _CHOICES: dict[str, dict[Any, int]] = {
 
 
 def new_request(
-    *, stride: int, max_length: int | None, pad_to_multiple_of: int | None, pad_token_id: int | None, **choices: object
+    *,
+    stride: int,
+    max_length: int | None,
+    pad_to_multiple_of: int | None,
+    pad_token_id: int | None,
+    overflow: bool,
+    offsets: bool,
+    **choices: object,
 ) -> Any:
     """A `dottok_inputs` with these options, where 0 stands for one that is not given."""
     request = abi.ffi.new("dottok_inputs *")
+    request.overflow, request.offsets = bool(overflow), bool(offsets)
     request.stride = values.whole_number(stride, "stride")
     if max_length is not None:
         request.max_length = values.whole_number(max_length, "max_length", least=1)
@@ -62,6 +70,21 @@ def new_request(
             raise TokError(f"{name} must be one of {known}, not {choice!r}")
         setattr(request, name, _CHOICES[name][choice])
     return request
+
+
+def input_flags(
+    *, type_ids: bool | None, word_ids: bool, sequence_ids: bool, special_tokens_mask: bool, is_split_into_words: bool
+) -> int:
+    """With `type_ids` None, the file says whether they come."""
+    wanted = {
+        abi.TYPE_IDS: type_ids,
+        abi.NO_TYPE_IDS: type_ids is not None and not type_ids,
+        abi.WORD_IDS: word_ids,
+        abi.SEQUENCE_IDS: sequence_ids,
+        abi.SPECIAL_TOKENS_MASK: special_tokens_mask,
+        abi.SPLIT_INTO_WORDS: is_split_into_words,
+    }
+    return sum(flag for flag, is_wanted in wanted.items() if is_wanted)
 
 
 def model_inputs(core: Core, text: object, text_pair: object, inputs: Any, flags: int) -> dict[str, NDArray[np.int64]]:
