@@ -2,10 +2,14 @@
 //! may be read.
 
 const Arena = @This();
+const builtin = @import("builtin");
 const bytes = @import("bytes.zig");
 
 pub const alignment = 64;
 pub const overread = 64;
+/// Phones have none to give.
+pub const has_huge_pages = builtin.os.tag == .linux and builtin.cpu.arch == .x86_64;
+pub const huge_page_size = 2 << 20;
 pub const Error = error{MemoryTooSmall};
 
 start: usize,

@@ -110,6 +110,11 @@ pub inline fn least(comptime count: usize, numbers: *const [count]u32) u32 {
     return result;
 }
 
+/// `first`, and then all of `words` but the last.
+pub inline fn shiftIn(first: u32, words: @Vector(4, u32)) @Vector(4, u32) {
+    return @shuffle(u32, words, @as(@Vector(4, u32), @splat(first)), [_]i32{ -1, 0, 1, 2 });
+}
+
 pub fn commonPrefix(a: []const u8, b: []const u8) usize {
     const size = @min(a.len, b.len);
     var at: usize = 0;

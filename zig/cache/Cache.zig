@@ -13,9 +13,9 @@ const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
 const Journal = @import("Journal.zig");
 
-pub const has_journal = bytes.lavish and features.has(.bpe);
-/// Otherwise the journal has only the fragments that are merged alone, as long ones are. That saves phones a kilobyte.
-pub const journals_all = has_journal and builtin.cpu.arch == .x86_64;
+/// Otherwise the journal has only the BPE fragments that are merged alone, as long ones are. That saves phones a kilobyte.
+pub const journals_all = bytes.lavish and builtin.cpu.arch == .x86_64;
+const has_journal = journals_all or (bytes.lavish and features.has(.bpe));
 const journal_share = if (journals_all) 2 else 16;
 /// A large journal starts after so many bytes of text, and so many different pieces.
 const journal_start = .{ .text_size = 128 << 10, .used_count = 128 };
@@ -110,8 +110,8 @@ small_ids: bool,
 journal: if (has_journal) Journal else void,
 
 /// Takes all of the arena, but touches little of it.
-pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
-    const journal_size = if (is_bpe) @min(arena.free() / journal_share, Journal.size_max) else 0;
+pub fn init(arena: *Arena, id_count: usize, wants_journal: bool) Cache {
+    const journal_size = if (wants_journal) @min(arena.free() / journal_share, Journal.size_max) else 0;
     const journal = if (has_journal) Journal.init(arena, journal_size);
     var count = @min(arena.free() / @sizeOf(Entry), entry_count_max);
     var doublings: u5 = 0;
@@ -125,14 +125,15 @@ pub fn init(arena: *Arena, id_count: usize, is_bpe: bool) Cache {
     };
 }
 
-pub inline fn usesJournal(cache: *Cache) bool {
-    if (!has_journal) return false;
-    if (journals_all and (cache.text_size < journal_start.text_size or cache.used_count < journal_start.used_count)) return false;
+/// Starts the journal once it is due. Null until then, and in a build that has none.
+pub inline fn openJournal(cache: *Cache) ?*Journal {
+    if (!has_journal) return null;
+    if (journals_all and (cache.text_size < journal_start.text_size or cache.used_count < journal_start.used_count)) return null;
     if (!cache.journal.hasStarted()) cache.journal.start();
-    return true;
+    return &cache.journal;
 }
 
-pub fn growIfFull(cache: *Cache) void {
+pub fn growIfDue(cache: *Cache) void {
     if (features.fast and cache.doublings_left != 0 and cache.isWorthGrowing()) cache.grow();
 }
 
@@ -233,7 +234,7 @@ pub inline fn decoded(cache: Cache, number: u32) ?[]const u8 {
 }
 
 pub fn rememberDecoded(cache: *Cache, number: u32, text: []const u8) void {
-    cache.growIfFull();
+    cache.growIfDue();
     const entry, const mark = cache.decodedEntry(number);
     if (text.len > entry.value.len) return;
     cache.used_count += @intFromBool(entry.isEmpty());
@@ -260,7 +261,7 @@ test "it grows with the pieces that it has, and keeps them" {
         cache.remember(cache.entryOf(key), key, padding.within(u32, &ids, ids[0..1]));
         cache.text_size += if (cache.entry_count < ready_entry_count) 1 else 10_000;
         const count_before = cache.entry_count;
-        cache.growIfFull();
+        cache.growIfDue();
         if (cache.entry_count == count_before) continue;
         sizes_seen += 1;
         var found: usize = 0;

@@ -1,9 +1,8 @@
-//! Keeps the ids of the BPE fragments that had to be merged, for when `Cache` has lost one or has no room for it.
-//! Records lie end to end, so it holds many in little memory. Once that is full, it starts anew.
+//! Keeps the ids of the fragments that BPE had to merge, or Unigram to search, for when `Cache` has lost one or has no
+//! room for it. Records lie end to end, so it holds many in little memory. Once that is full, it starts anew.
 
 const Journal = @This();
 const std = @import("std");
-const builtin = @import("builtin");
 const Arena = @import("../base/Arena.zig");
 const bytes = @import("../base/bytes.zig");
 const padding = @import("../base/padding.zig");
@@ -45,8 +44,7 @@ end: usize = 0,
 /// Takes up to `size` bytes from the arena's end, away from the pages that short texts touch. It can `start` only with
 /// several thousand.
 pub fn init(arena: *Arena, size: usize) Journal {
-    const huge_page_size = 2 << 20;
-    const start_alignment: usize = if (builtin.cpu.arch == .x86_64 and size > 2 * huge_page_size) huge_page_size else Arena.alignment;
+    const start_alignment: usize = if (Arena.has_huge_pages and size > 2 * Arena.huge_page_size) Arena.huge_page_size else Arena.alignment;
     const end = arena.end;
     arena.end = std.mem.alignForward(usize, end - size, start_alignment);
     const eighth = (end - arena.end) / 8 / Arena.alignment * Arena.alignment;
@@ -87,12 +85,16 @@ pub inline fn placeOf(journal: *const Journal, hash: u64) u32 {
     return least & 0 -% bytes.unbranched(least >> place_bits == 0);
 }
 
+pub inline fn find(journal: *const Journal, hash: u64, fragment: padding.Bytes) ?padding.Words {
+    const record = journal.recordAt(journal.placeOf(hash));
+    return if (record.holds(fragment)) record.ids() else null;
+}
+
 pub noinline fn add(journal: *Journal, hash: u64, fragment: padding.Bytes, ids: padding.Words) void {
     if (@max(fragment.len, ids.len) > length_max) return;
     if (journal.end + word_count_min > journal.words.len) journal.start();
     const place, const bucket = .{ journal.end, journal.bucketOf(hash) };
-    const slot: Slots = @splat(tagOf(hash) | @as(u32, @intCast(place)));
-    bucket.* = @shuffle(u32, @as(Slots, bucket.*), slot, [_]i32{ -1, 0, 1, 2 });
+    bucket.* = bytes.shiftIn(tagOf(hash) | @as(u32, @intCast(place)), bucket.*);
     journal.recordAt(place).* = .{ .size = @intCast(fragment.len), .count = @intCast(ids.len) };
     const to = journal.words.ptr + place + 1;
     padding.copy(@ptrCast(to), @ptrCast(ids));
@@ -114,9 +116,8 @@ test "it gives a fragment's own ids or none, and keeps most until it is full" {
         const fragment = padding.within(u8, &text, try std.fmt.bufPrint(&text, "{d}", .{number}));
         @memset(&ids, @intCast(number));
         const own = padding.within(u32, &ids, ids[0 .. number % 3 + 1]);
-        const record = journal.recordAt(journal.placeOf(hashing.of(fragment)));
-        if (record.holds(fragment)) {
-            try testing.expectEqualSlices(padding.Item(u32), own, record.ids());
+        if (journal.find(hashing.of(fragment), fragment)) |found| {
+            try testing.expectEqualSlices(padding.Item(u32), own, found);
             found_count += @intFromBool(latest < 3000);
         } else journal.add(hashing.of(fragment), fragment, own);
     };

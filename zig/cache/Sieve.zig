@@ -72,7 +72,7 @@ pub noinline fn init(
     role: Cache.Role,
 ) Arena.Error!void {
     assert(pieces.len <= piece_count_max);
-    cache.growIfFull();
+    cache.growIfDue();
     // One block, for the entries, the misses and the hits.
     const size = @sizeOf(*Cache.Entry) + @sizeOf(Miss) + Cache.id_places * @sizeOf(u32);
     const block = try work.scratch.alloc(u8, pieces.len * size + id_slack * @sizeOf(u32));
@@ -166,10 +166,14 @@ pub fn recall(sieve: *const Sieve, miss: Miss) bool {
     return true;
 }
 
-/// Caches what has been output since `reach`, unless the stage has been flushed meanwhile.
-pub inline fn remember(sieve: *const Sieve, miss: Miss) void {
+/// What has been output since `reach`, unless it may not be cached or the stage has been flushed meanwhile.
+pub inline fn latestIds(sieve: *const Sieve) ?padding.Words {
     const output = &sieve.work.output;
-    if (sieve.role != .uncached and output.flushed == sieve.flushed) sieve.store(miss, output.stagedFrom(sieve.staged));
+    return if (sieve.role != .uncached and output.flushed == sieve.flushed) output.stagedFrom(sieve.staged) else null;
+}
+
+pub inline fn remember(sieve: *const Sieve, miss: Miss) void {
+    if (sieve.latestIds()) |ids| sieve.store(miss, ids);
 }
 
 pub fn store(sieve: *const Sieve, miss: Miss, ids: padding.Words) void {

@@ -33,7 +33,8 @@ pub inline fn add(blocks: *Blocks, size: usize) ?*Block {
 pub const Use = enum { sparse, dense, growing };
 
 pub noinline fn addAs(blocks: *Blocks, size: usize, use: Use) ?*Block {
-    const whole_size = if (use == .dense) system.denseSize(size +| @sizeOf(Block)) else size +| @sizeOf(Block);
+    const least_size = size +| @sizeOf(Block);
+    const whole_size = if (use == .dense) system.denseSize(least_size) else least_size;
     const memory: ?*anyopaque = if (!system.is_wasm and blocks.source.allocate != null)
         blocks.source.allocate.?(blocks.source.context, whole_size)
     else if (!system.is_wasm and use != .sparse)

@@ -2,6 +2,7 @@
 
 const builtin = @import("builtin");
 const std = @import("std");
+const Arena = @import("../base/Arena.zig");
 const linear_memory = @import("linear_memory.zig");
 const linux = std.os.linux;
 
@@ -9,9 +10,8 @@ pub const is_wasm = builtin.cpu.arch.isWasm();
 /// A desktop or a server, as against a phone or a page.
 pub const has_much_memory = @sizeOf(usize) == 8 and !builtin.abi.isAndroid() and
     (builtin.os.tag == .macos or !builtin.os.tag.isDarwin());
-/// Phones have none to give.
-const has_huge_pages = builtin.os.tag == .linux and builtin.cpu.arch == .x86_64;
-const huge_page_size = 2 << 20;
+const has_huge_pages = Arena.has_huge_pages;
+const huge_page_size = Arena.huge_page_size;
 
 pub const alignment = 16;
 pub const Bytes = [*]align(alignment) u8;

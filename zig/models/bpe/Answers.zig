@@ -54,7 +54,7 @@ pub noinline fn find(all: *Answers, bpe: *const Bpe, sieve: *const Sieve) Arena.
     all.listDistinct();
     bpe.vocabulary.findAll(all.searches);
     all.takeWhole();
-    const journals = Cache.journals_all and sieve.pieces.len >= journaled_batch_min and sieve.cache.usesJournal();
+    const journals = Cache.journals_all and sieve.pieces.len >= journaled_batch_min and sieve.cache.openJournal() != null;
     if (journals) all.takeFromJournal();
     while (all.unmerged.len != 0) {
         var in_lanes: [Lanes.count_max]u16 = undefined;

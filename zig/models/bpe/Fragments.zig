@@ -105,10 +105,9 @@ inline fn takesWhole(batch: *Fragments, fragment: Range, id: u32) bool {
 }
 
 inline fn merge(batch: *const Fragments, fragment: *const padding.Piece) Error!void {
-    if (!Cache.has_journal or fragment.text.tracked() != null or !batch.cache.usesJournal()) return batch.mergeInTree(fragment);
-    const output, const journal, const hash = .{ &batch.work.output, &batch.cache.journal, hashing.of(fragment.bytes()) };
-    const record = journal.recordAt(journal.placeOf(hash));
-    if (record.holds(fragment.bytes())) return output.pushAll(record.ids());
+    const journal = (if (fragment.text.tracked() == null) batch.cache.openJournal() else null) orelse return batch.mergeInTree(fragment);
+    const output, const hash = .{ &batch.work.output, hashing.of(fragment.bytes()) };
+    if (journal.find(hash, fragment.bytes())) |ids| return output.pushAll(ids);
     const flushed, const staged = .{ output.flushed, output.staged };
     try batch.mergeInTree(fragment);
     if (output.flushed == flushed) journal.add(hash, fragment.bytes(), output.stagedFrom(staged));

@@ -92,7 +92,7 @@ pub inline fn putIfPlain(place: Place, number: u32) bool {
     const own: Slots = @splat(place.slotOf(number));
     const are_alike = (slots ^ own) >> @splat(limits.id_bits + 1) == @as(Slots, @splat(0));
     if (place.bucket[3] != empty_slot or @reduce(.Or, are_alike)) return false;
-    place.bucket.* = @shuffle(u32, slots, own, [_]i32{ -1, 0, 1, 2 });
+    place.bucket.* = bytes.shiftIn(own[0], slots);
     return true;
 }
 
