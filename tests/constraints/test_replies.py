@@ -156,6 +156,16 @@ def test_each_choice_allows_only_its_own():
         assert not after(call.replace("get", "get_"), tool_choice=named)
 
 
+def test_nullable_counts_in_a_tool_but_not_in_a_json_schema():
+    def schema(**more):
+        return {"type": "object", "properties": {"n": {"type": "integer", **more}}, "required": ["n"]}
+
+    call = '<tool_call>\n{"name": "f", "arguments": {"n": null}}'
+    assert after(call, tools=[{"name": "f", "parameters": schema(nullable=True)}])
+    assert not after(call, tools=[{"name": "f", "parameters": schema(nullable=False)}])
+    assert not after('{"n": null}', json_schema=schema(nullable=True))
+
+
 def test_reasoning_is_free_until_it_is_closed():
     assert after('<think>\nAnything {\n</think>\n\n{"a": "b"}</s>', thinks=True, json_schema=ANSWER)
     assert not after("<think>", thinks=False)

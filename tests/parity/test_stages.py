@@ -90,7 +90,10 @@ def test_threads_go_on_while_one_completes_the_tables(name):
 
 @pytest.mark.parametrize(
     ("name", "cache_size"),
-    [("gpt2", 0), ("gpt2", None), ("llama3", 700_001), ("gemma3", 700_001), ("bert-uncased", None), ("t5", None)],
+    [
+        *(("gpt2", 0), ("gpt2", None), ("llama3", 700_001), ("gemma3", 700_001)),
+        *(("bert-uncased", None), ("t5", None), ("t5", 0), ("xlm-roberta", 700_001)),
+    ],
 )
 def test_no_id_and_no_text_depends_on_how_far_the_cache_grows(name, cache_size):
     rng = random.Random(cache_size)

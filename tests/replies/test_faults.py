@@ -76,6 +76,14 @@ def test_no_parallel_call_is_lost(space):
         ({"oneOf": [{"type": "string"}, {"type": "array"}]}, "[1]", [1]),
         ({"enum": ["1", "2"]}, "1", "1"),
         ({"enum": [1, 2]}, "1", 1),
+        ({"enum": ["3.10", None]}, "3.10", "3.10"),
+        ({"enum": ["true", None]}, "true", "true"),
+        ({"anyOf": [{"const": "auto"}, {"const": 5}]}, "5", 5),
+        ({"type": ["string", "array"]}, "(2019)", "(2019)"),
+        ({"type": "tuple"}, "(1, 2)", [1, 2]),
+        ({"type": "double"}, "1.5", 1.5),
+        ({"type": "text"}, "1.5", "1.5"),
+        ({"type": "date"}, "20261231", "20261231"),
         ({"$ref": "#/$defs/Code"}, "1", "1"),
         ({"$ref": "#/properties/text"}, "1", 1),
         ({}, "true", True),
@@ -85,6 +93,11 @@ def test_the_schema_types_a_value(schema, text, value):
     parameters = {"type": "object", "properties": {"text": schema}, "$defs": {"Code": {"type": "string"}}}
     tools = [tool("other", {"text": 1}), {"type": "function", "function": {"name": "note", "parameters": parameters}}]
     assert outcome(read(XML, parameter(text), tools=tools)) == expected(calls=[("note", {"text": value})])
+
+
+def test_additional_properties_type_the_values_that_are_not_listed():
+    tools = [{"name": "note", "parameters": {"type": "object", "additionalProperties": {"type": "string"}}}]
+    assert outcome(read(XML, parameter("123"), tools=tools)) == expected(calls=[("note", {"text": "123"})])
 
 
 @pytest.mark.parametrize("text", ["  a\n", "\n\n", " ", "", "a\r\n\tb ", "a </parameter> b", "a\n</function>"])
@@ -134,6 +147,7 @@ def test_an_odd_call_costs_only_itself(inside):
         ('text:<|"|>C:\\new\\<|"|>,n:-1', {"text": "C:\\new\\", "n": -1}),
         ('text:<|"|>«<|"|>» <tool_call|><|"|>', {"text": '<|"|> <tool_call|>'}),
         ('a b:1,ä-ö.x:{2:[<|"|><|"|>,true]},<|"|>c:d<|"|>:null', {"a b": 1, "ä-ö.x": {"2": ["", True]}, "c:d": None}),
+        ("filter[name]:1,a[]:[[2],true]", {"filter[name]": 1, "a[]": [[2], True]}),
     ],
 )
 def test_gemmas_quotes_and_keys(text, arguments):

@@ -123,7 +123,11 @@ def test_call_ids_differ_from_turn_to_turn(tok):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"stop": ""}, "stop"), ({"tools": "note"}, "tools"), ({"tools": TOOLS[0]}, "tools")]
+    ("options", "message"),
+    [
+        *(({"stop": ""}, "stop"), ({"tools": "note"}, "tools"), ({"tools": TOOLS[0]}, "tools")),
+        *(({"tools": [{"name": "note", key: {}}]}, '"parameters"') for key in ("input_schema", "inputSchema")),
+    ],
 )
 def test_a_bad_option_is_named(tok, options, message):
     with pytest.raises((TokError, TypeError), match=message):

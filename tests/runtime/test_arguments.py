@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dottok import Tokenizer, TokError
+from dottok.lib import abi
 from support import zoo
 from support.samples import opened, reference_of
 from support.sweeps import models
@@ -183,3 +184,17 @@ def test_opening_checks_its_arguments(tmp_path):
         Tokenizer.from_file(Tokenizer.default().to_bytes())
     with pytest.raises(TokError, match="backend must be"):
         Tokenizer.default(backend="gpu")
+
+
+@pytest.mark.parametrize(
+    ("number", "ends", "words", "message"),
+    [
+        (abi.CALL_ENCODE, [15 | abi.GOES_ON], [], "whole texts"),
+        (abi.CALL_CHUNKS, [15 | abi.GOES_ON], [8, 0], "whole texts"),
+        (abi.CALL_ENCODE_PARTS, [13, 15], [abi.PART_RUN, 0, 0, 0, abi.PART_TRUSTED, 0, 0, 0], "empty for a run"),
+    ],
+)
+def test_the_library_refuses_a_text_that_it_would_misread(number, ends, words, message):
+    request = {"text": b"<|endoftext|>hi", "text_ends": array("I", ends), "words": array("I", words)}
+    with pytest.raises(TokError, match=message):
+        Tokenizer.default()._core.call(number, list, **request)

@@ -181,3 +181,11 @@ def test_the_last_resort_parts_no_cluster(cluster, overlap):
         spans = opened("gpt2", "native").chunks(cluster * 40, budget, overlap=overlap)
         check_cover(cluster * 40, spans, counter("gpt2"), budget, overlap)
         assert [place for span in spans for place in span if place % len(cluster)] == []
+
+
+def test_any_mix_of_what_joins_characters_is_covered(backend):
+    rng = random.Random(0)
+    mixes = ("".join(rng.choices("a \r\n\u200d\u0301🇺🇸🇺🇸👍", k=rng.randint(1, 16))) for _ in range(300))
+    for text in ("a\r🇺🇸🇺🇸", "a\u200d🇺🇸 yes", *mixes):
+        for budget in (5, 6, 13):
+            check_cover(text, opened("gpt2", backend).chunks(text, budget), counter("gpt2"), budget, 0)

@@ -53,7 +53,7 @@ pub fn model_inputs(
     return call.sized(size, capacity, result);
 }
 
-/// dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is the model's
+/// dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_LONGEST_FIRST cuts it; 0 is the model's
 /// length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts.
 pub fn encode_truncated(
     encoder: *Encoder,

@@ -1,5 +1,6 @@
 //! The message of a failure: one line that says what went wrong, and where in the request.
 
+const raw = @import("../base/bytes.zig");
 const utf8 = @import("../base/utf8.zig");
 const Machine = @import("Machine.zig");
 const values = @import("value.zig");
@@ -28,15 +29,11 @@ const Line = struct {
         line.add(text, detail_size_max);
     }
 
-    fn addDigits(line: *Line, number: usize) void {
-        if (number > 9) line.addDigits(number / 10);
-        line.addOwn("0123456789"[number % 10 ..][0..1]);
-    }
-
     noinline fn addStep(line: *Line, key: Value) void {
         if (key.isSmall()) {
             line.addOwn(if (key.integer() < 0) "[-" else "[");
-            line.addDigits(@intCast(@abs(key.integer())));
+            var buffer: [raw.digit_count_max]u8 = undefined;
+            line.addOwn(raw.digitsOf(@as(usize, @intCast(@abs(key.integer()))), &buffer));
             line.addOwn("]");
         } else if (key.kind() == .string and key.ref().mark != .rope) {
             if (line.bytes[line.size - 1] != ' ') line.addOwn(".");

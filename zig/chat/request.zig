@@ -2,6 +2,7 @@
 
 const Conversation = @import("Conversation.zig");
 const Facts = @import("Facts.zig");
+const tree_version = @import("../values/tree.zig").version;
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
 const continuing = @import("continuing.zig");
@@ -60,7 +61,7 @@ pub const Request = struct {
         request.continued = "";
         request.window = window;
         var reader: Reader = .{ .bytes = bytes, .problem = .bad_tree };
-        if (reader.byte(m) != tree.version) _ = m.fail(.bad_tree);
+        if (reader.byte(m) != tree_version) _ = m.fail(.bad_tree);
         const root = tree.read(m, &reader);
         if (reader.left() != 0 or root.kind() != .dict) _ = m.fail(.bad_tree);
         if (!m.ok()) return;

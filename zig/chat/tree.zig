@@ -1,15 +1,12 @@
 //! The value tree in which a host writes a request. Its strings are used in place.
 
 const utf8 = @import("../base/utf8.zig");
+const Tag = @import("../values/tree.zig").Tag;
 const Machine = @import("Machine.zig");
 const Reader = @import("Reader.zig");
 const sequences = @import("sequences.zig");
 const values = @import("value.zig");
 const Value = values.Value;
-
-pub const version = 1;
-
-const Tag = enum(u8) { none, false, true, integer, float, string, trusted, list, tuple, dict, @"opaque", huge, _ };
 
 pub fn read(m: *Machine, reader: *Reader) Value {
     if (!m.enter()) return .none;
@@ -47,6 +44,6 @@ pub fn read(m: *Machine, reader: *Reader) Value {
             for (slots[0 .. count * stride]) |*slot| slot.* = read(m, reader);
             return m.new(kind, .trusted, count, @intFromPtr(slots), stride).value();
         },
-        _ => return m.fail(reader.problem),
+        else => return m.fail(reader.problem),
     }
 }

@@ -37,6 +37,8 @@ reached_size: u32 = 0,
 widest: u32 = 0,
 draft: keywords.Draft = .newest,
 is_any_order: bool = false,
+/// JSON Schema has no "nullable", but `transformers` and OpenAPI describe a tool's parameters with it.
+reads_nullable: bool = false,
 
 /// Makes `any` and `never`. The nodes that follow share nothing with those before.
 pub noinline fn begin(compiler: *Compiler) Error!void {

@@ -3,7 +3,7 @@
 
 const Frames = @This();
 const std = @import("std");
-const Memory = @import("Memory.zig");
+const Lender = @import("../base/Lender.zig");
 const limits = @import("limits.zig");
 
 pub const Id = u32;
@@ -113,7 +113,7 @@ const transitions_per_frame = 4;
 const words_per_frame = (@sizeOf(Entry) + @sizeOf(Id) + transitions_per_frame * @sizeOf(Transition)) / 4;
 
 entries: [*]Entry = undefined,
-memory: Memory,
+memory: Lender,
 buckets: [*]Id = undefined,
 /// Where a state and a byte lead. An entry may be overwritten at any time.
 transitions: [*]Transition = undefined,

@@ -4,7 +4,7 @@ const Matcher = @This();
 const utf8 = @import("../base/utf8.zig");
 const Frames = @import("Frames.zig");
 const Machine = @import("Machine.zig");
-const Memory = @import("Memory.zig");
+const Lender = @import("../base/Lender.zig");
 const Vocabulary = @import("Vocabulary.zig");
 const limits = @import("limits.zig");
 const masks = @import("masks.zig");
@@ -31,7 +31,7 @@ first_known_step: usize = 0,
 collection_count: u32 = collection_count_min,
 known_masks: masks.Cache = .{},
 
-pub fn init(matcher: *Matcher, memory: *const Memory, vocabulary: *const Vocabulary) Error!void {
+pub fn init(matcher: *Matcher, memory: *const Lender, vocabulary: *const Vocabulary) Error!void {
     matcher.* = .{ .machine = .{ .frames = .{ .memory = undefined }, .vocabulary = undefined }, .stop_ids = undefined };
     matcher.machine.frames.memory, matcher.machine.vocabulary, matcher.stop_ids = .{ memory.*, vocabulary, vocabulary.stop_ids };
     matcher.known_masks.words = memory.take(masks.Cache.slot_count * (vocabulary.word_count + 1)) orelse return error.OutOfMemory;

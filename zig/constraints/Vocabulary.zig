@@ -6,7 +6,7 @@
 const Vocabulary = @This();
 const has_vectors = @import("../base/bytes.zig").simd;
 const utf8 = @import("../base/utf8.zig");
-const Memory = @import("Memory.zig");
+const Lender = @import("../base/Lender.zig");
 const limits = @import("limits.zig");
 
 /// The nodes of all tries lie in level order, so a node's children end where the next node's begin.
@@ -76,7 +76,7 @@ pub noinline fn isOdd(point: u32) bool {
 
 /// On entry, what follows `stop_ids` is zero, and `lengths` is not 0 for the ids that may be text. False if memory
 /// runs out.
-pub fn build(vocabulary: *Vocabulary, memory: *const Memory) bool {
+pub fn build(vocabulary: *Vocabulary, memory: *const Lender) bool {
     const count = vocabulary.text_id_end;
     for (0..count) |id| {
         const token = vocabulary.textOf(@intCast(id));

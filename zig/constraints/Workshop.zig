@@ -3,7 +3,7 @@
 
 const Workshop = @This();
 const Value = @import("../values/Value.zig");
-const Memory = @import("Memory.zig");
+const Lender = @import("../base/Lender.zig");
 const limits = @import("limits.zig");
 
 pub const Error = error{Refused};
@@ -26,7 +26,7 @@ pub const Problem = enum(u32) {
     prompt,
 };
 
-memory: Memory,
+memory: Lender,
 /// The value that is being read, which a refusal names.
 place: ?*const Value = null,
 /// What was last allocated. Errors with a payload cost WASM more code, so callers take it from here.

@@ -147,7 +147,7 @@ pub noinline fn meet(compiler: anytype, given: Shapes, written: *const Value, re
     var schema = written;
     try simplify(compiler, &schema);
     var shapes: Shapes = &.{};
-    if (schema != &nothing) try meetType(compiler, given, schema.get("type"), &shapes);
+    if (schema != &nothing) try meetType(compiler, given, schema, &shapes);
     // A schema's own properties come before those of its branches, wherever they are written.
     for ([_]bool{ false, true }) |is_branching| for (pairsOf(schema)) |*pair| {
         const keyword, const value = .{ keywordOf(compiler, &pair[0]), &pair[1] };
@@ -165,11 +165,11 @@ pub noinline fn meet(compiler: anytype, given: Shapes, written: *const Value, re
     shop.leave();
 }
 
-fn meetType(compiler: anytype, given: Shapes, types: ?*const Value, result: *Shapes) Error!void {
+fn meetType(compiler: anytype, given: Shapes, schema: *const Value, result: *Shapes) Error!void {
     const Type = enum(u32) { null, integer, boolean, number, string, array, object, unknown };
     var wanted: u32 = 0xFF;
-    if (types) |value| {
-        wanted = 0;
+    if (schema.get("type")) |value| {
+        wanted = @as(u32, @intFromBool(compiler.reads_nullable and names.field(schema, "nullable").kind == .true)) << @backingInt(Type.null);
         compiler.shop.place = value;
         for (if (value.kind == .list) value.items else value[0..1]) |*name| {
             const found = names.find(Type, name.text);

@@ -50,8 +50,9 @@ noinline fn indexIn(texts: List, name: []const u8) u32 {
     return index;
 }
 
+/// `bytes.equal`, which a small build would repeat at each use.
 pub fn same(a: []const u8, b: []const u8) bool {
-    return a.len == b.len and bytes.commonPrefix(a, b) == a.len;
+    return bytes.equal(a, b);
 }
 
 pub noinline fn contains(ids: []align(1) const u32, id: u32) bool {

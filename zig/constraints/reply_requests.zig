@@ -140,6 +140,7 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
 
     // The tools have nodes of their own, in which no string holds what would end it.
     try compiler.begin();
+    compiler.reads_nullable = true;
     try guards.meet(compiler, compiler.anyOf(.string), reply, .values);
     if (traits.has(.bare) or traits.has(.bare_arguments)) try compiler.meetPattern(&compiler.key_dfa, key_pattern, .whole, true);
     const choice = names.field(request, "tool_choice");

@@ -298,8 +298,8 @@ dottok_status dottok_model_inputs(dottok_encoder *encoder, const char *texts, co
                                   uint32_t flags, dottok_inputs *inputs, int64_t *output, size_t capacity,
                                   size_t *result);
 
-/* [model_inputs] dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_STORED cuts it; 0 is
- * the model's length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts. */
+/* [model_inputs] dottok_encode_batch, with each row cut to `max_length` ids as DOTTOK_TRUNCATE_LONGEST_FIRST cuts
+ * it; 0 is the model's length. With DOTTOK_PAIRS, `id_ends` gets a number for every two texts. */
 dottok_status dottok_encode_truncated(dottok_encoder *encoder, const char *texts, const uint32_t *text_ends,
                                       size_t count, uint32_t flags, uint32_t max_length, uint32_t *id_ends,
                                       uint32_t *ids, size_t capacity, size_t *result);

@@ -24,7 +24,7 @@ extern "C" {
 #endif
 
 /* ---- Errors ---- */
-/* Wherever a function takes `error`, that is written only on failure. */
+/* Wherever a function takes `error`, that has a meaning only after a failure. */
 
 /* The statuses that this layer adds. It never gives those of dottok.h that ask for memory. */
 enum {

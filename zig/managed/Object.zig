@@ -1,8 +1,9 @@
 //! State behind a handle. It owns all its memory and nothing of its tokenizer's, so dropping it needs no destructor,
-//! and is safe at any time: a collector decides when.
+//! and is safe at any time: a collector decides when. It may point into that tokenizer, so nothing else is safe once that is freed.
 
 const Object = @This();
 const std = @import("std");
+const Lender = @import("../base/Lender.zig");
 const Blocks = @import("Blocks.zig");
 const system = @import("system.zig");
 
@@ -52,26 +53,16 @@ pub inline fn alloc(object: *Object, comptime T: type, count: usize) error{OutOf
     return @as([*]T, @ptrCast(block.bytes()))[0..count];
 }
 
-pub fn free(object: *Object, start: *const anyopaque) void {
-    object.blocks.unlink(.of(start));
-    Blocks.discard(object.blocks.source, .of(start));
+/// The same memory, for code that doesn't know of objects.
+pub fn lenderOf(its_state: *anyopaque) Lender {
+    return .{ .owner = its_state, .exchange = exchange };
 }
 
-/// The same memory, aligned to at most 16 bytes.
-pub fn allocator(object: *Object) std.mem.Allocator {
-    const table = struct {
-        fn allocate(context: *anyopaque, size: usize, _: std.mem.Alignment, _: usize) ?[*]u8 {
-            return (alloc(@ptrCast(@alignCast(context)), u8, size) catch return null).ptr;
-        }
-
-        fn deallocate(context: *anyopaque, memory: []u8, _: std.mem.Alignment, _: usize) void {
-            free(@ptrCast(@alignCast(context)), memory.ptr);
-        }
-    };
-    return .{ .ptr = object, .vtable = &.{
-        .alloc = table.allocate,
-        .resize = std.mem.Allocator.noResize,
-        .remap = std.mem.Allocator.noRemap,
-        .free = table.deallocate,
-    } };
+fn exchange(its_state: *anyopaque, old: ?*const anyopaque, word_count: usize) ?[*]u32 {
+    const object = of(its_state);
+    if (old) |start| {
+        object.blocks.unlink(.of(start));
+        Blocks.discard(object.blocks.source, .of(start));
+    }
+    return if (word_count == 0) null else (object.alloc(u32, word_count) catch return null).ptr;
 }

@@ -32,11 +32,6 @@ pub inline fn init(source: Blocks.Source, first: []align(system.alignment) u8) R
     };
 }
 
-pub inline fn alloc(region: *Region, comptime T: type, count: usize) error{OutOfMemory}![]T {
-    const items: [*]T = @ptrCast(region.take(count, @sizeOf(T)) orelse return error.OutOfMemory);
-    return items[0..count];
-}
-
 pub noinline fn take(region: *Region, count: usize, item_size: usize) ?system.Bytes {
     const wanted = std.math.mulWide(usize, count, item_size);
     if (wanted > size_max) return null;

@@ -19,6 +19,7 @@ pub const any_count = ~@as(usize, 0);
 pub inline fn take(call: *Call, count_max: usize) Call.Error!void {
     if (Call.checks_requests) try check(call, count_max);
     try takeChecked(call);
+    if (Call.checks_requests and !call.flags.split_into_words and isMarked(call)) return call.refuse("the call takes whole texts", 0, 0);
     if (call.isUtf16()) try convert(call, 4 * Call.reach_max);
 }
 
@@ -137,14 +138,4 @@ pub inline fn widen(call: *Call) Call.Error!void {
 
 pub noinline fn widenInto(call: *Call, units: []u16) void {
     call.give(u16, units[0..transcoding.toUtf16(units.ptr, call.reply.items(u8))]);
-}
-
-/// How many of the reply's units a text takes, for a word that points into it.
-pub fn length(call: *const Call, text: []const u8) u32 {
-    if (!call.flags.unit_utf16 and !call.flags.unit_chars) return @intCast(text.len);
-    var count: u32 = 0;
-    for (text) |byte| {
-        count += @as(u32, @intFromBool(byte & 0xC0 != 0x80)) + @intFromBool(byte >= 0xF0 and call.flags.unit_utf16);
-    }
-    return count;
 }

@@ -30,7 +30,7 @@ pub inline fn nodesIn(call: *Call, memory: anytype, given: []const u8) Call.Erro
     if (features.is_masks_only) return Value.read(memory, given) catch error.OutOfMemory;
     return Value.read(memory, given) catch |err| switch (err) {
         error.OutOfMemory => error.OutOfMemory,
-        else => call.refuse(if (err == error.TooDeep) too_deep else bad_tree, tree.depth_max, 0),
+        else => call.refuse(if (features.is_add_on or err == error.TooDeep) too_deep else bad_tree, tree.depth_max, 0),
     };
 }
 
@@ -39,15 +39,16 @@ pub fn bytes(call: *Call) Call.Error![]const u8 {
     const request = &call.request;
     const given = core.slice(u8, @ptrCast(request.value), request.value_size);
     if (features.is_masks_only) return given;
-    const text = core.slice(u8, @ptrCast(request.text), request.text_size << @intFromBool(call.isUtf16()));
+    const has_tree = features.is_add_on or request.value != null;
+    const text = if (has_tree) "" else core.slice(u8, @ptrCast(request.text), request.text_size << @intFromBool(call.isUtf16()));
     var writer: Writer = .{ .memory = &.{} };
     // A tree with nothing to change is used in place.
-    if (request.value != null and !call.isUtf16() and nextText(given, 1, false) == given.len) return given;
+    if (has_tree and !call.isUtf16() and nextText(given, 1, false) == given.len) return given;
     // A second round has just the room that the first has counted.
     writer.size = 2 * (given.len + text.len) + 256;
     while (!writer.fits()) {
         writer = .{ .memory = try call.alloc(u8, writer.size) };
-        if (request.value != null) {
+        if (has_tree) {
             try rewrite(call, &writer, given);
         } else {
             writer.byte(tree.version);

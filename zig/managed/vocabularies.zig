@@ -1,7 +1,6 @@
 //! The vocabulary that matchers share, from what the tokenizer tells.
 
 const std = @import("std");
-const Memory = @import("../constraints/Memory.zig");
 const Vocabulary = @import("../constraints/Vocabulary.zig");
 const Key = @import("../abi/opening.zig").Key;
 const Ids = @import("../abi/decoding.zig").Ids;
@@ -17,18 +16,8 @@ pub fn of(call: *Call) Call.Error!*const Vocabulary {
     return call.shared(Vocabulary, .masks, build);
 }
 
-/// The memory of the object that has this state.
-pub fn memoryOf(state: *anyopaque) Memory {
-    return .{ .owner = state, .exchange = exchange };
-}
-
-fn exchange(state: *anyopaque, old: ?*const anyopaque, word_count: usize) ?[*]u32 {
-    if (old) |block| Object.of(state).free(block);
-    return if (word_count == 0) null else (Object.of(state).alloc(u32, word_count) catch return null).ptr;
-}
-
 fn build(call: *Call, vocabulary: *Vocabulary) Call.Error!void {
-    const memory = memoryOf(vocabulary);
+    const memory = Object.lenderOf(vocabulary);
     @memset(std.mem.asBytes(vocabulary), 0);
     var reply: records.Reply = undefined;
     try call.askWith(table.number(.get), @backingInt(Key.vocab_size), 0, &reply);

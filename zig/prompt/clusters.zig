@@ -46,13 +46,15 @@ pub fn last(text: []const u8, limit: usize) usize {
     var point = utf8.char(text, at).point;
     var odd_bytes: usize = 0;
     while (at > 0) {
+        // Past a whole flag, what precedes the run no longer matters.
+        const is_at_cut = at == place - odd_bytes;
         at = utf8.previous(text, at);
         const before = utf8.char(text, at).point;
         if (isFlagLetter(point) and isFlagLetter(before)) {
             // Letters pair up from the start of their run, and take 4 bytes each.
             odd_bytes ^= 4;
-        } else if (extends(point) or before == joiner or before == '\r') {
-            place = at;
+        } else if (is_at_cut and (extends(point) or before == joiner or before == '\r')) {
+            place, odd_bytes = .{ at, 0 };
         } else break;
         point = before;
     }

@@ -87,7 +87,8 @@ pub noinline fn addTyped(arguments: *Arguments) void {
         if (size == 0) break;
         at += size;
     }
-    if (at == text.len and arguments.isValid(start)) {
+    // Where a string will do, text in parentheses is more likely that than Python's tuple.
+    if (at == text.len and !(raw.startsWith(text, "(") and types & schemas.string != 0) and arguments.isValid(start)) {
         if (schemas.typeOfJson(json.bytes[start]) & types > schemas.string) return;
     }
     json.bytes.len = start;

@@ -66,9 +66,12 @@ pub noinline fn step(literal: *Literal, tape: *Tape, at: usize, unit: []const u8
 
 fn word(literal: *Literal, tape: *Tape, at: usize, out: *Buffer) usize {
     var size: usize = 0;
+    // No value's word goes on with a bracket, but a key may: `filter[name]`.
+    var has_bracket = false;
     const next = while (size < word_size_max) : (size += 1) {
         const byte = tape.plain(at + size);
-        const is_odd_key = literal.dialect == .bare and byte != ':' and byte != ',' and (byte | 0x20) < '{';
+        has_bracket = has_bracket or byte == '[';
+        const is_odd_key = literal.dialect == .bare and byte != ':' and byte != ',' and (if (has_bracket) byte else byte | 0x20) < '{';
         if (!(Tape.isIn(byte, Syntax.item.word) or byte == '+' or is_odd_key)) break byte;
     } else return 0;
     if (size == 0 or tape.isUndecided()) return 0;

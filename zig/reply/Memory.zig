@@ -1,12 +1,12 @@
 //! A reply's memory. Nothing is freed before the reply is, so a slice of a buffer outlives the buffer's growth.
 
 const Memory = @This();
-const std = @import("std");
+const Lender = @import("../base/Lender.zig");
 
 const block_size_min = 32_000;
 const alignment = 8;
 
-allocator: std.mem.Allocator,
+lender: Lender,
 free: []u8 = &.{},
 /// Once set, writes have been lost, and the reply is of no more use.
 has_failed: bool = false,
@@ -26,11 +26,11 @@ pub noinline fn take(memory: *Memory, wanted: usize) ?[*]u8 {
     const size = (wanted +| (alignment - 1)) & ~@as(usize, alignment - 1);
     if (size >= memory.free.len) {
         const block_size = @max(size, block_size_min);
-        const block = memory.allocator.rawAlloc(block_size, .@"8", 0) orelse {
+        const block = memory.lender.take(block_size / @sizeOf(u32)) orelse {
             memory.has_failed = true;
             return null;
         };
-        memory.free = block[0..block_size];
+        memory.free = @as([*]u8, @ptrCast(block))[0..block_size];
     }
     defer memory.free = memory.free[size..];
     return memory.free.ptr;

@@ -2,6 +2,7 @@
 
 const Parser = @This();
 const std = @import("std");
+const Lender = @import("../base/Lender.zig");
 const raw = @import("../base/bytes.zig");
 const utf8 = @import("../base/utf8.zig");
 const Arguments = @import("Arguments.zig");
@@ -51,9 +52,9 @@ recent: [1024]Token,
 const Token = struct { id: u32, first_mark: u8, bytes: []const u8 };
 
 /// The caller goes on to read `syntax`, to set `id_lists` and the tape's tools and stops, and to `push` the end of the prompt.
-pub fn init(parser: *Parser, allocator: std.mem.Allocator) void {
+pub fn init(parser: *Parser, lender: Lender) void {
     @memset(std.mem.asBytes(parser), 0);
-    parser.memory = .{ .allocator = allocator };
+    parser.memory = .{ .lender = lender };
     const message, const arguments = .{ &parser.message, &parser.arguments };
     for ([_]*Buffer{
         &parser.tape.text,     &parser.tape.marks,    &parser.made_id,        &message.texts[0],    &message.texts[1],

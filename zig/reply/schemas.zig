@@ -27,6 +27,11 @@ pub fn nameOf(tool: *const Value) []const u8 {
     return fieldOfTool(tool, "name").text;
 }
 
+/// Other APIs have other names for a tool's parameters, which most templates would leave out.
+pub fn isMisplaced(tool: *const Value) bool {
+    return fieldOfTool(tool, "input_schema") != &absent or fieldOfTool(tool, "inputSchema") != &absent;
+}
+
 pub fn parametersOf(tools: []const Value, name: []const u8) *const Value {
     for (tools) |*tool| if (raw.equal(nameOf(tool), name)) return fieldOfTool(tool, "parameters");
     return &absent;
@@ -40,6 +45,17 @@ pub fn typeOfJson(first: u8) u8 {
         '{' => object,
         'n' => nothing,
         't', 'f' => boolean,
+        else => number,
+    };
+}
+
+noinline fn typeOf(value: *const Value) u8 {
+    return switch (value.kind) {
+        .string => string,
+        .list => list,
+        .dict => object,
+        .none => nothing,
+        .false, .true => boolean,
         else => number,
     };
 }
@@ -61,13 +77,15 @@ pub const Survey = struct {
         if (schema.kind == .list) for (schema.items) |*each| survey.visit(each);
         if (schema.kind != .dict) return;
         if (survey.child == &absent) {
+            var others = field(schema, "additionalProperties");
+            if (others.kind != .dict) others = &absent;
             survey.child = if (survey.key) |key|
-                field(schema, "properties").get(key) orelse &absent
+                field(schema, "properties").get(key) orelse others
             else
                 field(schema, "items");
         }
-        for (field(schema, "enum").items) |*each| survey.types |= if (each.kind == .string) string else 0xFF ^ string;
-        if (field(schema, "const").kind == .string) survey.types |= string;
+        for (field(schema, "enum").items) |*each| survey.types |= typeOf(each);
+        if (schema.get("const")) |only| survey.types |= typeOf(only);
         if (field(schema, "nullable").kind == .true) survey.types |= nothing;
         survey.visit(field(schema, "type"));
         inline for (.{ "anyOf", "oneOf", "allOf" }) |name| survey.visit(field(schema, name));
@@ -87,10 +105,13 @@ pub const Survey = struct {
 /// By its first letters, in either case, which also serves for Python's names.
 fn typeNamed(name: []const u8) u8 {
     if (name.len < 3) return 0;
+    const second = name[1] | 0x20;
     return switch (name[0] | 0x20) {
         's' => string,
-        'a', 'l' => if (name[1] | 0x20 == 'n') 0xFF else list,
-        'o', 'd' => object,
+        't' => if (second == 'u') list else string, // A tuple, or text.
+        'a', 'l' => if (second == 'n') 0xFF else list,
+        'o' => object,
+        'd' => if (second == 'i') object else if (second == 'a') string else number, // A dict, a date, or a double.
         'b' => boolean,
         'n' => if (name[2] | 0x20 == 'm') number else nothing,
         else => number,

@@ -7,7 +7,8 @@ const utf8 = @import("../base/utf8.zig");
 const tree = @import("tree.zig");
 
 pub const Kind = tree.Tag;
-const validates = !features.is_masks_only;
+/// An add-on's trees come from our own JS, but for the JSON in them, which has been read by then.
+const validates = !features.is_add_on;
 
 /// Never `json`. A trusted string is a `string` here, a tuple a `list`, and an integer beyond 64 bits an `integer`.
 kind: Kind,
@@ -40,7 +41,7 @@ pub fn given(value: *const Value, name: []const u8) ?*const Value {
 /// The nearest double of an integer or a float.
 pub fn float(value: *const Value) f64 {
     const bits = raw.load(i64, value.source.ptr + 1);
-    return if (validates and value.source[0] == @backingInt(Kind.integer)) @floatFromInt(bits) else @bitCast(bits);
+    return if (!features.is_masks_only and value.source[0] == @backingInt(Kind.integer)) @floatFromInt(bits) else @bitCast(bits);
 }
 
 pub const Error = error{ BadTree, TooDeep, OutOfMemory };
@@ -54,7 +55,7 @@ pub fn read(memory: anytype, bytes: []const u8) Error!*const Value {
 }
 
 fn readFrom(value: *Value, memory: anytype, bytes: []const u8, depth: usize) Error!void {
-    if (validates and depth > tree.depth_max) return error.TooDeep;
+    if (!features.is_masks_only and depth > tree.depth_max) return error.TooDeep;
     if (validates and (bytes.len == 0 or bytes[0] >= @backingInt(Kind.json))) return error.BadTree;
     const tag: Kind = @fromBackingInt(bytes[0]);
     var end = 1 + tag.fixedSize();
@@ -65,12 +66,9 @@ fn readFrom(value: *Value, memory: anytype, bytes: []const u8, depth: usize) Err
         .huge => .integer,
         else => tag,
     } };
-    if (validates and tag == .integer) {
-        const number = raw.load(i64, bytes.ptr + 1);
-        const buffer = try memory.alloc(u8, 1 + raw.digit_count_max);
-        const size = raw.digitsOf(@abs(number), buffer[1..][0..raw.digit_count_max]).len + @intFromBool(number < 0);
-        if (number < 0) buffer[buffer.len - size] = '-';
-        value.text = buffer[buffer.len - size ..];
+    if (!features.is_masks_only and tag == .integer) {
+        // Only masks read a number's text, and in JS they are given it.
+        if (!features.is_add_on) try value.spell(memory, raw.load(i64, bytes.ptr + 1));
     } else if (end != 1) {
         const count = raw.load(u32, bytes.ptr + end - 4);
         if (validates and count > bytes.len - end) return error.BadTree;
@@ -88,4 +86,11 @@ fn readFrom(value: *Value, memory: anytype, bytes: []const u8, depth: usize) Err
         }
     }
     value.source = bytes[0..end];
+}
+
+inline fn spell(value: *Value, memory: anytype, number: i64) Error!void {
+    const buffer = try memory.alloc(u8, 1 + raw.digit_count_max);
+    const size = raw.digitsOf(@abs(number), buffer[1..][0..raw.digit_count_max]).len + @intFromBool(number < 0);
+    if (number < 0) buffer[buffer.len - size] = '-';
+    value.text = buffer[buffer.len - size ..];
 }

@@ -1,6 +1,6 @@
 //! Errors
 //!
-//! Wherever a function takes `error`, that is written only on failure.
+//! Wherever a function takes `error`, that has a meaning only after a failure.
 
 const records = @import("../records.zig");
 

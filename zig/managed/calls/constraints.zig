@@ -13,6 +13,7 @@ const requests = @import("../../constraints/requests.zig");
 const Syntax = @import("../../reply/Syntax.zig");
 const Value = @import("../../values/Value.zig");
 const Call = @import("../Call.zig");
+const Object = @import("../Object.zig");
 const failures = @import("../failures.zig");
 const files = @import("../files.zig");
 const records = @import("../records.zig");
@@ -42,7 +43,7 @@ noinline fn create(call: *Call, tree: []const u8, is_reply: bool) Call.Error!voi
     const vocabulary = try vocabularies.of(call);
     const section = if (is_reply) try files.onlySection(call, Syntax.section_kind) else "";
     const state = try call.create(State);
-    const matcher, const memory = .{ &state.matcher, vocabularies.memoryOf(state) };
+    const matcher, const memory = .{ &state.matcher, Object.lenderOf(state) };
     try matcher.init(&memory, vocabulary);
     const kept: [*]u8 = @ptrCast(memory.take((tree.len + section.len) / 4 + 1) orelse return error.OutOfMemory);
     @memcpy(kept, tree);
@@ -161,12 +162,12 @@ pub fn matcher_rollback(call: *Call) Call.Error!void {
 /// A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids.
 pub fn matcher_copy(call: *Call) Call.Error!void {
     const state = try call.handle(State);
-    if (Call.checks_requests and state.matcher.machine.reply != null) return call.refuse("a reply's matcher can't be copied", 0, 0);
+    if (state.matcher.machine.reply != null) return call.refuse("a reply's matcher can't be copied", 0, 0);
     // `create` lets go of the original, whose steps another thread may then move.
-    const steps = if (Call.checks_requests) try call.alloc(Matcher.Step, state.matcher.steps.len) else {};
-    if (Call.checks_requests) @memcpy(steps, state.matcher.steps);
+    const steps = try call.alloc(Matcher.Step, state.matcher.steps.len);
+    @memcpy(steps, state.matcher.steps);
     try create(call, state.request, false);
-    return call.object.?.state(State).matcher.follow(if (Call.checks_requests) steps else state.matcher.steps);
+    return call.object.?.state(State).matcher.follow(steps);
 }
 
 /// A matcher of DOTTOK_CALL_MATCHER_NEW. Data: ids that must come next, which need not be sampled. They are not accepted yet.

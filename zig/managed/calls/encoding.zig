@@ -28,7 +28,6 @@ pub fn encode(call: *Call) Call.Error!void {
 /// Texts. Data: all their ids. Words given: where each text's ids end.
 pub fn encode_batch(call: *Call) Call.Error!void {
     try texts.take(call, texts.any_count);
-    if (Call.checks_requests and texts.isMarked(call)) return call.refuse("a batch takes whole texts", 0, 0);
     const ends = try call.giveWords(call.ends.len);
     // Scratch serves one text at a time.
     var size_max: usize = 0;

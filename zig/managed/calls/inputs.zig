@@ -35,7 +35,9 @@ pub fn model_inputs(call: *Call) Call.Error!void {
     var inputs = call.record(core.Inputs);
     const keeps_all = !ModelInputs.truncates(&inputs) or inputs.overflow != 0;
     try takeTexts(call, if (keeps_all) none else inputs.max_length, inputs.truncation_side);
-    try call.prepare(@sizeOf(i64), 5 *% (call.text.len +% call.ends.len *% @max(inputs.max_length, 512)), call.text.len);
+    var guess = 5 *% (call.text.len +% call.ends.len *% @max(inputs.max_length, 512));
+    if (!keeps_all and inputs.max_length != 0) guess = @min(guess, matrix_count *% call.ends.len *% (inputs.max_length +% 1));
+    try call.prepare(@sizeOf(i64), guess, call.text.len);
     try call.finish(core.model_inputs(
         call.encoder,
         call.text.ptr,

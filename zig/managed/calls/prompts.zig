@@ -13,9 +13,11 @@ noinline fn prepareParts(call: *Call, item_size: usize) Call.Error!void {
     try texts.prepare(call, texts.any_count, item_size);
     @memcpy(try call.giveWords(call.request.word_count), call.words());
     const has_ends = call.request.text_ends != null;
-    if (Call.checks_requests and has_ends and (texts.isMarked(call) or partsOf(call).len != call.ends.len)) return mismatch(call);
+    if (Call.checks_requests and has_ends and partsOf(call).len != call.ends.len) return mismatch(call);
     var start: usize = 0;
     for (partsOf(call), 0..) |*part, index| {
+        // A run's text would otherwise join the next part, and take on its trust.
+        if (Call.checks_requests and has_ends and part.kind == .run and call.ends[index] != start) return mismatch(call);
         if (part.kind == .run) continue;
         if (has_ends) part.size = @intCast(call.ends[index] - start);
         start = if (Call.checks_requests) start +| part.size else start + part.size;
@@ -28,7 +30,7 @@ inline fn partsOf(call: *const Call) []core.Part {
 }
 
 fn mismatch(call: *Call) error{Failed} {
-    return call.refuse("pass a text for each part", 0, 0);
+    return call.refuse("pass a text for each part, which is empty for a run", 0, 0);
 }
 
 noinline fn finish(call: *Call, code: status.Code) Call.Error!void {

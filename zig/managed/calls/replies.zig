@@ -4,6 +4,7 @@ const status = @import("../../base/status.zig");
 const Ids = @import("../../abi/decoding.zig").Ids;
 const Parser = @import("../../reply/Parser.zig");
 const Syntax = @import("../../reply/Syntax.zig");
+const schemas = @import("../../reply/schemas.zig");
 const Call = @import("../Call.zig");
 const Object = @import("../Object.zig");
 const files = @import("../files.zig");
@@ -36,13 +37,14 @@ pub fn reply_new(call: *Call) Call.Error!void {
     if (section.len == 0) return call.fail(no_template, "the file has no reply syntax: run dottok convert on it, with a chat template", 0, 0);
     const lists = try call.shared(Lists, .replies, listIds);
     const parser = try call.create(Parser);
-    parser.init(Object.of(parser).allocator());
+    parser.init(Object.lenderOf(parser));
     const memory = &parser.memory;
     const options = try values.nodesIn(call, memory, try memory.copy(try values.bytes(call)));
     const tools = options.given("tools");
     parser.syntax.read(try memory.copy(section), tools != null) catch return call.finish(comptime status.code(error.Malformed));
     if (tools) |list| {
         if (list.kind != .list) return call.refuse("tools must be a list", 0, 0);
+        for (list.items) |*tool| if (schemas.isMisplaced(tool)) return call.refuse("put a tool's schema in its \"parameters\"", 0, 0);
         parser.tape.tools = list.items;
     }
     if (parser.syntax.flags.reasoning_unknown or (parser.syntax.flags.calls_unknown and parser.tape.tools.len != 0)) {
