@@ -65,6 +65,29 @@ AS_TEXT = json.dumps(ARGUMENTS, ensure_ascii=False)
             [QUESTION, calling(ARGUMENTS, id="fghijklmn"), SHORT_RESULT],
         ),
         (
+            "mistralai-Mistral-Nemo-Instruct-2407",
+            [said("system", "Be kind."), QUESTION, calling(AS_TEXT), RESULT],
+            [said("user", "Be kind.\n\nRain?"), calling(ARGUMENTS, id="fghijklmn"), SHORT_RESULT],
+        ),
+        (
+            "openai-gpt-oss-120b",
+            [said("system", "Be kind."), said("developer", "Be brief."), QUESTION],
+            [said("system", "Be kind."), said("user", "Be brief.\n\nRain?")],
+        ),
+        (
+            "deepseek-ai-DeepSeek-R1-Distill-Qwen-32B",
+            [said("system", "Be kind."), QUESTION, said("assistant", "No."), said("system", "Be brief."), QUESTION],
+            [said("system", "Be kind."), QUESTION, said("assistant", "No."), said("user", "Be brief.\n\nRain?")],
+        ),
+        (
+            "meta-llama-Llama-3.1-8B-Instruct",
+            [QUESTION, calling(AS_TEXT, "I'll look."), RESULT],
+            [QUESTION, said("assistant", "I'll look."), calling(ARGUMENTS), RESULT],
+        ),
+        ("Kimi-K3", [said("user", [{"type": "input_text", "text": "One"}])], None),
+        ("GLM-4.6", [said("user", ["One", "Two"])], None),
+        ("Cohere2MoE", [QUESTION, calling(ARGUMENTS, [{"type": "thinking", "thinking": "Hm."}]), RESULT], None),
+        (
             "upstage-Solar-Open-100B",
             [QUESTION, calling(ARGUMENTS, "", reasoning_content="Hm."), RESULT],
             [QUESTION, calling(ARGUMENTS, "", reasoning="Hm."), RESULT],
@@ -108,9 +131,8 @@ def test_every_published_template_shows_all_of_a_conversation_in_openais_form():
             except TokError as error:
                 refusals[name] = str(error)
                 continue
-            # Nemo's template shows the system message only if the user speaks last.
             lost = set(re.findall("Q[a-z]+", str(messages))) - set(re.findall("Q[a-z]+", text))
-            assert lost == ({"Qbrief"} if tools and "Mistral-Nemo" in name else set()), name
+            assert not lost, name
             assert not re.search(r"""['"]text['"]: ['"]Q|\\"Qbern|None\b.{0,40}forecast""", text), name
     # These need tools or a variable of their own, have no place for a call, or fail on any call in `transformers` too.
     known = "tool_use|firefunction|LFM2-8B|LFM2.5-Instruct|granite-3.3|Kimi-K2-(Instruct|Thinking)"
@@ -164,6 +186,24 @@ def test_shaping_trusts_nothing():
             [QUESTION, calling("{")],
             None,
             "messages[1].tool_calls[0].function.arguments: it has no place for arguments that are not",
+        ),
+        (
+            "google-gemma-4-31B-it",
+            [said("user", [{"type": "input_text", "text": "One"}])],
+            None,
+            "messages[0].content[0].type: it has no place for a part that is not text",
+        ),
+        (
+            "google-gemma-4-31B-it",
+            [QUESTION, calling({}), RESULT | {"content": [{"type": "image"}]}],
+            TOOLS,
+            "messages[2].content[0].type: it has no place for this kind of media",
+        ),
+        (
+            "mistralai-Mistral-Nemo-Instruct-2407",
+            [QUESTION, calling({}, "I'll look."), RESULT],
+            TOOLS,
+            "it has no place for text beside a tool call",
         ),
         ("HuggingFaceTB-SmolLM3-3B", [QUESTION], TOOLS, "no place for tools"),
         (

@@ -12,7 +12,7 @@ from dottok.converter.chat.assembly import Program
 from dottok.converter.chat.instructions import STRING_END, Op, varint
 from dottok.converter.chat.library_calls import name_node
 from dottok.converter.chat.scopes import Variable
-from dottok.converter.chat.shapes import Features, Shape, Trial
+from dottok.converter.chat.shapes import MEDIA_TYPES, Features, Shape, Trial
 from dottok.converter.chat.statements import Statements
 from dottok.converter.chat.uses import Uses
 
@@ -46,13 +46,24 @@ def features_of(trials: Mapping[str, Trial]) -> Features:
 def _shaping_program(shape: Shape) -> bytes:
     # A role that the template didn't show takes the user's form.
     forms = [shape.forms.get(role, shape.forms.get("user", "either")) for role in _FORM_ROLES]
+    parts = [" ".join(shape.parts.get(role, shape.parts["user"])) for role in _FORM_ROLES]
+    kinds = set(" ".join(parts).split())
     contents = shape.call_contents.split()
     constants = {name.upper(): value for name, value in asdict(shape).items()} | {
         "FORMS": " ".join(forms),
         "ANY_FORM": forms[0] if len(set(forms)) == 1 else "",
+        "TAKES_LISTS": set(forms) != {"text"} or bool(kinds),
+        "PARTS": ",".join(parts) if len(set(parts)) > 1 else parts[0],
+        "PARTS_DIFFER": len(set(parts)) > 1,
+        # Media must not pass for any other part, which is printed.
+        "MINDS_MEDIA": bool(kinds & {"<any>", *MEDIA_TYPES}),
+        **{
+            f"TAKES_{kind.upper()}_PART": f"<{kind}>" in kinds
+            for kind in ("any", "text", "string", "content", "leading")
+        },
         "WRAPS": bool({"parts", "part"} & set(forms)),
         "WRAPS_USER": forms[0] in ("parts", "part"),
-        "FOLDS": not (shape.has_first_system and shape.has_later_system),
+        "FOLDS": not (shape.has_first_system and shape.has_later_system and shape.has_second_system),
         "CALL_CONTENT": next(content for content in contents if content != "text"),
         **{f"TAKES_CALL_{content.upper()}": content in contents for content in ("text", "empty", "absent")},
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -26,7 +27,16 @@ from dottok.converter.chat.samples import (
     without,
 )
 
-_MEDIA_TYPES = ("image", "image_url", "audio", "input_audio", "video", "video_url")
+MEDIA_TYPES = ("image", "image_url", "audio", "input_audio", "video", "video_url")
+#: Parts with words, beside those of the type `text`. The names in brackets are for parts of no particular type.
+_WORDED_PARTS: dict[str, object] = {
+    "<any>": {"type": KEY, KEY: MORE},
+    "<text>": {"type": KEY, "text": MORE},
+    "<string>": MORE,
+    "<content>": {"type": "text", "content": MORE},
+    **{kind: {"type": kind, "text": MORE} for kind in ("input_text", "output_text")},
+    **{kind: {"type": kind, kind: MORE} for kind in ("thinking", "refusal")},
+}
 _RESULT_ROLES = ("tool", "ipython", "function", "observation", "tool_response", "tool_results")
 _REASONING_NAME = re.compile(r"\b[a-z_]*(?:reason|think|thought|plan|analysis)[a-z_]*\b")
 _REASONING_TAG = re.compile(r"</?[^<>\s]*think[^<>\s]*>|\[/?THINK\]", re.IGNORECASE)
@@ -41,12 +51,18 @@ class Shape:
 
     #: By role, what its content must be: `either`, `text`, `parts`, or `part` for a list of one.
     forms: dict[str, str] = field(default_factory=dict)
-    #: The types of media that it shows, with spaces between them.
-    media: str = " ".join(_MEDIA_TYPES)
+    #: By role, the kinds of part that it shows beside text: of MEDIA_TYPES and _WORDED_PARTS, or `<leading>` for
+    #: a `thinking` that comes first.
+    parts: dict[str, list[str]] = field(default_factory=lambda: {"user": ["<any>", *MEDIA_TYPES]})
     needs_content: bool = False
     has_first_system: bool = True
     has_later_system: bool = True
+    #: Whether it shows two, of which one may be later.
+    has_second_system: bool = True
+    #: Whether it shows the system message only where the user speaks last.
+    needs_user_last: bool = False
     has_developer: bool = True
+    has_later_developer: bool = True
     #: Where reasoning goes, if not under the names that the core gives it: a field's name, or `parts`.
     reasoning_field: str = ""
     drops_tools: bool = False
@@ -57,6 +73,8 @@ class Shape:
     #: What a call's content may be, of `text`, `empty`, `absent` and `none`. The first of the last three stands in for
     #: any other.
     call_contents: str = "text empty absent"
+    #: Whether a text that a call can't have may be a message before it.
+    has_text_before_call: bool = False
     #: Whether a call may not have both reasoning and content.
     has_one_call_text: bool = False
     minds_empty_calls: bool = False
@@ -82,17 +100,19 @@ class Trial:
         self.shape, self.features = Shape(), Features()
         #: Some templates fail without tools.
         self.usual_tools: object = None
+        #: Others fail with them, and still show calls.
+        self._call_tools: object = TOOLS
         for self.usual_tools in (None, TOOLS):
             if self._find_form("user", []):
                 self._find_roles()
-                self._find_media()
+                self.features.images = bool({"image", "image_url"} & set(self.shape.parts["user"]))
                 self._find_calls()
                 self._find_reasoning()
                 break
 
     def render(self, *messages: Message, prompted: bool = False, **variables: object) -> str:
         """Empty if the template fails."""
-        tools = TOOLS if any("tool_calls" in message for message in messages) else self.usual_tools
+        tools = self._call_tools if any("tool_calls" in message for message in messages) else self.usual_tools
         return self.prober.render(messages, tools, prompted=prompted, **variables) or ""
 
     def said(self, role: str, text: str) -> Message:
@@ -130,17 +150,21 @@ class Trial:
     def _find_form(self, role: str, before: list[Message], *after: Message, **fields: object) -> bool:
         """Whether the template shows such a message in any form."""
 
+        def render(content: object) -> str:
+            return self.render(*before, {"role": role, **fields, "content": content}, *after)
+
         def shown(content: object, *words: str) -> str:
-            text = self.render(*before, {"role": role, **fields, "content": content}, *after)
+            text = render(content)
             return text if all(word in text for word in words) else ""
 
         plain = shown(MORE, MORE)
         # A list that is printed whole shows its keys.
-        type_count = (plain or self.render(*before, {"role": role, **fields, "content": []}, *after)).count("type")
+        type_count = (plain or render([])).count("type")
         one, two = (shown(text_parts(*words), *words) for words in ([MORE], [MORE, MORE.upper()]))
         takes_one, takes_two = (bool(text) and text.count("type") <= type_count for text in (one, two))
         if plain or takes_one:
             self.shape.forms[role] = ("either" if takes_two else "text") if plain else "parts" if takes_two else "part"
+            self.shape.parts[role] = _shown_media(render) + (_shown_worded_parts(render) if takes_two else [])
         return bool(plain or takes_one)
 
     def _find_roles(self) -> None:
@@ -153,36 +177,24 @@ class Trial:
             self.said("user", NEXT_QUESTION),
         )
         shape.has_later_system = SYSTEM in self.render(question, answer, system, last)
+        first = self.said("system", MORE)
+        twice = self.render(first, question, answer, system, last)
+        shape.has_second_system = not shape.has_later_system or (MORE in twice and SYSTEM in twice)
+        answered = self.render(system, question, answer)
+        shape.needs_user_last = shape.has_first_system and bool(answered) and SYSTEM not in answered
         # A marker that is built from the role, as in <|system|>, has no twin for a role that the template doesn't name.
-        developed = self.render({**system, "role": "developer"}, question)
+        developer = system | {"role": "developer"}
+        developed = self.render(developer, question)
         builds_marker = "developer" not in self.prober.source and re.search(
             r"[<|\[]developer[>|\]]", developed, re.IGNORECASE
         )
         shape.has_developer = SYSTEM in developed and not builds_marker
+        shape.has_later_developer = SYSTEM in self.render(question, answer, developer, last)
         empty = self.render(question, self.said("assistant", ""), last)
         absent = self.render(question, {"role": "assistant"}, last)
         shape.needs_content = not absent or _has_more_none(absent, empty)
         with_empty_calls = self.prober.render([question, {**answer, "tool_calls": []}], self.usual_tools)
         shape.minds_empty_calls = (with_empty_calls or "") != self.render(question, answer)
-
-    def _find_media(self) -> None:
-        def render(*media: Message) -> str:
-            return self.render({"role": "user", "content": [*media, *text_parts(QUESTION)]})
-
-        def is_shown(kind: str) -> bool:
-            text = render({"type": kind, kind: {"url": "qzurl"} if kind.endswith("_url") else "qzurl"})
-            is_placeholder = len(text.split()) <= len(plain.split()) + _MEDIA_WORDS_MAX
-            return (
-                QUESTION in text
-                and "".join(text.split()) != "".join(plain.split())
-                and is_placeholder
-                and "'type'" not in text
-            )
-
-        plain = render()
-        shown = list(filter(is_shown, _MEDIA_TYPES))
-        self.shape.media = " ".join(shown)
-        self.features.images = "image" in shown or "image_url" in shown
 
     def _find_calls(self) -> None:
         shape, question = self.shape, self.said("user", QUESTION)
@@ -190,6 +202,8 @@ class Trial:
         listings = [self.prober.render(messages, TOOLS, prompted=True) for messages in starts]
         self.features.tools = any(NAME in (text or "") for text in listings)
         shape.drops_tools = not self.features.tools and None not in listings[:1]
+        if not any(listings):
+            self._call_tools = self.usual_tools
 
         texts = {}
         for shape.arguments, content in product(("object", "string"), ("text", "empty", "absent", "none")):
@@ -212,6 +226,11 @@ class Trial:
         contents = shape.call_contents.split()
         answered = [content for content in contents if self.render(question, self.calling(1, content), self.result())]
         shape.call_contents = " ".join(answered if set(answered) - {"text"} else contents)
+        if ANSWER not in taken.get("text", ""):
+            shape.call_contents = shape.call_contents.removeprefix("text ")
+        round = [self.said("assistant", MORE), self.calling(), self.result(), self.said("assistant", ANSWER)]
+        apart = self.render(question, *round)
+        shape.has_text_before_call = MORE in apart and VALUES[0] in apart
 
     def _find_results(self, question: Message) -> None:
         shape, start = self.shape, [question, self.calling()]
@@ -219,6 +238,7 @@ class Trial:
         roles = (role for role in _RESULT_ROLES if self._find_form(role, start, **without(fields, "role")))
         shape.result_role = next(roles, "tool")
         shape.forms["tool"] = shape.forms.pop(shape.result_role, "either")
+        shape.parts["tool"] = shape.parts.pop(shape.result_role, [])
 
         named = self.render(*start, {**self.result(), "name": MORE})
         unnamed = self.render(*start, without(self.result(), "name"))
@@ -260,6 +280,29 @@ class Trial:
         shape.has_one_call_text = bool(self.render(question, talking)) and not self.render(
             question, self.reasoned(talking)
         )
+
+
+def _shown_media(render: Callable[[object], str]) -> list[str]:
+    """`render` takes a message's content."""
+
+    def is_shown(kind: str) -> bool:
+        text = render([{"type": kind, kind: {"url": "qzurl"} if kind.endswith("_url") else "qzurl"}, *words])
+        is_placeholder = len(text.split()) <= len(plain.split()) + _MEDIA_WORDS_MAX
+        is_printed = "'type'" in text or text.count('"type"') > plain.count('"type"')
+        return MORE in text and "".join(text.split()) != "".join(plain.split()) and is_placeholder and not is_printed
+
+    words = text_parts(MORE)
+    plain = render(words)
+    return list(filter(is_shown, MEDIA_TYPES))
+
+
+def _shown_worded_parts(render: Callable[[object], str]) -> list[str]:
+    shown = [kind for kind, part in _WORDED_PARTS.items() if MORE in render([part, *text_parts(QUESTION)])]
+    if "<any>" in shown:
+        return ["<any>"]
+    if "thinking" in shown and MORE not in render([*text_parts(QUESTION), _WORDED_PARTS["thinking"]]):
+        shown[shown.index("thinking")] = "<leading>"
+    return [kind for kind in shown if not ("<text>" in shown and kind.endswith("_text"))]
 
 
 def _arguments_form(shown: dict[tuple[str, str], str]) -> str:
