@@ -6,24 +6,34 @@ import { fail } from "./error.js";
 
 /** @type {typeof import("../types/transformers.js").logitsProcessor} */
 export function logitsProcessor(source) {
-  /** @type {number | undefined} */
-  let promptLength;
+  /** @type {bigint[] | undefined} */
+  let prompt;
+  let length = 0;
   /** @type {Matcher[]} */
-  const matchers = [];
+  let matchers;
   return (sequences, logits) => {
+    const [first] = sequences;
+    // Within one call of `generate`, the prompt stays and the rows grow by one id at a time.
+    if (first.length != ++length || !prompt?.every((id, at) => id == first[at])) {
+      prompt = [...first];
+      length = first.length;
+      matchers = [];
+    }
+    const promptLength = prompt.length;
     const width = logits.data.length / sequences.length;
     sequences.forEach((ids, row) => {
-      promptLength ??= ids.length;
       const rowLogits = /** @type {Float32Array} */ (logits.data).subarray(row * width, (row + 1) * width);
       if ("accept" in source) {
         const matcher = (matchers[row] ??= source.copy());
         // A row that has ended is padded, which the matcher refuses and ignores.
-        if (ids.length > promptLength) matcher.accept(ids[ids.length - 1]);
+        if (length > promptLength) matcher.accept(ids[length - 1]);
         matcher.maskLogits(rowLogits);
       } else {
-        if (row) fail("a reply holds one sequence, not a batch");
         // A streamer may have given the reply these already.
-        source.extend(ids.slice(promptLength + source.ids.length));
+        const taken = source.ids;
+        if (row || taken.some((id, at) => id != Number(ids[promptLength + at])))
+          fail("a reply follows one sequence, once");
+        source.extend(ids.slice(promptLength + taken.length));
         source.maskLogits(rowLogits);
       }
     });

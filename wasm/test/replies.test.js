@@ -123,12 +123,18 @@ test("the logits processor follows each row of a batch, or a reply", async () =>
     ]),
     [["1"], ["2"]],
   );
+  // Each is a new call of `generate`: the same prompt, another that is one id longer, and one that goes on from that.
+  for (const ids of [[0n], [1n, a], [1n, a, b, b]]) {
+    assert.deepEqual(rowsOf(processor, [ids]), [["a", "b"]]);
+  }
+  assert.deepEqual(rowsOf(processor, [[1n, a, b, b, b]]), [["2"]]);
 
   const reply = replyStream(tok, prompt, { jsonSchema: { const: 12 } });
   const forReply = logitsProcessor(reply);
   assert.ok(rowsOf(forReply, [[0n]])[0].includes("1"));
   assert.deepEqual(rowsOf(forReply, [[0n, BigInt(tok.tokenToId("1"))]]), [["2"]]);
   assert.equal(reply.message.content, "1");
+  assert.throws(() => rowsOf(forReply, [[0n]]), /one sequence, once/);
 });
 
 test("a validator stands for its JSON Schema, or is refused", async () => {
