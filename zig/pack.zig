@@ -15,6 +15,7 @@ pub fn main(init: std.process.Init) !void {
     for (module.functions) |*function| {
         try spelling.dropFirstZeros(function, arena);
         spelling.restoreIfs(function);
+        try spelling.foldOffsets(function, arena);
         if (paths.len == 3) try spelling.dropAlignments(function, arena);
     }
     try numbering.renumberLocals(arena, module.functions);

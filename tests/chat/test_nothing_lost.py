@@ -141,3 +141,11 @@ def test_what_the_template_shows_whole_keeps_its_text(name):
         if expected != RAISES and not lost(messages, expected) and prompt(tok, messages) != expected:
             changed.append(order)
     assert changed == []
+
+
+@pytest.mark.parametrize("name", sampled(published(), *SAMPLE))
+def test_a_reply_with_text_and_a_call_can_be_fed_back_wherever_a_call_can(name):
+    tok = Tokenizer.from_bytes(published_model(name)[1])
+    for order in ("UT", "UTA", "UTT", "SUTTAUT", "UTAUTA"):
+        with_text, without_text = (numbered(conversation(each), count()) for each in (order, order.replace("T", "C")))
+        assert prompt(tok, with_text) != RAISES or prompt(tok, without_text) == RAISES, order

@@ -199,12 +199,6 @@ def test_shaping_trusts_nothing():
             TOOLS,
             "messages[2].content[0].type: it has no place for this kind of media",
         ),
-        (
-            "mistralai-Mistral-Nemo-Instruct-2407",
-            [QUESTION, calling({}, "I'll look."), RESULT],
-            TOOLS,
-            "it has no place for text beside a tool call",
-        ),
         ("HuggingFaceTB-SmolLM3-3B", [QUESTION], TOOLS, "no place for tools"),
         (
             "microsoft-Phi-3.5-mini-instruct",

@@ -1,6 +1,7 @@
 """Any source after -t, files that are mistaken for texts, folders, readable tokens and JSON Lines of conversations."""
 
 import base64
+import gzip
 import json
 
 import pytest
@@ -78,6 +79,16 @@ def test_folders_are_counted_file_by_file(tmp_path):
     assert output("count", "-f", "docs/deep").split()[1::2] == ["docs/deep/b.md", "total"]
     assert "no text files" in error("count", "-f", "empty")
     assert "is also a folder" in error("count", "docs")
+    write_files(tmp_path, {"docs/cut.txt.gz": gzip.compress(b"five six")[:-9]})
+    assert "cut.txt.gz is cut short" in error("count", "-f", "docs")
+
+
+def test_a_tok_is_packed_if_its_name_says_so(tmp_path):
+    write_files(tmp_path, {"model/vocab.txt": VOCABULARY})
+    for name in ("a.tok", "a.tok.gz", "a.tok.gz"):
+        assert run("convert", "model", "-o", name)[0] == run("add-tokens", name, "<x>", "-o", f"b{name}")[0] == 0
+    for name in ("a.tok", "ba.tok"):
+        assert gzip.decompress((tmp_path / f"{name}.gz").read_bytes()) == (tmp_path / name).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -118,6 +129,11 @@ def test_chat_takes_json_lines():
     assert [*map(json.loads, chat(lines, "--format", "jsonl").splitlines())] == records
     for one in ([*map(json.dumps, talks[1])], json.dumps(talks[1], indent=1).splitlines(), lines[3:]):
         assert chat(one, "--format", "text") == texts[1]
-    for bad in ("{", '{"text": 1}', '{"messages": 1}'):
+    for bad in (
+        "{",
+        '{"text": 1}',
+        '{"messages": 1}',
+        json.dumps({"messages": talks[0], "chat_template_kwargs": "{}"}),
+    ):
         assert "line 6" in chat([*lines, bad], call=error)
     assert "is not JSON" in chat([], call=error)

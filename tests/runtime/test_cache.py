@@ -110,3 +110,13 @@ def test_files_that_are_as_they_were_are_not_read_again(model, entries, monkeypa
     (model / "tokenizer_config.json").unlink()
     (model / "chat_template.jinja").write_text("new")
     assert Tokenizer.from_pretrained(model).chat_template == "new"
+
+
+def test_a_path_that_leaves_a_link_is_not_taken_for_the_links_neighbour(model, entries, monkeypatch, tmp_path):
+    for name in ("far/model", "far/inner"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "far/model/vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\ntwo\none\n")
+    (tmp_path / "link").symlink_to(tmp_path / "far/inner")
+    later = time.time_ns() + 10**10
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    assert [encode(f"{tmp_path}/link/../model"), encode(model)] == [[4], [3]]

@@ -149,6 +149,47 @@ test("a validator stands for its JSON Schema, or is refused", async () => {
   refuses(() => forced({ type: "object", "~standard": {} }), /convert the validator/);
 });
 
+test("a validator also stands for a tool's parameters, and data that looks like one stays data", async () => {
+  await import("dottok/constraints");
+  const schema = { properties: { n: { const: 7 } }, required: ["n"] };
+  const validator = Object.assign(() => {}, { "~standard": { validate() {}, jsonSchema: { input: () => schema } } });
+  const withParameters = (parameters) => ({ tools: [{ type: "function", function: { name: "f", parameters } }] });
+  const messages = [{ role: "user", content: "Hi" }];
+  assert.deepEqual(
+    prepareChat(tok, messages, withParameters(validator)),
+    prepareChat(tok, messages, withParameters(schema)),
+  );
+  assert.match(
+    tok.decode(prepareChat(tok, messages, withParameters({ "~standard": { validate: 1 } })).ids),
+    /"~standard"/,
+  );
+
+  const options = withParameters(validator);
+  const reply = replyStream(tok, prompt, options);
+  options.tools.length = 0;
+  reply.extend(tok.encode('<tool_call>\n{"name": "f", "arguments": {"n": '));
+  const values = logits();
+  reply.maskLogits(values);
+  assert.deepEqual(
+    allowed(values).filter((text) => text.trim()),
+    ["7"],
+  );
+});
+
+test("a Json schema keeps its numbers and the order of its keys", async () => {
+  const { matcher } = await import("dottok/constraints");
+  const forced = (json) => tok.decode(matcher(tok, { jsonSchema: new Json(json), maxWhitespace: 0 }).forcedIds());
+  for (const text of ["9007199254740993", "-1.0", '"\\"1e5\\\\"', "[true,null,0.5]"]) {
+    assert.equal(forced(`{"const": ${text}}`), text);
+  }
+  const properties = '"properties": {"b": {"const": 1}, "2": {"const": 2}}';
+  assert.equal(
+    forced(`{"type": "object", ${properties}, "required": ["b", "2"], "maxProperties": 2}`),
+    '{"b":1,"2":2}',
+  );
+  refuses(() => forced("{"), /not valid/);
+});
+
 test("a mask goes only into an array of the right kind and size", async () => {
   const constraint = (await import("dottok/constraints")).matcher(tok, { regex: "a" });
   for (const wrong of [[], new Float64Array(tok.vocabSize), undefined]) {

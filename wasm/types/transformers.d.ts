@@ -92,7 +92,7 @@ export function asTransformers<Tensor = never>(
 ): TransformersTokenizer<Tensor>;
 
 /**
- * For one call of `generate` in transformers.js, as `logits_processor: [processor]`. It never sees the last id, so `step` a
+ * For `generate` in transformers.js, as `logits_processor: [processor]`. It never sees the last id, so `step` a
  * reply from a streamer's `token_callback_function`, which also gets you its events.
  */
 export function logitsProcessor(

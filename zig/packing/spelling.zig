@@ -71,14 +71,46 @@ pub fn dropFirstZeros(function: *Function, arena: Allocator) !void {
 
 /// Engines ignore what a load or store says of its alignment, and a 0 compresses best. A translator does not.
 pub fn dropAlignments(function: *Function, arena: Allocator) !void {
-    for (function.instructions) |*instruction| switch (instruction.bytes[0]) {
-        0x28...0x3E => {
-            const bytes = try arena.dupe(u8, instruction.bytes);
-            bytes[1] = 0;
-            instruction.bytes = bytes;
-        },
-        else => {},
-    };
+    for (function.instructions) |*instruction| {
+        const place: usize = switch (instruction.bytes[0]) {
+            0x28...0x3E => 1,
+            0xFD => if (instruction.bytes[1] <= 11) 2 else continue, // Whole vectors.
+            else => continue,
+        };
+        const bytes = try arena.dupe(u8, instruction.bytes);
+        bytes[place] = 0;
+        instruction.bytes = bytes;
+    }
+}
+
+/// Moves a small constant that is added to an address into the offset of its load or store. They differ only where the
+/// sum wraps, and it would then point at the far end of the stack, which comes first in memory and is never reached.
+pub fn foldOffsets(function: *Function, arena: Allocator) !void {
+    var kept: Instructions = .initBuffer(function.instructions);
+    for (function.instructions) |instruction| {
+        kept.appendAssumeCapacity(instruction);
+        const code = kept.items;
+        // A store's value lies between the two.
+        const distance: usize = switch (instruction.bytes[0]) {
+            0x28...0x35 => 2,
+            0x36...0x3E => switch (code[code.len - 2].opcode()) {
+                .local_get, .i32_const, .i64_const => 3,
+                else => continue,
+            },
+            else => continue,
+        };
+        if (code.len <= distance) continue;
+        const at = code.len - 1 - distance;
+        if (code[at].opcode() != .i32_const or code[at + 1].opcode() != .i32_add) continue;
+        var constant: std.Io.Reader, var offset: std.Io.Reader = .{ .fixed(code[at].bytes[1..]), .fixed(instruction.bytes[2..]) };
+        const added = std.math.cast(u10, try constant.takeLeb128(i32)) orelse continue;
+        var bytes: std.Io.Writer.Allocating = .init(arena);
+        try bytes.writer.writeAll(instruction.bytes[0..2]);
+        try bytes.writer.writeLeb128(try offset.takeLeb128(u32) + added);
+        code[code.len - 1].bytes = bytes.written();
+        kept.replaceRangeAssumeCapacity(at, 2, &.{});
+    }
+    function.instructions = kept.items;
 }
 
 /// Drops copies of a local to itself, and reads of one that was just written.
@@ -131,4 +163,22 @@ test "only a zero that nothing can have overwritten is dropped" {
     var function: Function = try .read(arena.allocator(), locals ++ kept ++ clear_2 ++ "\x0B", 0, "\x7F");
     try dropFirstZeros(&function, arena.allocator());
     try std.testing.expectEqualSlices(u8, locals ++ kept ++ "\x0B", try function.write(arena.allocator(), null));
+}
+
+test "only a small constant that is added to an address becomes an offset" {
+    var arena: std.heap.ArenaAllocator = .init(std.testing.allocator);
+    defer arena.deinit();
+    const get, const add_8, const load, const store = .{ "\x20\x00", "\x41\x08\x6A", "\x28\x02", "\x36\x02" };
+    const cases = [_][2][]const u8{
+        .{ get ++ add_8 ++ load ++ "\x7C", get ++ load ++ "\x84\x01" },
+        .{ get ++ add_8 ++ get ++ store ++ "\x00", get ++ get ++ store ++ "\x08" },
+        @splat(get ++ get ++ add_8 ++ store ++ "\x00"), // Added to the value.
+        @splat(get ++ "\x41\x7C\x6A" ++ load ++ "\x00"), // -4.
+        @splat(get ++ "\x41\x80\x08\x6A" ++ load ++ "\x00"), // 1,024.
+    };
+    for (cases) |case| {
+        var function: Function = try .read(arena.allocator(), try std.mem.concat(arena.allocator(), u8, &.{ "\x00", case[0] }), 0, "\x7F");
+        try foldOffsets(&function, arena.allocator());
+        try std.testing.expectEqualSlices(u8, case[1], (try function.write(arena.allocator(), null))[1..]);
+    }
 }

@@ -35,6 +35,7 @@ pub const Setting = enum(u32) {
     unknown_id,
     image_id,
     video_id,
+    /// Like `pad_length`, `pad_multiple` and `stride`, it only holds its place in the file.
     pad_type_id,
     pads_left,
     pad_length,

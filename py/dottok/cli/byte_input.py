@@ -18,6 +18,10 @@ _TURN_SECONDS = 0.1
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
+class BrokenGzipError(TokError):
+    """Unlike a file of another kind, such a file has lost text that the user means to be read."""
+
+
 class ByteReader:
     def __init__(self, paths: Sequence[str]) -> None:
         #: Of the files as they are stored; a pipe counts as 0. This also finds a missing file before any work is done.
@@ -91,7 +95,7 @@ class _Gunzipped(io.RawIOBase):
             return self._file.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             fault = "is cut short" if isinstance(error, EOFError) else "is damaged"
-            raise TokError(f"the gzip data of {self._label} {fault}; fetch or pack it again") from None
+            raise BrokenGzipError(f"the gzip data of {self._label} {fault}; fetch or pack it again") from None
 
 
 def _size_of(path: str) -> int:

@@ -66,4 +66,6 @@ def _fields(document: Any, where: str) -> dict[str, Any]:
         raise TokError(f'{where} must hold a list of messages, or an object with "messages"')
     # Requests to model servers keep the template's variables under this key.
     nested = document.pop("chat_template_kwargs", None)
-    return document | nested if isinstance(nested, dict) else document
+    if not isinstance(nested, dict | None):
+        raise TokError(f'"chat_template_kwargs" in {where} must be an object')
+    return document | (nested or {})

@@ -7,6 +7,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+from dottok.cli.byte_input import BrokenGzipError
 from dottok.cli.text_input import TextReader
 from dottok.errors import TokError
 
@@ -44,6 +45,8 @@ def _is_text(reader: TextReader, path: str) -> bool:
     try:
         with reader.open(path) as file:
             deque(reader.pieces(file, path), maxlen=0)
+    except BrokenGzipError:
+        raise
     except TokError:
         return False
     return True

@@ -13,6 +13,7 @@ from dottok.cli.terminal import escaped
 from dottok.editing.differences import compare
 from dottok.editing.registry import CHAT_TOKENS, append_special_tokens, reserved_ids
 from dottok.format import MAGIC
+from dottok.format.packing import packed_for
 from dottok.system.atomic import write_atomically
 from dottok.system.outputs import check_replaceable
 
@@ -31,8 +32,8 @@ def add_tokens(arguments: Namespace) -> None:
     names = list(dict.fromkeys(arguments.names or CHAT_TOKENS))
     data = append_special_tokens(old.to_bytes(), names, multiple=arguments.multiple)
     new = Tokenizer.from_bytes(data)
-    check_replaceable(arguments.output, MAGIC, ".tok")
-    write_atomically(arguments.output, data)
+    check_replaceable(arguments.output, MAGIC, ".tok", ".tok.gz")
+    write_atomically(arguments.output, packed_for(arguments.output, data))
 
     for name in names:
         id = new.token_to_id(name)

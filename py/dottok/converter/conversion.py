@@ -15,7 +15,7 @@ from dottok.converter.writer import write
 from dottok.converter.writer.rewriting import rewrite
 from dottok.errors import TokError
 from dottok.format import MAGIC
-from dottok.format.packing import unpacked
+from dottok.format.packing import packed_for, unpacked
 from dottok.system.atomic import write_atomically
 from dottok.system.outputs import check_replaceable
 from dottok.system.progress import progress_bar
@@ -88,7 +88,7 @@ def convert(
         except TokError as error:
             raise TokError(f"{source.label}: {error}") from None
     if output is not None:
-        write_atomically(output, data)
+        write_atomically(output, packed_for(os.fspath(output), data))
     return data
 
 
@@ -99,4 +99,4 @@ def _check_output(path: str, source: Source) -> None:
             start = file.read(max(map(len, inputs := [source.data, *source.companions.values()])))
         if (start and start in inputs) or start.startswith(gguf_header.MAGIC):
             raise TokError(f"{path} is one of the source's own files; write the .tok under another name")
-    check_replaceable(path, MAGIC, ".tok")
+    check_replaceable(path, MAGIC, ".tok", ".tok.gz")

@@ -6,6 +6,15 @@ from dottok.format.numbers import FILE_SIZE_MAX
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
+def packed_for(name: str, data: bytes) -> bytes:
+    """What a file of that name should hold."""
+    if not name.lower().endswith(".gz"):
+        return data
+    import gzip
+
+    return gzip.compress(data, mtime=0)
+
+
 def unpacked(data: bytes) -> bytes:
     """The content of gzip data, and any other data as it is."""
     if not data.startswith(_GZIP_MAGIC):

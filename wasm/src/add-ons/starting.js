@@ -4,7 +4,6 @@
 import { refuse } from "../arguments.js";
 import { shared } from "../error.js";
 import { start, startAsync } from "../host.js";
-import { readDouble } from "./doubles.js";
 import { forward } from "./forwarding.js";
 
 /** @import { Engine, Opener } from "../engine.js" */
@@ -12,9 +11,9 @@ import { forward } from "./forwarding.js";
 
 /**
  * Gives a function from a tokenizer to the engine that has this module's calls for it.
- * @type {(code: () => unknown) => (tokenizer: Tokenizer) => Engine}
+ * @type {(code: () => unknown, readDouble?: typeof import("./doubles.js").readDouble) => (tokenizer: Tokenizer) => Engine}
  */
-export function addOn(code) {
+export function addOn(code, readDouble) {
   /** @type {WeakMap<Engine, any>} */
   const engines = new WeakMap();
 
@@ -23,7 +22,7 @@ export function addOn(code) {
     dottok: {
       forward: (/** @type {[number, number, number]} */ ...records) => forward(engines.get(main), main, ...records),
       read_double: (/** @type {[number, number, number]} */ ...places) =>
-        readDouble(engines.get(main).wasm.memory.buffer, ...places),
+        readDouble?.(engines.get(main).wasm.memory.buffer, ...places),
     },
   });
 

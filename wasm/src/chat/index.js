@@ -1,6 +1,7 @@
 // `dottok/chat`, documented in types/chat.d.ts.
 
 import code from "../../dist/dottok-chat.js";
+import { readDouble } from "../add-ons/doubles.js";
 import { addOn } from "../add-ons/starting.js";
 import { shared } from "../error.js";
 import * as prompts from "./prompts.js";
@@ -8,7 +9,7 @@ import * as replies from "./reply.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
-const engineOf = addOn(code);
+const engineOf = addOn(code, readDouble);
 
 export const applyChatTemplate = /** @type {typeof Chat.applyChatTemplate} */ (
   (tokenizer, messages, options) => prompts.apply(engineOf(tokenizer), messages, options)

@@ -11,7 +11,7 @@ import { fail } from "../error.js";
 /** @import { FinishReason, ReplyEvent, ReplyOptions, ReplyStream } from "../../types/chat.js" */
 /** @import { Integers } from "../../types/tokenizer.js" */
 /** @typedef {Pick<Matcher, "fillMask" | "maskLogits">} Masks */
-/** @typedef {(prompt: Uint32Array, options: object, ids: number[]) => Masks | undefined} MakeMasks */
+/** @typedef {(prompt: Uint32Array, value: Uint8Array, ids: number[]) => Masks | undefined} MakeMasks */
 
 /** @type {(FinishReason | null)[]} */
 const FINISH_REASONS = [null, "stop", "tool_calls", "length", "malformed"];
@@ -58,6 +58,8 @@ export function createReply(engine, promptIds, options = {}, makeMasks) {
   const { tools, stop, ...constraint } = options;
   const prompt = integers(promptIds, "promptIds").slice();
   const value = optionsTree({ tools, stop });
+  // Written now, so that the masks and the parser agree whatever the caller changes later.
+  const maskValue = optionsTree({ tools, ...constraint }, true);
   const oneId = new Uint32Array(1);
   /** @type {number[]} */
   const ids = [];
@@ -85,7 +87,7 @@ export function createReply(engine, promptIds, options = {}, makeMasks) {
   const result = () => finalResult ?? engine.call(abi.CALL_REPLY_MESSAGE, { handle: handle.use() }, String).data;
   const masker = () =>
     (masks ??=
-      makeMasks?.(prompt, { tools, ...constraint }, ids) ??
+      makeMasks?.(prompt, maskValue, ids) ??
       fail('masks need their module: add import "dottok/constraints", or the like for your package'));
 
   /** @type {ReplyStream} */

@@ -14,6 +14,6 @@ export const matcher = (tokenizer, options) => createMatcher(engineOf(tokenizer)
 
 /**
  * A reply finds its masks here, so that `dottok/chat` carries none of this module.
- * @type {(tokenizer: Tokenizer, prompt: Uint32Array, options: object, ids: number[]) => unknown}
+ * @type {(tokenizer: Tokenizer, prompt: Uint32Array, value: Uint8Array, ids: number[]) => unknown}
  */
-shared.replyMasks = (tokenizer, prompt, options, ids) => createReplyMasks(engineOf(tokenizer), prompt, options, ids);
+shared.replyMasks = (tokenizer, prompt, value, ids) => createReplyMasks(engineOf(tokenizer), prompt, value, ids);

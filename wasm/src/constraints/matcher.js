@@ -5,7 +5,6 @@ import { createHandle } from "../add-ons/handles.js";
 import { optionsTree } from "../add-ons/value-tree.js";
 import { checkNames, integers, refuse } from "../arguments.js";
 import { toBytes } from "../bytes.js";
-import { fail } from "../error.js";
 
 /** @import { Engine } from "../engine.js" */
 /** @import { Matcher, MatcherOptions } from "../../types/constraints.js" */
@@ -16,21 +15,6 @@ import { fail } from "../error.js";
  */
 const bytesOf = (array, name, kinds) =>
   kinds.includes(array?.[Symbol.toStringTag]) ? toBytes(array) : refuse(name, `a ${kinds[0]}`, array);
-
-/**
- * A validator, such as Zod's, gives its JSON Schema. Read as one itself, it would allow nearly anything.
- * @type {(options: Record<string, any>) => Uint8Array}
- */
-function treeOf(options) {
-  let { jsonSchema } = options;
-  // Zod also marks the JSON Schemas that it writes.
-  const validator = !jsonSchema?.$schema && jsonSchema?.["~standard"];
-  if (validator) {
-    jsonSchema =
-      validator.jsonSchema?.input({ target: "draft-2020-12" }) ?? fail("convert the validator to a JSON Schema");
-  }
-  return optionsTree({ ...options, jsonSchema }, true);
-}
 
 /** @type {(engine: Engine, use: () => unknown) => Pick<Matcher, "fillMask" | "maskLogits">} */
 const masksOf = (engine, use) => ({
@@ -78,16 +62,15 @@ function matcherOf(engine, value, ids) {
 /** @type {(engine: Engine, options: MatcherOptions) => Matcher} */
 export function createMatcher(engine, options) {
   checkNames(options, ["jsonSchema", "regex", "choices", "anyOrder", "maxWhitespace", "stopIds"]);
-  const value = treeOf({ ...options, stopIds: options.stopIds && [...integers(options.stopIds, "stopIds")] });
-  return matcherOf(engine, value, []);
+  const stopIds = options.stopIds && [...integers(options.stopIds, "stopIds")];
+  return matcherOf(engine, optionsTree({ ...options, stopIds }, true), []);
 }
 
 /**
  * `ids` is the reply's own list, which grows. The matcher catches up with it before each mask.
- * @type {(engine: Engine, prompt: Uint32Array, options: object, ids: number[]) => ReturnType<typeof masksOf>}
+ * @type {(engine: Engine, prompt: Uint32Array, value: Uint8Array, ids: number[]) => ReturnType<typeof masksOf>}
  */
-export function createReplyMasks(engine, prompt, options, ids) {
-  const value = treeOf(options);
+export function createReplyMasks(engine, prompt, value, ids) {
   let followedCount = 0;
   const { use } = createHandle(engine, () => {
     followedCount = 0;

@@ -73,7 +73,7 @@ class Shape:
     #: What a call's content may be, of `text`, `empty`, `absent` and `none`. The first of the last three stands in for
     #: any other.
     call_contents: str = "text empty absent"
-    #: Whether a text that a call can't have may be a message before it.
+    #: Whether a text that a call can't have may stay a message before it, once an answer follows.
     has_text_before_call: bool = False
     #: Whether a call may not have both reasoning and content.
     has_one_call_text: bool = False

@@ -49,7 +49,9 @@ def library_stamp(name: str) -> _Stamp | None:
 
 def _state(source: str | os.PathLike[str], revision: object, subfolder: object) -> object:
     name = os.fspath(source)
-    path = os.path.abspath(os.path.expanduser(name))
+    folder, last = os.path.split(path := os.path.expanduser(name))
+    # `link/..` is not the link's own folder. A file's link stays, as its companions are read beside it.
+    path = os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), last)
     if os.path.exists(path):
         return _local_state(path, str(subfolder or ""))
     if not isinstance(source, str):
