@@ -12,6 +12,9 @@ const Settings = struct {
     copies_masks: bool = false,
 };
 
+/// Errors then have 32 bits, as the numbers of WASM and Arm do, and need no mask wherever one is tested.
+const word_error_limit = 0xFFFF_FFFE;
+
 /// On x86-64 the encoding kernel is compiled a second time, for AVX2, and chosen at run time.
 const Role = enum { only, with_wide_kernel, wide_kernel };
 
@@ -160,7 +163,8 @@ fn native(
 ) *Step.Compile {
     const wide = target.result.cpu.arch == .x86_64 and settings.features & Feature.simd.bit() != 0;
     var root = module(b, settings, "zig/root.zig", target, .fast, if (wide) .with_wide_kernel else .only);
-    if (target.result.cpu.arch.isAARCH64() or target.result.cpu.arch.isArm()) {
+    const is_arm = target.result.cpu.arch.isAARCH64() or target.result.cpu.arch.isArm();
+    if (is_arm) {
         const library = root;
         root = module(b, settings, "zig/small_root.zig", target, .small, .only);
         root.addImport("library", library);
@@ -177,6 +181,7 @@ fn native(
         .linkage = linkage orelse if (target.result.os.tag.isDarwin() and target.result.os.tag != .macos) .static else .dynamic,
         .root_module = root,
     });
+    if (is_arm) result.error_limit = word_error_limit;
     // Android devices may have 16 KB pages, and Google Play requires libraries that load there.
     if (target.result.abi.isAndroid()) result.link_z_max_page_size = 16384;
     return result;
@@ -197,8 +202,7 @@ fn wasm(b: *std.Build, settings: Settings) std.Build.LazyPath {
     }
     const root = module(b, settings, "zig/root.zig", b.resolveTargetQuery(query), .small, .only);
     const object = b.addObject(.{ .name = "dottok", .root_module = root });
-    // Errors then have 32 bits, as WASM's numbers do, and need no mask wherever one is tested.
-    object.error_limit = 0xFFFF_FFFE;
+    object.error_limit = word_error_limit;
     // memcpy and its kind take longer to compile than most builds, so all builds share one object with them.
     const runtime = b.addObject(.{ .name = "runtime", .root_module = b.createModule(.{
         .root_source_file = b.addWriteFiles().add("runtime.zig", ""),

@@ -1,4 +1,4 @@
-//! A build step: `pack IN OUT [--translatable]` rewrites a stripped WASM module so that it compresses about 8% better. It changes the
+//! A build step: `pack IN OUT [--translatable]` rewrites a stripped WASM module so that it compresses about 9% better. It changes the
 //! order of functions and of their locals, and how a few things are spelled, so the module does what it did.
 
 const std = @import("std");
@@ -6,6 +6,7 @@ const Module = @import("packing/Module.zig");
 const numbering = @import("packing/numbering.zig");
 const spelling = @import("packing/spelling.zig");
 const ordering = @import("packing/ordering.zig");
+const polishing = @import("packing/polishing.zig");
 
 pub fn main(init: std.process.Init) !void {
     const arena = init.arena.allocator();
@@ -21,5 +22,7 @@ pub fn main(init: std.process.Init) !void {
     try numbering.renumberLocals(arena, module.functions);
     for (module.functions) |*function| spelling.joinAccesses(function);
     const order = try ordering.bySimilarity(arena, module.functions);
+    try polishing.polish(arena, module.functions, order);
+    for (module.functions) |*function| spelling.joinAccesses(function);
     try folder.writeFile(init.io, .{ .sub_path = paths[2], .data = try module.write(arena, order) });
 }

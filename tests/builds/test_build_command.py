@@ -105,6 +105,7 @@ def test_a_build_with_other_ids_is_not_written(tmp_path, monkeypatch):
     [
         ([], "say what to build"),
         (["--features", "bpe,nope"], "no feature named 'nope'"),
+        (["--features=-chat"], "all,-chat"),
         (["--features", "bpe", "--target", "iphone"], "android-arm64"),
         (["--features", "bpe", "--target", "z80000-linux"], "could not build for z80000-linux"),
         (["--for", __file__], "test_build_command.py"),

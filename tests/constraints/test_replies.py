@@ -53,6 +53,8 @@ FAMILIES = (
     *("Kimi-K3", "poolside-Laguna-XS.2", "Apertus-8B-Instruct"),
 )
 EACH_FAMILY = sampled(FAMILIES, *FAMILIES[:4])
+#: Their templates write no calls, so their edges are written down.
+DESCRIBED = ("ibm-granite-granite-3.3-2B-Instruct", "LFM2.5-Instruct", "Kimi-K2-Instruct")
 pytestmark = pytest.mark.slow
 
 
@@ -115,7 +117,7 @@ def model_of(name):
 
 
 @pytest.mark.parametrize("block", sampled(range(10), 0))
-@pytest.mark.parametrize("name", EACH_FAMILY)
+@pytest.mark.parametrize("name", sampled(FAMILIES + DESCRIBED, *FAMILIES[:4]))
 def test_a_walk_gives_what_was_asked_for(name, block):
     model = model_of(name)
     choices = ("required", "required", "get_weather", "auto", "none")
@@ -136,9 +138,9 @@ def test_the_replies_that_a_template_writes_are_allowed(name):
         assert reply.finished, model.text(reply)
 
 
-def after(text, *, thinks=False, **options):
-    """Whether Qwen3 may begin its reply with a text."""
-    model = model_of(FAMILIES[0])
+def after(text, *, thinks=False, name=FAMILIES[0], **options):
+    """Whether a model may begin its reply with a text."""
+    model = model_of(name)
     question = [{"role": "user", "content": "Well?"}]
     prompt = model.tok.apply_chat_template(question, add_generation_prompt=True, variables={"enable_thinking": thinks})
     reply = model.tok.reply_stream(prompt, **{"tools": TOOLS, **options})
@@ -164,6 +166,30 @@ def test_nullable_counts_in_a_tool_but_not_in_a_json_schema():
     assert after(call, tools=[{"name": "f", "parameters": schema(nullable=True)}])
     assert not after(call, tools=[{"name": "f", "parameters": schema(nullable=False)}])
     assert not after('{"n": null}', json_schema=schema(nullable=True))
+
+
+def tools_with(**properties):
+    return [
+        {"type": "function", "function": {"name": "f", "description": "d", "parameters": {"properties": properties}}}
+    ]
+
+
+def test_keys_may_come_in_the_order_of_a_template_that_sorts_them():
+    tools = tools_with(unit={"type": "integer"}, city={"type": "integer"})
+    assert after("<|tool_call>call:f{city:1,unit:2}", name="google-gemma-4-31B-it", tools=tools)
+    assert not after('<tool_call>\n{"name": "f", "arguments": {"city": 1, "unit"', tools=tools)
+
+
+@pytest.mark.parametrize("text", ["2024-01-02", "1.2.3"])
+def test_an_unquoted_string_may_start_like_a_number(text):
+    call = f"<tool_call>\n<function=f>\n<parameter=a>\n{text}\n</parameter>\n</function>"
+    assert after(call, name="Qwen3-Coder", tools=tools_with(a={"type": ["string", "integer"]}))
+
+
+def test_a_plain_string_cannot_pass_for_one_that_the_template_wraps():
+    start, options = '<function name="f"><param name="a">', {"name": "openbmb-MiniCPM5-1B", "tools": tools_with(a={})}
+    assert after(f"{start}<![CDATA[x]]></param>", **options)
+    assert not after(f"{start}<![CDATA[x</param>", **options)
 
 
 def test_reasoning_is_free_until_it_is_closed():

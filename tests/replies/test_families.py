@@ -116,6 +116,14 @@ FAMILIES = {
             [BERN_DAYS],
         ),
         "single quotes": ("<|tool_call_start|>[get_weather(city='Bern',days=3)]<|tool_call_end|>", "", "", [BERN_DAYS]),
+        "odd keys": (
+            "<|tool_call_start|>[f(a='x', $b='y', c[]='z', d:e='w')]<|tool_call_end|>",
+            *("", "", [("f", {"a": "x", "$b": "y", "c[]": "z", "d:e": "w"})]),
+        ),
+        "escaped code": (
+            "<|tool_call_start|>[f(v='print(\\'a\\', end=\\'\\')')]<|tool_call_end|>",
+            *("", "", [("f", {"v": "print('a', end='')"})]),
+        ),
         "Python's literals": (
             "<|tool_call_start|>[place-order(item={'gift': True, 'sku': None}, rows=(1, 2)), clock()]"
             "<|tool_call_end|>Done.",
@@ -175,6 +183,21 @@ FAMILIES = {
     "ibm-granite-granite-3.3-2B-Instruct": {
         "wrapped content": ("<think>Hm.</think><response>Yes.</response>", "Yes.", "Hm.", []),
         "a closing tag that nothing opened": ("So: <response>1</response>", "So: <response>1</response>", "", []),
+        "calls": (f'<|tool_call|>[{OBJECT}, {{"name": "clock", "arguments": {{}}}}]', "", "", [BERN, CLOCK]),
+    },
+    "LFM2.5-Instruct": {
+        "calls": (
+            '<|tool_call_start|>[get_weather(city="Bern", days=3), clock()]<|tool_call_end|>Done.',
+            *("Done.", "", [BERN_DAYS, CLOCK]),
+        ),
+    },
+    "Kimi-K2-Instruct": {
+        "calls": (
+            f"So.<|tool_calls_section_begin|>{KIMI_CALL}{KIMI_CALL.replace(':0', ':1')}<|tool_calls_section_end|>",
+            "So.",
+            "",
+            [BERN] * 2,
+        ),
     },
     "MiniMax-M3": {
         "the tags of a tool's result": ("</mm:think><response>1</response>", "<response>1</response>", "", []),

@@ -1,6 +1,7 @@
 """An exception from a signal's handler, at any line of any call, leaves the tokenizer right."""
 
 import gc
+import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -76,3 +77,17 @@ def test_a_tokenizer_in_a_garbage_cycle_is_collected(backend):
     del tok, cycle
     gc.collect()
     assert alive() is None
+
+
+def test_an_error_that_is_kept_in_a_cycle_can_be_collected():
+    script = """if True:
+        import gc, dottok
+        def turn():
+            try:
+                dottok.Tokenizer.default().prepare_chat([{"role": "user", "content": "Hi"}])
+            except dottok.TokError as error:
+                kept = error
+        turn()
+        gc.collect()
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -94,6 +94,7 @@ def test_a_file_without_a_compiled_template_gets_one(tmp_path):
         ("models/My Model/tokenizer.json.gz", "my-model"),
         ("a/Llama.TOK", "llama"),
         ("a/tokenizer.tok", "tokenizer"),
+        ("a/tokenizer.tok.gz", "tokenizer"),
         ('a/"; \\(x) $y.tok', "x-y"),
         ("模型/", "model"),
     ],

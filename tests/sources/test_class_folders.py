@@ -6,7 +6,7 @@ import pytest
 from sentencepiece import SentencePieceProcessor
 
 from dottok import Tokenizer, TokError, convert
-from support import command, texts
+from support import command, texts, zoo
 from support.auto_tokenizer import auto_tokenizer, differing, our_settings, their_settings, with_notes
 from support.downloads import hub_file
 from support.small_sources import corpus, sentencepiece_model, write_files
@@ -165,3 +165,12 @@ def test_rwkvs_vocabulary(tmp_path):
     assert "ok" in command.output("verify", tmp_path / "x.tok", "--against", path)
     with pytest.raises(TokError, match="line 261"):
         convert(write_files(tmp_path, {path.name: path.read_bytes()[:-6]}))
+
+
+@pytest.mark.slow
+def test_runs_of_spaces_merge_as_in_training(tmp_path):
+    model = zoo.source_path("mistral-v1-spm")
+    write_files(tmp_path, {"tokenizer.model": model.read_bytes(), CONFIG: {"tokenizer_class": "LlamaTokenizer"}})
+    tokenizer, reference = Tokenizer.from_bytes(convert(tmp_path)), SentencePieceProcessor(str(model))
+    for text in (f"a{gap}{' ' * count}{end}" for gap in ("", "\n") for count in range(70) for end in ("", "b", "1")):
+        assert tokenizer.encode(text, add_special_tokens=False) == reference.encode(text), text

@@ -147,3 +147,23 @@ def test_compare_sees_a_renamed_or_removed_appended_token(base):
     with_a, with_b = (append_special_tokens(base, [name]) for name in ("<a>", "<b>"))
     assert compare(with_a, with_b).breaking == ["id 16384, '<a>', is now '<b>'"]
     assert len(compare(with_a, base).breaking) == 128
+
+
+def test_the_order_of_adding_a_template_and_its_tokens_does_not_matter(base, tmp_path):
+    template = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    write_files(tmp_path, {"plain.tok": base, "tokens.tok": append_special_tokens(base)})
+    template_first = convert(tmp_path / "plain.tok", chat_template=template)
+    both = append_special_tokens(template_first), convert(tmp_path / "tokens.tok", chat_template=template)
+    for tokenizer in map(Tokenizer.from_bytes, both):
+        assert tokenizer.token_to_id("<|im_end|>") in tokenizer.stop_token_ids
+    assert any("stop ids" in note for note in compare(template_first, both[0]).notes)
+
+
+def test_an_added_token_that_is_named_becomes_a_control_token(tmp_path):
+    source = tokenizers.Tokenizer.from_str(json.dumps(byte_level_document()))
+    source.add_tokens(["<x>"])
+    source.save(str(tmp_path / "tokenizer.json"))
+    old = convert(tmp_path / "tokenizer.json")
+    new, id = append_special_tokens(old, ["<x>"]), source.token_to_id("<x>")
+    assert [id in Tokenizer.from_bytes(data).encode_parts(["<x>"])[0] for data in (old, new)] == [True, False]
+    assert compare(old, new).breaking == []

@@ -141,7 +141,9 @@ export function asTransformers(tok, { Tensor } = {}) {
     tokenize(text, { pair, add_special_tokens = false } = {}) {
       const tokens = self.encode(text, { text_pair: pair, add_special_tokens }).map(nameOf);
       // For one, Unigram has the text itself, and only its vocabulary has a mark for the start of a word.
-      if (tokens.includes(self.unk_token) && tok.tokenToId("▁") !== undefined) throw lack("text for an unknown token");
+      const typedCount = `${text} ${pair}`.split(self.unk_token).length - 1;
+      const unknownCount = tokens.filter((token) => token == self.unk_token).length;
+      if (unknownCount > typedCount && tok.tokenToId("▁") !== undefined) throw lack("text for an unknown token");
       return tokens;
     },
     /** @param {string | string[]} tokens */
@@ -189,9 +191,10 @@ export function asTransformers(tok, { Tensor } = {}) {
         tokenizer_kwargs,
         ...variables
       } = options;
+      const template = chat_template ?? self.chat_template;
       const chat = {
         tools: tools ?? undefined,
-        chatTemplate: chat_template ?? (self.chat_template === storedTemplate ? undefined : self.chat_template),
+        chatTemplate: template === storedTemplate ? undefined : template,
         addGenerationPrompt: add_generation_prompt,
         variables,
       };

@@ -57,7 +57,7 @@ export function openWasm(backend, wasm, file, cacheSize) {
   renewViews();
   if (!worker) checked(failure());
 
-  /** @type {(offset: number, value: number) => void} */
+  /** An absent value is stored as 0. @type {(offset: number, value: any) => void} */
   const setField = (offset, value) => {
     words[(requestAt + offset) >>> 2] = value;
   };
@@ -138,11 +138,11 @@ export function openWasm(backend, wasm, file, cacheSize) {
   /** @type {(call: number, request: Request, Output?: Output) => object} */
   const attempt = (call, request, Output) => {
     reset(worker);
-    for (let offset = 0; offset < abi.SIZEOF_REQUEST; offset += 4) setField(offset, 0);
+    bytes.fill(0, requestAt, replyAt);
     setField(abi.REQUEST_CALL_AT, call);
-    setField(abi.REQUEST_FLAGS_AT, request.flags ?? 0);
-    setField(abi.REQUEST_HANDLE_AT, /** @type {number} */ (request.handle ?? 0));
-    setField(abi.REQUEST_REACH_AT, request.reach ?? 0);
+    setField(abi.REQUEST_FLAGS_AT, request.flags);
+    setField(abi.REQUEST_HANDLE_AT, request.handle);
+    setField(abi.REQUEST_REACH_AT, request.reach);
     if (request.texts) putTexts(request.texts, request.goesOn);
     if (request.text) putBytes(abi.REQUEST_TEXT_AT, request.text);
     if (request.textEnds) putWords(abi.REQUEST_TEXT_ENDS_AT, request.textEnds);

@@ -123,7 +123,11 @@ for (const { name, tok, folder, className } of models) {
         assert.deepEqual(found, expected);
         assert.notEqual(found, "fails");
       }
-      for (const more of [{ tokenize: false }, { return_dict: false, return_tensor: false }]) {
+      for (const more of [
+        { tokenize: false },
+        { tokenize: false, chat_template: theirs.chat_template },
+        { return_dict: false, return_tensor: false },
+      ]) {
         const [found, expected] = [ours, theirs].map((it) => it.apply_chat_template(chat, { ...options, ...more }));
         assert.deepEqual(found, expected);
       }
@@ -170,6 +174,7 @@ test("what it lacks raises by name", async () => {
   assert.throws(() => adapter.decode([10 ** 6]), TokError);
   const unigram = asTransformers(await load(models.find((/** @type {any} */ it) => it.name == "t5").tok));
   assert.throws(() => unigram.tokenize("☃"), naming("unknown token"));
+  assert.ok(unigram.tokenize("a <unk> b").includes("<unk>"));
   assert.throws(() => adapter.config, naming("config"));
   assert.throws(() => adapter.get_chat_template(), naming("get_chat_template"));
   assert.throws(() => adapter(["a"], { text_pair: "b" }), naming("text_pair"));

@@ -18,7 +18,7 @@ const Node = Shape.Node;
 
 const key_pattern = guards.word ++ "{1,64}";
 /// What the reply parser may read as a number, a list or an object, where only the schema gives a value's type.
-const literal_pattern = "\\s*(-?\\d[\\d.eE+-]*|[[{(][^]*[\\]})])\\s*";
+const literal_pattern = "\\s*(-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?|[[{(][^]*[\\]})])\\s*";
 const word_pattern = "|\\s*([tT]rue|[fF]alse|[nN]ull|None)\\s*";
 
 /// What the edges that the template itself writes show of a syntax.
@@ -141,6 +141,8 @@ pub fn setUp(compiler: *Compiler, matcher: *Matcher, request: *const Value, sect
     // The tools have nodes of their own, in which no string holds what would end it.
     try compiler.begin();
     compiler.reads_nullable = true;
+    // Such a model has seen its keys in another order than the schema's.
+    compiler.is_any_order |= syntax.flags.sorts_keys;
     try guards.meet(compiler, compiler.anyOf(.string), reply, .values);
     if (traits.has(.bare) or traits.has(.bare_arguments)) try compiler.meetPattern(&compiler.key_dfa, key_pattern, .whole, true);
     const choice = names.field(request, "tool_choice");

@@ -78,6 +78,15 @@ pub fn typeOf(function: *const Function, local: usize) u8 {
     return if (local < first) function.parameters[local] else function.locals[local - first];
 }
 
+/// A hash of each instruction, without its local.
+pub fn shapes(function: *const Function, arena: Allocator) ![]u64 {
+    const hashes = try arena.alloc(u64, function.instructions.len);
+    for (hashes, function.instructions) |*hash, instruction| {
+        hash.* = std.hash.Wyhash.hash(if (instruction.index == .function) instruction.index.function else 0, instruction.bytes);
+    }
+    return hashes;
+}
+
 /// The body. `new_indexes` has each function's new number, or is null if they keep theirs.
 pub fn write(function: *const Function, arena: Allocator, new_indexes: ?[]const u32) ![]const u8 {
     var output: Writer.Allocating = .init(arena);

@@ -10,12 +10,12 @@ const Variable = Lifetimes.Variable;
 /// Higher locals are taken only at need: an engine's first compiler pays a little for each, even if it is unused.
 const choice_count = 17;
 /// These are also common opcodes, so a compressor has short codes for them.
-const cheap_locals = [_]u32{ 0x0B, 0x0C, 0x0D, 0x10, 0, 1, 2, 4 };
+pub const cheap_locals = [_]u32{ 0x0B, 0x0C, 0x0D, 0x10, 0, 1, 2, 4 };
 const cheap_bonus = 24;
 /// The stretches of instructions around an access that are compared, from their first offset to their last.
 const windows = [_][2]isize{ .{ -2, 0 }, .{ -1, 1 }, .{ 0, 2 }, .{ -3, 0 }, .{ -2, 1 }, .{ -1, 2 }, .{ 0, 3 } };
 /// After the first, each function also knows those that follow it.
-const round_count = 6;
+const round_count = 8;
 const i32_type = @backingInt(std.wasm.Valtype.i32);
 
 /// How often each local has stood in a stretch. Stretches with one hash share theirs, which only costs a few bytes.
@@ -54,17 +54,13 @@ const Choice = struct {
         const lifetimes: Lifetimes = try .find(arena, function);
         const order = try arena.alloc(u32, lifetimes.variables.len);
         for (order, 0..) |*variable, number| variable.* = @intCast(number);
-        const shapes = try arena.alloc(u64, function.instructions.len);
-        for (shapes, function.instructions) |*shape, instruction| {
-            shape.* = std.hash.Wyhash.hash(if (instruction.index == .function) instruction.index.function else 0, instruction.bytes);
-        }
         const choice: Choice = .{
             .arena = arena,
             .function = function,
             .table = table,
             .lifetimes = lifetimes,
             .order = order,
-            .shapes = shapes,
+            .shapes = try function.shapes(arena),
             .local_of = try arena.alloc(?u32, order.len),
         };
         std.mem.sort(u32, order, &choice, precedes);
@@ -142,7 +138,7 @@ const Choice = struct {
             const place = at +% @as(usize, @bitCast(offset));
             if (place >= choice.shapes.len) continue;
             const local = if (choice.lifetimes.variable_at[place]) |variable| choice.local_of[variable] else null;
-            hash = (std.math.rotl(u64, hash, 23) ^ choice.shapes[place] +% (local orelse 999)) *% 0x9E37_79B9_7F4A_7C15;
+            hash = mixed(hash, choice.shapes[place], local);
         }
         return &choice.table[@intCast(hash >> 64 - hash_bits)];
     }
@@ -161,8 +157,13 @@ const Choice = struct {
     }
 };
 
+/// The hash of a stretch, with one more instruction.
+pub inline fn mixed(hash: u64, shape: u64, local: ?u32) u64 {
+    return ((hash << 23 | hash >> 41) ^ shape +% (local orelse 999)) *% 0x9E37_79B9_7F4A_7C15;
+}
+
 /// In sixteenths of a bit. It is of integers, so that every machine builds the same module.
-fn logarithm(number: u32) u32 {
+pub fn logarithm(number: u32) u32 {
     const bits: u32 = std.math.log2_int(u32, number);
     return 16 * bits + (16 * number >> @intCast(bits)) - 16;
 }

@@ -49,7 +49,7 @@ pub const item = struct {
     pub const marker = 0xFF;
 };
 
-pub const Flags = packed struct(u8) { calls_unknown: bool, id_follows_arguments: bool, reasoning_unknown: bool, _: u5 };
+pub const Flags = packed struct(u8) { calls_unknown: bool, id_follows_arguments: bool, reasoning_unknown: bool, sorts_keys: bool, _: u4 };
 pub const Actions = packed struct(u8) { open: bool, close: bool, nest: bool, unnest: bool, quote: bool, lenient: bool, _: u2 };
 
 /// As it lies in the file, before its items.

@@ -77,8 +77,9 @@ pub const Survey = struct {
         if (schema.kind == .list) for (schema.items) |*each| survey.visit(each);
         if (schema.kind != .dict) return;
         if (survey.child == &absent) {
+            // Of a nested object, that is often only a guess at what it holds.
             var others = field(schema, "additionalProperties");
-            if (others.kind != .dict) others = &absent;
+            if (others.kind != .dict or schema != survey.root) others = &absent;
             survey.child = if (survey.key) |key|
                 field(schema, "properties").get(key) orelse others
             else

@@ -52,7 +52,7 @@ pub fn init(tokenizer: *const Tokenizer, memory: Arena) *Encoder {
     encoder.current_model = &tokenizer.model;
     encoder.own_scratch = .init(arena.planned(u8, own_scratch_size, null).ptr, own_scratch_size);
     encoder.work.scratch = encoder.own_scratch;
-    const wants_journal = tokenizer.model.kind == .bpe or (Cache.journals_all and unigram_words.serves(tokenizer));
+    const wants_journal = tokenizer.model.kind == .bpe or (Cache.journals_all and tokenizer.model.kind == .unigram);
     encoder.cache = .init(&arena, tokenizer.idCount(), wants_journal);
     return encoder;
 }

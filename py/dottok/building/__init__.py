@@ -61,6 +61,8 @@ def build(
         raise TokError(f"no target named {target!r}: give a Zig triple, native, or one of {', '.join(zig.platforms())}")
     tokenizers = {os.fspath(path): _open(path) for path in files}
     names = parse_features(features or "")
+    if not names and "-" in (features or ""):
+        raise TokError(f"--features {features} leaves nothing: a minus takes from what else it names, as in all,-chat")
     if tokenizers:
         names |= preset(tokenizer.to_bytes() for tokenizer in tokenizers.values())
     chosen = [name for name in zig.all_features() if name in names and (simd or name != "simd")]

@@ -25,6 +25,11 @@ _ARGUMENT_SECTIONS: dict[int, tuple[int, ...]] = {
     Op.SPLIT_CLASSES: (_CHAR_TABLE,),
     Op.SPLIT: (0, _TEXT),
 }
+_SECTIONS_THAT_DECIDE_NO_ID = {
+    Kind.SETTINGS: "token roles, padding or truncation",
+    Kind.METADATA: "chat templates",
+    Kind.STOP_IDS: "where a reply ends",
+}
 _FLAGS_THAT_DECIDE_IDS = ModelFlag.IGNORE_MERGES | ModelFlag.FUSE_UNKNOWN | ModelFlag.SENTENCEPIECE
 
 
@@ -51,7 +56,7 @@ def compare(old_data: bytes, new_data: bytes) -> Differences:
     for kind in (Kind.SINGLE_TEMPLATE, Kind.PAIR_TEMPLATE):
         if list(old[kind]) != list(new[kind]):
             found.breaking.append(f"the {_spoken(kind)} differs")
-    for kind, meaning in ((Kind.SETTINGS, "token roles, padding or truncation"), (Kind.METADATA, "chat templates")):
+    for kind, meaning in _SECTIONS_THAT_DECIDE_NO_ID.items():
         if list(old[kind]) != list(new[kind]):
             found.notes.append(f"{_spoken(kind)} changed (such as {meaning})")
     return found

@@ -5,11 +5,14 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import count, islice
 
+from dottok.converter.chat import add_program
 from dottok.converter.passes.boundaries import narrow_boundaries
 from dottok.converter.replies import add_syntax
 from dottok.converter.spec.names import token_names
+from dottok.converter.writer.settings import write_stop_ids
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, ModelKind, Op
 from dottok.format.added_tokens import Entry, check_id_count, read_entries, write_entries
@@ -68,15 +71,20 @@ def append_special_tokens(data: bytes, names: Iterable[str] = CHAT_TOKENS, *, mu
         unused = (name for name in _slot_names() if name in freed or tokenizer.token_to_id(name) is None)
         fillers = islice((name for name in unused if name not in ids), padding)
         placed |= dict(enumerate([*overflow, *fillers], tokenizer.vocab_size))
-    if not placed:
+    # An added token of such a name keeps its id and how it is decoded, and becomes a control token.
+    unguarded = [id for id in ids.values() if id in entries and not entries[id].flags & AddedFlag.CONTROL]
+    if not placed and not unguarded:
         return tokenizer.to_bytes()
 
+    entries |= {id: replace(entries[id], flags=entries[id].flags | AddedFlag.CONTROL) for id in unguarded}
     flags = AddedFlag.SPECIAL | AddedFlag.CONTROL
     entries |= {id: Entry(id, name, name.encode(), _output(container, name), flags) for id, name in placed.items()}
     write_entries(container, entries.values())
     narrow_boundaries(container, [name.encode() for name in placed.values()])
+    # What the templates spell as text may now be a token, and end a turn.
+    if container[Kind.CHAT_FACTS]:
+        write_stop_ids(container, add_program(container))
     if container[Kind.REPLY_SYNTAX]:
-        # What its edges spell as text may now be a token.
         add_syntax(container)
     return Tokenizer.from_bytes(container.to_bytes()).to_bytes()
 

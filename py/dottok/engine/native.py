@@ -101,13 +101,13 @@ class NativeWorker(Worker):
         for name, given in request.items():
             if name in ARRAYS:
                 length_name, item_size = ARRAYS[name]
-                fields[name] = array = ffi.from_buffer(_ARRAY_TYPES[item_size], given)
-                fields[length_name] = len(array)
+                fields[name] = ffi.from_buffer(_ARRAY_TYPES[item_size], given)
+                fields[length_name] = len(fields[name])
             else:
                 fields[name] = given
         reply = self._reply
         if self._library.dottok_worker_call(self.pointer, ffi.new(_REQUEST, fields), reply, self._error) != abi.OK:
-            # An array that a traceback holds would keep its buffer from being resized.
+            # Held by a traceback, an array keeps its buffer from being resized, and can crash the collector.
             fields.clear()
             raise _raised(self._error)
         count, item_size, word_count, handle = reply.count, reply.item_size, reply.word_count, reply.handle

@@ -10,6 +10,9 @@ _BYTE_TO_CHAR = {byte: 0x100 + index for index, byte in enumerate(_HIDDEN)}
 # A hidden byte's own character is no part of the alphabet: it maps out of Latin-1, so that encoding it fails.
 _CHAR_TO_BYTE = {char: byte for byte, char in _BYTE_TO_CHAR.items()} | dict.fromkeys(_HIDDEN, 0xFFFD)
 
+#: The bytes that UTF-8 text can have.
+UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
+
 SPACE_MARK = "▁"
 _SWAP = str.maketrans(" " + SPACE_MARK, SPACE_MARK + " ")
 

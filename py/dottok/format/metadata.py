@@ -8,6 +8,11 @@ from dottok.errors import TokError
 _DAMAGED = "the metadata in this .tok is malformed: convert it again"
 
 
+def metadata_bytes(document: dict[str, Any]) -> bytes:
+    """Equal documents give equal bytes."""
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+
+
 def parse_metadata(data: bytes) -> dict[str, Any]:
     """The keys that the runtime uses, each of them present."""
     try:

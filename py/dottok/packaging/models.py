@@ -41,7 +41,7 @@ def model_name(source: FilePath) -> str:
     """The last part of a path or a Hub id, in lower case, because some file systems ignore case."""
     path = Path(os.path.abspath(source))
     name = _SUFFIX.sub("", path.name.lower(), count=1)
-    if _FORMAT_NAME.fullmatch(name) and path.suffix != ".tok":
+    if _FORMAT_NAME.fullmatch(name) and not path.name.lower().endswith((".tok", ".tok.gz")):
         name = path.parent.name.lower()
     return re.sub(r"[^a-z0-9._]+", "-", name)[:_NAME_LENGTH_MAX].strip("._-") or "model"
 

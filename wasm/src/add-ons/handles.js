@@ -10,7 +10,7 @@ const LIVE_COUNT_AT_FIRST = 16;
 
 /**
  * The set has the `drop` of each handle that has its object, in the order of last use.
- * @type {WeakMap<Engine, { live: Set<() => void>, countMax: number, last?: unknown }>}
+ * @type {WeakMap<Engine, { live: Set<() => void>, countMax: number }>}
  */
 const pools = new WeakMap();
 
@@ -30,8 +30,6 @@ export function createHandle(engine, make) {
   };
 
   const use = () => {
-    if (object && pool.last == use) return object;
-    pool.last = use;
     if (!object) {
       object = make();
       // The app works with more at one time than there was room for.

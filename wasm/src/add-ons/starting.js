@@ -11,9 +11,9 @@ import { forward } from "./forwarding.js";
 
 /**
  * Gives a function from a tokenizer to the engine that has this module's calls for it.
- * @type {(code: () => unknown, readDouble?: typeof import("./doubles.js").readDouble) => (tokenizer: Tokenizer) => Engine}
+ * @type {(code: () => unknown, ownImports?: (engine: Engine) => object) => (tokenizer: Tokenizer) => Engine}
  */
-export function addOn(code, readDouble) {
+export function addOn(code, ownImports) {
   /** @type {WeakMap<Engine, any>} */
   const engines = new WeakMap();
 
@@ -21,8 +21,7 @@ export function addOn(code, readDouble) {
   const importsFor = (main) => ({
     dottok: {
       forward: (/** @type {[number, number, number]} */ ...records) => forward(engines.get(main), main, ...records),
-      read_double: (/** @type {[number, number, number]} */ ...places) =>
-        readDouble?.(engines.get(main).wasm.memory.buffer, ...places),
+      ...ownImports?.(main),
     },
   });
 

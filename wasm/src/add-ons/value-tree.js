@@ -8,33 +8,12 @@ import { BYTES_PER_UNIT, writeText } from "../text.js";
 /** Up to this length, a loop is quicker than a call of the encoder. */
 const SHORT_LENGTH = 24;
 
-/**
- * `JSON.parse`, but with the text's own numbers and order of keys. Numbers pass through it as strings, and strings with a
- * prefix, so that no key looks like an index.
- * @type {(json: string) => unknown}
- */
-function parseExactly(json) {
-  try {
-    JSON.parse(json);
-  } catch (error) {
-    fail("the JSON is not valid", error);
-  }
-  const quoted = json.replace(
-    /"((?:[^"\\]|\\.)*)"|[-\d][-+.\de]*/gi,
-    (all, text) => `"${text == null ? all : `s${text}`}"`,
-  );
-  return JSON.parse(quoted, (_, value) => {
-    if (typeof value == "string")
-      return value[0] == "s" ? value.slice(1) : /[.e]/i.test(value) ? Object(+value) : BigInt(value);
-    if (value?.constructor != Object) return value;
-    return new Map(Object.entries(value).map(([key, item]) => [key.slice(1), item]));
-  });
-}
-
 /** @type {(root: unknown, avoidsJson?: boolean) => Uint8Array} */
 function treeOf(root, avoidsJson) {
   let bytes = new Uint8Array(1024);
   let size = 0;
+  /** A `Json` keeps its numbers and key order by being parsed with each number quoted, and a space before each string. */
+  let isQuoted = false;
 
   /** @type {(tag: number, payloadSizeMax?: number) => void} */
   function writeTag(tag, payloadSizeMax = 0) {
@@ -66,6 +45,11 @@ function treeOf(root, avoidsJson) {
     size += count;
   }
 
+  /** @param {string} text */
+  function writeNumber(text) {
+    writeString(/[.e]/i.test(text) ? abi.TAG_FLOAT : abi.TAG_HUGE, text, +text);
+  }
+
   /** @type {(tag: number, count: number, items: unknown[], depth: number) => void} */
   function writeItems(tag, count, items, depth) {
     writeTag(tag, 4);
@@ -76,12 +60,15 @@ function treeOf(root, avoidsJson) {
   /** @type {(value: any, depth: number) => void} */
   function writeValue(value, depth) {
     const type = typeof value;
-    if (type == "string") return writeString(abi.TAG_STRING, value);
+    if (type == "string") {
+      if (!isQuoted) return writeString(abi.TAG_STRING, value);
+      return value[0] == " " ? writeString(abi.TAG_STRING, value.slice(1)) : writeNumber(value.trim());
+    }
     if (value == null) return writeTag(abi.TAG_NONE);
     if (type == "boolean") return writeTag(value ? abi.TAG_TRUE : abi.TAG_FALSE);
     if (type == "object" || value["~standard"]) return writeObject(value, depth);
     if (type != "number" && type != "bigint") return writeString(abi.TAG_OPAQUE, type);
-    if (avoidsJson) return writeString(Number(value) % 1 ? abi.TAG_FLOAT : abi.TAG_HUGE, `${value}`, Number(value));
+    if (avoidsJson) return writeNumber(`${value}`);
     if (!Number.isSafeInteger(value)) return writeString(abi.TAG_JSON, `${value}`);
     writeTag(abi.TAG_INTEGER, 8);
     writeWord(value);
@@ -94,23 +81,32 @@ function treeOf(root, avoidsJson) {
     if (Array.isArray(value)) return writeItems(abi.TAG_LIST, value.length, value, depth);
     if (value instanceof Trusted) return writeString(abi.TAG_TRUSTED, value.text);
     if (value instanceof Json) {
-      return avoidsJson ? writeValue(parseExactly(value.json), depth) : writeString(abi.TAG_JSON, value.json);
+      if (!avoidsJson) return writeString(abi.TAG_JSON, value.json);
+      try {
+        JSON.parse(value.json);
+      } catch (error) {
+        fail("the JSON is not valid", error);
+      }
+      isQuoted = true;
+      writeValue(JSON.parse(value.json.replace(/"((?:\\.|[^"\\])*)"|([-\d][-+.\de]*)/gi, '"$2 $1"')), depth);
+      isQuoted = false;
+      return;
     }
     // A validator, such as Zod's, gives its JSON Schema. Read as one itself, it would allow nearly anything. Zod also
     // marks the JSON Schemas that it writes, and a message's data may have any key.
     const validator = !value.$schema && value["~standard"];
     if (validator && (avoidsJson || validator.validate?.call)) {
-      const schema = validator.jsonSchema?.input({ target: "draft-2020-12" });
-      return writeValue(schema ?? fail("convert the validator to a JSON Schema"), depth + 1);
+      return writeValue(
+        validator.jsonSchema?.input({ target: "draft-2020-12" }) ?? fail("convert the validator to a JSON Schema"),
+        depth + 1,
+      );
     }
     // A Buffer has this method too, but a template only asks whether an image is there.
     if (typeof value.toJSON == "function" && !ArrayBuffer.isView(value)) return writeValue(value.toJSON(), depth + 1);
     const kind = {}.toString.call(value).slice("[object ".length, -1);
     // A boxed number is a float, also if it is whole.
-    if (kind == "Number") {
-      if (avoidsJson) return writeString(abi.TAG_FLOAT, `${value}`.replace(/^-?\d+$/, "$&.0"), +value);
-      return writeString(abi.TAG_JSON, value.toExponential());
-    }
+    if (kind == "Number")
+      return avoidsJson ? writeNumber(`${value}`) : writeString(abi.TAG_JSON, value.toExponential());
     const entries = kind == "Map" ? [...value] : kind == "Object" && Object.entries(value);
     // An instance whose state is all private would print as {}.
     const className = value.constructor?.name ?? kind;

@@ -9,7 +9,11 @@ import * as replies from "./reply.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
-const engineOf = addOn(code, readDouble);
+/** @type {(tokenizer: any) => any} */
+const engineOf = addOn(code, (engine) => ({
+  read_double: (/** @type {[number, number, number]} */ ...places) =>
+    readDouble(engineOf({ engine }).wasm.memory.buffer, ...places),
+}));
 
 export const applyChatTemplate = /** @type {typeof Chat.applyChatTemplate} */ (
   (tokenizer, messages, options) => prompts.apply(engineOf(tokenizer), messages, options)

@@ -1,5 +1,6 @@
 //! Matchers: which tokens keep the output within a schema, a pattern, a list of choices or a reply's syntax.
 
+const features = @import("../../features.zig");
 const status = @import("../../base/status.zig");
 const Compiler = @import("../../constraints/Compiler.zig");
 const Matcher = @import("../../constraints/Matcher.zig");
@@ -153,10 +154,11 @@ pub fn matcher_mask_logits(call: *Call) Call.Error!void {
 /// A matcher. Words: how many of the ids that it accepted to take back. Words given: 1 if the output is complete.
 pub fn matcher_rollback(call: *Call) Call.Error!void {
     const matcher, const count = .{ try matcherOf(call), call.word(0) };
-    const is_complete = try call.giveWords(1);
+    // JS asks for that when it needs it.
+    const is_complete = if (!features.is_add_on) try call.giveWords(1);
     if (count > matcher.steps.len) return call.refuse("can't roll back # ids: # were accepted", count, matcher.steps.len);
     try matcher.rewind(matcher.steps.len - count);
-    is_complete[0] = @intFromBool(matcher.isComplete());
+    if (!features.is_add_on) is_complete[0] = @intFromBool(matcher.isComplete());
 }
 
 /// A matcher of DOTTOK_CALL_MATCHER_NEW. Handle given: another, which has accepted the same ids.

@@ -17,7 +17,7 @@ from dottok.format import (
     ModelFlag,
     ModelKind,
 )
-from dottok.format.alphabets import stored_text
+from dottok.format.alphabets import UTF8_BYTES, stored_text
 
 _KINDS = {
     spec.Bpe: ModelKind.BPE,
@@ -26,8 +26,6 @@ _KINDS = {
     spec.WordLevel: ModelKind.WORDLEVEL,
     spec.LengthMax: ModelKind.LENGTH_MAX,
 }
-#: The bytes that UTF-8 text can have.
-_UTF8_BYTES = frozenset(range(0xF5)) - {0xC0, 0xC1}
 
 
 @dataclass
@@ -49,7 +47,7 @@ class Vocabulary:
         return {self.kind.name.lower(), *(["bpe_chars"] if self.kind == ModelKind.BPE and not plain else [])}
 
     def falls_back_on_every_byte(self) -> bool:
-        return _UTF8_BYTES.issubset(self.byte_ids)
+        return set(UTF8_BYTES).issubset(self.byte_ids)
 
     def made_among(self, ids: Iterable[int]) -> set[int]:
         """Those of `ids` that the model may give, or needs the text of."""
@@ -129,4 +127,4 @@ def _can_meet_unknown(vocabulary: Vocabulary) -> bool:
         return not vocabulary.falls_back_on_every_byte()
     texts = set(vocabulary.texts.values())
     forms = {(prefix, suffix) for prefix in (b"", vocabulary.prefix) for suffix in (b"", vocabulary.suffix)}
-    return not all(prefix + bytes([byte]) + suffix in texts for prefix, suffix in forms for byte in _UTF8_BYTES)
+    return not all(prefix + bytes([byte]) + suffix in texts for prefix, suffix in forms for byte in UTF8_BYTES)

@@ -12,14 +12,13 @@ from dottok.converter.readers.json_values import Node
 from dottok.converter.spec.names import check_token_sizes
 from dottok.errors import TokError
 from dottok.format import IDS_MAX, Behavior
-from dottok.format.alphabets import bytes_to_chars
+from dottok.format.alphabets import UTF8_BYTES, bytes_to_chars
 
 SOURCE = "tiktoken"
 
 _LINE = re.compile(r"[ \t]*([A-Za-z0-9+/=]+)[ \t]+([0-9]{1,18})[ \t]*")
 _END_OF_TEXT = "<|endoftext|>"
 _HARMONY_STOPS = ("<|return|>", "<|call|>")
-_UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
 def is_rank_file(text: str) -> bool:
@@ -104,7 +103,7 @@ def byte_pair_spec(source: str, tokens: dict[int, bytes], pattern: str) -> spec.
     for id, token in tokens.items():
         if ids.setdefault(token, id) != id:
             raise TokError(f"ids {ids[token]} and {id} are duplicates of one token, {token!r}; remove one")
-    if missing := [byte for byte in _UTF8_BYTES if bytes([byte]) not in ids]:
+    if missing := [byte for byte in UTF8_BYTES if bytes([byte]) not in ids]:
         raise TokError(f"no token is the byte 0x{missing[0]:02X}, so some text has no ids; is the file cut short?")
     names = {id: bytes_to_chars(token) for id, token in sorted(tokens.items()) if token}
     merges, ranks = merges_by_splitting(names, {id: id for id in names})

@@ -33,6 +33,11 @@ _OBJECT = (
     rf"\s*[\"']?{KEYS[1]}[\"']?\s*:\s*{_NUMBER}\s*\}}"
 )
 _ANY_KEY = "|".join(KEYS)
+#: Such as `city`, `$filter`, `ids[]` and `dc:title`.
+_KEY_FORMS: list[tuple[Item, ...]] = [
+    *((Code.WORD,), ("$", Code.WORD), ("@", Code.WORD), (Code.WORD, "[]"), (Code.WORD, "[", Code.WORD, "]")),
+    *((Code.WORD, joint, Code.WORD) for joint in ":/ "),
+]
 _QUOTES = ('"', "'")
 
 #: Adds the edge from a state, by the text that follows the last value, to whatever follows the arguments.
@@ -88,6 +93,10 @@ class Arguments:
             text = re.sub(f"({STRING}(?:(?!zq).)*){KEYS[0]}", rf"\1{KEY_AGAIN}", text, flags=re.DOTALL)
         return self._probes.trace(text, arguments=_OBJECT if self.kind else f"{KEYS[0]}.*?{STRING}")
 
+    def sorts_keys(self) -> bool:
+        text = self._text(dict.fromkeys(reversed(KEYS), STRING)) or ""
+        return 0 <= text.find(KEYS[0]) < text.find(KEYS[1])
+
     def without_any(self) -> Trace | None:
         return self._probes.trace(self._text({}))
 
@@ -123,6 +132,9 @@ class Arguments:
             odd = self._value(_ODD_STRING, _ODD_PATTERN)
             if odd and odd.enter != string.enter:
                 self._add_raw(graph, graph.state("odd string", Kind.STRING), odd, leave)
+                # No edge leads here. But masks keep its edge out of every string, so none passes for an odd one.
+                opener = spell(odd.enter.rest(len(string.enter)))
+                graph.add(Edge(graph.state("no string", Kind.STRING), "key", tuple(opener), Action.LENIENT))
         states: dict[tuple[Gap, Gap], str] = {}
         lenient = [_unquoted(string)] if is_quoted else []
         is_json = string.to_key.has_tag and not re.search("True|'", (self._text({KEYS[0]: [True, STRING]}) or ""))
@@ -139,8 +151,9 @@ class Arguments:
     def _add_raw(self, graph: Graph, name: str, value: _Value, leave: Leave) -> None:
         graph.link("key", value.enter, name)
         # Punctuation alone ends a value only before a key.
-        peek: tuple[Item, ...] = () if value.to_key.has_tag else (Code.WORD, Code.SPACES, *spell(value.enter.head(1)))
-        graph.link(name, value.to_key, "key", peek=peek)
+        peeks = [(*key, Code.SPACES, *spell(value.enter.head(1))) for key in _KEY_FORMS]
+        for peek in [()] if value.to_key.has_tag else peeks:
+            graph.link(name, value.to_key, "key", peek=peek)
         leave(name, value.last, Action.NONE)
         ways_out = [edge for edge in graph.edges if edge.source == name]
         for char, spelled in self._escapes.items():
@@ -149,6 +162,9 @@ class Arguments:
         if quote in _QUOTES and not self._escapes:
             # The template escapes nothing, but models escape a quote, unless that ends the value.
             graph.add(Edge(name, name, ("\\", quote), Action.LENIENT, quote))
+            # What looks like the next key is code inside the value, if its quote is escaped too.
+            inner = (*spell(value.to_key.rest(1)), Code.SPACES, Code.WORD, *spell(value.enter.head(1)), "\\")
+            graph.add(Edge(name, name, ("\\", quote, Code.PEEK, *inner), Action.LENIENT, quote))
             for edge in ways_out:
                 items = (item for item in edge.items if item != Code.PEEK)
                 graph.add(Edge(name, name, ("\\", Code.PEEK, *items), Action.LENIENT, "\\"))

@@ -75,6 +75,7 @@ class Calls:
             (*one.gaps[start + 1 : start + self._size], closer),
         )
         self._is_marked = any(gap.has_tag for _, gap in turns.call_openers) or bool(turns.content_openers)
+        graph.sorts_keys = self._arguments.sorts_keys()
         self._describe_ids()
         self._add(self._call, Action.NONE)
         self._add_keys()

@@ -97,6 +97,7 @@ class Graph:
     calls_fault: str = ""
     reasoning_fault: str = ""
     id_follows_arguments: bool = False
+    sorts_keys: bool = False
     id_size: int = 0
     id_prefix: str = ""
     list_key: str = ""
@@ -142,6 +143,7 @@ class Graph:
         if len(markers) > MARKER_COUNT_MAX or len(states) > 255:
             raise UnderivedError(f"it has over {MARKER_COUNT_MAX} markers or 255 states")
         flags = bool(self.calls_fault) | self.id_follows_arguments << 1 | bool(self.reasoning_fault) << 2
+        flags |= self.sorts_keys << 3
         body = bytearray([flags, self.id_size])
         body += _sized(self.id_prefix.encode()) + _sized(self.list_key.encode())
         body += struct.pack(f"<B{len(markers)}I", len(markers), *(ids[name] for name in markers))

@@ -17,7 +17,7 @@ from dottok.engine.core import Core
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, Setting
 from dottok.format.added_tokens import read_entries
-from dottok.format.metadata import parse_metadata
+from dottok.format.metadata import metadata_bytes, parse_metadata
 
 _EDGES_KEY = "reply_edges"
 
@@ -26,8 +26,7 @@ def add_syntax(container: Container, edges: object = None) -> None:
     """The file has all else that it needs. `edges` replace those in its metadata."""
     if edges is not None:
         document = json.loads(bytes(container[Kind.METADATA]) or b"{}") | {_EDGES_KEY: added_edges.check(edges)}
-        text = json.dumps(document, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-        container[Kind.METADATA] = text.encode()
+        container[Kind.METADATA] = metadata_bytes(document)
     container[Kind.REPLY_SYNTAX] = _section(container, lambda: Core(container.to_bytes()))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 
 from dottok.converter import unicode
@@ -29,6 +28,7 @@ from dottok.format import (
 )
 from dottok.format.added_tokens import EDGE_FLAGS, Entry, check_id_count, write_entries
 from dottok.format.layouts import compacted
+from dottok.format.metadata import metadata_bytes
 from dottok.system.progress import Report
 
 
@@ -138,4 +138,4 @@ def _metadata(spec: Spec) -> bytes:
     present = {key: value for key, value in fields.items() if value}
     if spec.extra_special_tokens is not None:
         present["extra_special_tokens"] = spec.extra_special_tokens
-    return json.dumps(present, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+    return metadata_bytes(present)

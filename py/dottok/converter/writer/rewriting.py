@@ -10,7 +10,7 @@ from dottok.engine.core import Core
 from dottok.format import AddedFlag, Container, Kind
 from dottok.format.added_tokens import read_entries
 from dottok.format.layouts import compacted
-from dottok.format.metadata import parse_metadata
+from dottok.format.metadata import metadata_bytes, parse_metadata
 
 
 def rewrite(data: bytes, chat_template: str | None = None, reply_edges: object = None) -> bytes:
@@ -27,7 +27,7 @@ def _replace_templates(container: Container, source: str) -> None:
     """The added tokens that the new one spells become control tokens. None stops being one."""
     parse_metadata(bytes(container[Kind.METADATA]))
     document = json.loads(bytes(container[Kind.METADATA]) or b"{}") | {"chat_templates": {"default": source}}
-    container[Kind.METADATA] = json.dumps(document, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+    container[Kind.METADATA] = metadata_bytes(document)
     container[Kind.ADDED_FLAGS] = [
         flags | AddedFlag.CONTROL.value if is_spelled_in([source], entry.name) else flags
         for flags, entry in zip(container[Kind.ADDED_FLAGS], read_entries(container), strict=True)

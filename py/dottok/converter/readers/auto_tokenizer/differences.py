@@ -26,13 +26,12 @@ from dottok.converter.readers.model_folder import ModelFolder
 from dottok.converter.readers.token_templates import token_ids
 from dottok.converter.spec import AddedToken, Bpe, BytesToChars, Spec, Unigram, WordPiece
 from dottok.errors import brief
-from dottok.format.alphabets import bytes_to_chars
+from dottok.format.alphabets import UTF8_BYTES, bytes_to_chars
 
 FOLLOW = 'for the ids of AutoTokenizer, convert with --follow transformers (follow="transformers")'
 
 _TEMPLATE_SETTINGS = ("src_lang", "legacy_behaviour", "language", "task", "predict_timestamps")
 _UNKNOWN_ID_OTHERWISE = {"DebertaV2": 1}
-_UTF8_BYTES = [*range(0xC0), *range(0xC2, 0xF5)]
 
 
 def find_differences(spec: Spec, document: Any, cls: TokenizerClass | None, folder: ModelFolder) -> list[str]:
@@ -145,7 +144,7 @@ def _model_difference(spec: Spec, variant: Variant, cls: TokenizerClass, folder:
     unknown_id = ids.get(name, _UNKNOWN_ID_OTHERWISE.get(cls.name)) if isinstance(name, str) else name
     pairs: dict[str, tuple[object, object]] = {"unknown token": (model.unknown_id, unknown_id)}
     if isinstance(model, Bpe | Unigram):
-        has_byte_tokens = any(f"<0x{byte:02X}>" in ids for byte in _UTF8_BYTES)
+        has_byte_tokens = any(f"<0x{byte:02X}>" in ids for byte in UTF8_BYTES)
         pairs["byte_fallback"] = (bool(model.byte_ids), built["byte_fallback"] and has_byte_tokens)
     if isinstance(model, WordPiece):
         pairs["continuing_subword_prefix"] = (model.prefix, built["continuing_subword_prefix"])
@@ -166,6 +165,6 @@ def _model_difference(spec: Spec, variant: Variant, cls: TokenizerClass, folder:
 def _knows_every_character(spec: Spec, model: Bpe, ids: dict[str, int]) -> bool:
     if BytesToChars() in spec.pre_tokenizer:
         return all(
-            bytes_to_chars(bytes([byte])) + suffix in ids for byte in _UTF8_BYTES for suffix in ("", model.suffix)
+            bytes_to_chars(bytes([byte])) + suffix in ids for byte in UTF8_BYTES for suffix in ("", model.suffix)
         )
-    return all(byte in model.byte_ids or (byte < 0x80 and chr(byte) in ids) for byte in _UTF8_BYTES)
+    return all(byte in model.byte_ids or (byte < 0x80 and chr(byte) in ids) for byte in UTF8_BYTES)

@@ -90,7 +90,7 @@ def _rebuilt(data: bytes, cls: TokenizerClass, folder: ModelFolder) -> Spec:
     unknown = role.name if role else None
     model = dict(variant.model)
     if is_bpe:
-        model |= {"vocab": ids, "merges": _merges(ids), "unk_token": model["unk_token"] and unknown}
+        model |= {"vocab": ids, "merges": _merges(pieces), "unk_token": model["unk_token"] and unknown}
     else:
         model["vocab"] = [[piece.name, piece.score] for piece in pieces]
         if not isinstance(model["unk_id"], int) or cls.name == "DebertaV2":
@@ -111,7 +111,8 @@ def _rebuilt(data: bytes, cls: TokenizerClass, folder: ModelFolder) -> Spec:
     return spec
 
 
-def _merges(ids: dict[str, int]) -> list[list[str]]:
-    """transformers ranks the ways to make a piece by its id, not its score, and then by the size of the left part."""
-    cuts = ((name[:cut], name[cut:]) for name in sorted(ids, key=ids.__getitem__) for cut in range(1, len(name)))
-    return [[left, right] for left, right in cuts if left in ids and right in ids]
+def _merges(pieces: list[Piece]) -> list[list[str]]:
+    """By score, as the model was trained. transformers 5 goes by id, and so parts runs of spaces otherwise."""
+    names = dict.fromkeys(piece.name for piece in sorted(pieces, key=lambda piece: -piece.score))
+    cuts = ((name[:cut], name[cut:]) for name in names for cut in range(1, len(name)))
+    return [[left, right] for left, right in cuts if left in names and right in names]

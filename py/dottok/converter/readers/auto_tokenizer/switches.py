@@ -32,7 +32,7 @@ def switched_steps(document: dict[str, Any], cls: TokenizerClass, folder: ModelF
     for key in cls.switches:
         if not folder.config[key]:
             continue
-        is_on = bool(folder.config[key].value)
+        is_on = folder.config[key].flag()
         if "tokenize_chinese_chars" in cls.switches:
             for step in stages.find("normalizer", "BertNormalizer"):
                 step[_BERT_FIELDS[key]] = is_on
