@@ -55,8 +55,7 @@ MISSED = {
     "npm/chat": 84_800,
     "npm/constraints": 80_400,
     "npm/transformers": 85_600,
-    "npm/no-wasm": 80_100,
-    "npm/no-wasm-chat": 126_700,
+    "npm/no-wasm-chat": 120_000,
 }
 
 #: A row, the one that it adds a flag to, and the most gzipped bytes that it may add.

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, w
 import { join } from "node:path";
 import { PACKAGE, manifestOf, stop, tool } from "./tools.js";
 
-const OPTIONS = ["-O2", "--emscripten", "--enable-bulk-memory", "--enable-sign-ext"];
+const OPTIONS = ["-Os", "--emscripten", "--enable-bulk-memory", "--enable-sign-ext"];
 
 /**
  * Hashing multiplies 64-bit numbers, which wasm2js does in 16-bit parts. This takes half the calls: the product of the low
@@ -32,6 +32,13 @@ const GROW = `function __wasm_memory_grow(pages) {
  }
  function growBy(`;
 
+/** The data is mostly messages, which compress far better as text than in base64. */
+const THEIR_DECODER = /var base64ReverseLookup[^]*?return uint8Array;\s*\}/;
+const THEIR_SEGMENT = /base64DecodeToExistingUint8Array\(bufferView, (\d+), "([^"]*)"\)/g;
+const PUT_DATA = `function putData(address, text) {
+    for (var at = 0; at < text.length; at++) bufferView[address + at] = text.charCodeAt(at);
+  }`;
+
 /**
  * A script that declares `instantiate(imports)`, which gives a new instance's exports. It is kept in `cache`.
  * @type {(module: Uint8Array, cache: string) => string}
@@ -53,6 +60,8 @@ export function translate(module, cache) {
     }
   }
   return readFileSync(kept, "utf8")
+    .replace(THEIR_DECODER, PUT_DATA)
+    .replace(THEIR_SEGMENT, (_, address, data) => `putData(${address}, ${JSON.stringify(atob(data))})`)
     .replace(THEIR_MULTIPLY, () => MULTIPLY)
     .replace("function __wasm_memory_grow(", GROW);
 }

@@ -142,7 +142,7 @@ export function asTransformers(tok, { Tensor } = {}) {
       const tokens = self.encode(text, { text_pair: pair, add_special_tokens }).map(nameOf);
       // For one, Unigram has the text itself, and only its vocabulary has a mark for the start of a word.
       const typedCount = `${text} ${pair}`.split(self.unk_token).length - 1;
-      const unknownCount = tokens.filter((token) => token == self.unk_token).length;
+      const unknownCount = tokens.filter((/** @type {unknown} */ token) => token == self.unk_token).length;
       if (unknownCount > typedCount && tok.tokenToId("▁") !== undefined) throw lack("text for an unknown token");
       return tokens;
     },
