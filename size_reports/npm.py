@@ -60,12 +60,12 @@ ROWS = {
 
 #: The most bytes, by row and then by "raw" or "gzip".
 BUDGETS = {
-    "npm/core": {"gzip": 5_240},
+    "npm/core": {"gzip": 5_220},
     "npm/default": {"gzip": 52_000},
     # With the chat module's 24,000, and 6,000 for its script.
     "npm/chat": {"gzip": 82_000},
     "npm/constraints": {"gzip": 78_000},
-    "npm/chat-stack": {"gzip": 79_200},
+    "npm/chat-stack": {"gzip": 78_900},
     "npm/transformers": {"gzip": 84_000},
     "npm/no-wasm": {"gzip": 76_000},
     "npm/no-wasm-chat": {"gzip": 114_500},
@@ -73,7 +73,7 @@ BUDGETS = {
 
 #: A row, the one that it adds to, and the most gzipped bytes that it may add.
 ADDITION_BUDGETS = {
-    "npm/chat-script": ("npm/templates-script", 1_420),
+    "npm/chat-script": ("npm/templates-script", 1_390),
     "npm/constraints-script": ("npm/default-script", 2_000),
 }
 

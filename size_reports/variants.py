@@ -25,7 +25,7 @@ BUDGETS = {
     "wasm/constraints-module": {"gzip": 24_000},
     "wasm/bpe-models": {"gzip": 26_600},
     "wasm/preset/llama3": {"gzip": 12_500},
-    "wasm/preset/bert-uncased": {"gzip": 14_100},
+    "wasm/preset/bert-uncased": {"gzip": 13_880},
     **{f"platform/{name}": {"gzip": 74_000} for name in ("android-arm64", "ios", "linux-arm64", "macos-arm64")},
     "platform/android-armv7": {"gzip": 68_400},
     **npm.BUDGETS,
@@ -44,17 +44,17 @@ BUDGETS = {
 
 #: Budgets that are not met, with the most gzipped bytes that each row may have until it is. docs/size.md says why.
 MISSED = {
-    "wasm/everything-but-chat": 47_300,
-    "wasm/chat-module": 27_200,
-    "wasm/everything": 48_700,  # Of what it adds.
+    "wasm/everything-but-chat": 47_000,
+    "wasm/chat-module": 27_000,
+    "wasm/everything": 48_400,  # Of what it adds.
     "platform/android-arm64": 79_800,
     "platform/ios": 85_800,
     "platform/linux-arm64": 79_400,
     "platform/macos-arm64": 77_100,
-    "npm/default": 53_500,
-    "npm/chat": 84_800,
-    "npm/constraints": 80_400,
-    "npm/transformers": 85_600,
+    "npm/default": 53_100,
+    "npm/chat": 84_300,
+    "npm/constraints": 79_800,
+    "npm/transformers": 85_200,
     "npm/no-wasm-chat": 120_000,
 }
 
