@@ -1,8 +1,8 @@
 // The page's one link to the chat module, which is downloaded when the chat view first needs it.
 
-import { addOn } from "../src/add-ons/starting.js";
 import { inspect } from "../src/chat/prompts.js";
 import { createReply } from "../src/chat/reply.js";
+import { chatAddOn } from "../src/chat/starting.js";
 import { untilSuccess } from "./library.js";
 import { download } from "./measure.js";
 
@@ -11,7 +11,7 @@ import { download } from "./measure.js";
 
 const start = untilSuccess(async () => {
   const module = await WebAssembly.compile(await (await download("dottok-chat.wasm")).arrayBuffer());
-  return addOn(() => module);
+  return chatAddOn(() => module);
 });
 
 /** @param {Tokenizer} tokenizer */

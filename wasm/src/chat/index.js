@@ -1,19 +1,14 @@
 // `dottok/chat`, documented in types/chat.d.ts.
 
 import code from "../../dist/dottok-chat.js";
-import { readDouble } from "../add-ons/doubles.js";
-import { addOn } from "../add-ons/starting.js";
 import { shared } from "../error.js";
 import * as prompts from "./prompts.js";
 import * as replies from "./reply.js";
+import { chatAddOn } from "./starting.js";
 
 /** @import * as Chat from "../../types/chat.js" */
 
-/** @type {(tokenizer: any) => any} */
-const engineOf = addOn(code, (engine) => ({
-  read_double: (/** @type {[number, number, number]} */ ...places) =>
-    readDouble(engineOf({ engine }).wasm.memory.buffer, ...places),
-}));
+const engineOf = chatAddOn(code);
 
 export const applyChatTemplate = /** @type {typeof Chat.applyChatTemplate} */ (
   (tokenizer, messages, options) => prompts.apply(engineOf(tokenizer), messages, options)
