@@ -53,7 +53,9 @@ pub fn build(b: *std.Build) void {
     const everything: Settings = .{ .features = parseFeatures("all"), .safe = true, .strip = false };
     const tests = module(b, everything, "zig/root.zig", target, .debug, .only);
     tests.root_source_file = testRoot(b) catch |err| std.process.fatal("cannot list zig/: {t}", .{err});
-    test_step.dependOn(&b.addRunArtifact(b.addTest(.{ .root_module = tests })).step);
+    const testing = b.addRunArtifact(b.addTest(.{ .root_module = tests }));
+    testing.has_side_effects = true; // A cached run would not say how many tests passed.
+    test_step.dependOn(&testing.step);
 
     const describer = module(b, everything, "zig/manifest.zig", b.graph.host, .debug, .only);
     const manifest = b.addRunArtifact(b.addExecutable(.{ .name = "manifest", .root_module = describer }));
