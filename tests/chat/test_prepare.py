@@ -134,8 +134,8 @@ def test_every_published_template_shows_all_of_a_conversation_in_openais_form():
             lost = set(re.findall("Q[a-z]+", str(messages))) - set(re.findall("Q[a-z]+", text))
             assert not lost, name
             assert not re.search(r"""['"]text['"]: ['"]Q|\\"Qbern|None\b.{0,40}forecast""", text), name
-    # These need tools or a variable of their own, have no place for a call, or fail on any call in `transformers` too.
-    known = "tool_use|firefunction|LFM2-8B|LFM2.5-Instruct|granite-3.3|Kimi-K2-(Instruct|Thinking)"
+    # These need tools or a variable of their own, or fail on any call in `transformers` too.
+    known = "tool_use|firefunction|Kimi-K2-(Instruct|Thinking)"
     assert {name: refusals[name] for name in refusals if not re.search(known, name)} == {}
 
 

@@ -64,6 +64,8 @@ def _shaping_program(shape: Shape) -> bytes:
         "WRAPS": bool({"parts", "part"} & set(forms)),
         "WRAPS_USER": forms[0] in ("parts", "part"),
         "FOLDS": not (shape.has_first_system and shape.has_later_system and shape.has_second_system),
+        "SPELLS_CALLS": bool(shape.call_spelling),
+        **{name.upper(): text for name, text in shape.call_spelling.items()},
         "CALL_CONTENT": next(content for content in contents if content != "text"),
         **{f"TAKES_CALL_{content.upper()}": content in contents for content in ("text", "empty", "absent")},
     }

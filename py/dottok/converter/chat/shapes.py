@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 
+from dottok.converter.chat.families import known_family
 from dottok.converter.chat.probing import Prober
 from dottok.converter.chat.samples import (
     ANSWER,
@@ -67,6 +68,8 @@ class Shape:
     reasoning_field: str = ""
     drops_tools: bool = False
     drops_calls: bool = False
+    #: If it drops them, the texts with which its models write them in the content, where those are known.
+    call_spelling: dict[str, str] = field(default_factory=dict)
     drops_second_call: bool = False
     #: `either`, `object` or `string`.
     arguments: str = "either"
@@ -211,6 +214,9 @@ class Trial:
         shown = {key: text for key, text in texts.items() if VALUES[0] in text}
         if not any(content != "text" for _, content in shown):
             shape.arguments, shape.drops_calls = "either", any(texts.values()) and not shown
+            if shape.drops_calls and (spelling := known_family(self.prober.source, has_calls=False).get("spells")):
+                shape.arguments, shape.call_spelling = "object", spelling
+                self.features.parallel_calls = self.features.tools
             self._find_form("tool", [question, self.said("assistant", ANSWER)])
             return
         shape.arguments = _arguments_form(shown)

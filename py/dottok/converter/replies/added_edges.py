@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from importlib import resources
 from typing import Any
 
+from dottok.converter.chat.families import known_family
 from dottok.converter.replies.gaps import Cutter
 from dottok.converter.replies.graph import CLOSED, END, START, Action, Graph, Kind
 from dottok.errors import TokError, brief
@@ -64,6 +63,5 @@ def add(graph: Graph, cut: Cutter, edges: Sequence[Mapping[str, Any]]) -> None:
 
 
 def add_known(graph: Graph, cut: Cutter, source: str) -> None:
-    for family in json.loads((resources.files(__package__) / "families.json").read_text("utf-8")):
-        if all(text in source for text in family["source has"]) and family["has calls"] == ("name" in graph.kinds):
-            add(graph, cut, family["edges"])
+    if family := known_family(source, has_calls="name" in graph.kinds):
+        add(graph, cut, family["edges"])
