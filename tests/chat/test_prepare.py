@@ -199,6 +199,8 @@ def test_shaping_trusts_nothing():
             TOOLS,
             "messages[2].content[0].type: it has no place for this kind of media",
         ),
+        ("google-gemma-2-2b-it", [said("system", {"é": "é"}), QUESTION], None, "no place for an object as content"),
+        ("LFM2-8B-A1B", [QUESTION, calling([["é"]])], None, "no place for arguments that are not a JSON object"),
         ("HuggingFaceTB-SmolLM3-3B", [QUESTION], TOOLS, "no place for tools"),
         (
             "microsoft-Phi-3.5-mini-instruct",

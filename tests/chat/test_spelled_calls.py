@@ -46,7 +46,7 @@ def test_the_ids_are_those_of_transformers_for_that_content(name, as_text, backe
 def test_the_calls_read_back_and_stay_in_the_cache(name):
     tok = tokenizer(source_of(name), eos="<|end_of_text|>" if "granite" in name else "<|im_end|>")
     prompt = tok.prepare_chat([QUESTION], tools=TOOLS, now=NOW).ids
-    for content, reasoning, calls in MESSAGES.values():
+    for content, reasoning, calls in [*MESSAGES.values(), ("", "", [("note", {"a": ["Ǹ\u200b", None], "b": None})])]:
         if calls and not reasoning:
             whole = tok.prepare_chat([QUESTION, assistant(content, "", calls, empty=None)], tools=TOOLS, now=NOW).ids
             reply = tok.reply_stream(prompt, tools=TOOLS)
