@@ -13,6 +13,11 @@ def metadata_bytes(document: dict[str, Any]) -> bytes:
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
 
 
+def updated_metadata(data: bytes, changes: dict[str, Any]) -> bytes:
+    """Other keys stay, also those that the runtime doesn't know."""
+    return metadata_bytes(json.loads(data or b"{}") | changes)
+
+
 def parse_metadata(data: bytes) -> dict[str, Any]:
     """The keys that the runtime uses, each of them present."""
     try:

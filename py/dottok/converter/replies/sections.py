@@ -17,7 +17,7 @@ from dottok.engine.core import Core
 from dottok.errors import TokError
 from dottok.format import AddedFlag, Alphabet, Container, Field, Kind, Setting
 from dottok.format.added_tokens import read_entries
-from dottok.format.metadata import metadata_bytes, parse_metadata
+from dottok.format.metadata import parse_metadata, updated_metadata
 
 _EDGES_KEY = "reply_edges"
 
@@ -25,8 +25,8 @@ _EDGES_KEY = "reply_edges"
 def add_syntax(container: Container, edges: object = None) -> None:
     """The file has all else that it needs. `edges` replace those in its metadata."""
     if edges is not None:
-        document = json.loads(bytes(container[Kind.METADATA]) or b"{}") | {_EDGES_KEY: added_edges.check(edges)}
-        container[Kind.METADATA] = metadata_bytes(document)
+        changes = {_EDGES_KEY: added_edges.check(edges)}
+        container[Kind.METADATA] = updated_metadata(bytes(container[Kind.METADATA]), changes)
     container[Kind.REPLY_SYNTAX] = _section(container, lambda: Core(container.to_bytes()))
 
 
