@@ -182,8 +182,11 @@ test("a Json schema keeps its numbers and the order of its keys", async () => {
   for (const text of ["9007199254740993", '"\\"1e5\\\\"', "[true,null,0.5]"]) {
     assert.equal(forced(`{"const": ${text}}`), text);
   }
-  const float = matcher(tok, { jsonSchema: new Json('{"const": -1.0}') });
-  assert.ok(tok.encode("-1.0").every((id) => float.accept(id)) && float.isComplete);
+  const takes = (text) => {
+    const float = matcher(tok, { jsonSchema: new Json('{"const": -1.0}') });
+    return tok.encode(text).every((id) => float.accept(id)) && float.isComplete;
+  };
+  assert.deepEqual(["-1.0", "-1.5", "1.0", "-10"].map(takes), [true, false, false, false]);
   const properties = '"properties": {"b": {"const": 1}, "2": {"const": 2}}';
   assert.equal(
     forced(`{"type": "object", ${properties}, "required": ["b", "2"], "maxProperties": 2}`),
